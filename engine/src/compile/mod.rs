@@ -1,0 +1,1 @@
+//! From ground logic to a circuit, and from a circuit to numbers.

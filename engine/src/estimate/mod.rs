@@ -1,0 +1,1 @@
+//! Bounds and estimates for when the exact answer is out of reach.

@@ -1,0 +1,1 @@
+//! Why an atom holds, how it could fail, and what matters to it.

@@ -1,0 +1,301 @@
+//! The engine's input: a program with no dialect, no positions and no weights.
+//!
+//! Two texts that differ only in comments, layout or written probabilities give equal
+//! programs. The probabilities travel separately, as [`Weights`].
+
+use std::sync::Arc;
+
+/// A whole program: a file with everything that it loads.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Program {
+    /// Runs of statements, in the order in which they are read.
+    pub blocks: Vec<Arc<Block>>,
+    /// Whether calling a predicate with no clauses fails quietly instead of being a fault.
+    pub undefined_fails: bool,
+    /// Whether a query is conditioned on the observations above it instead of on all.
+    pub observes_in_order: bool,
+}
+
+/// The written probabilities of a [`Program`]: for each block, the value of each slot.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Weights {
+    pub blocks: Vec<Arc<[f64]>>,
+}
+
+/// A term of a program. Whoever built the program can turn it into a place in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Site {
+    pub block: u32,
+    pub node: NodeId,
+}
+
+/// A term's position in its [`Block`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub u32);
+
+/// A run of statements that stands alone, so that an edit rebuilds only one of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Block {
+    /// A library's predicates give way to the user's, except in calls from libraries.
+    pub is_library: bool,
+    statements: Vec<Statement>,
+    heads: Vec<Head>,
+    /// Terms in postfix order: the arguments of a term stand right before it.
+    nodes: Vec<Node>,
+    names: String,
+}
+
+/// What a full stop ends. Bodies are terms built from `,`, `;`, `\+` and goals.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Statement {
+    /// A fact, a rule or an annotated disjunction.
+    Clause { heads: Heads, body: Option<NodeId> },
+    /// Asks for each instance of `goal`, for each proof of `body`.
+    Query { goal: NodeId, body: Option<NodeId> },
+    /// Observes each instance of `goal`. `truth` is `true`, `false` or a variable of `body`.
+    Observation { goal: NodeId, truth: Option<NodeId>, body: Option<NodeId> },
+    /// Makes the predicate of `goal` exist even with no clauses.
+    Declaration { goal: NodeId },
+    /// Stands for a statement that is left out. `defines` is an atom naming the predicate,
+    /// of any arity, that it may add to; with none it could change any answer.
+    Broken { at: NodeId, defines: Option<NodeId> },
+}
+
+/// The heads of one clause; see [`Block::heads`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Heads {
+    start: u32,
+    end: u32,
+    /// The written probabilities sum to 1, so one of the heads is always chosen.
+    pub exhaustive: bool,
+}
+
+/// One head of a clause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Head {
+    pub atom: NodeId,
+    /// A negated head inhibits its atom.
+    pub negated: bool,
+    pub weight: Weight,
+}
+
+/// How likely a head is. 0 and 1 are structure, since they make a coin a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    Certain,
+    Impossible,
+    /// Strictly between 0 and 1, and found at this index of the block's [`Weights`].
+    Slot(u32),
+    /// An arithmetic expression, evaluated once the body holds.
+    Computed(NodeId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Name {
+    start: u32,
+    end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Node {
+    Variable { index: u32, name: Name },
+    Integer(i64),
+    BigInteger(Name),
+    Float(u64),
+    String(Name),
+    Atom(Name),
+    Compound { name: Name, first: NodeId },
+    List { has_tail: bool, first: NodeId },
+}
+
+/// A term with no arguments, as given to [`Block::push_leaf`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Leaf<'a> {
+    /// Variables are numbered from 0 within a statement; each `_` has a number of its own.
+    Variable {
+        index: u32,
+        name: &'a str,
+    },
+    Integer(i64),
+    /// The decimal digits, with any sign, of an integer that does not fit in 64 bits.
+    BigInteger(&'a str),
+    Float(f64),
+    String(&'a str),
+    /// `[]` is the atom of that name.
+    Atom(&'a str),
+}
+
+/// The top of a term; see [`Term::shape`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape<'a> {
+    Leaf(Leaf<'a>),
+    /// A name with one or more [`Term::arguments`].
+    Compound(&'a str),
+    /// A list whose [`Term::arguments`] are its items and then, if it has one, its tail.
+    /// Lists are flat so that a long one is not a deep one.
+    List {
+        has_tail: bool,
+    },
+}
+
+/// A view of one term of a block.
+#[derive(Clone, Copy)]
+pub struct Term<'a> {
+    block: &'a Block,
+    pub id: NodeId,
+}
+
+impl Block {
+    /// The statements, in order.
+    pub fn statements(&self) -> &[Statement] {
+        &self.statements
+    }
+
+    /// The heads of a clause of this block.
+    pub fn heads(&self, heads: Heads) -> &[Head] {
+        &self.heads[heads.start as usize..heads.end as usize]
+    }
+
+    /// A term of this block.
+    pub fn term(&self, id: NodeId) -> Term<'_> {
+        Term { block: self, id }
+    }
+
+    /// The id that the next pushed term gets. Take it before pushing a term's arguments.
+    pub fn next_node(&self) -> NodeId {
+        NodeId(self.nodes.len() as u32)
+    }
+
+    /// Adds a term with no arguments.
+    pub fn push_leaf(&mut self, leaf: Leaf<'_>) -> NodeId {
+        let node = match leaf {
+            Leaf::Variable { index, name } => Node::Variable { index, name: self.push_name(name) },
+            Leaf::Integer(value) => Node::Integer(value),
+            Leaf::BigInteger(digits) => Node::BigInteger(self.push_name(digits)),
+            Leaf::Float(value) => Node::Float(value.to_bits()),
+            Leaf::String(text) => Node::String(self.push_name(text)),
+            Leaf::Atom(name) => Node::Atom(self.push_name(name)),
+        };
+        self.push_node(node)
+    }
+
+    /// Adds a term whose arguments are the terms pushed since `first`: an atom if there are
+    /// none. `,` and `;` may have any number of arguments, so that a long body is not deep.
+    pub fn push_compound(&mut self, name: &str, first: NodeId) -> NodeId {
+        let name = self.push_name(name);
+        let has_arguments = first != self.next_node();
+        self.push_node(if has_arguments {
+            Node::Compound { name, first }
+        } else {
+            Node::Atom(name)
+        })
+    }
+
+    /// Adds a list of the terms pushed since `first`, of which there must be at least one.
+    pub fn push_list(&mut self, first: NodeId, has_tail: bool) -> NodeId {
+        self.push_node(Node::List { has_tail, first })
+    }
+
+    /// Adds the heads of a clause.
+    pub fn push_heads(&mut self, heads: impl IntoIterator<Item = Head>, exhaustive: bool) -> Heads {
+        let start = self.heads.len() as u32;
+        self.heads.extend(heads);
+        Heads { start, end: self.heads.len() as u32, exhaustive }
+    }
+
+    /// Adds a statement whose terms are already pushed.
+    pub fn push_statement(&mut self, statement: Statement) {
+        self.statements.push(statement);
+    }
+
+    fn push_node(&mut self, node: Node) -> NodeId {
+        let id = self.next_node();
+        self.nodes.push(node);
+        id
+    }
+
+    fn push_name(&mut self, name: &str) -> Name {
+        let start = self.names.len() as u32;
+        self.names.push_str(name);
+        Name { start, end: self.names.len() as u32 }
+    }
+
+    fn name(&self, name: Name) -> &str {
+        &self.names[name.start as usize..name.end as usize]
+    }
+}
+
+impl<'a> Term<'a> {
+    /// What kind of term this is.
+    pub fn shape(self) -> Shape<'a> {
+        let block = self.block;
+        Shape::Leaf(match block.nodes[self.id.0 as usize] {
+            Node::Variable { index, name } => Leaf::Variable { index, name: block.name(name) },
+            Node::Integer(value) => Leaf::Integer(value),
+            Node::BigInteger(digits) => Leaf::BigInteger(block.name(digits)),
+            Node::Float(bits) => Leaf::Float(f64::from_bits(bits)),
+            Node::String(text) => Leaf::String(block.name(text)),
+            Node::Atom(name) => Leaf::Atom(block.name(name)),
+            Node::Compound { name, .. } => return Shape::Compound(block.name(name)),
+            Node::List { has_tail, .. } => return Shape::List { has_tail },
+        })
+    }
+
+    /// The direct arguments, in order.
+    pub fn arguments(self) -> smallvec::SmallVec<[Term<'a>; 4]> {
+        let mut arguments = smallvec::SmallVec::new();
+        let (first, mut end) = (self.first_node(), self.id.0);
+        while end > first {
+            let argument = self.block.term(NodeId(end - 1));
+            end = argument.first_node();
+            arguments.push(argument);
+        }
+        arguments.reverse();
+        arguments
+    }
+
+    /// This term and all the terms inside it, each after its arguments.
+    pub fn postfix(self) -> impl Iterator<Item = Term<'a>> {
+        (self.first_node()..=self.id.0).map(move |id| self.block.term(NodeId(id)))
+    }
+
+    fn first_node(self) -> u32 {
+        match self.block.nodes[self.id.0 as usize] {
+            Node::Compound { first, .. } | Node::List { first, .. } => first.0,
+            _ => self.id.0,
+        }
+    }
+}
+
+impl Program {
+    /// The term at a site.
+    pub fn term(&self, site: Site) -> Term<'_> {
+        self.blocks[site.block as usize].term(site.node)
+    }
+}
+
+/// What the probabilities of one choice add up to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Total {
+    /// Less than 1: the rest is the chance that no head is chosen.
+    Partial,
+    /// 1, allowing for tables that people have rounded.
+    Exhaustive,
+    /// More than 1, which is a mistake.
+    Excessive,
+}
+
+impl Total {
+    /// Classifies probabilities that are each within 0 and 1.
+    pub fn of(probabilities: &[f64]) -> Self {
+        let sum: f64 = probabilities.iter().sum();
+        let rounding = f64::EPSILON * probabilities.len().saturating_sub(1) as f64;
+        if sum > 1.0 + 1e-6 + rounding {
+            Self::Excessive
+        } else if sum >= 1.0 - rounding {
+            Self::Exhaustive
+        } else {
+            Self::Partial
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The one description of a mistake, for the terminal and the editor.

@@ -1,0 +1,1 @@
+//! Editor features that need no inference.

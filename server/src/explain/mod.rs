@@ -1,0 +1,1 @@
+//! Explanations of one atom, as data, text and pictures.

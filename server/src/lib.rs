@@ -1,0 +1,14 @@
+//! The `problens` command line and language server.
+
+pub mod checks;
+pub mod cli;
+pub mod diagnostic;
+pub mod editing;
+pub mod explain;
+pub mod inference;
+pub mod live;
+pub mod lsp;
+pub mod markup;
+pub mod number;
+pub mod settings;
+pub mod source;

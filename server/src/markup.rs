@@ -1,0 +1,56 @@
+//! Hover text, in Markdown or plain, in which the user's own text stays text.
+
+/// What the editor can show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Markup {
+    Markdown,
+    Plain,
+}
+
+impl Markup {
+    /// Program text within a line.
+    pub fn code(self, text: &str) -> String {
+        let text = text.replace(['\n', '\r'], " ");
+        if self == Self::Plain {
+            return text;
+        }
+        let fence = fence_for(&text, 1);
+        let padding = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+        format!("{fence}{padding}{text}{padding}{fence}")
+    }
+
+    /// Program text or comments on lines of their own.
+    pub fn block(self, language: &str, text: &str) -> String {
+        if self == Self::Plain {
+            return text.to_owned();
+        }
+        let fence = fence_for(text, 3);
+        format!("{fence}{language}\n{text}\n{fence}")
+    }
+
+    /// Our own words or numbers, stressed.
+    pub fn strong(self, text: &str) -> String {
+        match self {
+            Self::Markdown => format!("**{text}**"),
+            Self::Plain => text.to_owned(),
+        }
+    }
+}
+
+/// More backticks than `text` has in a row, so that it cannot close the fence.
+fn fence_for(text: &str, least: usize) -> String {
+    let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_leave_its_code_span() {
+        assert_eq!(Markup::Markdown.code("p('*a*|b')"), "`p('*a*|b')`");
+        assert_eq!(Markup::Markdown.code("a`\n<img>`"), "`` a` <img>` ``");
+        assert_eq!(Markup::Markdown.block("", "```\n# x"), "````\n```\n# x\n````");
+    }
+}

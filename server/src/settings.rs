@@ -1,0 +1,57 @@
+//! What a user can set, and the defaults.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+/// The `problens` section of an editor's settings; the command line fills in the same.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub hints: Hints,
+    /// Significant digits of a probability; never fewer than four are shown.
+    pub digits: usize,
+    /// How many witness sets a hover lists.
+    pub witnesses: usize,
+    /// Seconds for all the inference on one file.
+    pub timeout: f64,
+    /// Megabytes for inference.
+    pub memory: usize,
+}
+
+/// Which inlay hints are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Hints {
+    pub queries: bool,
+    pub observations: bool,
+    pub facts: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { hints: Hints::default(), digits: 4, witnesses: 3, timeout: 10.0, memory: 2000 }
+    }
+}
+
+impl Default for Hints {
+    fn default() -> Self {
+        Self { queries: true, observations: true, facts: true }
+    }
+}
+
+/// The limits that inference runs under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Limits {
+    pub time: Duration,
+    pub bytes: usize,
+}
+
+impl Settings {
+    pub fn limits(&self) -> Limits {
+        Limits {
+            time: Duration::try_from_secs_f64(self.timeout.max(0.0)).unwrap_or(Duration::MAX),
+            bytes: self.memory.saturating_mul(1_000_000),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Files, their syntax trees, and the programs lowered from them.

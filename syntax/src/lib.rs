@@ -1,0 +1,1 @@
+//! Lossless syntax trees for Probalog and ProbLog.

@@ -1,0 +1,10 @@
+//! Tests of the real binary, through its command line and over LSP.
+
+mod cli;
+mod diagnostics;
+mod editing;
+mod explain;
+mod languages;
+mod limits;
+mod lsp;
+mod support;

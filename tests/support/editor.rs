@@ -1,0 +1,1 @@
+//! An LSP client for tests.

@@ -1,0 +1,4 @@
+//! Ways to drive the binary as a user would.
+
+pub(crate) mod command;
+pub(crate) mod editor;
