@@ -88,9 +88,8 @@ pub fn random_logic(rng: &mut fastrand::Rng) -> (Logic, Vec<f64>) {
                 let other = Atom(rng.u32(..if negated { below } else { visible }));
                 body.push(Literal::from(other).negated_if(negated));
             }
-            for _ in
-                0..[0, 1, 1, 1, 2][rng.usize(usize::from(body.is_empty() && rng.u8(..8) > 0)..5)]
-            {
+            let needs_coin = body.is_empty() && rng.u8(..8) > 0;
+            for _ in 0..[0, 1, 1, 1, 2][rng.usize(usize::from(needs_coin)..5)] {
                 let outcome = Outcome(rng.u32(..probabilities.len() as u32));
                 body.push(Literal::from(outcome).negated_if(negates && rng.u8(..6) == 0));
             }
