@@ -1,1 +1,6 @@
-//! Why an atom holds, how it could fail, and what matters to it.
+//! Why a literal holds, how it could fail, and what its probability depends on.
+
+mod derivations;
+mod readers;
+
+pub use derivations::Derivations;
