@@ -1,0 +1,93 @@
+//! Which terms of a statement name a predicate, as opposed to being data.
+
+use crate::{Element, Form, Statement, SyntaxKind};
+
+/// A term that names a predicate.
+#[derive(Clone, Copy, Debug)]
+pub struct Goal<'a> {
+    /// An atom, a compound or an operator's term.
+    pub term: Element<'a>,
+    /// The predicate's arity, which counts the arguments that `call` and its like add.
+    pub arity: usize,
+    /// The part of the statement that it stands in.
+    pub role: Role,
+}
+
+/// The part that a goal plays in its statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The head of a clause with no body.
+    Fact,
+    /// The head of a rule.
+    Head,
+    /// A call in a body or a directive.
+    Body,
+    /// What a query asks.
+    Query,
+    /// What an observation says.
+    Observation,
+}
+
+/// Whether a term of this name only joins or negates goals.
+pub fn is_connective(name: &str, arity: usize) -> bool {
+    matches!((name, arity), ("," | ";", 2..) | ("->" | "*->", 2) | ("\\+" | "not" | "~", 1))
+}
+
+/// If `name/arity` calls its argument at `index`, the number of arguments it adds to it.
+pub fn called_argument(name: &str, arity: usize, index: usize) -> Option<usize> {
+    match (name, arity, index) {
+        _ if is_connective(name, arity) => Some(0),
+        ("once" | "possible", 1, 0) | ("forall", 2, _) | ("subquery", 2.., 0) => Some(0),
+        ("findall" | "all" | "all_or_none", 3, 1) => Some(0),
+        ("call" | "call_nc" | "try_call" | "maplist", _, 0) => Some(arity - 1),
+        ("cut", 1 | 2, 0) | ("include" | "exclude", 3, 0) | ("partition", 4, 0) => Some(1),
+        ("foldl" | "scanl", 4.., 0) => Some(arity - 1),
+        _ => None,
+    }
+}
+
+impl<'a> Statement<'a> {
+    /// Every term that names a predicate, builtins included, in the order written.
+    pub fn goals(self) -> Vec<Goal<'a>> {
+        let mut goals = Vec::new();
+        let body = match self.form() {
+            Some(Form::Clause { heads, body }) => {
+                let role = if body.is_some() { Role::Head } else { Role::Fact };
+                let atoms = heads.heads().map(|head| head.atom);
+                let named = atoms.filter(|atom| atom.name_token().is_some());
+                goals.extend(named.map(|term| Goal { term, arity: term.arity(), role }));
+                body
+            }
+            Some(Form::Query { goal, body }) => {
+                collect(goal, 0, Role::Query, &mut goals);
+                body
+            }
+            Some(Form::Observation { goal, body, .. }) => {
+                collect(goal, 0, Role::Observation, &mut goals);
+                body
+            }
+            Some(Form::Directive(goal)) => Some(goal),
+            None => None,
+        };
+        if let Some(body) = body {
+            collect(body, 0, Role::Body, &mut goals);
+        }
+        goals
+    }
+}
+
+fn collect<'a>(term: Element<'a>, added: usize, role: Role, goals: &mut Vec<Goal<'a>>) {
+    let term = term.without_parentheses();
+    let Some(name) = term.name() else { return };
+    let arity = term.arity() + added;
+    let joins = matches!(term.kind(), SyntaxKind::Conjunction | SyntaxKind::Disjunction)
+        || is_connective(&name, arity);
+    if !joins {
+        goals.push(Goal { term, arity, role });
+    }
+    for (index, argument) in term.arguments().enumerate() {
+        if let Some(added) = if joins { Some(0) } else { called_argument(&name, arity, index) } {
+            collect(argument, added, role, goals);
+        }
+    }
+}

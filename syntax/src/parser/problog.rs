@@ -1,0 +1,183 @@
+//! ProbLog's grammar: a statement is one term, read by operator priority.
+
+use super::builder::Mark;
+use super::{Expected, MAX_DEPTH, Parser};
+use crate::SyntaxKind::{self, *};
+use crate::operators::{self, ARGUMENT, DECLARATION, STATEMENT};
+
+impl Parser<'_> {
+    pub(super) fn problog_statement(&mut self) {
+        if self.peek_text() == ":-" {
+            self.directive();
+        } else if self.starts_term(self.position) {
+            self.term(STATEMENT);
+        } else {
+            return self.fail(Expected::Statement);
+        }
+        self.expect(FullStop, Expected::FullStop);
+    }
+
+    fn directive(&mut self) {
+        let mark = self.mark();
+        self.bump();
+        if operators::is_declaration(self.peek_text()) && self.is_applied_to_operand() {
+            let declaration = self.mark();
+            self.bump_as(Operator);
+            self.term(DECLARATION);
+            self.node(Prefix, declaration);
+        } else {
+            self.term(STATEMENT - 1);
+        }
+        self.node(Directive, mark);
+    }
+
+    /// Reads a term whose priority is at most `highest`.
+    fn term(&mut self, highest: u16) {
+        if !self.starts_term(self.position) {
+            return self.fail(Expected::Term);
+        }
+        if self.depth > MAX_DEPTH {
+            return self.fail(Expected::LessNesting);
+        }
+        self.depth += 1;
+        let mark = self.mark();
+        let mut priority = self.primary(mark, highest);
+        while let Some(operator) = self.peek_infix(highest)
+            && priority <= operator.left
+        {
+            self.operation(mark, operator.right);
+            priority = operator.priority;
+        }
+        self.depth -= 1;
+    }
+
+    fn peek_infix(&self, highest: u16) -> Option<operators::Infix> {
+        match self.peek()? {
+            CloseParenthesis | CloseBracket | FullStop => None,
+            Comma if highest == ARGUMENT => None,
+            _ => operators::infix(self.peek_text()).filter(|infix| infix.priority <= highest),
+        }
+    }
+
+    /// Reads an infix operator and what follows it.
+    fn operation(&mut self, mark: Mark, right: u16) {
+        let (token, node) = match self.tokens[self.position].kind {
+            Comma => (Comma, Conjunction),
+            Semicolon => (Semicolon, Disjunction),
+            Neck => (Neck, Rule),
+            WeightMark => (WeightMark, Weighted),
+            _ => (Operator, Infix),
+        };
+        self.bump_as(token);
+        self.term(right);
+        while matches!(token, Comma | Semicolon) && self.eat(token) {
+            self.term(right);
+        }
+        self.node(node, mark);
+    }
+
+    /// Reads a term up to its first infix operator, and gives its priority.
+    fn primary(&mut self, mark: Mark, highest: u16) -> u16 {
+        match self.tokens[self.position].kind {
+            Variable | Integer | Float | String => self.bump(),
+            OpenParenthesis => {
+                self.bump();
+                self.term(STATEMENT);
+                self.expect(CloseParenthesis, Expected::CloseParenthesis);
+                self.node(Parenthesized, mark);
+            }
+            OpenBracket => self.list(mark),
+            _ => return self.named(mark, highest),
+        }
+        0
+    }
+
+    fn named(&mut self, mark: Mark, highest: u16) -> u16 {
+        let name = self.peek_text();
+        if self.is_before_arguments(self.position) && name != "\\+" {
+            self.bump_as(Name);
+            self.bump();
+            self.arguments();
+            self.expect(CloseParenthesis, Expected::ArgumentsEnd);
+            self.node(Compound, mark);
+        } else if let Some(priority) = operators::prefix(name)
+            && (name == "\\+" || self.is_applied_to_operand())
+        {
+            // As an operand, as in `2 ** -1`, a prefix operator binds as tightly as it must.
+            let priority = priority.min(highest);
+            self.bump_as(Operator);
+            self.term(priority);
+            self.node(Prefix, mark);
+            return priority;
+        } else if self.is_at_aggregate() {
+            (0..4).for_each(|_| self.bump());
+            self.node(Aggregate, mark);
+        } else {
+            self.bump_as(Name);
+        }
+        0
+    }
+
+    fn list(&mut self, mark: Mark) {
+        self.bump();
+        if !self.eat(CloseBracket) {
+            self.arguments();
+            if self.eat(Bar) {
+                self.term(ARGUMENT);
+                self.expect(CloseBracket, Expected::CloseBracket);
+            } else {
+                self.expect(CloseBracket, Expected::ListEnd);
+            }
+        }
+        self.node(List, mark);
+    }
+
+    fn arguments(&mut self) {
+        self.term(ARGUMENT);
+        while self.eat(Comma) {
+            self.term(ARGUMENT);
+        }
+    }
+
+    fn starts_term(&self, position: usize) -> bool {
+        match self.kind_at(position) {
+            Some(Name | Variable | Integer | Float | String) => true,
+            Some(OpenParenthesis | OpenBracket) => true,
+            Some(Operator | WeightMark) => {
+                operators::prefix(self.text_at(position)).is_some()
+                    || self.is_before_arguments(position)
+                    || self.is_whole_argument(position)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_before_arguments(&self, position: usize) -> bool {
+        self.kind_at(position + 1) == Some(OpenParenthesis)
+    }
+
+    /// Whether an operator stands alone as an atom, as in `compare(<, 1, 2)` or `Order = (<)`.
+    fn is_whole_argument(&self, position: usize) -> bool {
+        let after = self.kind_at(self.significant_from(position + 1));
+        matches!(after, Some(Comma | CloseParenthesis | CloseBracket | Bar))
+    }
+
+    /// Whether the next token is followed, but not as a compound's name is, by a term.
+    fn is_applied_to_operand(&self) -> bool {
+        !self.is_before_arguments(self.position)
+            && self.starts_term(self.significant_from(self.position + 1))
+    }
+
+    fn is_at_aggregate(&self) -> bool {
+        let mut position = self.position;
+        let mut next_is = |kind: SyntaxKind, text: Option<&str>| {
+            position = self.significant_from(position + 1);
+            self.kind_at(position) == Some(kind)
+                && text.is_none_or(|text| self.text_at(position) == text)
+        };
+        self.peek() == Some(Name)
+            && next_is(Operator, Some("<"))
+            && next_is(Variable, None)
+            && next_is(Operator, Some(">"))
+    }
+}
