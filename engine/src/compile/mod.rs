@@ -1,1 +1,27 @@
-//! From ground logic to a circuit, and from a circuit to numbers.
+//! Exact inference: a ground program in, circuits and numbers out.
+//!
+//! [`split`] cuts the questions into independent [`Problem`]s. [`compile`] simplifies one, orders
+//! its coins, and races several methods to the same decision diagram. Probabilities come in only
+//! afterwards, when [`Compiled`] counts over that diagram.
+
+mod bdd;
+mod circuit;
+mod compiled;
+mod conflict;
+mod meter;
+mod posteriors;
+mod problem;
+mod race;
+mod sets;
+mod simplify;
+mod split;
+#[cfg(test)]
+mod tests;
+mod worklist;
+
+pub use bdd::ENVIRONMENT;
+pub use circuit::{Chain, Circuit, Node, NodeId};
+pub use compiled::{Compiled, circuit, compile};
+pub use conflict::conflict;
+pub use problem::{Group, Problem, Question};
+pub use split::split;

@@ -1,0 +1,215 @@
+//! Binary decision diagrams built bottom up. No other module knows OxiDD.
+
+mod cache;
+
+use oxidd_core::function::BooleanFunction;
+use oxidd_core::util::{AllocResult, Own, Ref};
+use oxidd_core::{HasApplyCache, HasLevel, InnerNode, LevelView, Manager as _, ManagerRef as _};
+use rustc_hash::FxHashMap;
+
+use self::cache::{Cache, Edge, Function, Manager, ManagerRef};
+use super::meter::{Halt, Meter};
+use crate::budget::Stop;
+
+/// A variable that a program should put in its environment before it starts any thread.
+///
+/// Without it, each compilation that is under way reserves 1 GiB of address space for the stack
+/// of an OxiDD thread that never runs.
+pub const ENVIRONMENT: (&str, &str) = ("OXIDD_STACK_SIZE", "262144");
+
+/// A node with its share of a unique table and of the exported circuit.
+const BYTES_PER_NODE: usize = 48;
+/// Operations recurse once for each level.
+const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 2048 } else { 320 };
+/// An operation is interrupted this often, so that the budget can be checked.
+const RESULTS_PER_SLICE: usize = 1 << 14;
+/// What computing one result costs in steps.
+const STEPS_PER_RESULT: usize = 3;
+const MOST_CACHE_ENTRIES: usize = 1 << 22;
+
+/// A function of the variables. Equal functions are equal handles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Bdd(u32);
+
+impl Bdd {
+    pub(super) const FALSE: Self = Self(0);
+    pub(super) const TRUE: Self = Self(1);
+}
+
+/// The top node of a function that is not constant.
+#[derive(Clone, Copy)]
+pub(super) struct Top {
+    pub(super) level: u32,
+    pub(super) low: Bdd,
+    pub(super) high: Bdd,
+}
+
+/// Makes functions over a fixed number of levels, level 0 at the top. Nothing is freed until
+/// all of it is.
+pub(super) struct Bdds<'a, 'id, 'budget> {
+    manager: &'a Manager<'id>,
+    pub(super) meter: &'a mut Meter<'budget>,
+    edges: FxHashMap<Bdd, Own<Edge<'id>>>,
+    results: usize,
+    node_limit: usize,
+}
+
+/// Runs `work` on a new manager, with enough stack for its deepest operation.
+pub(super) fn with_bdds<T>(
+    levels: usize,
+    meter: &mut Meter,
+    work: impl FnOnce(&mut Bdds) -> Result<T, Halt>,
+) -> Result<T, Halt> {
+    let node_limit = (meter.memory / BYTES_PER_NODE).min(1 << 28);
+    // With room to spare, OxiDD's collector never wakes.
+    let capacity = node_limit.min(meter.steps_left.saturating_mul(2)) / 8 * 9 + (1 << 18) + levels;
+    let manager: ManagerRef =
+        oxidd_manager_index::manager::new_manager(capacity as u32, 2, 1, Cache::new());
+    let stack = levels * STACK_PER_LEVEL + (64 << 10);
+    stacker::maybe_grow(stack, stack, || {
+        manager.with_manager_exclusive(|manager| {
+            manager.add_vars(levels as u32);
+            let edges = FxHashMap::default();
+            let mut bdds = Bdds { manager, meter, edges, results: 0, node_limit };
+            let constants = [Function::f_edge(manager), Function::t_edge(manager)];
+            assert_eq!(constants.map(|edge| bdds.keep(edge)), [Bdd::FALSE, Bdd::TRUE]);
+            work(&mut bdds)
+        })
+    })
+}
+
+impl<'id> Bdds<'_, 'id, '_> {
+    /// The function with this top node. Its children must lie below `level`.
+    pub(super) fn node(&mut self, level: u32, low: Bdd, high: Bdd) -> Result<Bdd, Halt> {
+        if low == high {
+            return Ok(low);
+        }
+        self.meter.spend(STEPS_PER_RESULT)?;
+        let children = [high, low].map(|child| self.manager.clone_edge(self.edge(child)));
+        let edge = self.manager.level(level).get_or_insert(InnerNode::new(level, children));
+        Ok(self.keep(edge.map_err(|_| Stop::Memory)?))
+    }
+
+    pub(super) fn variable(&mut self, level: u32) -> Result<Bdd, Halt> {
+        self.node(level, Bdd::FALSE, Bdd::TRUE)
+    }
+
+    pub(super) fn not(&mut self, function: Bdd) -> Result<Bdd, Halt> {
+        self.ite(function, Bdd::FALSE, Bdd::TRUE)
+    }
+
+    pub(super) fn and(&mut self, first: Bdd, second: Bdd) -> Result<Bdd, Halt> {
+        self.ite(first, second, Bdd::FALSE)
+    }
+
+    pub(super) fn or(&mut self, first: Bdd, second: Bdd) -> Result<Bdd, Halt> {
+        self.ite(first, Bdd::TRUE, second)
+    }
+
+    /// The conjunction. Starting from the bottom keeps each step short.
+    pub(super) fn all(&mut self, functions: &mut [Bdd]) -> Result<Bdd, Halt> {
+        functions.sort_by_key(|function| self.level(*function));
+        functions.iter().try_rfold(Bdd::TRUE, |rest, function| self.and(*function, rest))
+    }
+
+    /// The disjunction.
+    pub(super) fn any(&mut self, functions: &mut [Bdd]) -> Result<Bdd, Halt> {
+        functions.sort_by_key(|function| self.level(*function));
+        functions.iter().try_rfold(Bdd::FALSE, |rest, function| self.or(*function, rest))
+    }
+
+    /// `high` where `condition` holds, and `low` elsewhere.
+    pub(super) fn ite(&mut self, condition: Bdd, high: Bdd, low: Bdd) -> Result<Bdd, Halt> {
+        match (condition, high, low) {
+            (Bdd::TRUE, result, _) | (Bdd::FALSE, _, result) => return Ok(result),
+            (result, Bdd::TRUE, Bdd::FALSE) => return Ok(result),
+            _ => {}
+        }
+        loop {
+            self.manager.apply_cache().table().steps_left = RESULTS_PER_SLICE;
+            let [condition, high, low] = [condition, high, low].map(|it| self.edge(it));
+            let result = Function::ite_edge(self.manager, condition, high, low);
+            if let Some(result) = self.end_slice(result)? {
+                return Ok(result);
+            }
+        }
+    }
+
+    /// Pays for a slice of an operation, and returns the result unless it was interrupted.
+    fn end_slice(&mut self, result: AllocResult<Own<Edge<'id>>>) -> Result<Option<Bdd>, Halt> {
+        let result = self.keep(result.map_err(|_| Stop::Memory)?);
+        let mut table = self.manager.apply_cache().table();
+        let results = RESULTS_PER_SLICE - table.steps_left;
+        self.results += results;
+        self.meter.spend((results + 1) * STEPS_PER_RESULT)?;
+        let is_small = table.len() < MOST_CACHE_ENTRIES && table.bytes() < self.meter.memory / 16;
+        if self.results > 2 * table.len() && is_small {
+            table.double();
+        }
+        if self.results > self.node_limit / 2 {
+            let nodes = self.manager.approx_num_inner_nodes();
+            self.meter.hold(nodes * BYTES_PER_NODE + table.bytes())?;
+        }
+        Ok((table.steps_left > 0).then_some(result))
+    }
+
+    /// The level of the top node, which for a constant is below all others.
+    pub(super) fn level(&self, function: Bdd) -> u32 {
+        self.manager.get_node(self.edge(function)).level()
+    }
+
+    pub(super) fn top(&mut self, function: Bdd) -> Top {
+        let node = self.manager.get_node(self.edge(function)).unwrap_inner();
+        let level = node.level();
+        let [high, low] = [0, 1].map(|index| self.manager.clone_edge(node.child(index)));
+        Top { level, low: self.keep(low), high: self.keep(high) }
+    }
+
+    /// Maps each node under `roots` to a value, children first, starting from the values of
+    /// false and true. `make` takes a level and the values of the low and high children.
+    pub(super) fn fold<T: Copy>(
+        &self,
+        roots: &[Bdd],
+        constants: [T; 2],
+        mut make: impl FnMut(u32, T, T) -> T,
+    ) -> Result<Vec<T>, Stop> {
+        let mut values = constants.map(Some).to_vec();
+        let mut path: Vec<_> = roots.iter().map(|root| self.edge(*root)).collect();
+        while let Some(&edge) = path.last() {
+            self.meter.budget.spend(1)?;
+            values.resize(values.len().max(edge.node_id() + 1), None);
+            if values[edge.node_id()].is_some() {
+                path.pop();
+                continue;
+            }
+            let node = self.manager.get_node(edge).unwrap_inner();
+            let (high, low) = (node.child(0), node.child(1));
+            match [low, high].map(|child| values.get(child.node_id()).copied().flatten()) {
+                [None, _] => path.push(low),
+                [_, None] => path.push(high),
+                [Some(low), Some(high)] => {
+                    values[edge.node_id()] = Some(make(node.level(), low, high));
+                }
+            }
+        }
+        Ok(roots.iter().filter_map(|root| values[root.0 as usize]).collect())
+    }
+
+    fn edge(&self, function: Bdd) -> Ref<'_, Edge<'id>> {
+        self.edges[&function].borrowed()
+    }
+
+    fn keep(&mut self, edge: Own<Edge<'id>>) -> Bdd {
+        let function = Bdd(edge.node_id() as u32);
+        if let Some(duplicate) = self.edges.insert(function, edge) {
+            self.manager.drop_edge(duplicate);
+        }
+        function
+    }
+}
+
+impl Drop for Bdds<'_, '_, '_> {
+    fn drop(&mut self) {
+        self.edges.drain().for_each(|(_, edge)| self.manager.drop_edge(edge));
+    }
+}

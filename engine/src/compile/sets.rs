@@ -1,0 +1,69 @@
+//! Small containers over dense numbers.
+
+/// A partition of the numbers below some count, by union and find.
+#[derive(Clone)]
+pub(super) struct Partition(Vec<u32>);
+
+impl Partition {
+    pub(super) fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    /// The least member of the class of `member`.
+    pub(super) fn find(&mut self, member: usize) -> usize {
+        let mut member = member;
+        while self.0[member] as usize != member {
+            self.0[member] = self.0[self.0[member] as usize];
+            member = self.0[member] as usize;
+        }
+        member
+    }
+
+    pub(super) fn join(&mut self, first: usize, second: usize) {
+        let (first, second) = (self.find(first), self.find(second));
+        self.0[first.max(second)] = first.min(second) as u32;
+    }
+}
+
+/// A list for each number below some count, all in one allocation.
+#[derive(Clone, Debug)]
+pub(super) struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self { starts: vec![0], items: Vec::new() }
+    }
+}
+
+impl<T: Copy> Lists<T> {
+    /// Puts each item in the list with its number, keeping their order.
+    pub(super) fn grouped(count: usize, pairs: &[(u32, T)]) -> Self {
+        let mut starts = vec![0; count + 1];
+        for (number, _) in pairs {
+            starts[*number as usize] += 1;
+        }
+        let mut end = 0;
+        for start in &mut starts {
+            end += *start;
+            *start = end;
+        }
+        let mut items = pairs.first().map_or_else(Vec::new, |pair| vec![pair.1; pairs.len()]);
+        for (number, item) in pairs.iter().rev() {
+            starts[*number as usize] -= 1;
+            items[starts[*number as usize] as usize] = *item;
+        }
+        Self { starts, items }
+    }
+}
+
+impl<T> std::ops::Index<usize> for Lists<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, number: usize) -> &[T] {
+        &self.items[self.starts[number] as usize..self.starts[number + 1] as usize]
+    }
+}
