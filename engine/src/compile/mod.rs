@@ -4,6 +4,7 @@
 //! its coins, and races several methods to the same decision diagram. Probabilities come in only
 //! afterwards, when [`Compiled`] counts over that diagram.
 
+mod answer;
 mod bdd;
 mod circuit;
 mod compiled;
@@ -19,6 +20,7 @@ mod split;
 mod tests;
 mod worklist;
 
+pub use answer::answer;
 pub use bdd::ENVIRONMENT;
 pub use circuit::{Chain, Circuit, Node, NodeId};
 pub use compiled::{Compiled, circuit, compile};
