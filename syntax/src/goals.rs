@@ -59,35 +59,44 @@ impl<'a> Statement<'a> {
                 body
             }
             Some(Form::Query { goal, body }) => {
-                collect(goal, 0, Role::Query, &mut goals);
+                goal.visit_goals(Role::Query, &mut |goal| goals.push(goal));
                 body
             }
             Some(Form::Observation { goal, body, .. }) => {
-                collect(goal, 0, Role::Observation, &mut goals);
+                goal.visit_goals(Role::Observation, &mut |goal| goals.push(goal));
                 body
             }
             Some(Form::Directive(goal)) => Some(goal),
             None => None,
         };
         if let Some(body) = body {
-            collect(body, 0, Role::Body, &mut goals);
+            body.visit_goals(Role::Body, &mut |goal| goals.push(goal));
         }
         goals
     }
 }
 
-fn collect<'a>(term: Element<'a>, added: usize, role: Role, goals: &mut Vec<Goal<'a>>) {
-    let term = term.without_parentheses();
-    let Some(name) = term.name() else { return };
-    let arity = term.arity() + added;
-    let joins = matches!(term.kind(), SyntaxKind::Conjunction | SyntaxKind::Disjunction)
-        || is_connective(&name, arity);
-    if !joins {
-        goals.push(Goal { term, arity, role });
+impl<'a> Element<'a> {
+    /// Visits the goals of a body, or of what a query or an observation holds.
+    pub fn visit_goals(self, role: Role, visit: &mut impl FnMut(Goal<'a>)) {
+        self.visit_closure(0, role, visit);
     }
-    for (index, argument) in term.arguments().enumerate() {
-        if let Some(added) = if joins { Some(0) } else { called_argument(&name, arity, index) } {
-            collect(argument, added, role, goals);
+
+    fn visit_closure(self, added: usize, role: Role, visit: &mut impl FnMut(Goal<'a>)) {
+        let term = self.without_parentheses();
+        let Some(name) = term.name() else { return };
+        let arity = term.arity() + added;
+        let joins = matches!(term.kind(), SyntaxKind::Conjunction | SyntaxKind::Disjunction)
+            || term.kind() == SyntaxKind::Weighted
+            || is_connective(&name, arity);
+        if !joins {
+            visit(Goal { term, arity, role });
+        }
+        for (index, argument) in term.arguments().enumerate() {
+            let added = if joins { Some(0) } else { called_argument(&name, arity, index) };
+            if let Some(added) = added {
+                argument.visit_closure(added, role, visit);
+            }
         }
     }
 }

@@ -1,1 +1,35 @@
 //! Files, their syntax trees, and the programs lowered from them.
+//!
+//! ```text
+//! File -> Chunk -> Parse -> Lowered -> Assembly -> program | weights | places
+//! ```
+//!
+//! A file is held as chunks of a few hundred statements, and an edit changes only the chunks
+//! that it touches. Each chunk is lowered alone. A root's assembly strings the results together
+//! with those of everything that it loads.
+
+mod assembly;
+mod database;
+mod disk;
+mod file;
+mod flaw;
+mod library;
+mod lower;
+mod part;
+mod places;
+mod table;
+
+pub(crate) use assembly::{Piece, Problem, assembly};
+pub use assembly::{dependencies, files, libraries, program, weights};
+pub use database::{Database, Db};
+pub use disk::{MAX_FILE_BYTES, ReadError, decode, read_bytes};
+pub use file::{Chunk, File, Span, chunks, line_index, tree, trees};
+pub(crate) use flaw::{Flaw, Malformation, Place};
+pub(crate) use library::Library;
+pub use lower::lower_goal;
+pub(crate) use lower::lowered;
+pub(crate) use part::Usage;
+pub use places::{
+    AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
+};
+pub use problens_syntax::{Dialect, Role, TextRange, TextSize};

@@ -1,0 +1,112 @@
+//! Terms, which are the same in both dialects but for the spelling of a few operators.
+
+use num_bigint::BigInt;
+use problens_engine::program::{Leaf, NodeId};
+use problens_syntax::{Dialect, Element, SyntaxKind, TextRange, atom_name, string_text};
+
+use super::Lowering;
+use crate::source::{Flaw, Malformation};
+
+/// Reading an integer takes time quadratic in its length.
+const MAX_DIGITS: usize = 100_000;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn term(&mut self, term: Element<'a>) -> NodeId {
+        let term = term.without_parentheses();
+        let (range, text) = (term.range(), term.text());
+        match term.kind() {
+            SyntaxKind::Name => self.part.leaf(Leaf::Atom(&atom_name(text)), range),
+            SyntaxKind::String => self.part.leaf(Leaf::String(&string_text(text)), range),
+            SyntaxKind::Variable => self.variable(text, range),
+            SyntaxKind::Integer | SyntaxKind::Float => self.number(term, false, range),
+            SyntaxKind::List => self.list(term),
+            SyntaxKind::Aggregate => self.aggregate(term),
+            _ => match negated_number(term) {
+                Some(number) => self.number(number, true, range),
+                None => self.compound(term),
+            },
+        }
+    }
+
+    fn compound(&mut self, term: Element<'a>) -> NodeId {
+        let first = self.part.block.next_node();
+        let mut arity = 0;
+        for argument in term.arguments() {
+            self.term(argument);
+            arity += 1;
+        }
+        self.is_mere_data &= term.kind() == SyntaxKind::Compound;
+        let name = term.name().unwrap_or_default();
+        let name = match (self.dialect, &*name, arity) {
+            (Dialect::Probalog, "~", _) | (Dialect::Problog, "not", 1) => "\\+",
+            (Dialect::Probalog, "!=", _) => "\\==",
+            (Dialect::Probalog, "<=", _) => "=<",
+            (_, name, _) => name,
+        };
+        self.part.compound(name, first, term.range())
+    }
+
+    fn list(&mut self, list: Element<'a>) -> NodeId {
+        let first = self.part.block.next_node();
+        if list.arguments().map(|item| self.term(item)).count() == 0 {
+            return self.part.leaf(Leaf::Atom("[]"), list.range());
+        }
+        let has_tail = list.children().any(|child| child.kind() == SyntaxKind::Bar);
+        self.part.list(first, has_tail, list.range())
+    }
+
+    fn aggregate(&mut self, aggregate: Element<'a>) -> NodeId {
+        let first = self.part.block.next_node();
+        for part in aggregate.name_token().into_iter().chain(aggregate.arguments()) {
+            self.term(part);
+        }
+        self.part.compound("$aggregate", first, aggregate.range())
+    }
+
+    fn variable(&mut self, name: &'a str, range: TextRange) -> NodeId {
+        self.is_mere_data = false;
+        let next = self.variable_count;
+        let index = if name == "_" { next } else { *self.variables.entry(name).or_insert(next) };
+        self.variable_count += u32::from(index == next);
+        self.part.leaf(Leaf::Variable { index, name }, range)
+    }
+
+    fn number(&mut self, number: Element<'a>, is_negated: bool, range: TextRange) -> NodeId {
+        let text = number.text();
+        if number.kind() == SyntaxKind::Float {
+            if let Some(value) = self.float(text).filter(|value| value.is_finite()) {
+                return self.part.leaf(Leaf::Float(if is_negated { -value } else { value }), range);
+            }
+        } else if let Ok(value) = text.parse::<i64>() {
+            return self.part.leaf(Leaf::Integer(if is_negated { -value } else { value }), range);
+        } else if let Some(value) = big_integer(text) {
+            let value = if is_negated { -value } else { value };
+            return match i64::try_from(&value) {
+                Ok(small) => self.part.leaf(Leaf::Integer(small), range),
+                Err(_) => self.part.leaf(Leaf::BigInteger(&value.to_string()), range),
+            };
+        }
+        let malformation = Malformation::NumberTooLarge;
+        self.lowered.flaws.push(Flaw::Malformed { range, malformation });
+        self.part.leaf(Leaf::Float(f64::MAX), range)
+    }
+
+    pub(super) fn float(&mut self, text: &str) -> Option<f64> {
+        let has_exponent = || text.bytes().any(|byte| matches!(byte, b'e' | b'E'));
+        self.is_mere_data &= self.dialect == Dialect::Problog || !has_exponent();
+        text.parse().ok()
+    }
+}
+
+/// ProbLog reads a minus before a number as part of it.
+fn negated_number(term: Element<'_>) -> Option<Element<'_>> {
+    if term.kind() != SyntaxKind::Prefix || term.name_token()?.text() != "-" {
+        return None;
+    }
+    term.arguments().next().filter(|operand| operand.kind().is_number())
+}
+
+fn big_integer(text: &str) -> Option<BigInt> {
+    let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+    (digits.len() <= MAX_DIGITS).then(|| BigInt::parse_bytes(digits.as_bytes(), radix))?
+}

@@ -1,0 +1,91 @@
+//! ProbLog parses any term as a statement. This finds those that mean nothing.
+
+use problens_syntax::{Element, Form, Head, SyntaxKind, is_connective};
+
+use super::Lowering;
+use crate::source::{Flaw, Malformation};
+
+impl<'a> Lowering<'a> {
+    /// Whether each part of a statement is the kind of term that belongs there.
+    pub(super) fn judge_shape(&mut self, form: Form<'a>) -> bool {
+        let (is_sound, body) = match form {
+            Form::Clause { heads, body } => (self.judge_heads(heads, body.is_some()), body),
+            Form::Query { goal, body } => (self.judge_goal(goal), body),
+            Form::Observation { goal, truth, body } => {
+                let is_truth = truth.is_none_or(|truth| self.judge_truth(truth, body));
+                (self.judge_goal(goal) && is_truth, body)
+            }
+            Form::Directive(goal) => (true, Some(goal)),
+        };
+        body.is_none_or(|body| self.judge_goal(body)) && is_sound
+    }
+
+    fn judge_heads(&mut self, heads: Element<'a>, has_body: bool) -> bool {
+        let is_choice = heads.kind() == SyntaxKind::Disjunction;
+        let mut malformed = heads
+            .heads()
+            .filter_map(|head| Some((head.atom, head_malformation(head, is_choice, has_body)?)));
+        malformed.next().is_none_or(|(atom, malformation)| self.malformed(atom, malformation))
+    }
+
+    fn judge_truth(&mut self, truth: Element<'a>, body: Option<Element<'a>>) -> bool {
+        let truth = truth.without_parentheses();
+        let is_truth = match truth.kind() {
+            SyntaxKind::Name => matches!(truth.name().as_deref(), Some("true" | "false")),
+            SyntaxKind::Variable => {
+                body.is_some_and(|body| body.tokens().any(|token| token.text() == truth.text()))
+            }
+            _ => false,
+        };
+        is_truth || self.malformed(truth, Malformation::Truth)
+    }
+
+    pub(super) fn judge_goal(&mut self, goal: Element<'a>) -> bool {
+        let goal = goal.without_parentheses();
+        let name = goal.name().unwrap_or_default();
+        match goal.kind() {
+            SyntaxKind::Variable => true,
+            SyntaxKind::Weighted => self.malformed(goal, Malformation::WeightInBody),
+            _ if name.is_empty() => self.malformed(goal, Malformation::GoalIsData),
+            _ if is_request(&name, goal) => self.malformed(goal, Malformation::RequestInBody),
+            _ if is_connective(&name, goal.arity()) => {
+                goal.arguments().filter(|&inner| !self.judge_goal(inner)).count() == 0
+            }
+            _ => true,
+        }
+    }
+
+    /// Reports a term, and says that it is not sound.
+    pub(super) fn malformed(&mut self, term: Element<'a>, malformation: Malformation) -> bool {
+        self.lowered.flaws.push(Flaw::Malformed { range: term.range(), malformation });
+        false
+    }
+}
+
+fn head_malformation(head: Head<'_>, is_choice: bool, has_body: bool) -> Option<Malformation> {
+    let Head { atom, weight, negated } = head;
+    let Some(name) = atom.name() else { return Some(Malformation::HeadIsData) };
+    let operand = |index| atom.arguments().nth(index);
+    Some(match (atom.kind(), &*name) {
+        _ if is_request(&name, atom) => Malformation::WeightedRequest,
+        (SyntaxKind::Compound, "query") if !has_body => Malformation::QueryOfSeveral,
+        (SyntaxKind::Infix, "-") if operand(0)?.text() == "?" => Malformation::PrologQuery,
+        (SyntaxKind::Infix, ":") if operand(1)?.kind() == SyntaxKind::Float => {
+            Malformation::WeightAfterHead
+        }
+        (SyntaxKind::Conjunction | SyntaxKind::Disjunction, _)
+        | (SyntaxKind::Rule | SyntaxKind::Weighted | SyntaxKind::Prefix, _)
+        | (SyntaxKind::Infix, "->" | "*->" | "|" | "&") => Malformation::HeadIsControl,
+        _ if is_choice && weight.is_none() => Malformation::HeadLacksWeight,
+        _ if negated && weight.is_none() && !has_body => Malformation::NegatedFact,
+        _ => return None,
+    })
+}
+
+fn is_request(name: &str, term: Element<'_>) -> bool {
+    match name {
+        "query" => term.arity() == 1,
+        "evidence" => matches!(term.arity(), 1 | 2),
+        _ => false,
+    }
+}
