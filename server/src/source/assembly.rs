@@ -24,6 +24,7 @@ pub(crate) struct Assembly {
     files: Vec<File>,
     libraries: Vec<File>,
     dependencies: Vec<File>,
+    links: Vec<(Span, File)>,
 }
 
 /// A part in its place.
@@ -62,7 +63,7 @@ pub(crate) enum Problem {
 /// The program of a root file. It stays equal when only comments or probabilities change.
 #[salsa::tracked]
 pub fn program(db: &dyn Db, root: File) -> Program {
-    let assembly = assembly(db, root);
+    let assembly = assemble(db, root);
     Program {
         blocks: assembly.pieces.iter().map(|piece| piece.part.block.clone()).collect(),
         undefined_fails: assembly.undefined_fails,
@@ -73,27 +74,32 @@ pub fn program(db: &dyn Db, root: File) -> Program {
 /// The written probabilities of a root's [`program`].
 #[salsa::tracked]
 pub fn weights(db: &dyn Db, root: File) -> Weights {
-    let pieces = assembly(db, root).pieces.iter();
+    let pieces = assemble(db, root).pieces.iter();
     Weights { blocks: pieces.map(|piece| piece.part.weights.clone()).collect() }
 }
 
 /// The root and then the programs that it consults.
 pub fn files(db: &dyn Db, root: File) -> &[File] {
-    &assembly(db, root).files
+    &assemble(db, root).files
 }
 
 /// The embedded libraries that a root loads.
 pub fn libraries(db: &dyn Db, root: File) -> &[File] {
-    &assembly(db, root).libraries
+    &assemble(db, root).libraries
 }
 
 /// Every other file that matters to a root, tables and missing files included: those to watch.
 pub fn dependencies(db: &dyn Db, root: File) -> &[File] {
-    &assembly(db, root).dependencies
+    &assemble(db, root).dependencies
+}
+
+/// Each place that names a program or a table, with the file that was found for it.
+pub fn links(db: &dyn Db, root: File) -> &[(Span, File)] {
+    &assemble(db, root).links
 }
 
 #[salsa::tracked(no_eq)]
-pub(crate) fn assembly(db: &dyn Db, root: File) -> Assembly {
+pub(crate) fn assemble(db: &dyn Db, root: File) -> Assembly {
     let mut assembler = Assembler::new(db, root, Arities::default());
     assembler.root();
     if root.dialect(db) == Dialect::Problog {
@@ -214,7 +220,10 @@ impl<'a> Assembler<'a> {
                 let reason = format!("files may consult one another at most {MAX_LOAD_DEPTH} deep");
                 self.unreadable(at, name, reason, None);
             }
-            None => self.file(file),
+            None => {
+                self.assembly.links.push((at, file));
+                self.file(file);
+            }
         }
     }
 
@@ -232,6 +241,7 @@ impl<'a> Assembler<'a> {
         if let Some(refusal) = file.refusal(self.db) {
             return self.unreadable(at, name, refusal.to_string(), None);
         }
+        self.assembly.links.push((at, file));
         match table(self.db, file, predicate.to_owned()) {
             Ok(part) if self.loaded.insert((file, Some(predicate))) => {
                 self.assembly.pieces.push(Piece { part: part.clone(), file, offset: 0.into() });

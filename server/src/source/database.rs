@@ -74,7 +74,8 @@ impl Database {
         let text = file.text(self);
         let clamp =
             |offset: TextSize| TextSize::new(text.floor_char_boundary(offset.into()) as u32);
-        file.edit(self, TextRange::new(clamp(range.start()), clamp(range.end())), inserted);
+        let range = TextRange::new(clamp(range.start()), clamp(range.end()));
+        file.edit(self, range, inserted);
     }
 
     /// Lets the disk speak for a file again.
@@ -83,11 +84,11 @@ impl Database {
         self.reload(file);
     }
 
-    /// Reads a path again, unless it is open or was never read. Gives the file if it was read.
-    pub fn changed_on_disk(&mut self, path: &Path) -> Option<File> {
-        let file = self.known_file(path).filter(|file| !self.files().open.contains(file))?;
-        self.reload(file);
-        Some(file)
+    /// Reads a path again, unless it is open or was never read, and says whether it changed.
+    /// If it did not, no running query is cancelled.
+    pub fn changed_on_disk(&mut self, path: &Path) -> bool {
+        let file = self.known_file(path).filter(|file| !self.files().open.contains(file));
+        file.is_some_and(|file| self.reload(file))
     }
 
     /// The file at a path, if it has been opened or loaded.
@@ -95,9 +96,9 @@ impl Database {
         self.files().by_identity.get(&identity(path)).copied()
     }
 
-    fn reload(&mut self, file: File) {
+    fn reload(&mut self, file: File) -> bool {
         let (dialect, contents) = load(file.path(self));
-        file.replace(self, dialect, contents);
+        file.replace(self, dialect, contents)
     }
 
     fn files(&self) -> MutexGuard<'_, Files> {

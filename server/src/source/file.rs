@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use line_index::LineIndex;
+use ::line_index::LineIndex;
 use problens_syntax::{Dialect, Parse, TextRange, TextSize, next_cut, parse};
 use salsa::Setter;
 
@@ -95,25 +95,27 @@ impl File {
     ) -> Self {
         let (text, refusal) = text_and_refusal(contents);
         let ranges = if refusal.is_none() { cut(dialect, &text, 0, text.len()) } else { vec![] };
-        let chunk = |range| (range, Chunk::new(db, dialect, is_library, text[range].to_owned()));
+        let chunk =
+            |range: TextRange| (range, Chunk::new(db, dialect, is_library, text[range].to_owned()));
         let chunks = ranges.into_iter().map(chunk).collect();
         Self::new(db, path, is_library, dialect, text, refusal, chunks, Vec::new())
     }
 
-    /// Gives the file new contents, touching only the chunks that differ.
+    /// Gives the file new contents, touching only what differs, and says whether anything did.
     pub(super) fn replace(
         self,
         db: &mut dyn salsa::Database,
         dialect: Dialect,
         contents: Result<String, ReadError>,
-    ) {
+    ) -> bool {
         let (text, refusal) = text_and_refusal(contents);
-        if dialect == self.dialect(db) && refusal.as_ref() == self.refusal(db) {
+        let is_alike = dialect == self.dialect(db) && refusal.as_ref() == self.refusal(db);
+        if is_alike && text == self.text(db) {
+            return false;
+        } else if is_alike && refusal.is_none() {
             let (range, inserted) = difference(self.text(db), &text);
-            if !range.is_empty() || !inserted.is_empty() {
-                self.edit(db, range, inserted);
-            }
-            return;
+            self.edit(db, range, inserted);
+            return true;
         }
         let ranges = if refusal.is_none() { cut(dialect, &text, 0, text.len()) } else { vec![] };
         self.set_dialect(db).to(dialect);
@@ -122,6 +124,7 @@ impl File {
         let chunks = self.refill(db, &old, &text, ranges);
         self.set_placed_chunks(db).to(chunks);
         self.set_text(db).to(text);
+        true
     }
 
     /// Replaces a range, which must lie within the text and between characters.
@@ -131,7 +134,9 @@ impl File {
         if self.refusal(db).is_none() && refusal(&text).is_none() {
             self.recut(db, &text, range, TextSize::of(inserted));
         } else if self.refusal(db) != refusal(&text).as_ref() {
-            return self.replace(db, self.dialect(db), Ok(text));
+            let dialect = self.dialect(db);
+            self.replace(db, dialect, Ok(text));
+            return;
         }
         self.set_text(db).to(text);
     }

@@ -19,8 +19,8 @@ mod part;
 mod places;
 mod table;
 
-pub(crate) use assembly::{Piece, Problem, assembly};
-pub use assembly::{dependencies, files, libraries, program, weights};
+pub(crate) use assembly::{Piece, Problem, assemble};
+pub use assembly::{dependencies, files, libraries, links, program, weights};
 pub use database::{Database, Db};
 pub use disk::{MAX_FILE_BYTES, ReadError, decode, read_bytes};
 pub use file::{Chunk, File, Span, chunks, line_index, tree, trees};

@@ -5,7 +5,7 @@
 use problens_engine::program::{Site, Statement};
 use problens_syntax::{Role, TextRange, TextSize};
 
-use super::{Db, File, Piece, Span, assembly, line_index, trees};
+use super::{Db, File, Piece, Span, assemble, line_index, trees};
 
 /// The goal around a cursor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +89,7 @@ fn touched(
     file: File,
     range: TextRange,
 ) -> impl Iterator<Item = (u32, &Piece, usize)> {
-    let pieces = (0..).zip(&assembly(db, root).pieces);
+    let pieces = (0..).zip(&assemble(db, root).pieces);
     let near = pieces.filter(move |(_, piece)| piece.file == file && piece.offset <= range.end());
     near.flat_map(move |(block, piece)| {
         let own = TextRange::new(range.start().max(piece.offset), range.end()) - piece.offset;
@@ -98,5 +98,5 @@ fn touched(
 }
 
 fn piece(db: &dyn Db, root: File, site: Site) -> &Piece {
-    &assembly(db, root).pieces[site.block as usize]
+    &assemble(db, root).pieces[site.block as usize]
 }
