@@ -1,0 +1,33 @@
+;;; problens.el --- ProbLog and Probalog through Eglot  -*- lexical-binding: t -*-
+
+;;; Commentary:
+
+;; Needs Emacs 29 or later, and `problens' on PATH.
+
+;;; Code:
+
+(require 'eglot)
+
+;; Eglot takes the language id from the name of the mode.
+(define-derived-mode problog-mode prolog-mode "ProbLog"
+  "Major mode for ProbLog.")
+
+(define-derived-mode probalog-mode prog-mode "Probalog"
+  "Major mode for Probalog."
+  (setq-local comment-start "% ")
+  (setq-local font-lock-defaults
+              '((("\\_<[[:upper:]][[:alnum:]_]*" . font-lock-function-name-face))))
+  (modify-syntax-entry ?% "<")
+  (modify-syntax-entry ?\n ">")
+  (modify-syntax-entry ?\\ "."))
+
+(add-to-list 'auto-mode-alist '("\\.\\(problog\\|pbl\\|plp\\)\\'" . problog-mode))
+(add-to-list 'auto-mode-alist '("\\.\\(probalog\\|pdl\\)\\'" . probalog-mode))
+(add-to-list 'magic-mode-alist '("#lang \\(roulette/example/\\)?probalog\\_>" . probalog-mode))
+
+(add-to-list 'eglot-server-programs '((problog-mode probalog-mode) "problens" "lsp"))
+(add-hook 'problog-mode-hook #'eglot-ensure)
+(add-hook 'probalog-mode-hook #'eglot-ensure)
+
+(provide 'problens)
+;;; problens.el ends here

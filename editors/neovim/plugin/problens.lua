@@ -1,0 +1,38 @@
+if vim.g.loaded_problens then
+  return
+end
+vim.g.loaded_problens = true
+
+if vim.fn.has('nvim-0.11') == 0 then
+  vim.notify('problens needs Neovim 0.11 or later.', vim.log.levels.WARN)
+  return
+end
+
+local group = vim.api.nvim_create_augroup('problens', {})
+
+vim.api.nvim_create_autocmd('FileType', {
+  group = group,
+  pattern = { 'problog', 'probalog' },
+  callback = function()
+    local problem = require('problens.server').problem()
+    if problem then
+      vim.notify_once(problem, vim.log.levels.WARN)
+    end
+  end,
+})
+
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = group,
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == 'problens' then
+      require('problens.hints').attach(client, event.buf)
+    end
+  end,
+})
+
+vim.api.nvim_create_user_command('ProblensExplain', function(command)
+  require('problens.explain').command(command.args)
+end, { nargs = '?', desc = 'Explain the given atom, or the one under the cursor' })
+
+vim.lsp.enable('problens')

@@ -1,0 +1,28 @@
+import path from "node:path";
+import { test } from "node:test";
+
+import { hint, Terminal, witness } from "./support/terminal.mjs";
+import { editors } from "./support/workspace.mjs";
+
+test("Emacs draws hints, hovers and diagnostics", async (t) => {
+  const terminal = new Terminal();
+  const { workspace } = terminal;
+  workspace.write("paths.problog", workspace.read("paths.pl"));
+  terminal.start(
+    t,
+    "emacs",
+    "-nw",
+    "-Q",
+    "-l",
+    path.join(editors, "emacs", "problens.el"),
+    "paths.problog",
+  );
+  await terminal.shows(hint("0.86"));
+
+  terminal.press("C-n", "C-n", "C-f", "C-f", "C-d", "1");
+  await terminal.shows(hint("0.748"));
+  terminal.press("M->", "C-p", "M-f", "C-f", "C-f");
+  await terminal.shows(witness);
+  terminal.press("M->", "evidence(edge(a, b)). evidence(edge(a, b), false).");
+  await terminal.shows(/\[1 \d/);
+});

@@ -1,0 +1,38 @@
+local support = require('support')
+local expect, hints = support.expect, support.hints
+
+local function hover()
+  local window = vim.b.lsp_floating_preview
+  return window
+      and vim.api.nvim_win_is_valid(window)
+      and support.text(vim.api.nvim_win_get_buf(window))
+    or ''
+end
+
+local function errors()
+  return vim.inspect(vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR }))
+end
+
+vim.lsp.config('problens', { settings = { problens = { digits = 6 } } })
+vim.cmd.edit('paths.pl')
+expect(hints, '= 0.86')
+
+support.press('6GfpK')
+expect(hover, '0.72')
+expect(hover, 'edge(b,c)')
+
+vim.api.nvim_buf_set_text(0, 2, 0, 2, 3, { '1/3' })
+expect(hints, '= 0.813333')
+
+vim.fn.append('$', { 'evidence(edge(a, c)).', 'evidence(path(a, c), false).' })
+expect(errors, 'contradictory-evidence')
+assert(vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })[1].lnum == 7, errors())
+
+vim.cmd('edit! markup.rkt')
+expect(hints, '= 0.25')
+
+-- A buffer that has no name yet.
+vim.cmd.enew()
+vim.fn.setline(1, { '0.125::a.', 'query(a).' })
+vim.bo.filetype = 'problog'
+expect(hints, '= 0.125')

@@ -1,0 +1,42 @@
+// Tells our files from Perl, Prolog and Racket. Neovim's detect.lua follows the same rules.
+
+export const dialects = ["problog", "probalog"] as const;
+export type Dialect = (typeof dialects)[number];
+
+export interface Lines {
+  readonly lineCount: number;
+  lineAt(index: number): { text: string };
+}
+
+/** Weights tend to come first and queries last, so a long file is read at both ends. */
+const linesAtEachEnd = 500;
+const longestLine = 500;
+
+const probalogHeader = /^#lang\s+(roulette\/example\/)?probalog(\s|$)/;
+const problogLines = [
+  /^\s*\.?\d[\d.eE+*/ -]*::\s*([a-z']|\\\+)/, // 0.5::a    1/3::a
+  /^\s*[A-Z]\w*\s*::\s*[a-z][^$]*(:-|\)\.\s*$)/, // P::a :- w(P).    But not Carp::croak($why);
+  /^\s*(t\([\w.]*\)|\?)\s*::/, // t(_)::a    ?::a
+  /^\s*query\(\s*[a-z]((?!:-).)*\)\s*\.\s*(%|$)/, // query(a).    But not a rule that defines query.
+  /^\s*evidence\(.*,\s*(true|false)\s*\)\s*\./,
+];
+
+export function isModel(document: { languageId: string }): boolean {
+  return dialects.some((dialect) => dialect === document.languageId);
+}
+
+export function isProbalog(lines: Lines): boolean {
+  return probalogHeader.test(sample(lines).find((line) => !/^\s*(;|%|$)/.test(line)) ?? "");
+}
+
+export function isProblog(lines: Lines): boolean {
+  return sample(lines).some((line) => problogLines.some((pattern) => pattern.test(line)));
+}
+
+function sample(lines: Lines): string[] {
+  const count = Math.min(lines.lineCount, 2 * linesAtEachEnd);
+  return Array.from({ length: count }, (_, index) => {
+    const line = index < linesAtEachEnd ? index : lines.lineCount - count + index;
+    return lines.lineAt(line).text.slice(0, longestLine);
+  });
+}

@@ -1,0 +1,17 @@
+// What the extension and the panel's page say to each other.
+
+import type { Change, Explanation, Location, WhatIf } from "../protocol";
+
+/** `revision` counts edits, so that nothing meant for older text is applied to newer. */
+export type ToPage =
+  | { kind: "stale" }
+  | { kind: "explanation"; revision: number; explanation: Explanation }
+  | { kind: "failure"; message: string }
+  | { kind: "whatIf"; revision: number; result: WhatIf };
+
+export type FromPage =
+  | { kind: "loaded" }
+  | { kind: "explain"; atom: string }
+  | { kind: "highlight"; locations: Location[] }
+  | { kind: "reveal"; location: Location }
+  | { kind: "whatIf" | "write"; revision: number; changes: Change[] };

@@ -1,0 +1,149 @@
+import * as vscode from "vscode";
+import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+
+import { isModel } from "../dialect";
+import type { Change, ExplainParams, Explanation, WhatIf } from "../protocol";
+import type { Server } from "../server";
+import type { FromPage, ToPage } from "./messages";
+import { createPage } from "./page";
+import { Highlighter, reveal } from "./source";
+
+const typingPauseInMilliseconds = 80;
+const entriesPerList = 8;
+
+/** Keeps the page in step with the text: it asks the server, and the page only draws. */
+export class ExplanationPanel {
+  private readonly panel: vscode.WebviewPanel;
+  private readonly highlighter = new Highlighter();
+  private revision = 0;
+  private request = new vscode.CancellationTokenSource();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    extensionUri: vscode.Uri,
+    private readonly server: Server,
+    private subject: ExplainParams,
+    onClose: () => void,
+  ) {
+    this.panel = createPage(extensionUri);
+    const subscriptions = vscode.Disposable.from(
+      this.highlighter,
+      this.panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        if (contentChanges.length > 0 && isModel(document)) this.refresh();
+      }),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration("problens")) this.refresh();
+      }),
+      // The model also changes with the files that it loads, which only the server knows.
+      server.onStatus(({ uri }) => {
+        if (uri === vscode.Uri.parse(this.subject.uri).toString()) this.refresh();
+      }),
+    );
+    this.panel.onDidDispose(() => {
+      this.abandonRequest();
+      subscriptions.dispose();
+      onClose();
+    });
+  }
+
+  show(subject: ExplainParams): void {
+    this.subject = subject;
+    this.panel.reveal(undefined, true);
+    this.refresh();
+  }
+
+  close(): void {
+    this.panel.dispose();
+  }
+
+  private receive(message: FromPage): void {
+    switch (message.kind) {
+      case "loaded":
+        this.refresh();
+        break;
+      case "explain":
+        this.show({ uri: this.subject.uri, atom: message.atom });
+        break;
+      case "highlight":
+        this.highlighter.highlight(message.locations);
+        break;
+      case "reveal":
+        void reveal(message.location, this.subject.uri);
+        break;
+      case "whatIf":
+      case "write":
+        if (message.revision !== this.revision) break;
+        this.attempt((token) => this.tryChanges(message.changes, message.kind === "write", token));
+    }
+  }
+
+  private refresh(): void {
+    this.abandonRequest();
+    this.highlighter.highlight([]);
+    this.post({ kind: "stale" });
+    this.timer = setTimeout(
+      () => this.attempt((token) => this.explain(token)),
+      typingPauseInMilliseconds,
+    );
+  }
+
+  private abandonRequest(): void {
+    clearTimeout(this.timer);
+    this.request.cancel();
+    this.request = new vscode.CancellationTokenSource();
+    this.revision += 1;
+  }
+
+  private attempt(work: (token: vscode.CancellationToken) => Promise<void>): void {
+    const { token } = this.request;
+    work(token).catch((error: unknown) => {
+      if (token.isCancellationRequested) return;
+      if (error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified)
+        this.refresh();
+      else
+        this.post({
+          kind: "failure",
+          message: error instanceof Error ? error.message : String(error),
+        });
+    });
+  }
+
+  private async explain(token: vscode.CancellationToken): Promise<void> {
+    const client = await this.server.running();
+    const params = { ...this.subject, top: entriesPerList };
+    const explanation = await client.sendRequest<Explanation | null>(
+      "problens/explain",
+      params,
+      token,
+    );
+    if (token.isCancellationRequested) return;
+    if (!explanation) throw new Error("Put the cursor on a fact, a goal or a query to explain it.");
+    // Edits move a position, but the atom's name stays.
+    this.subject = { uri: this.subject.uri, atom: explanation.atom };
+    this.panel.title = `Explain ${explanation.atom}`;
+    this.post({ kind: "explanation", revision: this.revision, explanation });
+  }
+
+  private async tryChanges(
+    changes: Change[],
+    write: boolean,
+    token: vscode.CancellationToken,
+  ): Promise<void> {
+    const client = await this.server.running();
+    const result = await client.sendRequest<WhatIf>(
+      "problens/whatIf",
+      { ...this.subject, changes },
+      token,
+    );
+    const edit = write && (await client.protocol2CodeConverter.asWorkspaceEdit(result.edit));
+    if (token.isCancellationRequested) return;
+    if (!edit) this.post({ kind: "whatIf", revision: this.revision, result });
+    else if (!(await vscode.workspace.applyEdit(edit)))
+      throw new Error("The file could not be changed.");
+  }
+
+  private post(message: ToPage): void {
+    void this.panel.webview.postMessage(message);
+  }
+}

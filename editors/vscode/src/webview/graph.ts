@@ -1,0 +1,27 @@
+import type { Explanation } from "../protocol";
+import { type Child, element, highlighting, section } from "./dom";
+import { send } from "./host";
+
+/** Below this share of its own size the picture's text cannot be read, so it scrolls instead. */
+const smallestScale = 0.7;
+
+/** The server's picture of the derivation, with its nodes tied to the source. */
+export function graph({ svg, nodes, witnesses }: Explanation): Child {
+  if (!svg) return false;
+  const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+  if (!(picture instanceof SVGSVGElement)) return false;
+
+  const { width } = picture.viewBox.baseVal;
+  picture.removeAttribute("height");
+  picture.style.width = `clamp(${smallestScale * width}px, 100%, ${width}px)`;
+  for (const node of picture.querySelectorAll<SVGElement>("[data-node]")) {
+    const location = nodes[Number(node.dataset.node)]?.location;
+    if (!location) continue;
+    node.classList.add("linked");
+    highlighting(node, [{ location }]).addEventListener("click", () =>
+      send({ kind: "reveal", location }),
+    );
+  }
+  const caption = witnesses.length > 0 ? "the likeliest proof is in colour" : "";
+  return section("graph", "Derivation", caption, element("div", "picture", picture));
+}

@@ -1,0 +1,76 @@
+// The explanation panel's page.
+
+import type { ToPage } from "../explain/messages";
+import type { Explanation } from "../protocol";
+import { element } from "./dom";
+import { graph } from "./graph";
+import { send } from "./host";
+import { cuts, influence, instances, mostProbableWorld, whyNot, witnesses } from "./sections";
+import { Sliders } from "./sliders";
+
+const content = element("main", "");
+const progress = element("p", "progress", "Computing…");
+progress.role = "status";
+document.body.append(progress, content);
+
+let sliders: Sliders | undefined;
+
+window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
+  switch (message.kind) {
+    case "stale":
+      setStale(true);
+      break;
+    case "explanation":
+      sliders = new Sliders(message.explanation, message.revision);
+      draw(message.explanation, sliders);
+      setStale(false);
+      break;
+    case "failure":
+      content.replaceChildren(element("p", "warning", message.message));
+      setStale(false);
+      break;
+    case "whatIf":
+      sliders?.receive(message.revision, message.result);
+  }
+});
+send({ kind: "loaded" });
+
+/** Numbers of older text are dimmed, and their links and buttons are dead. */
+function setStale(isStale: boolean): void {
+  document.body.classList.toggle("stale", isStale);
+  content.inert = isStale;
+}
+
+function draw(explanation: Explanation, whatIf: Sliders): void {
+  const unfolded = [...content.querySelectorAll("details")].map((details) => details.open);
+  const sections = [instances, whyNot, graph, witnesses, influence].map((part) =>
+    part(explanation),
+  );
+  content.replaceChildren(
+    header(explanation),
+    element(
+      "div",
+      "sections",
+      explanation.withheld && element("p", "warning", explanation.withheld),
+      ...explanation.notes.map((note) => element("p", "note", note)),
+      ...sections,
+      whatIf.section,
+      cuts(explanation),
+      mostProbableWorld(explanation),
+    ),
+  );
+  content.querySelectorAll("details").forEach((details, index) => {
+    details.open = unfolded[index] ?? false;
+  });
+}
+
+function header({ atom, withheld, exact, probability_text, prior_text }: Explanation): HTMLElement {
+  return element(
+    "header",
+    "",
+    element("h1", "code", atom),
+    !withheld && element("span", exact ? "answer" : "answer inexact", probability_text),
+    !withheld && !exact && element("span", "muted", "not exact"),
+    prior_text && element("span", "muted", `given the evidence; ${prior_text} without`),
+  );
+}
