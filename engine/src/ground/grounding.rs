@@ -1,0 +1,170 @@
+//! The grounder's result: a ground program, with the way back to the source.
+
+use std::fmt::Display;
+
+use rustc_hash::FxHashSet;
+
+use super::fault::Fault;
+use super::terms::{Notation, TermId, Terms};
+use crate::logic::{Atom, Literal, Logic, Outcome, Rule};
+use crate::program::{Leaf, Program, Shape, Site, Term, Weights};
+
+/// The part of a program that some goals depend on.
+pub struct Grounding {
+    pub logic: Logic,
+    pub queries: Vec<GroundQuery>,
+    pub observations: Vec<GroundObservation>,
+    pub faults: Vec<Fault>,
+    pub(super) program: Program,
+    pub(super) terms: Terms,
+    pub(super) sources: Sources,
+    /// Every answer of a call to one of the program's predicates.
+    pub(super) reached: Vec<Instance>,
+}
+
+/// Where the atoms, rules and outcomes of a [`Logic`] come from.
+#[derive(Default)]
+pub(super) struct Sources {
+    pub(super) atoms: Vec<Option<TermId>>,
+    pub(super) rules: Vec<Option<Site>>,
+    pub(super) outcomes: Vec<Origin>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GroundQuery {
+    /// `None` for a goal of the request.
+    pub goal: Option<Site>,
+    /// The goal itself, with its variables.
+    pub term: TermId,
+    /// How many of the observations, from the first, it is conditioned on.
+    pub given: usize,
+    pub is_ground: bool,
+    /// In printing order. A ground goal has one even if nothing derives it; a goal with
+    /// variables may have none. Any fault but a left-out statement leaves none.
+    pub instances: Vec<Instance>,
+    /// Whether some instance holds. Only for goals of the request; otherwise false.
+    pub any: Literal,
+    /// Positions in [`Grounding::faults`], with those of the observations that it is given.
+    pub faults: Vec<usize>,
+}
+
+/// An answer to a goal, and the worlds in which it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instance {
+    pub term: TermId,
+    pub literal: Literal,
+}
+
+/// One instance of an observation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GroundObservation {
+    pub goal: Site,
+    /// The atom, without any negation.
+    pub term: TermId,
+    pub holds: bool,
+    /// What must be true, sign included. Any fault but a left-out statement makes it `TRUE`.
+    pub literal: Literal,
+    /// Positions in [`Grounding::faults`].
+    pub faults: Vec<usize>,
+}
+
+/// The head that an outcome makes true.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Origin {
+    pub head: Site,
+    pub atom: TermId,
+    /// Whether the head inhibits its atom.
+    pub negated: bool,
+    pub weight: Chance,
+    /// The values of the clause's variables; see [`Grounding::choice_bindings`].
+    pub(super) bindings: TermId,
+}
+
+/// The probability of an outcome.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Chance {
+    /// Written at this index of the [`Weights`] of the head's block.
+    Slot(u32),
+    Computed(f64),
+}
+
+impl Origin {
+    pub fn probability(&self, weights: &Weights) -> f64 {
+        match self.weight {
+            Chance::Slot(slot) => weights.blocks[self.head.block as usize][slot as usize],
+            Chance::Computed(value) => value,
+        }
+    }
+}
+
+impl Grounding {
+    /// The probability of each outcome.
+    pub fn probabilities(&self, weights: &Weights) -> Vec<f64> {
+        self.sources.outcomes.iter().map(|origin| origin.probability(weights)).collect()
+    }
+
+    pub fn origin(&self, outcome: Outcome) -> Origin {
+        self.sources.outcomes[outcome.index()]
+    }
+
+    /// The term of an atom, or `None` for a helper: a negated conjunction, "some instance of
+    /// a goal", a step of `findall`, or the negated heads that inhibit an atom.
+    pub fn atom_term(&self, atom: Atom) -> Option<TermId> {
+        self.sources.atoms[atom.index()]
+    }
+
+    /// The head of the clause that a rule is an instance of.
+    pub fn rule_site(&self, rule: Rule) -> Option<Site> {
+        self.sources.rules[rule.index()]
+    }
+
+    pub fn display(&self, term: TermId, notation: Notation) -> impl Display {
+        self.terms.display(term, notation)
+    }
+
+    /// The instances of `pattern` that the goals reached, in printing order.
+    pub fn reached(&self, pattern: Term<'_>) -> Vec<Instance> {
+        let mut terms = self.terms.clone();
+        let pattern = terms.import(pattern);
+        let mut seen = FxHashSet::default();
+        let matches = |it: &Instance| terms.matching(pattern, it.term).is_some();
+        let mut instances: Vec<_> =
+            self.reached.iter().copied().filter(|it| matches(it) && seen.insert(it.term)).collect();
+        terms.sort_as_text(&mut instances, |instance| instance.term);
+        instances
+    }
+
+    /// The value that each named variable of `pattern` has in `instance`, left to right.
+    pub fn bindings<'p>(&self, pattern: Term<'p>, instance: TermId) -> Vec<(&'p str, TermId)> {
+        let mut found = Vec::new();
+        let mut pending = vec![(pattern, instance)];
+        while let Some((pattern, value)) = pending.pop() {
+            if let Shape::Leaf(Leaf::Variable { name, .. }) = pattern.shape()
+                && name != "_"
+                && found.iter().all(|(other, _)| *other != name)
+            {
+                found.push((name, value));
+            }
+            let parts = self.terms.parts_like(pattern, value);
+            pending.extend(
+                pattern.arguments().into_iter().zip(parts).collect::<Vec<_>>().into_iter().rev(),
+            );
+        }
+        found
+    }
+
+    /// The variables of the clause that made an outcome's choice, with their values. They
+    /// tell apart two choices for the same head.
+    pub fn choice_bindings(&self, outcome: Outcome) -> Vec<(&str, TermId)> {
+        let origin = self.origin(outcome);
+        let block = &self.program.blocks[origin.head.block as usize];
+        let named = |pair: &[TermId]| {
+            let node = crate::program::NodeId(pair[0].as_small_integer()? as u32);
+            match block.term(node).shape() {
+                Shape::Leaf(Leaf::Variable { name, .. }) => Some((name, pair[1])),
+                _ => None,
+            }
+        };
+        self.terms.arguments(origin.bindings).chunks_exact(2).filter_map(named).collect()
+    }
+}

@@ -1,0 +1,46 @@
+//! What to ground, and what the grounder may ask of its caller.
+
+use crate::program::{Term, Weights};
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub goals: Goals<'a>,
+    /// Whether to ground the program's observations too.
+    pub observations: bool,
+    pub detail: Detail,
+}
+
+#[derive(Clone, Copy)]
+pub enum Goals<'a> {
+    /// The program's own queries and directives.
+    Queries,
+    /// One query for each term, under all the observations. They may come from any block.
+    These(&'a [Term<'a>]),
+}
+
+/// How closely the ground program follows the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Detail {
+    /// Certain atoms become `Literal::TRUE`, and rules may be rewritten.
+    Simplified,
+    /// Every fact and rule instance is kept, with its body in source order.
+    AsWritten,
+}
+
+/// The world outside the program's structure.
+pub trait Host {
+    /// Asked for only when the ground program depends on a written probability.
+    fn weights(&self) -> Weights;
+
+    /// Takes what the program prints.
+    fn print(&self, text: &str);
+}
+
+/// A host that drops what is printed.
+impl Host for Weights {
+    fn weights(&self) -> Weights {
+        self.clone()
+    }
+
+    fn print(&self, _: &str) {}
+}

@@ -1,0 +1,215 @@
+//! Writes terms as each dialect does, at any depth.
+
+use std::fmt::{self, Write};
+
+use smallvec::SmallVec;
+
+use super::{TermId, Terms, View};
+
+/// How to write a term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    /// `path(a,c)`
+    Prolog,
+    /// `Path("a", "c")`
+    Datalog,
+}
+
+/// A term that can be written.
+pub(in crate::ground) struct Printed<'a> {
+    terms: &'a Terms,
+    term: TermId,
+    notation: Notation,
+}
+
+enum Piece<'a> {
+    Text(&'a str),
+    /// A term in a place that takes operators up to this priority without parentheses.
+    Term(TermId, u16),
+    /// What follows an item of a list.
+    Tail(TermId),
+}
+
+type Pieces<'a> = SmallVec<[Piece<'a>; 8]>;
+
+const ARGUMENT: u16 = 999;
+const SYMBOLS: &str = "+-*/\\^<>=~:.?@#&$";
+
+impl Terms {
+    pub(in crate::ground) fn display(&self, term: TermId, notation: Notation) -> Printed<'_> {
+        Printed { terms: self, term, notation }
+    }
+}
+
+impl fmt::Display for Printed<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut pending = Pieces::new();
+        self.write_term(self.term, 1200, &mut pending, out)?;
+        while let Some(piece) = pending.pop() {
+            match piece {
+                Piece::Text(text) => out.write_str(text)?,
+                Piece::Term(term, priority) => {
+                    self.write_term(term, priority, &mut pending, out)?
+                }
+                Piece::Tail(tail) => self.write_tail(tail, &mut pending, out)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Printed<'a> {
+    /// Writes the start of `term` and leaves the rest in `pending`.
+    fn write_term(
+        &self,
+        term: TermId,
+        priority: u16,
+        pending: &mut Pieces<'a>,
+        out: &mut fmt::Formatter<'_>,
+    ) -> fmt::Result {
+        match self.terms.view(term) {
+            View::Variable(number) => write!(out, "_{}", number + 1),
+            View::Integer(value) => write!(out, "{value}"),
+            View::BigInteger(value) => write!(out, "{value}"),
+            View::Float(value) => write_float(value, out),
+            View::String(text) => ["\"", text, "\""].iter().try_for_each(|it| out.write_str(it)),
+            View::Atom(name) if self.notation == Notation::Datalog => write!(out, "{name}()"),
+            View::Atom(name) => write_atom(name, out),
+            View::Compound(TermId::CONS, &[item, tail]) => {
+                pending.extend([Piece::Tail(tail), Piece::Term(item, ARGUMENT)]);
+                out.write_char('[')
+            }
+            View::Compound(_, arguments) => {
+                let name = self.terms.name(term).unwrap_or_default();
+                let Some(own) = self.push_operation(name, arguments, priority, pending) else {
+                    return self.write_application(name, arguments, pending, out);
+                };
+                if own > priority { out.write_char('(') } else { Ok(()) }
+            }
+        }
+    }
+
+    fn write_application(
+        &self,
+        name: &str,
+        arguments: &[TermId],
+        pending: &mut Pieces<'a>,
+        out: &mut fmt::Formatter<'_>,
+    ) -> fmt::Result {
+        let is_datalog = self.notation == Notation::Datalog;
+        let mut after = ")";
+        for &argument in arguments.iter().rev() {
+            pending.extend([Piece::Text(after), Piece::Term(argument, ARGUMENT)]);
+            after = if is_datalog { ", " } else { "," };
+        }
+        if is_datalog { out.write_str(name) } else { write_atom(name, out) }?;
+        out.write_char('(')
+    }
+
+    /// If `name` is an operator, queues all but any opening parenthesis and gives its priority.
+    fn push_operation(
+        &self,
+        name: &'a str,
+        arguments: &[TermId],
+        priority: u16,
+        pending: &mut Pieces<'a>,
+    ) -> Option<u16> {
+        let is_datalog = self.notation == Notation::Datalog;
+        let (own, left_limit, right_limit) = match (name, arguments) {
+            ("\\+", [_]) => (900, 0, 900),
+            ("-" | "\\", &[operand]) if self.terms.name(operand).is_some() => (200, 0, 199),
+            (_, [_, _]) => infix(name)?,
+            _ => return None,
+        };
+        if own > priority {
+            pending.push(Piece::Text(")"));
+        }
+        pending.push(Piece::Term(*arguments.last()?, right_limit));
+        let spelling = match name {
+            "\\+" if is_datalog => "~",
+            "\\==" if is_datalog => "!=",
+            "=<" if is_datalog => "<=",
+            _ => name,
+        };
+        let &[left, right] = arguments else {
+            pending.push(Piece::Text(spelling));
+            return Some(own);
+        };
+        let is_word = name.starts_with(char::is_alphabetic);
+        let before = if is_word || is_datalog && name != "," { " " } else { "" };
+        let after =
+            if matches!(name, "," | ";") || self.starts_with_sign(right) { " " } else { before };
+        pending.extend([after, spelling, before].map(Piece::Text));
+        pending.push(Piece::Term(left, left_limit));
+        Some(own)
+    }
+
+    fn starts_with_sign(&self, term: TermId) -> bool {
+        match self.terms.view(term) {
+            View::Integer(value) => value < 0,
+            View::Float(value) => value < 0.0,
+            View::Compound(TermId::MINUS | TermId::NOT, [_]) => true,
+            _ => false,
+        }
+    }
+
+    fn write_tail(
+        &self,
+        tail: TermId,
+        pending: &mut Pieces<'a>,
+        out: &mut fmt::Formatter<'_>,
+    ) -> fmt::Result {
+        match self.terms.parts(tail) {
+            (TermId::NIL, []) => out.write_char(']'),
+            (TermId::CONS, &[item, tail]) => {
+                pending.extend([Piece::Tail(tail), Piece::Term(item, ARGUMENT)]);
+                out.write_str(", ")
+            }
+            _ => {
+                pending.extend([Piece::Text("]"), Piece::Term(tail, ARGUMENT)]);
+                out.write_str(" | ")
+            }
+        }
+    }
+}
+
+/// The priority of an infix operator, and the highest that its two operands may have.
+fn infix(name: &str) -> Option<(u16, u16, u16)> {
+    Some(match name {
+        ":-" => (1200, 1199, 1199),
+        ";" => (1100, 1099, 1100),
+        "->" => (1050, 1049, 1050),
+        "," => (1000, 999, 1000),
+        "=" | "\\=" | "==" | "\\==" | "=.." | "is" | "<" | ">" | "=<" | ">=" | "=:=" | "=\\="
+        | "@<" | "@>" | "@=<" | "@>=" => (700, 699, 699),
+        ":" => (600, 599, 600),
+        "+" | "-" | "/\\" | "\\/" | "xor" => (500, 500, 499),
+        "*" | "/" | "//" | "mod" | "rem" | "div" | "<<" | ">>" => (400, 400, 399),
+        "^" => (400, 399, 400),
+        "**" => (200, 199, 199),
+        _ => return None,
+    })
+}
+
+fn write_atom(name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let is_word = name.starts_with(char::is_lowercase)
+        && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    let is_symbol = || !name.is_empty() && name.chars().all(|sign| SYMBOLS.contains(sign));
+    if is_word || matches!(name, "[]" | "!") || is_symbol() {
+        out.write_str(name)
+    } else {
+        write!(out, "'{name}'")
+    }
+}
+
+/// The shortest digits that read back the same, with an exponent as ProbLog writes it.
+fn write_float(value: f64, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let text = format!("{value:?}").to_lowercase();
+    match text.split_once('e') {
+        None => out.write_str(&text),
+        Some((digits, exponent)) => match exponent.strip_prefix('-') {
+            Some(size) => write!(out, "{digits}e-{size:0>2}"),
+            None => write!(out, "{digits}e+{exponent}"),
+        },
+    }
+}
