@@ -267,6 +267,25 @@ impl<'a> Term<'a> {
     }
 }
 
+/// Terms are equal if they are written alike but for the names of their variables.
+impl PartialEq for Term<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let size = |term: Term<'_>| term.id.0 - term.first_node();
+        size(*self) == size(*other)
+            && self.postfix().zip(other.postfix()).all(|(own, other)| {
+                match (own.shape(), other.shape()) {
+                    (
+                        Shape::Leaf(Leaf::Variable { index: own, .. }),
+                        Shape::Leaf(Leaf::Variable { index: other, .. }),
+                    ) => own == other,
+                    (own_shape, other_shape) => {
+                        own_shape == other_shape && size(own) == size(other)
+                    }
+                }
+            })
+    }
+}
+
 impl Program {
     /// The term at a site.
     pub fn term(&self, site: Site) -> Term<'_> {

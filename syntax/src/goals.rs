@@ -11,6 +11,9 @@ pub struct Goal<'a> {
     pub arity: usize,
     /// The part of the statement that it stands in.
     pub role: Role,
+    /// Whether it is only an argument of something like `maplist`, which calls it unless the
+    /// program gives that name a meaning of its own.
+    pub is_passed: bool,
 }
 
 /// The part that a goal plays in its statement.
@@ -34,7 +37,7 @@ pub fn is_connective(name: &str, arity: usize) -> bool {
 }
 
 /// If `name/arity` calls its argument at `index`, the number of arguments it adds to it.
-pub fn called_argument(name: &str, arity: usize, index: usize) -> Option<usize> {
+fn called_argument(name: &str, arity: usize, index: usize) -> Option<usize> {
     match (name, arity, index) {
         _ if is_connective(name, arity) => Some(0),
         ("once" | "possible", 1, 0) | ("forall", 2, _) | ("subquery", 2.., 0) => Some(0),
@@ -55,7 +58,12 @@ impl<'a> Statement<'a> {
                 let role = if body.is_some() { Role::Head } else { Role::Fact };
                 let atoms = heads.heads().map(|head| head.atom);
                 let named = atoms.filter(|atom| atom.name_token().is_some());
-                goals.extend(named.map(|term| Goal { term, arity: term.arity(), role }));
+                goals.extend(named.map(|term| Goal {
+                    term,
+                    arity: term.arity(),
+                    role,
+                    is_passed: false,
+                }));
                 body
             }
             Some(Form::Query { goal, body }) => {
@@ -79,10 +87,16 @@ impl<'a> Statement<'a> {
 impl<'a> Element<'a> {
     /// Visits the goals of a body, or of what a query or an observation holds.
     pub fn visit_goals(self, role: Role, visit: &mut impl FnMut(Goal<'a>)) {
-        self.visit_closure(0, role, visit);
+        self.visit_closure(0, role, false, visit);
     }
 
-    fn visit_closure(self, added: usize, role: Role, visit: &mut impl FnMut(Goal<'a>)) {
+    fn visit_closure(
+        self,
+        added: usize,
+        role: Role,
+        is_passed: bool,
+        visit: &mut impl FnMut(Goal<'a>),
+    ) {
         let term = self.without_parentheses();
         let Some(name) = term.name() else { return };
         let arity = term.arity() + added;
@@ -90,12 +104,13 @@ impl<'a> Element<'a> {
             || term.kind() == SyntaxKind::Weighted
             || is_connective(&name, arity);
         if !joins {
-            visit(Goal { term, arity, role });
+            visit(Goal { term, arity, role, is_passed });
         }
+        let surely_calls = joins || matches!(&*name, "findall" | "forall" | "call" | "subquery");
         for (index, argument) in term.arguments().enumerate() {
             let added = if joins { Some(0) } else { called_argument(&name, arity, index) };
             if let Some(added) = added {
-                argument.visit_closure(added, role, visit);
+                argument.visit_closure(added, role, is_passed || !surely_calls, visit);
             }
         }
     }

@@ -7,10 +7,10 @@ use problens_engine::program::{Program, Weights};
 use problens_syntax::{Dialect, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
-use super::lower::{Arities, Load, Source, Step, lower, lowered};
+use super::lower::{Arities, Foreign, Load, Source, Step, lower, lowered};
 use super::part::{Part, PartBuilder};
 use super::table::table;
-use super::{Chunk, Db, File, Library, ReadError, Span, chunks};
+use super::{Chunk, Db, File, Library, ReadError, Span, chunks, is_builtin};
 
 /// How many files may be in the middle of loading one another.
 const MAX_LOAD_DEPTH: usize = 200;
@@ -48,7 +48,7 @@ pub(crate) enum Problem {
     /// `is_needed` if the program calls something that nothing else defines.
     Foreign {
         at: Span,
-        what: String,
+        source: Foreign,
         is_needed: bool,
     },
     Arity {
@@ -193,10 +193,10 @@ impl<'a> Assembler<'a> {
         match source {
             Source::Program(name) => self.consult(name, at),
             Source::Table { path, predicate } => self.table(path, predicate, at),
-            Source::Foreign(what) => self.foreign(at, what.clone()),
+            Source::Foreign(source) => self.foreign(at, source.clone()),
             Source::Library(name) => match Library::named(name) {
                 Some(library) => self.file(self.db.library(library)),
-                None => self.foreign(at, format!("`library({name})`")),
+                None => self.foreign(at, Foreign::Library(name.clone())),
             },
         }
     }
@@ -213,7 +213,7 @@ impl<'a> Assembler<'a> {
         }
         match file.refusal(self.db) {
             Some(ReadError::Missing) if self.is_python(at.file, name) => {
-                self.foreign(at, format!("the Python module `{name}.py`"));
+                self.foreign(at, Foreign::Python(format!("{name}.py")));
             }
             Some(refusal) => self.unreadable(at, name, refusal.to_string(), None),
             None if self.depth >= MAX_LOAD_DEPTH => {
@@ -269,8 +269,8 @@ impl<'a> Assembler<'a> {
         self.stand_in(at, [None]);
     }
 
-    fn foreign(&mut self, at: Span, what: String) {
-        self.assembly.problems.push(Problem::Foreign { at, what, is_needed: false });
+    fn foreign(&mut self, at: Span, source: Foreign) {
+        self.assembly.problems.push(Problem::Foreign { at, source, is_needed: false });
     }
 
     /// Whatever is called but not defined may be what a foreign source would have defined.
@@ -338,6 +338,7 @@ fn undefined_names(pieces: &[Piece]) -> Vec<String> {
     let usages = || pieces.iter().flat_map(|piece| &piece.part.usages);
     let defining = usages().filter(|usage| usage.definition.is_some());
     let mut known: FxHashSet<_> = defining.map(|usage| (&*usage.name, usage.arity)).collect();
-    let undefined = usages().filter(|usage| known.insert((&usage.name, usage.arity)));
+    let called = usages().filter(|it| !it.calls.is_empty() && !is_builtin(&it.name, it.arity));
+    let undefined = called.filter(|usage| known.insert((&usage.name, usage.arity)));
     undefined.map(|usage| usage.name.to_string()).collect()
 }

@@ -1,4 +1,6 @@
-//! The ProbLog libraries that are built into the binary.
+//! What a ProbLog program can call without defining it: builtins and embedded libraries.
+
+use super::{Db, chunks, lowered};
 
 /// An embedded library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,4 +22,19 @@ impl Library {
     pub(super) fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|library| library.name == name)
     }
+
+    pub(crate) fn defines(self, db: &dyn Db, name: &str, arity: usize) -> bool {
+        let chunks = chunks(db, db.library(self)).iter();
+        let mut usages = chunks.flat_map(|&(_, chunk)| lowered(db, chunk).usages());
+        usages.any(|it| it.definition.is_some() && *it.name == *name && it.arity == arity)
+    }
+}
+
+/// The name and arity of each builtin.
+pub(crate) fn builtins() -> impl Iterator<Item = (&'static str, usize)> {
+    [].into_iter()
+}
+
+pub(crate) fn is_builtin(name: &str, arity: usize) -> bool {
+    builtins().any(|builtin| builtin == (name, arity))
 }

@@ -19,15 +19,15 @@ mod part;
 mod places;
 mod table;
 
-pub(crate) use assembly::{Piece, Problem, assemble};
+pub(crate) use assembly::{Assembly, Piece, Problem, assemble};
 pub use assembly::{dependencies, files, libraries, links, program, weights};
 pub use database::{Database, Db};
 pub use disk::{MAX_FILE_BYTES, ReadError, decode, read_bytes};
 pub use file::{Chunk, File, Span, chunks, line_index, tree, trees};
 pub(crate) use flaw::{Flaw, Malformation, Place};
-pub(crate) use library::Library;
+pub(crate) use library::{Library, builtins, is_builtin};
 pub use lower::lower_goal;
-pub(crate) use lower::lowered;
+pub(crate) use lower::{Foreign, lowered};
 pub(crate) use part::Usage;
 pub use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,

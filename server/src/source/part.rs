@@ -17,6 +17,8 @@ pub(crate) struct Part {
     pub(crate) usages: Vec<Usage>,
     /// A hash of the atom of each uncertain fact, with the index of its statement.
     pub(crate) coins: Vec<(u64, u32)>,
+    pub(crate) has_query: bool,
+    pub(crate) has_broken: bool,
 }
 
 #[derive(Debug, Default)]
@@ -29,7 +31,7 @@ pub(crate) struct SourceMap {
 }
 
 /// How a part mentions one predicate.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Usage {
     pub(crate) name: Box<str>,
     pub(crate) arity: usize,
@@ -38,6 +40,8 @@ pub(crate) struct Usage {
     pub(crate) definition: Option<TextRange>,
     /// Whether a rule or a choice defines it, as opposed to facts alone.
     pub(crate) has_rules: bool,
+    /// Whether it is given to something like `maplist`.
+    pub(crate) is_passed: bool,
     pub(crate) calls: Vec<TextRange>,
 }
 
@@ -146,6 +150,10 @@ impl PartBuilder {
         }
     }
 
+    pub(super) fn pass(&mut self, name: &str, arity: usize, range: TextRange) {
+        self.usage(name, arity, range).is_passed = true;
+    }
+
     fn usage(&mut self, name: &str, arity: usize, first: TextRange) -> &mut Usage {
         let is_it = |usage: &Usage| usage.arity == arity && *usage.name == *name;
         if !self.usages.get(self.last_usage).is_some_and(is_it) {
@@ -155,9 +163,7 @@ impl PartBuilder {
             // Colliding hashes only cost a second entry for one predicate.
             if !self.usages.get(*index).is_some_and(is_it) {
                 *index = self.usages.len();
-                let (name, calls) = (name.into(), Vec::new());
-                let usage = Usage { name, arity, first, definition: None, has_rules: false, calls };
-                self.usages.push(usage);
+                self.usages.push(Usage { name: name.into(), arity, first, ..Usage::default() });
             }
             self.last_usage = *index;
         }
@@ -170,7 +176,10 @@ impl PartBuilder {
 
     pub(super) fn finish(self) -> Arc<Part> {
         let Self { block, weights, map, usages, coins, .. } = self;
-        Arc::new(Part { block: Arc::new(block), weights: weights.into(), map, usages, coins })
+        let has_query = block.statements().iter().any(|it| matches!(it, Statement::Query { .. }));
+        let has_broken = block.statements().iter().any(|it| matches!(it, Statement::Broken { .. }));
+        let (block, weights) = (Arc::new(block), weights.into());
+        Arc::new(Part { block, weights, map, usages, coins, has_query, has_broken })
     }
 }
 

@@ -16,7 +16,7 @@ impl<'a> Lowering<'a> {
     /// Leaves out a statement whose tree is complete.
     pub(super) fn leave_out_flawed(&mut self, statement: Statement<'a>) {
         for goal in statement.goals() {
-            self.mention(goal.term, goal.arity, goal.role);
+            self.mention(goal);
         }
         self.leave_out_unparsed(statement);
     }

@@ -1,7 +1,7 @@
 //! Facts, rules and annotated disjunctions, and their written probabilities.
 
 use problens_engine::program::{self, Statement, Total, Weight};
-use problens_syntax::{Element, Head, Role, SyntaxKind};
+use problens_syntax::{Element, Goal, Head, Role, SyntaxKind};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -38,7 +38,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn head(&mut self, (head, probability): Weighed<'a>, role: Role) -> program::Head {
-        self.mention(head.atom, head.atom.arity(), role);
+        self.mention(Goal { term: head.atom, arity: head.atom.arity(), role, is_passed: false });
         let atom = self.term(head.atom);
         let weight = match (probability, head.weight) {
             (None, Some(expression)) => Weight::Computed(self.term(expression)),

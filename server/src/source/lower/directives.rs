@@ -24,12 +24,16 @@ pub(crate) struct Load {
 pub(crate) enum Source {
     Program(String),
     Library(String),
-    Table {
-        path: String,
-        predicate: String,
-    },
-    /// Something that defines predicates in a way that is never run, as a noun phrase.
-    Foreign(String),
+    Table { path: String, predicate: String },
+    Foreign(Foreign),
+}
+
+/// Something that defines predicates in a way that is never run.
+#[derive(Clone, Debug)]
+pub(crate) enum Foreign {
+    Python(String),
+    Database(String),
+    Library(String),
 }
 
 impl<'a> Lowering<'a> {
@@ -68,7 +72,7 @@ impl<'a> Lowering<'a> {
                 self.load(file, names.map(|(path, predicate)| Source::Table { path, predicate }));
             }
             ("sqlite_load", &[file]) => {
-                let source = |name| Source::Foreign(format!("the SQLite database `{name}`"));
+                let source = |name| Source::Foreign(Foreign::Database(name));
                 self.load(file, file_name(file).map(source));
             }
             ("unknown", &[mode]) => match mode.name().as_deref() {
@@ -93,7 +97,7 @@ impl<'a> Lowering<'a> {
                 file.arguments().next().and_then(file_name).map(Source::Library)
             } else {
                 file_name(file).map(|name| match name.ends_with(".py") {
-                    true => Source::Foreign(format!("the Python module `{name}`")),
+                    true => Source::Foreign(Foreign::Python(name)),
                     false => Source::Program(name),
                 })
             };

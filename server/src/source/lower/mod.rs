@@ -14,12 +14,13 @@ use std::sync::Arc;
 
 use problens_engine::program::{Block, NodeId, Statement as Built};
 use problens_syntax::{
-    Dialect, Element, Form, Parse, Role, Statement, SyntaxError, SyntaxKind, TextRange, parse,
+    Dialect, Element, Form, Goal, Parse, Role, Statement, SyntaxError, SyntaxKind, TextRange, parse,
 };
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::directives::Foreign;
 pub(super) use self::directives::{Load, Source};
-use super::part::{Part, PartBuilder};
+use super::part::{Part, PartBuilder, Usage};
 use super::{Chunk, Flaw};
 
 /// What a chunk means. Ranges count from the chunk's start.
@@ -42,6 +43,20 @@ pub(super) enum Step {
 
 /// The arity that each name must have.
 pub(super) type Arities<'a> = FxHashMap<&'a str, usize>;
+
+impl Lowered {
+    /// Whether any statement names a predicate of this name.
+    pub(crate) fn mentions(&self, name: &str) -> bool {
+        self.usages().any(|usage| *usage.name == *name)
+    }
+
+    pub(super) fn usages(&self) -> impl Iterator<Item = &Usage> {
+        self.steps.iter().flat_map(|step| match step {
+            Step::Part(part) => &part.usages[..],
+            Step::Load(_) => &[],
+        })
+    }
+}
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn lowered(db: &dyn salsa::Database, chunk: Chunk) -> Lowered {
@@ -168,13 +183,15 @@ impl<'a> Lowering<'a> {
     }
 
     fn mention_goals(&mut self, term: Element<'a>, role: Role) {
-        term.visit_goals(role, &mut |goal| self.mention(goal.term, goal.arity, role));
+        term.visit_goals(role, &mut |goal| self.mention(goal));
     }
 
-    fn mention(&mut self, atom: Element<'a>, arity: usize, role: Role) {
-        let is_test = self.dialect == Dialect::Probalog && atom.kind() != SyntaxKind::Compound;
-        if let Some(name) = atom.name().filter(|_| !is_test) {
-            self.part.mention(&name, arity, role, atom.range());
+    fn mention(&mut self, Goal { term, arity, role, is_passed }: Goal<'a>) {
+        let is_test = self.dialect == Dialect::Probalog && term.kind() != SyntaxKind::Compound;
+        match term.name().filter(|_| !is_test) {
+            Some(name) if is_passed => self.part.pass(&name, arity, term.range()),
+            Some(name) => self.part.mention(&name, arity, role, term.range()),
+            None => {}
         }
     }
 

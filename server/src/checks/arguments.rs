@@ -1,0 +1,107 @@
+//! What stands at each argument of each predicate, anywhere in the program.
+//!
+//! Some rules are right or wrong depending on how they are called. A check reports those with
+//! a [`Condition`], which is tested here.
+
+use problens_syntax::{Goal, Role, Statement, SyntaxKind, parse};
+use rustc_hash::FxHashMap;
+
+use super::passage::{Finding, variables};
+use crate::source::{self, Chunk, Db, File};
+
+/// A set of the constants below.
+pub(super) type Seen = u8;
+pub(super) const NUMBER_IN_HEAD: Seen = 1;
+pub(super) const STRUCTURE_IN_HEAD: Seen = 2;
+pub(super) const NUMBER_IN_CALL: Seen = 4;
+pub(super) const STRUCTURE_IN_CALL: Seen = 8;
+/// A variable that nothing before the call can have bound.
+pub(super) const UNBOUND_IN_CALL: Seen = 16;
+
+/// One of `needs`, unless that is empty, and none of `forbids` stands at an argument.
+#[derive(Debug, PartialEq)]
+pub(super) struct Condition {
+    pub(super) name: String,
+    pub(super) arity: usize,
+    pub(super) position: usize,
+    pub(super) needs: Seen,
+    pub(super) forbids: Seen,
+}
+
+/// Tests conditions, reading only the chunks that hold the predicates asked about.
+pub(super) struct Conditions<'a> {
+    db: &'a dyn Db,
+    files: &'a [File],
+    known: FxHashMap<(&'a str, usize, usize), Seen>,
+}
+
+impl<'a> Conditions<'a> {
+    pub(super) fn new(db: &'a dyn Db, files: &'a [File]) -> Self {
+        Self { db, files, known: FxHashMap::default() }
+    }
+
+    pub(super) fn hold(&mut self, finding: &'a Finding) -> bool {
+        finding.conditions.is_empty()
+            || finding.conditions.iter().any(|condition| {
+                let seen = self.seen(condition);
+                (condition.needs == 0 || seen & condition.needs != 0)
+                    && seen & condition.forbids == 0
+            })
+    }
+
+    fn seen(&mut self, condition: &'a Condition) -> Seen {
+        let (db, Condition { name, arity, position, .. }) = (self.db, condition);
+        *self.known.entry((name, *arity, *position)).or_insert_with(|| {
+            let chunks = self.files.iter().flat_map(|&file| source::chunks(db, file));
+            chunks
+                .filter(|(_, chunk)| source::lowered(db, *chunk).mentions(name))
+                .filter_map(|&(_, chunk)| seen_in(db, chunk).get(&(name.clone(), *arity)))
+                .fold(0, |all, seen| all | seen[*position])
+        })
+    }
+}
+
+#[salsa::tracked]
+fn seen_in(db: &dyn Db, chunk: Chunk) -> FxHashMap<(String, usize), Vec<Seen>> {
+    let mut predicates = FxHashMap::<_, Vec<_>>::default();
+    for statement in parse(chunk.dialect(db), chunk.text(db)).statements() {
+        let firsts = first_occurrences(statement);
+        for goal in statement.goals() {
+            let name = goal.term.name().unwrap_or_default().into_owned();
+            let seen = predicates.entry((name, goal.arity)).or_insert(vec![0; goal.arity]);
+            for (seen, now) in seen.iter_mut().zip(seen_at(goal, &firsts)) {
+                *seen |= now;
+            }
+        }
+    }
+    predicates
+}
+
+/// Where each variable first gets the chance to be bound. A query's body runs before its goal.
+fn first_occurrences(statement: Statement<'_>) -> FxHashMap<&str, source::TextSize> {
+    let mut goals = statement.goals();
+    goals.sort_by_key(|goal| matches!(goal.role, Role::Query | Role::Observation));
+    let mut firsts = FxHashMap::default();
+    for variable in goals.iter().flat_map(|goal| variables(goal.term)) {
+        firsts.entry(variable.text()).or_insert(variable.range().start());
+    }
+    firsts
+}
+
+fn seen_at(
+    goal: Goal<'_>,
+    firsts: &FxHashMap<&str, source::TextSize>,
+) -> impl Iterator<Item = Seen> {
+    let is_head = matches!(goal.role, Role::Fact | Role::Head);
+    goal.term.arguments().map(move |argument| match (argument.kind(), is_head) {
+        (SyntaxKind::Integer | SyntaxKind::Float, true) => NUMBER_IN_HEAD,
+        (SyntaxKind::Integer | SyntaxKind::Float, false) => NUMBER_IN_CALL,
+        (SyntaxKind::Infix | SyntaxKind::Compound, true) => STRUCTURE_IN_HEAD,
+        (SyntaxKind::Infix | SyntaxKind::Compound, false) => STRUCTURE_IN_CALL,
+        (SyntaxKind::Variable, false) => match firsts.get(argument.text()) {
+            Some(&first) if first != argument.range().start() => 0,
+            _ => UNBOUND_IN_CALL,
+        },
+        _ => 0,
+    })
+}

@@ -1,0 +1,96 @@
+//! `duplicate-fact`: an uncertain fact stated twice is two coins, not one.
+
+use problens_engine::program::{Head, Statement, Term, Weight};
+use problens_engine::real::Probability;
+use problens_syntax::{TextRange, TextSize};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{MAX_PER_CODE, Whole, wording};
+use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
+use crate::source::{Piece, Span};
+
+struct Coin<'a> {
+    atom: Term<'a>,
+    probability: f64,
+    statement: Span,
+    written_atom: Span,
+    written_weight: Span,
+}
+
+pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
+    let pieces = whole.assembly.pieces.iter().filter(|piece| !piece.part.block.is_library);
+    let coins = pieces.flat_map(|piece| piece.part.coins.iter().map(move |&coin| (piece, coin)));
+    let count = whole.assembly.pieces.iter().map(|piece| piece.part.coins.len()).sum();
+    let mut seen = FxHashSet::with_capacity_and_hasher(count, Default::default());
+    let repeats = coins.clone().map(|(_, (hash, _))| hash).filter(|&hash| !seen.insert(hash));
+    let mut groups: FxHashMap<u64, Vec<Coin<'_>>> =
+        repeats.take(MAX_PER_CODE).map(|hash| (hash, Vec::new())).collect();
+    if groups.is_empty() {
+        return Vec::new();
+    }
+    for (piece, (hash, statement)) in coins {
+        if let Some(group) = groups.get_mut(&hash) {
+            let coin = coin(piece, statement as usize);
+            group.extend(coin.filter(|it| group.first().is_none_or(|first| first.atom == it.atom)));
+        }
+    }
+    groups.values().filter_map(|group| diagnostic(whole, group)).collect()
+}
+
+fn coin(piece: &Piece, index: usize) -> Option<Coin<'_>> {
+    let part = &piece.part;
+    let Statement::Clause { heads, .. } = part.block.statements()[index] else { return None };
+    let &[Head { atom, weight: Weight::Slot(slot), .. }] = part.block.heads(heads) else {
+        return None;
+    };
+    Some(Coin {
+        atom: part.block.term(atom),
+        probability: part.weights[slot as usize],
+        statement: piece.span(part.map.statement(index)),
+        written_atom: piece.span(part.map.term(atom)),
+        written_weight: piece.span(part.map.weight(atom)?),
+    })
+}
+
+fn diagnostic(whole: &Whole<'_>, coins: &[Coin<'_>]) -> Option<Diagnostic> {
+    const MAX_RELATED: usize = 10;
+    let [first, second, rest @ ..] = coins else { return None };
+    let log_none: f64 = coins.iter().map(|coin| (-coin.probability).ln_1p()).sum();
+    let combined = -log_none.exp_m1();
+    let times = if rest.is_empty() { "twice".to_owned() } else { format!("{} times", coins.len()) };
+    let probability =
+        Probability { holds: combined.into(), fails: log_none.exp().max(f64::MIN_POSITIVE).into() };
+    let message = format!(
+        "`{}` is stated {times}, and each is a coin of its own: together they give {}",
+        wording::brief(first.written_atom.text(whole.db)),
+        crate::number::probability(probability, 4),
+    );
+    let diagnostic = Diagnostic::new(Code::DuplicateFact, second.written_atom, message)
+        .with_related(first.written_atom, "first stated here")
+        .with_fixes(merge(whole, coins, &wording::number(combined)));
+    let others = rest.iter().take(MAX_RELATED);
+    Some(others.fold(diagnostic, |it, coin| it.with_related(coin.written_atom, "and here")))
+}
+
+fn merge(whole: &Whole<'_>, coins: &[Coin<'_>], combined: &str) -> Option<Fix> {
+    let removal =
+        |coin: &Coin<'_>| Edit { span: with_line(whole, coin.statement), text: String::new() };
+    let weight = Edit { span: coins[0].written_weight, text: combined.to_owned() };
+    let edits = std::iter::once(weight).chain(coins[1..].iter().map(removal)).collect();
+    let title = format!("Merge into one fact with probability {combined}");
+    (combined != "1").then_some(Fix { title, edits })
+}
+
+/// A statement's whole line, if it has the line to itself.
+fn with_line(whole: &Whole<'_>, Span { file, range }: Span) -> Span {
+    let text = file.text(whole.db);
+    let before = text[..range.start().into()].trim_end_matches([' ', '\t']);
+    let after = text[range.end().into()..].trim_start_matches([' ', '\t', '\r']);
+    match after.strip_prefix('\n').filter(|_| before.ends_with('\n')) {
+        Some(rest) => {
+            let end = TextSize::of(text) - TextSize::of(rest);
+            Span { file, range: TextRange::new(TextSize::of(before), end) }
+        }
+        None => Span { file, range },
+    }
+}

@@ -1,0 +1,70 @@
+//! `singleton-variable`: a variable that stands once, which is often a typo.
+
+use problens_syntax::{Element, Form, Statement, TextRange};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::passage::variables;
+use super::{Passage, wording};
+use crate::diagnostic::{Code, Fix};
+use crate::source::{Dialect, Flaw};
+
+/// A statement with more variables than this was not typed by hand.
+const MAX_VARIABLES: usize = 100;
+
+pub(super) fn check(passage: &mut Passage<'_>) {
+    let errors: FxHashSet<TextRange> = (passage.flaws.iter())
+        .filter_map(|flaw| match flaw {
+            Flaw::Unbound { variable, .. } => Some(*variable),
+            _ => None,
+        })
+        .collect();
+    passage.for_each_statement(|passage, statement| {
+        if !joins_variables(statement) {
+            return;
+        }
+        let mut counts = FxHashMap::default();
+        for variable in variables(statement.element()) {
+            *counts.entry(variable.text()).or_insert(0) += 1;
+        }
+        if counts.len() > MAX_VARIABLES || !counts.values().any(|&count| count == 1) {
+            return;
+        }
+        for variable in variables(statement.element()) {
+            let name = variable.text();
+            if counts[name] == 1 && !name.starts_with('_') && !errors.contains(&variable.range()) {
+                report(passage, variable, wording::nearest(name, counts.keys().copied()));
+            }
+        }
+    });
+}
+
+/// In a query, and in `0.5::coin(C).`, a lone variable is the usual way to say "each".
+fn joins_variables(statement: Statement<'_>) -> bool {
+    match statement.form() {
+        Some(Form::Clause { heads, body }) => {
+            body.is_some() || heads.heads().all(|head| head.weight.is_none())
+        }
+        Some(Form::Query { body, .. } | Form::Observation { body, .. }) => body.is_some(),
+        _ => false,
+    }
+}
+
+fn report(passage: &mut Passage<'_>, variable: Element<'_>, meant: Option<&str>) {
+    let (name, range) = (wording::brief(variable.text()), variable.range());
+    let message = match meant {
+        Some(meant) => format!("`{name}` stands only once; did you mean `{meant}`?"),
+        // Racket has no `_`, so there a lone variable is how to ignore an argument.
+        None if passage.is_racket => return,
+        None => format!("`{name}` stands only once, so it matches anything"),
+    };
+    let mut fixes = Vec::from_iter(meant.map(|meant| passage.change(range, meant)));
+    if !passage.is_racket {
+        fixes.push(passage.change(range, "_"));
+    }
+    if name.chars().count() > 1 {
+        let quote = if passage.dialect == Dialect::Probalog { '"' } else { '\'' };
+        let constant = format!("{quote}{}{quote}", variable.text());
+        fixes.push(Fix::replace("Quote the constant", passage.span(range), constant));
+    }
+    passage.report(passage.diagnostic(Code::SingletonVariable, range, message).with_fixes(fixes));
+}

@@ -1,0 +1,133 @@
+//! `undefined-predicate`: a call that no clause, builtin or loaded library answers.
+
+use problens_syntax::{SyntaxKind, TextRange, atom_spelling, tokens};
+
+use super::{MAX_PER_CODE, Whole, wording};
+use crate::diagnostic::{Code, Diagnostic, Fix, Severity};
+use crate::source::{self, Dialect, Library, Piece, Problem, Span, Usage};
+
+/// How many pairs of names are compared in all, so that a huge program stays quick.
+const MAX_COMPARISONS: usize = 50_000;
+
+/// What was most likely meant.
+enum Guess<'a> {
+    Library(Library),
+    Arity(usize, Option<Span>),
+    Name(&'a str, Option<Span>),
+}
+
+pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
+    // A file that cannot be read may define anything.
+    if whole.assembly.problems.iter().any(|it| matches!(it, Problem::Unreadable { .. })) {
+        return Vec::new();
+    }
+    let mut diagnostics = Vec::new();
+    let mut comparisons = 0;
+    for (piece, usage) in whole.usages().filter(|(_, usage)| is_undefined(whole, usage)) {
+        comparisons += whole.predicates.len();
+        let may_guess = diagnostics.is_empty() || comparisons <= MAX_COMPARISONS;
+        let guess = may_guess.then(|| guess(whole, usage)).flatten();
+        let calls = usage.calls.iter().take(MAX_PER_CODE - diagnostics.len());
+        diagnostics
+            .extend(calls.map(|&call| diagnostic(whole, piece, usage, call, guess.as_ref())));
+    }
+    diagnostics
+}
+
+fn is_undefined<'a>(whole: &Whole<'a>, usage: &'a Usage) -> bool {
+    let is_mismatch =
+        |problem: &Problem| matches!(problem, Problem::Arity { name, .. } if **name == *usage.name);
+    !usage.calls.is_empty()
+        && whole.predicate(usage).definition.is_none()
+        && !whole.broken_names.contains(&*usage.name)
+        && !source::is_builtin(&usage.name, usage.arity)
+        && !whole.assembly.problems.iter().take(MAX_PER_CODE).any(is_mismatch)
+}
+
+fn guess<'a>(whole: &Whole<'a>, usage: &Usage) -> Option<Guess<'a>> {
+    let is_problog = whole.dialect == Dialect::Problog;
+    let mut libraries = Library::ALL.into_iter().filter(|_| is_problog);
+    if let Some(library) = libraries.find(|it| it.defines(whole.db, &usage.name, usage.arity)) {
+        return Some(Guess::Library(library));
+    }
+    let defined = whole.predicates.iter().filter(|(_, it)| it.definition.is_some());
+    let own = defined.map(|(&(name, arity), it)| {
+        (name, arity, it.definition.filter(|span| !span.file.is_library(whole.db)))
+    });
+    let builtins =
+        source::builtins().filter(|_| is_problog).map(|(name, arity)| (name, arity, None));
+    let candidates = own.chain(builtins).filter_map(|(name, arity, definition)| {
+        let slips = if *name == *usage.name { 0 } else { wording::slips(&usage.name, name)? + 1 };
+        let rank = (slips, definition.is_none(), arity.abs_diff(usage.arity), name, arity);
+        (slips == 0 || arity == usage.arity).then_some((rank, definition))
+    });
+    let ((slips, _, _, name, arity), definition) = candidates.min_by_key(|&(rank, _)| rank)?;
+    Some(if slips == 0 { Guess::Arity(arity, definition) } else { Guess::Name(name, definition) })
+}
+
+fn diagnostic(
+    whole: &Whole<'_>,
+    piece: &Piece,
+    usage: &Usage,
+    call: TextRange,
+    guess: Option<&Guess<'_>>,
+) -> Diagnostic {
+    let name = |name, arity| wording::predicate(whole.dialect, name, arity);
+    let (span, undefined) = (piece.span(call), name(&usage.name, usage.arity));
+    let (advice, definition, fix) = match guess {
+        Some(&Guess::Library(library)) => (
+            format!("; it is in `library({})`", library.name),
+            None,
+            Some(load(whole, span, library)),
+        ),
+        Some(&Guess::Arity(arity, definition)) => {
+            (format!(", but `{}` is", name(&usage.name, arity)), definition, None)
+        }
+        Some(&Guess::Name(meant, definition)) => {
+            let advice = format!("; did you mean `{}`?", name(meant, usage.arity));
+            (advice, definition, rename(whole, span, meant))
+        }
+        None => (String::new(), None, None),
+    };
+    let message = format!("`{undefined}` is not defined{advice}");
+    let mut diagnostic = Diagnostic::new(Code::UndefinedPredicate, span, message)
+        .with_fixes(fix.into_iter().chain(declaration(whole, piece, usage, call)));
+    if whole.dialect == Dialect::Problog && whole.assembly.undefined_fails {
+        diagnostic.severity = Severity::Hint;
+    }
+    definition.into_iter().fold(diagnostic, |it, span| it.with_related(span, "defined here"))
+}
+
+fn load(whole: &Whole<'_>, call: Span, library: Library) -> Fix {
+    let line_end = wording::line_end(call.file.text(whole.db));
+    let directive = format!(":- use_module(library({})).{line_end}", library.name);
+    let start = Span { range: TextRange::default(), ..call };
+    Fix::replace(format!("Load `library({})`", library.name), start, directive)
+}
+
+fn rename(whole: &Whole<'_>, call: Span, meant: &str) -> Option<Fix> {
+    let text = call.text(whole.db);
+    let name = tokens(whole.dialect, text).next().filter(|it| it.kind == SyntaxKind::Name)?;
+    let span = Span { range: name.range + call.range.start(), ..call };
+    let meant = if whole.dialect == Dialect::Problog { atom_spelling(meant) } else { meant.into() };
+    Some(Fix::replace(format!("Change to `{meant}`"), span, meant))
+}
+
+/// A rule that proves nothing, which unlike `:- dynamic` also runs in ProbLog and in Racket.
+fn declaration(whole: &Whole<'_>, piece: &Piece, usage: &Usage, call: TextRange) -> Option<Fix> {
+    let Usage { name, arity, .. } = usage;
+    let rule = match whole.dialect {
+        Dialect::Problog if *arity == 0 => format!("{} :- fail.", atom_spelling(name)),
+        Dialect::Problog => {
+            format!("{}({}) :- fail.", atom_spelling(name), vec!["_"; *arity].join(", "))
+        }
+        Dialect::Probalog => {
+            let variables: Vec<_> = (1..=*arity).map(|index| format!("x{index}")).collect();
+            format!("{name}({0}) :- {name}({0}).", variables.join(", "))
+        }
+    };
+    let statement = piece.part.map.statement(piece.part.map.statements_in(call).next()?);
+    let before = piece.span(TextRange::empty(statement.start()));
+    let title = format!("Declare `{}` as empty", wording::predicate(whole.dialect, name, *arity));
+    Some(Fix::replace(title, before, rule + wording::line_end(piece.file.text(whole.db))))
+}

@@ -1,0 +1,66 @@
+//! `unsafe-rule`: a Probalog variable that nothing binds. In ProbLog a caller may bind it, so
+//! there only running the program can tell.
+
+use problens_syntax::{SyntaxKind, TextRange, tokens};
+
+use super::{Passage, wording};
+use crate::diagnostic::{Code, Fix};
+use crate::source::{Flaw, Place};
+
+/// How far into a statement a misspelt variable's twin is looked for.
+const MAX_TOKENS: usize = 1000;
+
+pub(super) fn check(passage: &mut Passage<'_>) {
+    for flaw in passage.flaws {
+        if let &Flaw::Unbound { variable, place, statement } = flaw {
+            let message = message(&wording::brief(&passage.text[variable]), place);
+            let diagnostic = passage.diagnostic(Code::UnsafeRule, variable, message);
+            passage.report(diagnostic.with_fixes(fixes(passage, variable, place, statement)));
+        }
+    }
+}
+
+fn message(name: &str, place: Place) -> String {
+    match place {
+        Place::Fact => format!("`{name}` is a variable, but a fact takes only constants"),
+        Place::Observation => {
+            format!("`{name}` is a variable, but an observation takes only constants")
+        }
+        Place::Head => {
+            format!("`{name}` is in the head, but no positive atom of the body binds it")
+        }
+        Place::Negation => {
+            format!("`{name}` is in a negation, but no positive atom of the body binds it")
+        }
+        Place::Comparison => {
+            format!("`{name}` is compared, but no positive atom of the body binds it")
+        }
+    }
+}
+
+fn fixes(
+    passage: &Passage<'_>,
+    variable: TextRange,
+    place: Place,
+    statement: TextRange,
+) -> Vec<Fix> {
+    let (name, text) = (&passage.text[variable], &passage.text[statement]);
+    let mut fixes = Vec::new();
+    if !matches!(place, Place::Fact | Place::Observation) {
+        let tokens = tokens(passage.dialect, text).take(MAX_TOKENS);
+        let variables = tokens.filter(|token| token.kind == SyntaxKind::Variable);
+        let meant = wording::nearest(name, variables.map(|token| &text[token.range]));
+        fixes.extend(meant.map(|meant| passage.change(variable, meant)));
+    }
+    if place == Place::Negation {
+        fixes.push(passage.change(variable, "_"));
+    }
+    if !name.starts_with('_') {
+        fixes.push(Fix::replace(
+            "Quote the constant",
+            passage.span(variable),
+            format!("\"{name}\""),
+        ));
+    }
+    fixes
+}
