@@ -44,6 +44,7 @@ fn called_argument(name: &str, arity: usize, index: usize) -> Option<usize> {
         ("findall" | "all" | "all_or_none", 3, 1) => Some(0),
         ("call" | "call_nc" | "try_call" | "maplist", _, 0) => Some(arity - 1),
         ("cut", 1 | 2, 0) | ("include" | "exclude", 3, 0) | ("partition", 4, 0) => Some(1),
+        ("aggregate", 5, 3) => Some(0),
         ("foldl" | "scanl", 4.., 0) => Some(arity - 1),
         _ => None,
     }

@@ -20,6 +20,7 @@ fn message(text: &str, malformation: Malformation) -> String {
     let reason = match malformation {
         Malformation::HeadIsData => "cannot be a fact or a head: it names no predicate",
         Malformation::HeadIsControl => "cannot be a fact or a head: write one atom per statement",
+        Malformation::HeadIsBuiltin => "is built into the language, and cannot be defined",
         Malformation::HeadLacksWeight => "needs a probability, as every head of a choice does",
         Malformation::WeightAfterHead => "has its probability last; it goes first, before `::`",
         Malformation::NegatedFact => {

@@ -50,6 +50,8 @@ pub(crate) enum Malformation {
     HeadIsData,
     /// `a, b.`
     HeadIsControl,
+    /// `0.5::true.`
+    HeadIsBuiltin,
     /// `0.5::a; b.`
     HeadLacksWeight,
     /// `a:0.3.`

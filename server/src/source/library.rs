@@ -1,5 +1,9 @@
 //! What a ProbLog program can call without defining it: builtins and embedded libraries.
 
+use std::sync::LazyLock;
+
+use problens_engine::ground::{BUILTINS, Builtin};
+
 use super::{Db, chunks, lowered};
 
 /// An embedded library.
@@ -11,10 +15,10 @@ pub struct Library {
 
 impl Library {
     pub(crate) const ALL: [Self; 5] = [
-        Self { name: "lists", text: "" },
-        Self { name: "apply", text: "" },
-        Self { name: "cut", text: "" },
-        Self { name: "aggregate", text: "" },
+        Self { name: "lists", text: include_str!("../../library/lists.pl") },
+        Self { name: "apply", text: include_str!("../../library/apply.pl") },
+        Self { name: "cut", text: include_str!("../../library/cut.pl") },
+        Self { name: "aggregate", text: include_str!("../../library/aggregate.pl") },
         // `csv_load` is a directive, which needs no clauses.
         Self { name: "db", text: "" },
     ];
@@ -32,7 +36,14 @@ impl Library {
 
 /// The name and arity of each builtin.
 pub(crate) fn builtins() -> impl Iterator<Item = (&'static str, usize)> {
-    [].into_iter()
+    BUILTINS.iter().map(|builtin| (builtin.name, builtin.arity))
+}
+
+/// Whether this is a builtin that a program's own clauses cannot replace.
+pub(super) fn is_control(name: &str, arity: usize) -> bool {
+    static CONTROLS: LazyLock<Vec<&Builtin>> =
+        LazyLock::new(|| BUILTINS.iter().filter(|builtin| builtin.is_control()).collect());
+    CONTROLS.iter().any(|builtin| builtin.arity == arity && builtin.name == name)
 }
 
 pub(crate) fn is_builtin(name: &str, arity: usize) -> bool {

@@ -1,5 +1,6 @@
 //! Facts, rules and annotated disjunctions, and their written probabilities.
 
+use problens_engine::ground;
 use problens_engine::program::{self, Statement, Total, Weight};
 use problens_syntax::{Element, Goal, Head, Role, SyntaxKind};
 use smallvec::SmallVec;
@@ -84,8 +85,7 @@ impl<'a> Lowering<'a> {
     fn evaluate(&self, expression: Element<'a>) -> Option<f64> {
         let mut scratch = Lowering::new(self.dialect, false);
         let node = scratch.term(expression);
-        let _ = node;
-        None
+        ground::evaluate(scratch.part.block.term(node)).ok()
     }
 }
 

@@ -3,6 +3,7 @@
 use problens_syntax::{Element, Form, Head, SyntaxKind, is_connective};
 
 use super::Lowering;
+use crate::source::library::is_control;
 use crate::source::{Flaw, Malformation};
 
 impl<'a> Lowering<'a> {
@@ -76,6 +77,7 @@ fn head_malformation(head: Head<'_>, is_choice: bool, has_body: bool) -> Option<
         (SyntaxKind::Conjunction | SyntaxKind::Disjunction, _)
         | (SyntaxKind::Rule | SyntaxKind::Weighted | SyntaxKind::Prefix, _)
         | (SyntaxKind::Infix, "->" | "*->" | "|" | "&") => Malformation::HeadIsControl,
+        _ if is_control(&name, atom.arity()) => Malformation::HeadIsBuiltin,
         _ if is_choice && weight.is_none() => Malformation::HeadLacksWeight,
         _ if negated && weight.is_none() && !has_body => Malformation::NegatedFact,
         _ => return None,
