@@ -21,6 +21,7 @@
 
 mod chunks;
 mod dialect;
+mod format;
 mod goals;
 mod kind;
 mod lexer;
@@ -31,6 +32,7 @@ mod view;
 
 pub use chunks::next_cut;
 pub use dialect::Dialect;
+pub use format::{Respacing, format, respacings};
 pub use goals::{Goal, Role, is_connective};
 pub use kind::{Language, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken};
 pub use lexer::{Token, tokens};
