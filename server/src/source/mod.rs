@@ -18,6 +18,8 @@ mod lower;
 mod part;
 mod places;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use assembly::{Assembly, Piece, Problem, assemble};
 pub use assembly::{dependencies, files, libraries, links, program, weights};
