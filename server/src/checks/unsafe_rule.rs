@@ -46,7 +46,8 @@ fn fixes(
 ) -> Vec<Fix> {
     let (name, text) = (&passage.text[variable], &passage.text[statement]);
     let mut fixes = Vec::new();
-    if !matches!(place, Place::Fact | Place::Observation) {
+    let is_in_rule = !matches!(place, Place::Fact | Place::Observation);
+    if is_in_rule {
         let tokens = tokens(passage.dialect, text).take(MAX_TOKENS);
         let variables = tokens.filter(|token| token.kind == SyntaxKind::Variable);
         let meant = wording::nearest(name, variables.map(|token| &text[token.range]));
@@ -55,7 +56,7 @@ fn fixes(
     if place == Place::Negation {
         fixes.push(passage.change(variable, "_"));
     }
-    if !name.starts_with('_') {
+    if !name.starts_with('_') && (name.len() > 1 || !is_in_rule) {
         fixes.push(Fix::replace(
             "Quote the constant",
             passage.span(variable),

@@ -28,7 +28,7 @@ pub(crate) struct Assembly {
 }
 
 /// A part in its place.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Piece {
     pub(crate) part: Arc<Part>,
     pub(crate) file: File,
@@ -100,20 +100,13 @@ pub fn links(db: &dyn Db, root: File) -> &[(Span, File)] {
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn assemble(db: &dyn Db, root: File) -> Assembly {
-    let mut assembler = Assembler::new(db, root, Arities::default());
+    let mut assembler = Assembler::new(db, root);
     assembler.root();
-    if root.dialect(db) == Dialect::Problog {
-        assembler.stand_in_for_foreign();
-        return assembler.assembly;
+    match root.dialect(db) {
+        Dialect::Problog => assembler.stand_in_for_foreign(),
+        Dialect::Probalog => assembler.enforce_arities(),
     }
-    let (arities, mismatches) = first_arities(&assembler.assembly.pieces);
-    if mismatches.is_empty() {
-        return assembler.assembly;
-    }
-    let mut strict = Assembler::new(db, root, arities);
-    strict.root();
-    strict.assembly.problems.extend(mismatches);
-    strict.assembly
+    assembler.assembly
 }
 
 impl Piece {
@@ -125,7 +118,6 @@ impl Piece {
 struct Assembler<'a> {
     db: &'a dyn Db,
     root: File,
-    arities: Arities<'a>,
     assembly: Assembly,
     /// Each file that has been loaded, with the predicate if it was loaded as a table.
     loaded: FxHashSet<(File, Option<&'a str>)>,
@@ -133,10 +125,10 @@ struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    fn new(db: &'a dyn Db, root: File, arities: Arities<'a>) -> Self {
+    fn new(db: &'a dyn Db, root: File) -> Self {
         let undefined_fails = root.dialect(db) == Dialect::Probalog;
         let assembly = Assembly { undefined_fails, ..Assembly::default() };
-        Self { db, root, arities, assembly, loaded: FxHashSet::default(), depth: 0 }
+        Self { db, root, assembly, loaded: FxHashSet::default(), depth: 0 }
     }
 
     fn root(&mut self) {
@@ -169,8 +161,7 @@ impl<'a> Assembler<'a> {
         for step in &lowered.steps {
             match step {
                 Step::Part(part) => {
-                    let part = self.with_agreed_arities(part, chunk);
-                    self.assembly.pieces.push(Piece { part, file, offset });
+                    self.assembly.pieces.push(Piece { part: part.clone(), file, offset })
                 }
                 Step::Load(Load { source, range }) => {
                     self.load(source, Span { file, range: range + offset });
@@ -179,13 +170,31 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// Only Probalog fixes arities, and since it loads nothing its chunks have one part each.
-    fn with_agreed_arities(&self, part: &Arc<Part>, chunk: Chunk) -> Arc<Part> {
-        let disagrees = !self.arities.is_empty()
-            && part.usages.iter().any(|usage| self.arities.get(&*usage.name) != Some(&usage.arity));
-        match disagrees.then(|| lower(self.db, chunk, &self.arities).steps.pop()).flatten() {
-            Some(Step::Part(strict)) => strict,
-            _ => part.clone(),
+    /// Leaves out each statement that uses a name with another arity than its first use does.
+    fn enforce_arities(&mut self) {
+        let lenient = self.assembly.pieces.clone();
+        let mut arities = Arities::default();
+        let chunks = chunks(self.db, self.root);
+        for (piece, strict) in lenient.iter().zip(&mut self.assembly.pieces) {
+            let differing = piece.part.usages.iter().filter(|usage| {
+                let own = (usage.arity, piece.span(usage.first));
+                arities.entry(&usage.name).or_insert(own).0 != usage.arity
+            });
+            if differing.count() == 0 {
+                continue;
+            }
+            // Probalog loads nothing, so each piece is a whole chunk of the root.
+            let index = chunks.partition_point(|(range, _)| range.start() <= piece.offset) - 1;
+            let mut lowered = lower(self.db, chunks[index].1, &arities);
+            if let Some(Step::Part(part)) = lowered.steps.pop() {
+                strict.part = part;
+            }
+            self.assembly.problems.extend(lowered.mismatches.into_iter().map(
+                |(range, name, arity)| {
+                    let (first_arity, first) = arities[&*name];
+                    Problem::Arity { at: piece.span(range), name, arity, first, first_arity }
+                },
+            ));
         }
     }
 
@@ -312,26 +321,6 @@ fn joined(folder: &Path, name: &str) -> PathBuf {
         }
     }
     path
-}
-
-/// The arity with which each name is first used, and the uses that differ from it.
-fn first_arities(pieces: &[Piece]) -> (Arities<'_>, Vec<Problem>) {
-    let mut firsts = rustc_hash::FxHashMap::default();
-    let mut mismatches = Vec::new();
-    for piece in pieces {
-        for usage in &piece.part.usages {
-            let own = (usage.arity, piece.span(usage.first));
-            let (first_arity, first) = *firsts.entry(&*usage.name).or_insert(own);
-            if usage.arity != first_arity {
-                let (name, arity) = (&usage.name, usage.arity);
-                mismatches.extend(usage.definition.iter().chain(&usage.calls).map(|&range| {
-                    let (at, name) = (piece.span(range), name.to_string());
-                    Problem::Arity { at, name, arity, first, first_arity }
-                }));
-            }
-        }
-    }
-    (firsts.into_iter().map(|(name, (arity, _))| (name, arity)).collect(), mismatches)
 }
 
 fn undefined_names(pieces: &[Piece]) -> Vec<String> {

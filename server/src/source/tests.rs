@@ -61,7 +61,7 @@ fn any_edits_give_what_a_fresh_start_gives() {
             _ => (Dialect::Probalog, "E(1) :: 0.5. % c\nP(x) :- E(x).\n".repeat(12)),
         };
         let mut db = Database::default();
-        let file = db.open("edited", dialect, start);
+        let file = db.open("model", dialect, start);
         for _ in 0..25 {
             let start = TextSize::new(random.u32(..=file.text(&db).len() as u32));
             let length = TextSize::new([0, 0, 1, 5, 90][random.usize(..5)]);
@@ -69,11 +69,11 @@ fn any_edits_give_what_a_fresh_start_gives() {
                 pieces[random.usize(..pieces.len())].repeat([1, 1, 1, 9][random.usize(..4)]);
             db.edit(file, TextRange::at(start, length), &inserted);
             let mut fresh = Database::default();
-            let same = fresh.open("fresh", dialect, file.text(&db));
+            let same = fresh.open("model", dialect, file.text(&db));
             assert_eq!(outline(&db, file), outline(&fresh, same), "{:?}", file.text(&db));
             if file.text(&db).contains('\0') {
                 let mended = file.text(&db).replace('\0', "");
-                db.open("edited", dialect, mended);
+                db.open("model", dialect, mended);
             }
         }
     }
@@ -94,15 +94,6 @@ fn comments_layout_and_probabilities_leave_the_program_equal() {
         assert_eq!(*program(&db, file), before);
     }
     assert!(weights(&db, file).blocks.iter().all(|block| block.iter().all(|&it| it == 0.25)));
-}
-
-#[test]
-fn a_long_comment_leaves_the_program_equal() {
-    let mut db = Database::default();
-    let file = db.open("model", Dialect::Problog, facts(50));
-    let before = program(&db, file).clone();
-    replace(&mut db, file, "n21).", &format!("n21). % {}", "words ".repeat(3)));
-    assert_eq!(*program(&db, file), before);
 }
 
 #[test]

@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use super::Lowering;
 use crate::source::Flaw;
 
+/// Below this a double starts to lose digits.
+const SMALLEST: f64 = 1e-307;
+
 /// A head with its probability, unless that is only known once the program runs.
 type Weighed<'a> = (Head<'a>, Option<f64>);
 
@@ -75,7 +78,9 @@ impl<'a> Lowering<'a> {
         };
         self.lowered.flaws.push(match value {
             None => Flaw::NotANumber { weight },
-            Some(0.0) if has_nonzero_digits(expression) => Flaw::TooSmall { weight },
+            Some(0.0..SMALLEST) if value != Some(0.0) || has_nonzero_digits(expression) => {
+                Flaw::TooSmall { weight }
+            }
             Some(0.0..=1.0) => return value,
             Some(value) => Flaw::OutOfRange { weight, value },
         });

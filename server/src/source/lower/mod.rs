@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::directives::Foreign;
 pub(super) use self::directives::{Load, Source};
 use super::part::{Part, PartBuilder, Usage};
-use super::{Chunk, Flaw};
+use super::{Chunk, Flaw, Span};
 
 /// What a chunk means. Ranges count from the chunk's start.
 #[derive(Debug, Default)]
@@ -29,6 +29,8 @@ pub(crate) struct Lowered {
     pub(super) steps: Vec<Step>,
     /// Set by `:- unknown(fail).`, and cleared by `:- unknown(error).`
     pub(super) undefined_fails: Option<bool>,
+    /// Each goal that disagrees with the [`Arities`] given, with its name and its arity.
+    pub(super) mismatches: Vec<(TextRange, String, usize)>,
     pub(crate) errors: Vec<SyntaxError>,
     pub(crate) flaws: Vec<Flaw>,
     /// The tree, unless the chunk is mere data with nothing for a check to find.
@@ -41,8 +43,8 @@ pub(super) enum Step {
     Load(Load),
 }
 
-/// The arity that each name must have.
-pub(super) type Arities<'a> = FxHashMap<&'a str, usize>;
+/// The arity that each name must have, and the use that says so.
+pub(super) type Arities<'a> = FxHashMap<&'a str, (usize, Span)>;
 
 impl Lowered {
     /// Whether any statement names a predicate of this name.
@@ -138,7 +140,7 @@ impl<'a> Lowering<'a> {
             Some(Form::Directive(goal)) => self.directive(goal, range),
             Some(form) => {
                 let flaws = self.lowered.flaws.len();
-                let is_built = agrees(statement, arities) && self.build(form, range);
+                let is_built = self.judge_arities(statement, arities) && self.build(form, range);
                 if !is_built || self.lowered.flaws.len() > flaws {
                     self.leave_out_flawed(statement);
                 }
@@ -202,12 +204,4 @@ impl<'a> Lowering<'a> {
             self.lowered.steps.push(Step::Part(part.finish()));
         }
     }
-}
-
-fn agrees(statement: Statement<'_>, arities: &Arities<'_>) -> bool {
-    arities.is_empty()
-        || statement.goals().iter().all(|goal| {
-            let wanted = goal.term.name().and_then(|name| arities.get(&*name).copied());
-            wanted.is_none_or(|arity| arity == goal.arity)
-        })
 }

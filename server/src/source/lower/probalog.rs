@@ -1,13 +1,32 @@
-//! Probalog's bodies have no order, and only their positive atoms bind variables.
+//! Probalog's own rules: a name has one arity, a body has no order, and only its positive atoms
+//! bind variables.
 
 use problens_engine::program::NodeId;
-use problens_syntax::{Element, Form, SyntaxKind, TextRange};
+use problens_syntax::{Element, Form, Statement, SyntaxKind, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Lowering;
+use super::{Arities, Lowering};
 use crate::source::{Flaw, Place};
 
 impl<'a> Lowering<'a> {
+    pub(super) fn judge_arities(
+        &mut self,
+        statement: Statement<'a>,
+        arities: &Arities<'_>,
+    ) -> bool {
+        if arities.is_empty() {
+            return true;
+        }
+        let mismatches = self.lowered.mismatches.len();
+        for goal in statement.goals() {
+            let name = goal.term.name().unwrap_or_default();
+            if arities.get(&*name).is_some_and(|&(arity, _)| arity != goal.arity) {
+                self.lowered.mismatches.push((goal.term.range(), name.into_owned(), goal.arity));
+            }
+        }
+        self.lowered.mismatches.len() == mismatches
+    }
+
     /// Whether every variable that needs a value gets one.
     pub(super) fn judge_safety(&mut self, form: Form<'a>, statement: TextRange) -> bool {
         let flaws = self.lowered.flaws.len();
