@@ -70,7 +70,9 @@ fn any_edits_give_what_a_fresh_start_gives() {
             db.edit(file, TextRange::at(start, length), &inserted);
             let mut fresh = Database::default();
             let same = fresh.open("model", dialect, file.text(&db));
-            assert_eq!(outline(&db, file), outline(&fresh, same), "{:?}", file.text(&db));
+            let (edited, wanted) = (outline(&db, file), outline(&fresh, same));
+            let difference = edited.iter().zip(&wanted).find(|(edited, wanted)| edited != wanted);
+            assert!(edited == wanted, "{difference:?} in {:?}", file.text(&db));
             if file.text(&db).contains('\0') {
                 let mended = file.text(&db).replace('\0', "");
                 db.open("model", dialect, mended);

@@ -15,6 +15,7 @@ const NOTHING: &str = "$query";
 impl<'a> Lowering<'a> {
     /// Leaves out a statement whose tree is complete.
     pub(super) fn leave_out_flawed(&mut self, statement: Statement<'a>) {
+        self.is_mere_data = false;
         for goal in statement.goals() {
             self.mention(goal);
         }
