@@ -259,6 +259,18 @@ impl<'a> Term<'a> {
         (self.first_node()..=self.id.0).map(move |id| self.block.term(NodeId(id)))
     }
 
+    /// The name of each variable in this term, as often as it occurs.
+    pub fn variables(self) -> impl Iterator<Item = &'a str> {
+        self.postfix().filter_map(|term| match term.shape() {
+            Shape::Leaf(Leaf::Variable { name, .. }) => Some(name),
+            _ => None,
+        })
+    }
+
+    pub fn has_variables(self) -> bool {
+        self.variables().next().is_some()
+    }
+
     fn first_node(self) -> u32 {
         match self.block.nodes[self.id.0 as usize] {
             Node::Compound { first, .. } | Node::List { first, .. } => first.0,

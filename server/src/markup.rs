@@ -28,12 +28,35 @@ impl Markup {
         format!("{fence}{language}\n{text}\n{fence}")
     }
 
+    /// A diagnostic's message, which has the user's words between backticks.
+    pub fn message(self, text: &str) -> String {
+        // Backticks of the user's own would pair up wrongly, so then it is all shown as code.
+        let mut outside = text.split('`').step_by(2);
+        let is_tame = outside.all(|it| !it.contains(['<', '[', '*', '_', '\\', '&', '\n']));
+        if is_tame
+            && !text.contains("``")
+            && !text.contains('\n')
+            && text.matches('`').count().is_multiple_of(2)
+        {
+            return text.to_owned();
+        }
+        self.code(text)
+    }
+
     /// Our own words or numbers, stressed.
     pub fn strong(self, text: &str) -> String {
         match self {
             Self::Markdown => format!("**{text}**"),
             Self::Plain => text.to_owned(),
         }
+    }
+}
+
+/// `text`, cut visibly if it has more than `most` characters.
+pub fn abridge(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
     }
 }
 

@@ -1,10 +1,11 @@
 //! Numbers as people read them: never rounded to 0 or 1 unless they are.
 
+use problens_engine::estimate::Estimate;
 use problens_engine::real::{Probability, Real};
 
 /// Which way the last digit goes, so that a printed bound is still a bound.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Rounding {
+enum Rounding {
     Nearest,
     Down,
     Up,
@@ -15,7 +16,21 @@ pub fn probability(value: Probability, digits: usize) -> String {
     rounded_probability(value, digits, Rounding::Nearest)
 }
 
-pub fn rounded_probability(value: Probability, digits: usize, rounding: Rounding) -> String {
+/// `between 0.0012 and 0.55, about 0.041 ± 0.002 (95%)`: never mistaken for an exact value.
+pub fn estimate(estimate: &Estimate) -> String {
+    let lower = rounded_probability(estimate.lower, 4, Rounding::Down);
+    let upper = rounded_probability(estimate.upper, 4, Rounding::Up);
+    let Some(sample) = estimate.sample else { return format!("between {lower} and {upper}") };
+    let mean = probability(sample.mean.into(), 4);
+    let error = (sample.high - sample.mean).max(sample.mean - sample.low);
+    if error == 0.0 {
+        return format!("between {lower} and {upper}");
+    }
+    let places = (1.0 - error.log10().floor()) as usize;
+    format!("between {lower} and {upper}, about {mean} ± {error:.places$} (95%)")
+}
+
+fn rounded_probability(value: Probability, digits: usize, rounding: Rounding) -> String {
     if value.is_certain() {
         return "1".to_owned();
     }

@@ -1,1 +1,90 @@
 //! The command line.
+
+mod check;
+mod input;
+mod progress;
+mod report;
+mod run;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Exact probabilities, explanations and mistakes for Probalog and ProbLog programs.
+#[derive(Parser)]
+#[command(name = "problens", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  problens run model.pl                       Answer the file's queries
+  problens run model.pl --query 'path(a, X)'  Ask something else
+  problens explain model.pl 'path(a, c)'      See why it holds
+  problens check models/                      Find mistakes in every program of a folder
+
+Exit status:
+  0 fine, 1 the program has an error, 2 bad usage or an unreadable file,
+  3 some answer is not exact";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the probability of each query
+    Run(run::Arguments),
+    /// Report every mistake that the editor would show
+    Check(check::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command ends. Of several, the greatest is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine,
+    Inexact,
+    ProgramError,
+    BadUsage,
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let ending = match Arguments::parse().command {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Completions { shell } => completions(shell),
+    };
+    ExitCode::from(match ending.unwrap_or_else(|message| report::failure(&message)) {
+        Status::Fine => 0,
+        Status::ProgramError => 1,
+        Status::BadUsage => 2,
+        Status::Inexact => 3,
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Status, String> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "problens", &mut script);
+    print(|out| out.write_all(&script))?;
+    Ok(Status::Fine)
+}
+
+/// Writes to standard output. A reader that has gone, as `head` does, is no failure.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the result: {error}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<(), String> {
+    print(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}

@@ -127,7 +127,7 @@ fn a_buffer_wins_over_the_disk_until_it_is_closed() {
     let mut db = Database::default();
     let root = db.open(folder.path().join("main.pl"), Dialect::Problog, ":- consult(part).");
     let probabilities = |db: &Database| weights(db, root).blocks.concat();
-    assert_eq!(probabilities(&db), []);
+    assert!(probabilities(&db).is_empty());
 
     std::fs::write(&path, "0.1::a.").unwrap();
     assert!(db.changed_on_disk(&path) && !db.changed_on_disk(&path));

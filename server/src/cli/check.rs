@@ -1,0 +1,73 @@
+//! `problens check`.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+
+use super::input::{self, DialectOption, LimitOptions};
+use super::{Status, print_json, progress, report};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::inference;
+use crate::source::Database;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Programs, or folders of them; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print the diagnostics as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: DialectOption,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
+    let (mut db, limits) = (Database::default(), arguments.limits.limits());
+    let (mut status, mut diagnostics, mut files) = (Status::Fine, Vec::new(), 0);
+    // Two programs that consult the same file would each report its mistakes.
+    let mut seen = FxHashSet::default();
+    for path in input::programs(&arguments.paths)? {
+        match arguments.input.read(&mut db, &path) {
+            Ok(root) => {
+                let analysis = progress::watch(limits, |watcher| {
+                    inference::analyze(&db, root, limits, watcher)
+                });
+                let is_new = |it: &&Diagnostic| {
+                    seen.insert((it.code, it.severity, it.span, it.message.clone()))
+                };
+                let before = diagnostics.len();
+                diagnostics.extend(analysis.diagnostics.iter().filter(is_new).cloned());
+                if !arguments.json {
+                    report::annotate(&db, &diagnostics[before..]);
+                }
+                files += 1;
+            }
+            Err(message) => status = report::failure(&message),
+        }
+    }
+    if arguments.json {
+        print_json(&serde_json::json!({"diagnostics": report::json(&db, &diagnostics)}))?;
+    } else if files > 0 {
+        report::note(&summary(files, &diagnostics));
+    }
+    Ok(status.max(report::status(&diagnostics)))
+}
+
+fn summary(files: usize, diagnostics: &[Diagnostic]) -> String {
+    let counted =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let found =
+        [Severity::Error, Severity::Warning, Severity::Hint].into_iter().filter_map(|severity| {
+            let count = diagnostics.iter().filter(|it| it.severity == severity).count();
+            (count > 0).then(|| counted(count, severity.name()))
+        });
+    let found = found.collect::<Vec<_>>().join(", ");
+    format!(
+        "{}: {}",
+        counted(files, "file"),
+        if found.is_empty() { "no mistakes found" } else { &found }
+    )
+}

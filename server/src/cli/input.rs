@@ -1,0 +1,103 @@
+//! The options that say how to read and run a program, and the reading itself.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::settings::{Limits, Settings};
+use crate::source::{self, Database, Dialect, File, MAX_FILE_BYTES, ReadError};
+
+#[derive(clap::Args)]
+pub(super) struct DialectOption {
+    /// The language, if neither a #lang line nor the extension tells it
+    #[arg(long, value_parser = PossibleValuesParser::new(["probalog", "problog"])
+        .try_map(|name| Dialect::from_name(&name).ok_or("unknown dialect")))]
+    pub(super) dialect: Option<Dialect>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct LimitOptions {
+    /// Give bounds instead of exact answers after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().timeout, value_parser = seconds)]
+    timeout: f64,
+    /// The memory that inference may use
+    #[arg(long, value_name = "MB", default_value_t = Settings::default().memory as u32,
+        value_parser = clap::value_parser!(u32).range(1..))]
+    memory: u32,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds| *seconds > 0.0).ok_or("expected a number above 0")
+}
+
+impl LimitOptions {
+    pub(super) fn limits(&self) -> Limits {
+        Settings { timeout: self.timeout, memory: self.memory as usize, ..Settings::default() }
+            .limits()
+    }
+}
+
+impl DialectOption {
+    /// Reads a program; `-` is standard input.
+    pub(super) fn read(&self, db: &mut Database, path: &Path) -> Result<File, String> {
+        if path != Path::new("-") {
+            return db.read(path, self.dialect).map_err(|error| cannot_read(path, &error));
+        }
+        let name = Path::new("<stdin>");
+        let text = standard_input().map_err(|error| cannot_read(name, &error))?;
+        let dialect = self.dialect.or_else(|| Dialect::from_lang_line(&text));
+        Ok(db.open(
+            name,
+            dialect.ok_or_else(|| cannot_read(name, &ReadError::UnknownDialect))?,
+            text,
+        ))
+    }
+}
+
+fn standard_input() -> Result<String, ReadError> {
+    let mut bytes = Vec::new();
+    std::io::stdin().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    source::decode(&bytes)
+}
+
+pub(super) fn cannot_read(path: &Path, reason: &dyn std::fmt::Display) -> String {
+    format!("cannot read {}: {reason}", path.display())
+}
+
+/// The given paths, with each folder replaced by the programs anywhere inside it.
+pub(super) fn programs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+    let mut programs = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            programs.push(path.clone());
+            continue;
+        }
+        let is_visible = |it: &walkdir::DirEntry| {
+            it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        let before = programs.len();
+        for entry in
+            walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible)
+        {
+            let entry = entry.map_err(|error| cannot_read(path, &error))?.into_path();
+            if entry.is_file() && is_program(&entry) {
+                programs.push(entry);
+            }
+        }
+        if programs.len() == before {
+            return Err(format!("there is no Probalog or ProbLog program in {}", path.display()));
+        }
+    }
+    Ok(programs)
+}
+
+/// A Racket file in another language, or a Perl script, says so on its first line.
+fn is_program(path: &Path) -> bool {
+    let is_foreign = |text: String| {
+        (text.starts_with("#lang") || text.starts_with("#!"))
+            && Dialect::from_lang_line(&text).is_none()
+    };
+    let text = || source::decode(&source::read_bytes(path)?);
+    Dialect::from_extension(path).is_some() && !text().is_ok_and(is_foreign)
+}

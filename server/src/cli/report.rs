@@ -1,0 +1,134 @@
+//! Diagnostics as annotated source and as JSON.
+
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use line_index::WideEncoding;
+use serde::Serialize;
+
+use super::Status;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::source::{self, Db, Span, TextRange};
+
+/// A terminal shows this many diagnostics of a file; `--json` has them all.
+const MOST_SHOWN: usize = 100;
+const MOST_RELATED: usize = 20;
+
+/// Reports something that kept a command from running.
+pub(super) fn failure(message: &str) -> Status {
+    note(
+        &Renderer::styled()
+            .render(&[annotate_snippets::Group::with_title(Level::ERROR.primary_title(message))]),
+    );
+    Status::BadUsage
+}
+
+/// Writes a line to standard error, in colour only where that is wanted.
+pub(super) fn note(text: &str) {
+    // There is nowhere left to report that standard error is closed.
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub(super) fn status<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Status {
+    let has_error = diagnostics.into_iter().any(|it| it.severity == Severity::Error);
+    if has_error { Status::ProgramError } else { Status::Fine }
+}
+
+/// Writes diagnostics to standard error. If there are too many, the gravest are kept.
+pub(super) fn annotate<'a>(db: &dyn Db, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    let mut shown: Vec<_> = diagnostics.into_iter().collect();
+    let left_out = shown.len().saturating_sub(MOST_SHOWN);
+    if left_out > 0 {
+        shown.sort_by_key(|it| it.severity);
+        shown.truncate(MOST_SHOWN);
+    }
+    for diagnostic in shown {
+        note(&format!("{}\n", annotated(db, diagnostic)));
+    }
+    if left_out > 0 {
+        note(&format!("{left_out} more diagnostics are not shown; --json lists them all\n"));
+    }
+}
+
+fn annotated(db: &dyn Db, diagnostic: &Diagnostic) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Hint => Level::HELP.with_name("hint"),
+    };
+    let mut marks = vec![(diagnostic.span, AnnotationKind::Primary, None)];
+    let related = diagnostic.related.iter().take(MOST_RELATED);
+    marks.extend(related.map(|it| (it.span, AnnotationKind::Context, Some(&*it.message))));
+
+    let mut group = annotate_snippets::Group::with_title(
+        level.primary_title(&diagnostic.message).id(diagnostic.code.name()),
+    );
+    while let Some(&(Span { file, .. }, ..)) = marks.first() {
+        let here: Vec<_> = marks.extract_if(.., |(span, ..)| span.file == file).collect();
+        // The renderer scans all the text that it is given, so it gets only the lines involved.
+        let covered =
+            here.iter().map(|(span, ..)| span.range).reduce(TextRange::cover).unwrap_or_default();
+        let (text, start) = (file.text(db), source::line_index(db, file).line_col(covered.start()));
+        let first = usize::from(covered.start()) - start.col as usize;
+        let end = text[covered.end().into()..]
+            .find('\n')
+            .map_or(text.len(), |rest| usize::from(covered.end()) + rest + 1);
+        let annotations = here.into_iter().map(|(span, kind, label)| {
+            kind.span(
+                usize::from(span.range.start()) - first..usize::from(span.range.end()) - first,
+            )
+            .label(label)
+        });
+        let snippet = Snippet::source(&text[first..end]).line_start(start.line as usize + 1);
+        group =
+            group.element(snippet.path(file.path(db).to_string_lossy()).annotations(annotations));
+    }
+    if let more @ 1.. = diagnostic.related.len().saturating_sub(MOST_RELATED) {
+        group = group.element(
+            Level::NOTE.message(format!("{more} more places are involved; --json lists them all")),
+        );
+    }
+    if let Some(fix) = diagnostic.fixes.first() {
+        group = group.element(Level::HELP.with_name("fix").message(&fix.title));
+    }
+    Renderer::styled().render(&[group])
+}
+
+#[derive(Serialize)]
+pub(super) struct JsonDiagnostic<'a> {
+    code: &'static str,
+    severity: &'static str,
+    #[serde(flatten)]
+    remark: Remark<'a>,
+    related: Vec<Remark<'a>>,
+}
+
+/// A message about a place. Columns count characters.
+#[derive(Serialize)]
+struct Remark<'a> {
+    message: &'a str,
+    file: std::borrow::Cow<'a, str>,
+    line: u32,
+    column: u32,
+}
+
+pub(super) fn json<'a>(db: &'a dyn Db, diagnostics: &'a [Diagnostic]) -> Vec<JsonDiagnostic<'a>> {
+    let remark = |span: Span, message: &'a str| {
+        let index = source::line_index(db, span.file);
+        let start = index.line_col(span.range.start());
+        let column = index.to_wide(WideEncoding::Utf32, start).map_or(start.col, |wide| wide.col);
+        Remark {
+            message,
+            file: span.file.path(db).to_string_lossy(),
+            line: start.line + 1,
+            column: column + 1,
+        }
+    };
+    let describe = |it: &'a Diagnostic| JsonDiagnostic {
+        code: it.code.name(),
+        severity: it.severity.name(),
+        remark: remark(it.span, &it.message),
+        related: it.related.iter().map(|it| remark(it.span, &it.message)).collect(),
+    };
+    diagnostics.iter().map(describe).collect()
+}

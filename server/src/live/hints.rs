@@ -1,0 +1,227 @@
+//! Inlay hints: each query's answer, each observation's prior, and facts that evidence moves.
+
+use std::time::Duration;
+
+use problens_engine::ground::{GroundQuery, Notation, TermId};
+use problens_engine::program::{Site, Statement};
+use rustc_hash::FxHashMap;
+
+use crate::inference::{self, Analysis, Doubt, Value};
+use crate::markup::abridge;
+use crate::number;
+use crate::settings::{Limits, Settings};
+use crate::source::{self, Db, File, PlacedStatement, TextRange, TextSize};
+
+/// How long the hints may wait for the priors of observations.
+const PRIOR_TIME: Duration = Duration::from_millis(200);
+const INSTANCES_IN_LABEL: usize = 3;
+const INSTANCES_IN_TOOLTIP: usize = 20;
+const LONGEST_NAME: usize = 32;
+
+/// Text drawn after an offset. Both texts are plain.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hint {
+    pub offset: TextSize,
+    pub label: String,
+    pub tooltip: Option<String>,
+}
+
+/// The hints for a range of a root, in order.
+pub fn hints(
+    db: &dyn Db,
+    root: File,
+    analysis: &Analysis,
+    range: TextRange,
+    settings: &Settings,
+) -> Vec<Hint> {
+    let (mut queries, mut observations, mut facts) =
+        (Places::default(), Places::default(), Places::default());
+    let program = source::program(db, root);
+    for PlacedStatement { block, statement, range: whole } in
+        source::statements_in(db, root, root, range)
+    {
+        let site = |node| Site { block, node };
+        match *statement {
+            Statement::Query { goal, .. } if settings.hints.queries => {
+                queries.extend([(site(goal), whole.end())])
+            }
+            Statement::Observation { goal, .. } if settings.hints.observations => {
+                observations.extend([(site(goal), whole.end())])
+            }
+            Statement::Clause { heads, body: None } if settings.hints.facts => {
+                let heads = program.blocks[block as usize].heads(heads);
+                let end = |head| {
+                    if heads.len() == 1 {
+                        whole.end()
+                    } else {
+                        source::span(db, root, head).range.end()
+                    }
+                };
+                facts.extend(heads.iter().map(|head| (site(head.atom), end(site(head.atom)))));
+            }
+            _ => {}
+        }
+    }
+    let writer = Writer { db, root, analysis, settings, notation: inference::notation(db, root) };
+    let mut hints =
+        [writer.queries(&queries), writer.observations(&observations), writer.facts(&facts)]
+            .concat();
+    hints.retain(|hint| range.contains_inclusive(hint.offset));
+    hints.sort_by_key(|hint| hint.offset);
+    hints
+}
+
+/// Where the hint for each visible goal or head goes.
+type Places = FxHashMap<Site, TextSize>;
+
+struct Writer<'a> {
+    db: &'a dyn Db,
+    root: File,
+    analysis: &'a Analysis,
+    settings: &'a Settings,
+    notation: Notation,
+}
+
+impl Writer<'_> {
+    fn queries(&self, places: &Places) -> Vec<Hint> {
+        // A query with a body is one query for each of the body's proofs.
+        let mut asked: FxHashMap<Site, Vec<_>> = FxHashMap::default();
+        for (query, values) in self.analysis.queries() {
+            if let Some(goal) = query.goal.filter(|goal| places.contains_key(goal)) {
+                asked.entry(goal).or_default().push((query, values));
+            }
+        }
+        asked.into_iter().map(|(goal, asked)| self.query(goal, places[&goal], &asked)).collect()
+    }
+
+    fn query(&self, goal: Site, offset: TextSize, asked: &[(&GroundQuery, &[Value])]) -> Hint {
+        let hint = |label: &str, tooltip: Option<&str>| Hint {
+            offset,
+            label: label.to_owned(),
+            tooltip: tooltip.map(str::to_owned),
+        };
+        let doubt = asked.iter().filter_map(|(query, _)| self.analysis.doubt(query)).max();
+        let (label, tooltip) = match doubt {
+            Some(Doubt::TooCostly) if !self.analysis.is_final => return hint("computing…", None),
+            None | Some(Doubt::LeftOut) => self.answers(goal, asked),
+            Some(doubt) => {
+                return hint("no answer", Some(&format!("No answer: {}.", doubt.reason())));
+            }
+        };
+        match doubt {
+            Some(doubt) => {
+                let label = format!(
+                    "{} (ignoring an error)",
+                    label.replacen("= ", "? ", usize::from(label.starts_with('=')))
+                );
+                hint(&label, Some(&format!("Not to be trusted: {}.", doubt.reason())))
+            }
+            None => hint(&label, tooltip.as_deref()),
+        }
+    }
+
+    fn answers(&self, goal: Site, asked: &[(&GroundQuery, &[Value])]) -> (String, Option<String>) {
+        let instances = asked.iter().flat_map(|(query, values)| {
+            query.instances.iter().map(|it| it.term).zip(values.iter().copied())
+        });
+        let instances = Value::ranked(instances);
+        let pattern = source::program(self.db, self.root).term(goal);
+        let digits = self.settings.digits;
+        match instances[..] {
+            [] => return ("= 0".to_owned(), None),
+            [(_, value)] if !pattern.has_variables() => {
+                let sign = if matches!(value, Value::Exact(_)) { "= " } else { "" };
+                return (format!("{sign}{}", value.display(digits)), None);
+            }
+            _ => {}
+        }
+        let list = |most: usize, name: &dyn Fn(TermId) -> String, separator: &str| {
+            let shown = instances.iter().take(most);
+            let mut entries: Vec<_> = shown
+                .map(|(term, value)| format!("{}: {}", name(*term), value.display(digits)))
+                .collect();
+            entries.extend(
+                (instances.len() > most).then(|| format!("{} more", instances.len() - most)),
+            );
+            entries.join(separator)
+        };
+        let grounding = &self.analysis.grounding;
+        let whole = |term| grounding.display(term, self.notation).to_string();
+        let short = |term| {
+            let values: Vec<_> = grounding
+                .bindings(pattern, term)
+                .into_iter()
+                .map(|(_, value)| whole(value))
+                .collect();
+            abridge(&if values.is_empty() { whole(term) } else { values.join(", ") }, LONGEST_NAME)
+        };
+        let long = |term| abridge(&whole(term), 3 * LONGEST_NAME);
+        (list(INSTANCES_IN_LABEL, &short, " · "), Some(list(INSTANCES_IN_TOOLTIP, &long, "\n")))
+    }
+
+    fn observations(&self, places: &Places) -> Vec<Hint> {
+        if places.is_empty() {
+            return Vec::new();
+        }
+        let limits = Limits { time: PRIOR_TIME, ..self.settings.limits() };
+        let priors = inference::budget(self.db, limits, |budget| {
+            self.analysis.priors(self.db, self.root, budget)
+        });
+        let observed = self.analysis.grounding.observations.iter().zip(priors);
+        let priors = observed.map(|(observation, prior)| match prior {
+            Value::Exact(prior) if observation.faults.is_empty() => (observation.goal, Some(prior)),
+            _ => (observation.goal, None),
+        });
+        let hint = |(offset, prior)| {
+            Some(Hint {
+                offset,
+                label: format!(
+                    "prior {}",
+                    number::probability(Option::from(prior)?, self.settings.digits)
+                ),
+                tooltip: Some("How likely this observation was before any evidence.".to_owned()),
+            })
+        };
+        alone_in_place(places, priors).filter_map(hint).collect()
+    }
+
+    fn facts(&self, places: &Places) -> Vec<Hint> {
+        if places.is_empty() {
+            return Vec::new();
+        }
+        let (grounding, program) = (&self.analysis.grounding, source::program(self.db, self.root));
+        let posteriors =
+            self.analysis.posteriors().into_iter().map(|it| (grounding.origin(it.0).head, it));
+        // A fact with variables is a coin for each instance.
+        let posteriors = posteriors
+            .filter(|(head, _)| places.contains_key(head) && !program.term(*head).has_variables());
+        let hint = |(offset, (outcome, posterior)): (_, (problens_engine::logic::Outcome, _))| {
+            let prior = self.analysis.probabilities()[outcome.index()].into();
+            let [prior, posterior] =
+                [prior, posterior].map(|it| number::probability(it, self.settings.digits));
+            let tooltip = format!(
+                "All the evidence together moves this probability from {prior} to {posterior}."
+            );
+            (prior != posterior).then(|| Hint {
+                offset,
+                label: format!("→ {posterior}"),
+                tooltip: Some(tooltip),
+            })
+        };
+        alone_in_place(places, posteriors).filter_map(hint).collect()
+    }
+}
+
+/// The values whose site is visible and has no other, since one number cannot stand for several.
+fn alone_in_place<T>(
+    places: &Places,
+    values: impl Iterator<Item = (Site, T)>,
+) -> impl Iterator<Item = (TextSize, T)> {
+    let mut placed = FxHashMap::default();
+    for (site, value) in values {
+        if let Some(&offset) = places.get(&site) {
+            placed.entry(offset).and_modify(|shared| *shared = None).or_insert(Some(value));
+        }
+    }
+    placed.into_iter().filter_map(|(offset, value)| Some((offset, value?)))
+}
