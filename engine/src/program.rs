@@ -254,6 +254,14 @@ impl<'a> Term<'a> {
         arguments
     }
 
+    /// The number of [`Self::arguments`].
+    pub fn arity(self) -> usize {
+        let first = self.first_node();
+        let before =
+            |&end: &u32| (end > first).then(|| self.block.term(NodeId(end - 1)).first_node());
+        std::iter::successors(before(&self.id.0), before).count()
+    }
+
     /// This term and all the terms inside it, each after its arguments.
     pub fn postfix(self) -> impl Iterator<Item = Term<'a>> {
         (self.first_node()..=self.id.0).map(move |id| self.block.term(NodeId(id)))

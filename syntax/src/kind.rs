@@ -97,20 +97,24 @@ kinds! {
 
 impl SyntaxKind {
     /// Whether this is white space, a comment or the `#lang` line.
+    #[inline]
     pub fn is_trivia(self) -> bool {
         self <= Self::LangLine
     }
 
     /// Whether this is a term by itself: a name, a variable, a number or a string.
+    #[inline]
     pub fn is_leaf(self) -> bool {
         (Self::Name..=Self::String).contains(&self)
     }
 
     /// Whether this is a number.
+    #[inline]
     pub fn is_number(self) -> bool {
         matches!(self, Self::Integer | Self::Float)
     }
 
+    #[inline]
     pub(crate) fn is_term(self) -> bool {
         self.is_leaf() || self >= Self::Rule
     }

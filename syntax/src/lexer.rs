@@ -225,7 +225,7 @@ fn is_damaged(text: &str) -> bool {
 }
 
 fn probalog_quote_length(text: &str, quote: u8) -> Option<usize> {
-    let end = 1 + text.bytes().skip(1).position(|byte| byte == quote || byte == b'\n')?;
+    let end = 1 + text.as_bytes()[1..].iter().position(|&byte| byte == quote || byte == b'\n')?;
     (text.as_bytes()[end] == quote).then_some(end + 1)
 }
 

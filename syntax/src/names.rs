@@ -30,5 +30,6 @@ pub(crate) fn continues_word(character: char) -> bool {
 /// Quoted text means the same however the file's lines end.
 #[inline]
 fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
-    if text.as_bytes().contains(&b'\r') { text.replace("\r\n", "\n").into() } else { text.into() }
+    let has_return = text.bytes().fold(false, |found, byte| found | (byte == b'\r'));
+    if has_return { text.replace("\r\n", "\n").into() } else { text.into() }
 }

@@ -132,13 +132,25 @@ impl<'a> Element<'a> {
     /// The direct parts, without white space and comments.
     #[inline]
     pub fn children(self) -> impl Iterator<Item = Element<'a>> + use<'a> {
+        self.children_where(0, |kind| !kind.is_trivia())
+    }
+
+    #[inline(always)]
+    fn children_where<F: Fn(SyntaxKind) -> bool>(
+        self,
+        mut skipped: usize,
+        is_wanted: F,
+    ) -> impl Iterator<Item = Element<'a>> + use<'a, F> {
         let mut rest = self.green.into_node().map(GreenNodeData::children);
         let mut start = self.start;
         std::iter::from_fn(move || {
+            let rest = rest.as_mut()?;
             loop {
-                let child = Element { green: rest.as_mut()?.next()?, start };
+                let child = Element { green: rest.next()?, start };
                 start = child.range().end();
-                if !child.kind().is_trivia() {
+                if skipped > 0 {
+                    skipped -= 1;
+                } else if is_wanted(child.kind()) {
                     return Some(child);
                 }
             }
@@ -164,11 +176,8 @@ impl<'a> Element<'a> {
     /// The terms directly within: arguments, operands, or a list's items and then its tail.
     #[inline]
     pub fn arguments(self) -> impl Iterator<Item = Element<'a>> + use<'a> {
-        let mut children = self.children();
-        if matches!(self.kind(), SyntaxKind::Compound | SyntaxKind::Aggregate) {
-            children.next();
-        }
-        children.filter(|child| child.kind().is_term())
+        let is_named = matches!(self.kind(), SyntaxKind::Compound | SyntaxKind::Aggregate);
+        self.children_where(usize::from(is_named), SyntaxKind::is_term)
     }
 
     /// The number of [`Self::arguments`].

@@ -40,10 +40,10 @@ pub(crate) fn builtins() -> impl Iterator<Item = (&'static str, usize)> {
 }
 
 /// Whether this is a builtin that a program's own clauses cannot replace.
-pub(super) fn is_control(name: &str, arity: usize) -> bool {
+pub(super) fn is_control(name: &str, arity: impl Fn() -> usize) -> bool {
     static CONTROLS: LazyLock<Vec<&Builtin>> =
         LazyLock::new(|| BUILTINS.iter().filter(|builtin| builtin.is_control()).collect());
-    CONTROLS.iter().any(|builtin| builtin.arity == arity && builtin.name == name)
+    CONTROLS.iter().any(|builtin| builtin.name == name && builtin.arity == arity())
 }
 
 pub(crate) fn is_builtin(name: &str, arity: usize) -> bool {

@@ -20,6 +20,7 @@ mod places;
 mod table;
 #[cfg(test)]
 mod tests;
+mod usage;
 
 pub(crate) use assembly::{Assembly, Piece, Problem, assemble};
 pub use assembly::{dependencies, files, libraries, links, program, weights};
@@ -30,8 +31,8 @@ pub(crate) use flaw::{Flaw, Malformation, Place};
 pub(crate) use library::{Library, builtins, is_builtin};
 pub use lower::lower_goal;
 pub(crate) use lower::{Foreign, lowered};
-pub(crate) use part::Usage;
 pub use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
 };
 pub use problens_syntax::{Dialect, Role, TextRange, TextSize};
+pub(crate) use usage::Usage;

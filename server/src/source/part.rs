@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use problens_engine::program::{Block, Leaf, NodeId, Shape, Statement, Term};
 use problens_syntax::{Role, TextRange};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHasher;
+
+use super::usage::{Usage, Usages};
 
 /// Ranges count from the start of the text that the part was lowered from.
 #[derive(Debug)]
@@ -21,28 +23,13 @@ pub(crate) struct Part {
     pub(crate) has_broken: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct SourceMap {
     terms: Vec<TextRange>,
     /// For each statement of the block, its range and the end of its terms.
     statements: Vec<(TextRange, NodeId)>,
     /// For each head with a weight, in order, its atom and its weight.
     weights: Vec<(NodeId, TextRange)>,
-}
-
-/// How a part mentions one predicate.
-#[derive(Debug, Default)]
-pub(crate) struct Usage {
-    pub(crate) name: Box<str>,
-    pub(crate) arity: usize,
-    pub(crate) first: TextRange,
-    /// The first head or declaration.
-    pub(crate) definition: Option<TextRange>,
-    /// Whether a rule or a choice defines it, as opposed to facts alone.
-    pub(crate) has_rules: bool,
-    /// Whether it is given to something like `maplist`.
-    pub(crate) is_passed: bool,
-    pub(crate) calls: Vec<TextRange>,
 }
 
 impl SourceMap {
@@ -83,9 +70,7 @@ pub(super) struct PartBuilder {
     pub(super) block: Block,
     weights: Vec<f64>,
     map: SourceMap,
-    usages: Vec<Usage>,
-    usage_indices: FxHashMap<u64, usize>,
-    last_usage: usize,
+    usages: Usages,
     coins: Vec<(u64, u32)>,
 }
 
@@ -141,33 +126,19 @@ impl PartBuilder {
     }
 
     pub(super) fn mention(&mut self, name: &str, arity: usize, role: Role, range: TextRange) {
-        let usage = self.usage(name, arity, range);
-        if matches!(role, Role::Fact | Role::Head) {
-            usage.definition.get_or_insert(range);
-            usage.has_rules |= role == Role::Head;
-        } else {
-            usage.calls.push(range);
+        self.usages.entry(name, arity, range).add(role, range);
+    }
+
+    /// Like [`Self::mention`], for an atom that is already built.
+    pub(super) fn mention_head(&mut self, atom: NodeId, role: Role) {
+        let (term, range) = (self.block.term(atom), self.map.term(atom));
+        if let Shape::Compound(name) | Shape::Leaf(Leaf::Atom(name)) = term.shape() {
+            self.usages.entry(name, term.arity(), range).add(role, range);
         }
     }
 
     pub(super) fn pass(&mut self, name: &str, arity: usize, range: TextRange) {
-        self.usage(name, arity, range).is_passed = true;
-    }
-
-    fn usage(&mut self, name: &str, arity: usize, first: TextRange) -> &mut Usage {
-        let is_it = |usage: &Usage| usage.arity == arity && *usage.name == *name;
-        if !self.usages.get(self.last_usage).is_some_and(is_it) {
-            let mut hasher = FxHasher::default();
-            (name, arity).hash(&mut hasher);
-            let index = self.usage_indices.entry(hasher.finish()).or_insert(usize::MAX);
-            // Colliding hashes only cost a second entry for one predicate.
-            if !self.usages.get(*index).is_some_and(is_it) {
-                *index = self.usages.len();
-                self.usages.push(Usage { name: name.into(), arity, first, ..Usage::default() });
-            }
-            self.last_usage = *index;
-        }
-        &mut self.usages[self.last_usage]
+        self.usages.entry(name, arity, range).is_passed = true;
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -175,11 +146,17 @@ impl PartBuilder {
     }
 
     pub(super) fn finish(self) -> Arc<Part> {
-        let Self { block, weights, map, usages, coins, .. } = self;
-        let has_query = block.statements().iter().any(|it| matches!(it, Statement::Query { .. }));
-        let has_broken = block.statements().iter().any(|it| matches!(it, Statement::Broken { .. }));
-        let (block, weights) = (Arc::new(block), weights.into());
-        Arc::new(Part { block, weights, map, usages, coins, has_query, has_broken })
+        let statements = || self.block.statements().iter();
+        // Clones have no spare capacity, which would otherwise be a third of a large program.
+        Arc::new(Part {
+            has_query: statements().any(|it| matches!(it, Statement::Query { .. })),
+            has_broken: statements().any(|it| matches!(it, Statement::Broken { .. })),
+            block: Arc::new(self.block.clone()),
+            weights: self.weights.into(),
+            map: self.map.clone(),
+            coins: self.coins.clone(),
+            usages: self.usages.into_vec(),
+        })
     }
 }
 

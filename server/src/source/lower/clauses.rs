@@ -2,7 +2,7 @@
 
 use problens_engine::ground;
 use problens_engine::program::{self, Statement, Total, Weight};
-use problens_syntax::{Element, Goal, Head, Role, SyntaxKind};
+use problens_syntax::{Element, Head, Role, SyntaxKind};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -11,39 +11,40 @@ use crate::source::Flaw;
 /// Below this a double starts to lose digits.
 const SMALLEST: f64 = 1e-307;
 
-/// A head with its probability, unless that is only known once the program runs.
-type Weighed<'a> = (Head<'a>, Option<f64>);
-
 impl<'a> Lowering<'a> {
     /// Judges the probabilities, and builds the clause if they and the rest are sound.
     pub(super) fn clause(
         &mut self,
-        heads: Element<'a>,
+        heads: &[Head<'a>],
         body: Option<Element<'a>>,
         is_sound: bool,
     ) -> Option<Statement> {
         let flaws = self.lowered.flaws.len();
-        let heads: SmallVec<[Weighed<'a>; 2]> = heads
-            .heads()
-            .map(|head| (head, head.weight.map_or(Some(1.0), |weight| self.probability(weight))))
-            .collect();
+        // A probability is `None` if it is only known once the program runs.
+        let mut probabilities = SmallVec::<[Option<f64>; 4]>::new();
+        for head in heads {
+            probabilities.push(head.weight.map_or(Some(1.0), |weight| self.probability(weight)));
+        }
         if !is_sound || self.lowered.flaws.len() > flaws {
             return None;
         }
-        let exhaustive = self.is_exhaustive(&heads)?;
-        let is_fact = body.is_none() && heads.len() == 1 && !heads[0].0.negated;
+        let exhaustive = self.is_exhaustive(heads, &probabilities)?;
+        let is_fact = body.is_none() && heads.len() == 1 && !heads[0].negated;
         let role = if is_fact { Role::Fact } else { Role::Head };
-        let heads: SmallVec<[_; 2]> = heads.iter().map(|&head| self.head(head, role)).collect();
-        if is_fact && matches!(heads[0].weight, Weight::Slot(_)) {
-            self.part.coin(heads[0].atom);
+        let mut built = SmallVec::<[_; 4]>::new();
+        for (head, &probability) in heads.iter().zip(&probabilities) {
+            built.push(self.head(head, probability, role));
         }
-        let heads = self.part.block.push_heads(heads.iter().copied(), exhaustive);
+        if is_fact && matches!(built[0].weight, Weight::Slot(_)) {
+            self.part.coin(built[0].atom);
+        }
+        let heads = self.part.block.push_heads(built.iter().copied(), exhaustive);
         Some(Statement::Clause { heads, body: body.map(|body| self.body(body)) })
     }
 
-    fn head(&mut self, (head, probability): Weighed<'a>, role: Role) -> program::Head {
-        self.mention(Goal { term: head.atom, arity: head.atom.arity(), role, is_passed: false });
+    fn head(&mut self, head: &Head<'a>, probability: Option<f64>, role: Role) -> program::Head {
         let atom = self.term(head.atom);
+        self.part.mention_head(atom, role);
         let weight = match (probability, head.weight) {
             (None, Some(expression)) => Weight::Computed(self.term(expression)),
             (Some(0.0), _) => Weight::Impossible,
@@ -57,11 +58,14 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether one of the heads is always chosen, or `None` if their weights are too much.
-    fn is_exhaustive(&mut self, heads: &[Weighed<'a>]) -> Option<bool> {
-        let known: SmallVec<[f64; 8]> = heads.iter().filter_map(|&(_, value)| value).collect();
+    fn is_exhaustive(&mut self, heads: &[Head<'a>], probabilities: &[Option<f64>]) -> Option<bool> {
+        if let [only] = probabilities {
+            return Some(only.is_some_and(|value| Total::of(&[value]) == Total::Exhaustive));
+        }
+        let known: Vec<f64> = probabilities.iter().flatten().copied().collect();
         let total = Total::of(&known);
         if total == Total::Excessive {
-            let weights = heads.iter().filter_map(|(head, _)| Some(head.weight?.range())).collect();
+            let weights = heads.iter().filter_map(|head| Some(head.weight?.range())).collect();
             self.lowered.flaws.push(Flaw::Excessive { weights, sum: known.iter().sum() });
             return None;
         }

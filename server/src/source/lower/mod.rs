@@ -14,14 +14,16 @@ use std::sync::Arc;
 
 use problens_engine::program::{Block, NodeId, Statement as Built};
 use problens_syntax::{
-    Dialect, Element, Form, Goal, Parse, Role, Statement, SyntaxError, SyntaxKind, TextRange, parse,
+    Dialect, Element, Form, Goal, Head, Parse, Role, Statement, SyntaxError, SyntaxKind, TextRange,
+    parse,
 };
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 pub(crate) use self::directives::Foreign;
 pub(super) use self::directives::{Load, Source};
-use super::part::{Part, PartBuilder, Usage};
-use super::{Chunk, Flaw, Span};
+use super::part::{Part, PartBuilder};
+use super::{Chunk, Flaw, Span, Usage};
 
 /// What a chunk means. Ranges count from the chunk's start.
 #[derive(Debug, Default)]
@@ -150,12 +152,16 @@ impl<'a> Lowering<'a> {
 
     /// Builds a statement unless it is flawed.
     fn build(&mut self, form: Form<'a>, range: TextRange) -> bool {
+        let heads: SmallVec<[Head<'a>; 1]> = match form {
+            Form::Clause { heads, .. } => heads.heads().collect(),
+            _ => SmallVec::new(),
+        };
         let is_sound = match self.dialect {
-            Dialect::Probalog => self.judge_safety(form, range),
-            Dialect::Problog => self.judge_shape(form),
+            Dialect::Probalog => self.judge_safety(form, &heads, range),
+            Dialect::Problog => self.judge_shape(form, &heads),
         };
         let statement = match form {
-            Form::Clause { heads, body } => self.clause(heads, body, is_sound),
+            Form::Clause { body, .. } => self.clause(&heads, body, is_sound),
             Form::Query { goal, body } if is_sound => {
                 let goal = self.goal(goal, Role::Query);
                 Some(Built::Query { goal, body: body.map(|body| self.body(body)) })

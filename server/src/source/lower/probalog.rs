@@ -2,7 +2,7 @@
 //! bind variables.
 
 use problens_engine::program::NodeId;
-use problens_syntax::{Element, Form, Statement, SyntaxKind, TextRange};
+use problens_syntax::{Element, Form, Head, Statement, SyntaxKind, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Arities, Lowering};
@@ -28,12 +28,17 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether every variable that needs a value gets one.
-    pub(super) fn judge_safety(&mut self, form: Form<'a>, statement: TextRange) -> bool {
+    pub(super) fn judge_safety(
+        &mut self,
+        form: Form<'a>,
+        heads: &[Head<'a>],
+        statement: TextRange,
+    ) -> bool {
         let flaws = self.lowered.flaws.len();
         let mut known = FxHashSet::default();
         match form {
-            Form::Clause { heads, body: None } => {
-                for head in heads.heads() {
+            Form::Clause { body: None, .. } => {
+                for head in heads {
                     self.require(head.atom, Place::Fact, &mut known, statement);
                 }
             }

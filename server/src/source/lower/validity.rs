@@ -8,9 +8,9 @@ use crate::source::{Flaw, Malformation};
 
 impl<'a> Lowering<'a> {
     /// Whether each part of a statement is the kind of term that belongs there.
-    pub(super) fn judge_shape(&mut self, form: Form<'a>) -> bool {
+    pub(super) fn judge_shape(&mut self, form: Form<'a>, heads: &[Head<'a>]) -> bool {
         let (is_sound, body) = match form {
-            Form::Clause { heads, body } => (self.judge_heads(heads, body.is_some()), body),
+            Form::Clause { body, .. } => (self.judge_heads(heads, body.is_some()), body),
             Form::Query { goal, body } => (self.judge_goal(goal), body),
             Form::Observation { goal, truth, body } => {
                 let is_truth = truth.is_none_or(|truth| self.judge_truth(truth, body));
@@ -21,11 +21,10 @@ impl<'a> Lowering<'a> {
         body.is_none_or(|body| self.judge_goal(body)) && is_sound
     }
 
-    fn judge_heads(&mut self, heads: Element<'a>, has_body: bool) -> bool {
-        let is_choice = heads.kind() == SyntaxKind::Disjunction;
-        let mut malformed = heads
-            .heads()
-            .filter_map(|head| Some((head.atom, head_malformation(head, is_choice, has_body)?)));
+    fn judge_heads(&mut self, heads: &[Head<'a>], has_body: bool) -> bool {
+        let mut malformed = (heads.iter()).filter_map(|&head| {
+            Some((head.atom, head_malformation(head, heads.len() > 1, has_body)?))
+        });
         malformed.next().is_none_or(|(atom, malformation)| self.malformed(atom, malformation))
     }
 
@@ -77,7 +76,7 @@ fn head_malformation(head: Head<'_>, is_choice: bool, has_body: bool) -> Option<
         (SyntaxKind::Conjunction | SyntaxKind::Disjunction, _)
         | (SyntaxKind::Rule | SyntaxKind::Weighted | SyntaxKind::Prefix, _)
         | (SyntaxKind::Infix, "->" | "*->" | "|" | "&") => Malformation::HeadIsControl,
-        _ if is_control(&name, atom.arity()) => Malformation::HeadIsBuiltin,
+        _ if is_control(&name, || atom.arity()) => Malformation::HeadIsBuiltin,
         _ if is_choice && weight.is_none() => Malformation::HeadLacksWeight,
         _ if negated && weight.is_none() && !has_body => Malformation::NegatedFact,
         _ => return None,
