@@ -1,13 +1,15 @@
 //! Turns a problem into circuits, and reads its answers off them.
 
-use super::circuit::{Circuit, Node, NodeId};
-use super::problem::{Cutter, Group, Problem, Question};
+use super::circuit::Circuit;
+use super::meter::Meter;
+use super::part::Part;
+use super::problem::{Cutter, Problem, Question};
 use super::simplify::simplify;
 use super::split::split;
 use super::{posteriors, race};
 use crate::budget::{Budget, Stop};
 use crate::logic::{Atom, Literal, Logic, Subject};
-use crate::real::{Probability, Real};
+use crate::real::Probability;
 
 /// Compiles every question of `problem`. Probabilities are not needed until it is counted.
 pub fn compile(problem: &Problem, budget: &Budget) -> Result<Compiled, Stop> {
@@ -21,22 +23,22 @@ pub fn compile(problem: &Problem, budget: &Budget) -> Result<Compiled, Stop> {
         is_consistent: true,
     };
     if !evidence.is_empty() || questions.len() == 1 {
-        let all = |count| (0..count).collect();
-        let group = Cutter::of(&simple).cut(all(questions.len()), all(evidence.len()));
-        compiled.parts.push(Part::new(logic, group, budget)?);
+        compiled.parts = Meter::run(budget, |meter| race::parts(logic, &simple.trimmed(), meter))?;
         compiled.is_consistent = evidence.is_empty() || compiled.parts[0].has_world();
         return Ok(compiled);
     }
     // With facts and aliases gone, more questions turn out to share no atom.
-    for group in split(logic, questions, &[]) {
-        if group.problem.logic.atom_count() == 0 {
-            compiled.direct.extend(group.questions.iter().map(|it| (*it, questions[*it].literal)));
-        } else {
-            compiled.parts.push(Part::new(logic, group, budget)?);
-            budget.hold(compiled.parts.len() * size_of::<Part>())?;
+    Meter::run(budget, |meter| {
+        for group in split(logic, questions, &[]) {
+            if group.problem.logic.atom_count() == 0 {
+                let literals = group.questions.iter().map(|it| (*it, questions[*it].literal));
+                compiled.direct.extend(literals);
+            } else {
+                compiled.parts.extend(race::parts(logic, &group, meter)?);
+            }
         }
-    }
-    Ok(compiled)
+        Ok(compiled)
+    })
 }
 
 /// A circuit with a root for each conjunction, over the outcomes of `logic`.
@@ -54,8 +56,8 @@ pub fn circuit(
         questions.push(Question { literal: Atom::into(local.finish_atom()), given: 0 });
     }
     let simple = simplify(&reached.problem, budget)?;
-    let group = Cutter::of(&simple).cut((0..conjunctions.len()).collect(), vec![]);
-    let circuit = race::run(&group.problem, budget)?.into_plain();
+    let group = simple.trimmed();
+    let circuit = Meter::run(budget, |meter| race::plain(&group.problem, meter))?;
     Ok(circuit.renumbered(logic, |it| reached.choice_in(logic, group.choice_in(&simple.logic, it))))
 }
 
@@ -113,64 +115,5 @@ impl Compiled {
     pub fn circuit(&self) -> Option<&Circuit> {
         let part = self.parts.first().filter(|part| part.is_plain() && self.question_count == 1)?;
         Some(&part.circuit)
-    }
-}
-
-/// One circuit, and the questions that it answers.
-///
-/// A lone question with no evidence is the root. Otherwise the root is the trunk: the diagram of
-/// all the evidence, with selector nodes along its paths. The high edge of a selector leads to a
-/// branch that tells whether its question holds, fails, or has its evidence contradicted. So one
-/// count backward and one forward answer every question.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Part {
-    circuit: Circuit,
-    questions: Vec<usize>,
-    has_evidence: bool,
-}
-
-impl Part {
-    fn new(whole: &Logic, group: Group, budget: &Budget) -> Result<Self, Stop> {
-        let circuit = race::run(&group.problem, budget)?;
-        let circuit = circuit.renumbered(whole, |choice| group.choice_in(whole, choice));
-        let has_evidence = !group.evidence.is_empty();
-        let part = Self { circuit, questions: group.questions, has_evidence };
-        Ok(if part.is_plain() { Self { circuit: part.circuit.into_plain(), ..part } } else { part })
-    }
-
-    fn is_plain(&self) -> bool {
-        self.questions.len() == 1 && !self.has_evidence
-    }
-
-    /// Whether some path through the trunk ends in true.
-    fn has_world(&self) -> bool {
-        let mut is_open = vec![false, true];
-        for Node { coin, low, high } in &self.circuit.nodes()[2..] {
-            let is_coin = (*coin as usize) < self.circuit.coins().len();
-            is_open.push(is_open[low.index()] || is_coin && is_open[high.index()]);
-        }
-        is_open[self.circuit.roots()[0].index()]
-    }
-
-    /// For each question, the weights of the worlds on either side that agree with its evidence.
-    fn odds(&self, probabilities: &[f64]) -> Vec<Probability> {
-        let (circuit, root): (_, NodeId) = (&self.circuit, self.circuit.roots()[0]);
-        if self.questions.is_empty() {
-            return Vec::new();
-        }
-        let weights = circuit.weights(probabilities);
-        let values = circuit.values(&weights);
-        if self.is_plain() {
-            return vec![values[root.index()]];
-        }
-        let nothing = Probability { holds: Real::ZERO, fails: Real::ZERO };
-        let mut odds = vec![nothing; self.questions.len()];
-        for (node, flow) in circuit.nodes().iter().zip(circuit.flows(&weights, root)) {
-            if let Some(question) = node.question() {
-                odds[question].holds += flow * values[node.high.index()].holds;
-                odds[question].fails += flow * values[node.high.index()].fails;
-            }
-        }
-        odds
     }
 }

@@ -2,14 +2,12 @@
 
 use super::compiled::compile;
 use super::problem::{Cutter, Problem};
-use super::simplify::simplify;
 use crate::budget::{Budget, Stop};
 
 /// The positions of a minimal clash, in order. The last is the first observation that leaves no
 /// world. Empty if the evidence is possible.
 pub fn conflict(problem: &Problem, budget: &Budget) -> Result<Vec<usize>, Stop> {
-    let problem = simplify(problem, budget)?;
-    let mut cutter = Cutter::of(&problem);
+    let mut cutter = Cutter::of(problem);
     let mut clashes = |evidence: Vec<usize>| {
         Ok(!compile(&cutter.cut(Vec::new(), evidence).problem, budget)?.is_consistent())
     };

@@ -9,13 +9,18 @@ mod bdd;
 mod circuit;
 mod compiled;
 mod conflict;
+mod frontier;
 mod meter;
+mod order;
+mod part;
 mod posteriors;
 mod problem;
 mod race;
 mod sets;
 mod simplify;
 mod split;
+mod steps;
+mod substitution;
 #[cfg(test)]
 mod tests;
 mod worklist;

@@ -18,6 +18,19 @@ pub struct Problem {
     pub evidence: Vec<Literal>,
 }
 
+impl Problem {
+    /// Whether its circuit needs no selectors and no verdicts.
+    pub(super) fn is_plain(&self) -> bool {
+        self.questions.len() == 1 && self.evidence.is_empty()
+    }
+
+    /// The same problem without the atoms and choices that it does not reach.
+    pub(super) fn trimmed(&self) -> Group {
+        let all = |count| (0..count).collect();
+        Cutter::of(self).cut(all(self.questions.len()), all(self.evidence.len()))
+    }
+}
+
 /// A problem cut out of a larger one, with the number that each of its parts had there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Group {

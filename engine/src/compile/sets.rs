@@ -38,6 +38,33 @@ impl<T> Default for Lists<T> {
     }
 }
 
+impl<T> Lists<T> {
+    pub(super) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The number of items in all the lists.
+    pub(super) fn size(&self) -> usize {
+        self.items.len()
+    }
+
+    pub(super) fn push(&mut self, list: impl IntoIterator<Item = T>) {
+        self.items.extend(list);
+        self.starts.push(self.items.len() as u32);
+    }
+}
+
+impl Lists<u32> {
+    /// For each number below `count`, the lists that hold it.
+    pub(super) fn inverted(&self, count: usize) -> Self {
+        let mut pairs = Vec::with_capacity(self.size());
+        for number in 0..self.len() {
+            pairs.extend(self[number].iter().map(|item| (*item, number as u32)));
+        }
+        Self::grouped(count, &pairs)
+    }
+}
+
 impl<T: Copy> Lists<T> {
     /// Puts each item in the list with its number, keeping their order.
     pub(super) fn grouped(count: usize, pairs: &[(u32, T)]) -> Self {

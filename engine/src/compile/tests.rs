@@ -1,19 +1,20 @@
 //! Seeded comparisons with the enumeration of worlds.
 
+use super::part::Part;
 use super::*;
 use crate::budget::Budget;
 use crate::logic::{Atom, Literal, Outcome};
 use crate::real::Probability;
 use crate::worlds::{self, World};
 
-struct Case {
-    seed: u64,
-    problem: Problem,
+pub(super) struct Case {
+    pub(super) seed: u64,
+    pub(super) problem: Problem,
     probabilities: Vec<f64>,
     worlds: Vec<World>,
 }
 
-fn cases(count: u64) -> impl Iterator<Item = Case> {
+pub(super) fn cases(count: u64) -> impl Iterator<Item = Case> {
     (0..count).map(|seed| {
         let rng = &mut fastrand::Rng::with_seed(seed);
         let (logic, probabilities) = worlds::random_logic(rng);
@@ -43,6 +44,27 @@ fn cases(count: u64) -> impl Iterator<Item = Case> {
 impl Case {
     fn is_possible(&self, literals: &[Literal]) -> bool {
         worlds::weight(&self.worlds, literals) > 0.0
+    }
+
+    /// The first part must have all the evidence, and each question must be in one.
+    pub(super) fn check_parts(&self, parts: impl Iterator<Item = Part>) {
+        let (Problem { questions, evidence, .. }, mut answered) = (&self.problem, 0);
+        for (position, part) in parts.enumerate() {
+            for (index, odds) in part.questions.iter().zip(part.odds(&self.probabilities)) {
+                self.check(questions[*index], Probability::from_odds(odds.holds, odds.fails));
+                answered += 1;
+            }
+            if position == 0 && !evidence.is_empty() {
+                assert_eq!(part.has_world(), self.is_possible(evidence), "seed {}", self.seed);
+                let mut posteriors = vec![Probability::CERTAIN; self.probabilities.len()];
+                posteriors::condition(&part.circuit, &self.probabilities, &mut posteriors);
+                for outcome in part.circuit.coins().iter().filter(|_| part.has_world()) {
+                    let question = Question { literal: (*outcome).into(), given: evidence.len() };
+                    self.check(question, Some(posteriors[outcome.index()]));
+                }
+            }
+        }
+        assert_eq!(answered, questions.len());
     }
 
     #[track_caller]

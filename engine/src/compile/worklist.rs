@@ -2,75 +2,50 @@
 
 use std::collections::VecDeque;
 
-use super::bdd::{Bdd, Bdds, with_bdds};
-use super::circuit::{Circuit, Node, NodeId};
+use super::bdd::{Bdd, Bdds, Levels, with_bdds};
+use super::circuit::Circuit;
 use super::meter::{Halt, Meter};
 use super::problem::Problem;
 use super::sets::Lists;
-use crate::logic::{Atom, Choice, Literal, Logic, Rule, Subject};
+use crate::logic::{Atom, Choice, Literal, Logic, Rule};
 
 /// Component by component, adds each rule's body to its head until no head changes.
+/// Every selector is at the top.
 pub(super) fn compile(
     problem: &Problem,
     order: &[Choice],
     meter: &mut Meter,
 ) -> Result<Circuit, Halt> {
-    let mut circuit = Circuit::over(&problem.logic, order.iter().copied());
-    let sign = circuit.coins().len() as u32;
-    with_bdds(sign as usize + 1, meter, |bdds| {
-        let mut outcomes = vec![Bdd::FALSE; problem.logic.outcome_count()];
-        for chain in circuit.chains() {
-            for (outcome, last) in chain.outcomes().zip(chain.coins().start..) {
-                let mut function = match chain.coins().contains(&last) {
-                    true => bdds.variable(last)?,
-                    false => Bdd::TRUE,
-                };
-                for level in (chain.coins().start..last).rev() {
-                    function = bdds.node(level, function, Bdd::FALSE)?;
-                }
-                outcomes[outcome.index()] = function;
-            }
-        }
+    let circuit = Circuit::over(&problem.logic, order.iter().copied());
+    let mut levels = Levels::new(&problem.logic, 0);
+    circuit.chains().iter().for_each(|chain| levels.push_chain(chain));
+    with_bdds(levels.count(), meter, |bdds| {
         let atoms = vec![Bdd::FALSE; problem.logic.atom_count()];
-        let mut functions = Functions { logic: &problem.logic, outcomes, atoms };
+        let mut functions = Functions { logic: &problem.logic, levels: &levels, atoms };
         functions.reach_fixpoint(bdds)?;
-        let mut roots = vec![];
         let mut prefixes = vec![Bdd::TRUE];
         for (index, literal) in problem.evidence.iter().enumerate() {
             let observation = functions.literal(*literal, bdds)?;
             prefixes.push(bdds.and(prefixes[index], observation)?);
         }
+        let has_verdicts = !problem.evidence.is_empty();
+        let mut branches = Vec::new();
         for question in &problem.questions {
-            let mut root = functions.literal(question.literal, bdds)?;
-            if !problem.evidence.is_empty() {
-                let holds = bdds.variable(sign)?;
-                let fails = bdds.not(holds)?;
-                root = bdds.ite(root, holds, fails)?;
-                root = bdds.and(root, prefixes[question.given])?;
-            }
-            roots.push(root);
+            let holds = functions.literal(question.literal, bdds)?;
+            branches.push(match has_verdicts {
+                true => levels.branch(holds, prefixes[question.given], bdds)?,
+                false => holds,
+            });
         }
-        roots.push(prefixes[problem.evidence.len()]);
-        let nothing = if problem.evidence.is_empty() { NodeId::FALSE } else { circuit.excluded() };
-        let mut roots = bdds.fold(&roots, [nothing, NodeId::TRUE], |coin, low, high| {
-            match (coin == sign, high == NodeId::TRUE) {
-                (true, holds) => NodeId(holds.into()),
-                (false, _) => circuit.push(Node { coin, low, high }),
-            }
-        })?;
-        let mut low = roots.pop().expect("the evidence has a root");
-        for (question, high) in roots.into_iter().enumerate().rev() {
-            low = circuit.push(Node { coin: Node::selector(question), low, high });
-        }
-        circuit.roots = vec![low];
-        Ok(circuit)
+        let trunk = prefixes[problem.evidence.len()];
+        Ok(levels.export(circuit, trunk, &branches, has_verdicts, bdds)?)
     })
 }
 
-/// The worlds in which each outcome holds, and those in which each atom is known to.
+/// The worlds in which each atom is known to hold.
 struct Functions<'a> {
     logic: &'a Logic,
-    outcomes: Vec<Bdd>,
+    levels: &'a Levels<'a>,
     atoms: Vec<Bdd>,
 }
 
@@ -115,11 +90,6 @@ impl Functions<'_> {
     }
 
     fn literal(&self, literal: Literal, bdds: &mut Bdds) -> Result<Bdd, Halt> {
-        let subject = match literal.subject() {
-            Subject::True => Bdd::TRUE,
-            Subject::Atom(atom) => self.atoms[atom.index()],
-            Subject::Outcome(outcome) => self.outcomes[outcome.index()],
-        };
-        if literal.is_negated() { bdds.not(subject) } else { Ok(subject) }
+        self.levels.literal(literal, bdds, |atom, _| Ok(self.atoms[atom.index()]))
     }
 }

@@ -1,6 +1,7 @@
 //! Binary decision diagrams built bottom up. No other module knows OxiDD.
 
 mod cache;
+mod levels;
 
 use oxidd_core::function::BooleanFunction;
 use oxidd_core::util::{AllocResult, Own, Ref};
@@ -8,6 +9,7 @@ use oxidd_core::{HasApplyCache, HasLevel, InnerNode, LevelView, Manager as _, Ma
 use rustc_hash::FxHashMap;
 
 use self::cache::{Cache, Edge, Function, Manager, ManagerRef};
+pub(super) use self::levels::Levels;
 use super::meter::{Halt, Meter};
 use crate::budget::Stop;
 
@@ -34,14 +36,6 @@ pub(super) struct Bdd(u32);
 impl Bdd {
     pub(super) const FALSE: Self = Self(0);
     pub(super) const TRUE: Self = Self(1);
-}
-
-/// The top node of a function that is not constant.
-#[derive(Clone, Copy)]
-pub(super) struct Top {
-    pub(super) level: u32,
-    pub(super) low: Bdd,
-    pub(super) high: Bdd,
 }
 
 /// Makes functions over a fixed number of levels, level 0 at the top. Nothing is freed until
@@ -158,16 +152,15 @@ impl<'id> Bdds<'_, 'id, '_> {
         self.manager.get_node(self.edge(function)).level()
     }
 
-    pub(super) fn top(&mut self, function: Bdd) -> Top {
+    /// The low and high children of a function that is not constant.
+    pub(super) fn children(&mut self, function: Bdd) -> [Bdd; 2] {
         let node = self.manager.get_node(self.edge(function)).unwrap_inner();
-        let level = node.level();
-        let [high, low] = [0, 1].map(|index| self.manager.clone_edge(node.child(index)));
-        Top { level, low: self.keep(low), high: self.keep(high) }
+        [1, 0].map(|index| self.manager.clone_edge(node.child(index))).map(|edge| self.keep(edge))
     }
 
     /// Maps each node under `roots` to a value, children first, starting from the values of
     /// false and true. `make` takes a level and the values of the low and high children.
-    pub(super) fn fold<T: Copy>(
+    fn fold<T: Copy>(
         &self,
         roots: &[Bdd],
         constants: [T; 2],

@@ -1,0 +1,130 @@
+//! The graph of states that a sweep finds, and its reduction to a circuit.
+
+use super::runner::Exit;
+use super::table::Table;
+use crate::budget::{Budget, Stop};
+use crate::compile::circuit::{Circuit, Node, NodeId};
+
+/// The states that stopped at one operation.
+pub(super) struct Layer {
+    /// The coin of the first way on. Each later way but the last has the next coin.
+    pub(super) coin: u32,
+    pub(super) ways: u32,
+    pub(super) states: u32,
+}
+
+/// Leads to a state, and tells the verdict if that was reached on the way.
+#[derive(Clone, Copy)]
+pub(super) struct Edge(u32);
+
+const EXCLUDED: u32 = 0;
+const AGREED: u32 = 1;
+
+impl Edge {
+    /// The target of an edge that exits at an operation is left to [`Edge::point_at`].
+    #[inline]
+    pub(super) fn new(exit: Exit, verdict: Option<bool>) -> Self {
+        let target = if exit == Exit::Agreed { AGREED } else { EXCLUDED };
+        Self(target << 2 | verdict.map_or(0, |holds| 2 | u32::from(holds)))
+    }
+
+    #[inline]
+    pub(super) fn point_at(&mut self, state: u32) {
+        self.0 |= (state + 2) << 2;
+    }
+
+    #[inline]
+    pub(super) fn point_like(&mut self, other: Self) {
+        self.0 |= other.0 & !3;
+    }
+}
+
+/// States are numbered through the layers. The first edge is the root, and then come the ways on
+/// from each state.
+#[derive(Default)]
+pub(super) struct Graph {
+    pub(super) layers: Vec<Layer>,
+    pub(super) edges: Vec<Edge>,
+    pub(super) states: u32,
+}
+
+impl Graph {
+    /// Merges equivalent states from the bottom up, into `circuit`.
+    pub(super) fn reduce(
+        &self,
+        mut circuit: Circuit,
+        has_evidence: bool,
+        budget: &Budget,
+    ) -> Result<Circuit, Stop> {
+        let excluded = if has_evidence { circuit.excluded() } else { NodeId::FALSE };
+        let mut nodes = vec![excluded; self.states as usize + 2];
+        nodes[AGREED as usize] = NodeId::TRUE;
+        let mut reducer = Reducer { circuit, nodes, excluded, verdicts: Vec::new() };
+        let (mut table, mut edges, mut end) =
+            (Table::default(), &self.edges[..], reducer.nodes.len());
+        for &Layer { coin, ways, states } in self.layers.iter().rev() {
+            let (ways, start, layer) = (ways as usize, end - states as usize, edges.len());
+            let layer_edges;
+            (edges, layer_edges) = edges.split_at(layer - ways * states as usize);
+            for (state, edges) in (start..end).zip(layer_edges.chunks_exact(ways)) {
+                reducer.nodes[state] = reducer.follow(edges[ways - 1]);
+            }
+            for way in (0..ways - 1).rev() {
+                table.reset(states as usize);
+                for (state, edges) in (start..end).zip(layer_edges.chunks_exact(ways)) {
+                    budget.spend(1)?;
+                    let (low, high) = (reducer.nodes[state], reducer.follow(edges[way]));
+                    let node = Node { coin: coin + way as u32, low, high };
+                    reducer.nodes[state] = reducer.intern(node, &mut table);
+                }
+            }
+            end = start;
+        }
+        reducer.circuit.roots = vec![reducer.follow(edges[0])];
+        reducer.circuit.nodes.shrink_to_fit();
+        Ok(reducer.circuit)
+    }
+}
+
+struct Reducer {
+    circuit: Circuit,
+    /// The node of each target of an edge.
+    nodes: Vec<NodeId>,
+    excluded: NodeId,
+    /// For each node, the nodes that say "fails" and "holds" before it. False if not yet made.
+    verdicts: Vec<[NodeId; 2]>,
+}
+
+impl Reducer {
+    #[inline]
+    fn follow(&mut self, Edge(edge): Edge) -> NodeId {
+        let (rest, holds) = (self.nodes[edge as usize >> 2], edge & 1 == 1);
+        if edge & 2 == 0 || rest == self.excluded {
+            return rest;
+        }
+        if rest == NodeId::TRUE {
+            return if holds { NodeId::TRUE } else { NodeId::FALSE };
+        }
+        self.verdicts.resize(self.verdicts.len().max(rest.index() + 1), [NodeId::FALSE; 2]);
+        let known = &mut self.verdicts[rest.index()][usize::from(holds)];
+        if *known == NodeId::FALSE {
+            let (low, high) = if holds { (NodeId::FALSE, rest) } else { (rest, NodeId::FALSE) };
+            *known = self.circuit.push(Node { coin: Node::VERDICT, low, high });
+        }
+        *known
+    }
+
+    /// A selector stays even if its children are equal, since its question is counted at it.
+    #[inline]
+    fn intern(&mut self, node: Node, table: &mut Table) -> NodeId {
+        if node.low == node.high && node.question().is_none() {
+            return node.low;
+        }
+        let nodes = &self.circuit.nodes;
+        let new = nodes.len() as u32;
+        match table.entry(&[node.low.0, node.high.0], new, |it| nodes[it as usize] == node) {
+            found if found == new => self.circuit.push(node),
+            found => NodeId(found),
+        }
+    }
+}

@@ -1,0 +1,317 @@
+//! Moves one state along a script, from one choice that matters to the next.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::script::{Action, Operation, Place, Script, Subject, TRUTH};
+use super::shortcuts::Shortcuts;
+
+/// Where a run ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    /// At an operation that has several ways on, or that is a pause.
+    At(usize),
+    /// Nothing that is left can contradict the evidence.
+    Agreed,
+    Excluded,
+}
+
+/// What a state is for. It is kept in the first word, under a number.
+mod role {
+    /// Follows all the evidence and selects the questions. The number counts the observations.
+    pub(super) const TRUNK: u32 = 0;
+    /// Has had its verdict, and follows that number of observations.
+    pub(super) const CHECKING: u32 = 1;
+    /// Waits for the question with that number to be asked.
+    pub(super) const WAITING: u32 = 2;
+    /// Holds if its goal comes true, given that number of observations.
+    pub(super) const SEEKING: u32 = 3;
+    /// Fails if its goal comes true.
+    pub(super) const AVOIDING: u32 = 4;
+    pub(super) const BITS: u32 = 3;
+}
+
+/// A run stops at the first pause after this many operations.
+const LONGEST_RUN: usize = 96;
+/// A run looks for a shortcut after this many steps in a row did not apply.
+const MISSES_BEFORE_SHORTCUT: usize = 12;
+
+/// The state under way.
+///
+/// A column is [`TRUTH`] alone if its atom is known to hold. Otherwise it is the set of fluid
+/// atoms, with rules into them still to come, that imply its atom; and it is kept transitively
+/// closed, so an atom can leave the frontier without loss.
+pub(super) struct Runner {
+    pub(super) script: Script,
+    shortcuts: OnceCell<Shortcuts>,
+    pub(super) state: Vec<u32>,
+    /// Whether the question turned out to hold, if this run decided it.
+    pub(super) verdict: Option<bool>,
+    /// The operations that this run has looked at.
+    pub(super) work: usize,
+}
+
+impl Runner {
+    pub(super) fn new(script: Script) -> Self {
+        let mut state = vec![0; script.words()];
+        state[0] = (script.evidence_ends.len() as u32 - 1) << role::BITS | role::TRUNK;
+        Self { script, shortcuts: OnceCell::new(), state, verdict: None, work: 0 }
+    }
+
+    /// The number of ways on from an operation where a run may end.
+    pub(super) fn ways(&self, at: usize) -> usize {
+        match &self.script.operations[at] {
+            Operation::Step { falls, .. } => falls.len(),
+            Operation::Select { .. } => 2,
+            _ => 1,
+        }
+    }
+
+    /// Takes `state` one way on from the operation `at`. The first way of a selector selects.
+    #[inline]
+    pub(super) fn go_on(&mut self, state: &[u32], at: usize, way: usize) -> Exit {
+        self.state.clear();
+        self.state.extend_from_slice(state);
+        (self.verdict, self.work) = (None, 0);
+        match &self.script.operations[at] {
+            Operation::Step { falls, .. } => {
+                act(&self.script, falls.start as usize + way, &mut self.state);
+            }
+            Operation::Select { question } if way == 0 => self.set_role(role::WAITING, *question),
+            _ => {}
+        }
+        self.run(at + 1)
+    }
+
+    pub(super) fn run(&mut self, mut at: usize) -> Exit {
+        loop {
+            at = self.run_quietly(at);
+            let Some(operation) = self.script.operations.get(at) else {
+                return self.settle(at).expect("at the end everything is decided");
+            };
+            let exit = match *operation {
+                Operation::Step { ref falls, .. } => {
+                    let falls = falls.clone();
+                    self.settle(at).or_else(|| self.matters(falls).then_some(Exit::At(at)))
+                }
+                Operation::Ask { question, subject, negated } => {
+                    self.ask(at, question, subject, negated)
+                }
+                Operation::Observe { index, subject, negated } => {
+                    self.observe(index, subject, negated)
+                }
+                Operation::Select { .. } if self.role().0 != role::TRUNK => None,
+                _ => self.settle(at).or(Some(Exit::At(at))),
+            };
+            match exit {
+                Some(exit) => return exit,
+                None => at += 1,
+            }
+        }
+    }
+
+    /// Carries out operations up to the first that may end the run.
+    #[inline]
+    fn run_quietly(&mut self, mut at: usize) -> usize {
+        let (script, state) = (&self.script, &mut self.state[..]);
+        let (mut work, mut misses) = (self.work, 0);
+        while let Some(operation) = script.operations.get(at) {
+            work += 1;
+            match operation {
+                Operation::Step { trigger, tests, falls } => {
+                    let tests = || script.tests[tests.start as usize..tests.end as usize].iter();
+                    if bits(state, *trigger) != trigger.mask
+                        || tests().any(|test| bits(state, test.place) != test.value)
+                    {
+                        misses += 1;
+                        if misses % MISSES_BEFORE_SHORTCUT == 0 {
+                            let shortcuts = self.shortcuts.get_or_init(|| Shortcuts::new(script));
+                            at = shortcuts.next(&state[..script.first_column], at + 1);
+                            continue;
+                        }
+                    } else if falls.len() == 1 {
+                        act(script, falls.start as usize, state);
+                    } else {
+                        break;
+                    }
+                }
+                Operation::Open { column } => {
+                    state[script.first_column + *column as usize] = 1 << column
+                }
+                Operation::Seal { mask } => {
+                    state[script.first_column..].iter_mut().for_each(|column| *column &= !mask);
+                }
+                Operation::Clear(place) => state[place.word as usize] &= !place.mask,
+                Operation::Pause if work < LONGEST_RUN => {}
+                _ => break,
+            }
+            at += 1;
+        }
+        self.work = work;
+        at
+    }
+
+    /// Whether any way that a choice can fall changes the state.
+    #[inline]
+    fn matters(&self, falls: Range<u32>) -> bool {
+        let columns = &self.state[self.script.first_column..];
+        falls.flat_map(|fall| &self.script.actions[fall as usize]).any(|action| match *action {
+            Action::Set(place) => bits(&self.state, place) == 0,
+            Action::Link { from, head } => {
+                let from = from.map_or(TRUTH, |from| columns[from as usize]);
+                from != 0
+                    && columns.iter().any(|column| column >> head & 1 == 1 && from & !column != 0)
+            }
+        })
+    }
+
+    fn role(&self) -> (u32, u32) {
+        (self.state[0] & ((1 << role::BITS) - 1), self.state[0] >> role::BITS)
+    }
+
+    fn set_role(&mut self, role: u32, number: u32) {
+        self.state[0] = number << role::BITS | role;
+    }
+
+    /// The number of observations that this state follows.
+    fn given(&self) -> u32 {
+        match self.role() {
+            (role::WAITING, question) => self.script.givens[question as usize],
+            (_, given) => given,
+        }
+    }
+
+    fn goal_word(&self) -> usize {
+        self.script.first_column + self.script.columns
+    }
+
+    fn ask(&mut self, at: usize, question: u32, subject: Subject, negated: bool) -> Option<Exit> {
+        if self.role() != (role::WAITING, question) {
+            return None;
+        }
+        let Subject::Column(column) = subject else {
+            self.decide(self.holds(subject) != negated);
+            return self.settle(at);
+        };
+        let goal_word = self.goal_word();
+        self.state[goal_word] = self.state[self.script.first_column + column as usize];
+        self.set_role(if negated { role::AVOIDING } else { role::SEEKING }, self.given());
+        None
+    }
+
+    fn observe(&mut self, index: u32, subject: Subject, negated: bool) -> Option<Exit> {
+        if index >= self.given() {
+            return None;
+        }
+        let Subject::Column(column) = subject else {
+            return (self.holds(subject) == negated).then_some(Exit::Excluded);
+        };
+        let (column, forbidden_word) =
+            (self.state[self.script.first_column + column as usize], self.goal_word() + 1);
+        match negated {
+            true => self.state[forbidden_word] |= column,
+            false => self.state.push(column),
+        }
+        None
+    }
+
+    fn holds(&self, subject: Subject) -> bool {
+        !matches!(subject, Subject::Bit(place) if bits(&self.state, place) == 0)
+    }
+
+    /// A branch that follows all the evidence rejoins the trunk, whose states it shares.
+    fn decide(&mut self, holds: bool) {
+        let given = self.given();
+        let is_whole = given as usize + 1 == self.script.evidence_ends.len();
+        self.set_role(if is_whole { role::TRUNK } else { role::CHECKING }, given);
+        self.verdict = Some(holds);
+    }
+
+    /// Brings the state to its one form, and ends the run if nothing is left to find out.
+    #[inline]
+    fn settle(&mut self, at: usize) -> Option<Exit> {
+        let mut is_agreed = at >= self.script.evidence_ends[self.given() as usize] as usize;
+        if self.script.columns > 0 {
+            if !self.settle_evidence(at) {
+                return Some(Exit::Excluded);
+            }
+            is_agreed &= self.state[self.goal_word() + 1..] == [0];
+            self.settle_goal(is_agreed);
+        }
+        let is_done = match self.role().0 {
+            role::TRUNK => self.verdict.is_some() || at >= self.script.selectors_end as usize,
+            role => role == role::CHECKING,
+        };
+        (is_agreed && is_done).then_some(Exit::Agreed)
+    }
+
+    /// Returns whether the evidence can still hold.
+    fn settle_evidence(&mut self, at: usize) -> bool {
+        let count = self.script.columns;
+        let columns = &mut self.state[self.script.first_column..];
+        let forbidden = columns[count + 1];
+        if forbidden & TRUTH != 0 {
+            return false;
+        }
+        if at >= self.script.seeds_end as usize && !columns[..count].contains(&TRUTH) {
+            columns.iter_mut().for_each(|column| *column &= TRUTH);
+        } else if forbidden != 0 {
+            // What else a forbidden atom implies makes no difference.
+            columns.iter_mut().for_each(|column| *column &= !forbidden);
+            columns[count + 1] = forbidden;
+        }
+        columns.len() == count + 2 || self.settle_obligations()
+    }
+
+    /// Keeps only the obligations that are not met and that no other entails.
+    fn settle_obligations(&mut self) -> bool {
+        let start = self.goal_word() + 2;
+        self.state[start..].sort_unstable();
+        let mut end = start;
+        for index in start..self.state.len() {
+            let needed = self.state[index];
+            if needed != TRUTH && self.state[start..end].iter().all(|other| other & !needed != 0) {
+                self.state[end] = needed;
+                end += 1;
+            }
+        }
+        self.state.truncate(end);
+        self.state.get(start) != Some(&0)
+    }
+
+    fn settle_goal(&mut self, is_agreed: bool) {
+        let (role, goal_word) = (self.role().0, self.goal_word());
+        let goal = self.state[goal_word];
+        if role < role::SEEKING {
+        } else if goal == 0 || goal == TRUTH {
+            self.state[goal_word] = 0;
+            self.decide((goal == TRUTH) == (role == role::SEEKING));
+        } else if is_agreed {
+            // What else an atom implies makes no difference if it implies the goal.
+            self.state[self.script.first_column..goal_word].iter_mut().for_each(|it| *it &= !goal);
+        }
+    }
+}
+
+#[inline]
+fn bits(state: &[u32], place: Place) -> u32 {
+    state[place.word as usize] & place.mask
+}
+
+#[inline]
+fn act(script: &Script, fall: usize, state: &mut [u32]) {
+    for action in &script.actions[fall] {
+        match *action {
+            Action::Set(place) => state[place.word as usize] |= place.mask,
+            Action::Link { from, head } => {
+                let columns = &mut state[script.first_column..];
+                let from = from.map_or(TRUTH, |from| columns[from as usize]);
+                let kept = if from == TRUTH { 0 } else { u32::MAX };
+                for column in columns {
+                    *column =
+                        if *column >> head & 1 == 1 { *column & kept | from } else { *column };
+                }
+            }
+        }
+    }
+}
