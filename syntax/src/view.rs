@@ -217,7 +217,10 @@ impl<'a> Element<'a> {
     #[inline]
     pub fn negated_goal(self) -> Option<Element<'a>> {
         let is_negation = match self.kind() {
-            SyntaxKind::Prefix => matches!(self.name_token()?.text(), "\\+" | "not" | "~"),
+            SyntaxKind::Prefix => {
+                let operator = self.name_token().filter(|it| it.kind() == SyntaxKind::Operator)?;
+                matches!(operator.text(), "\\+" | "not" | "~")
+            }
             SyntaxKind::Compound => self.name_token()?.text() == "not" && self.arity() == 1,
             _ => false,
         };

@@ -68,7 +68,8 @@ fn describe_fix(before: &str, fix: &Fix) -> String {
     }
     let (mut old, mut new): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
     while !old.is_empty() && old.last() == new.last() {
-        (old.pop(), new.pop());
+        old.pop();
+        new.pop();
     }
     let same = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
     let mut report = format!("  fix: {}\n", fix.title);

@@ -38,6 +38,22 @@ fn a_library_predicate_can_be_imported_under_another_name() {
 }
 
 #[test]
+fn a_name_that_a_module_shares_with_another_file_is_refused() {
+    let main = ":- use_module(dice).\n0.5::helper.\n0.1::own.\nquery(roll). query(own).";
+    let module = ":- module(dice, [roll/0]).\nroll :- helper.\n0.2::helper.";
+    let output = run_main(&Folder::with(&[("main.pl", main), ("dice.pl", module)]));
+    assert_eq!(output.codes(), ["unsupported@2"]);
+    output.assert_answers(&[("own", 0.1)]);
+}
+
+#[test]
+fn a_quote_in_a_cell_matches_an_escaped_one() {
+    let main = ":- csv_load('t.csv', name).\nok :- name('O\\'Neil').\nquery(ok).";
+    let folder = Folder::with(&[("main.pl", main), ("t.csv", "name\nO'Neil\n")]);
+    run_main(&folder).assert_answers(&[("ok", 1.0)]);
+}
+
+#[test]
 fn what_is_not_a_text_file_is_refused() {
     let folder = Folder::with(&[("folder/a.pl", ""), ("binary.pl", "a.\0")]);
     let mut cases = vec![("none", "no such file"), ("folder", "directory"), ("binary", "NUL")];

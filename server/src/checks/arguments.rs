@@ -54,7 +54,9 @@ impl<'a> Conditions<'a> {
         *self.known.entry((name, *arity, *position)).or_insert_with(|| {
             let chunks = self.files.iter().flat_map(|&file| source::chunks(db, file));
             chunks
-                .filter(|(_, chunk)| source::lowered(db, *chunk).mentions(name))
+                .filter(|(_, chunk)| {
+                    source::lowered(db, *chunk).usages().any(|it| *it.name == **name)
+                })
                 .filter_map(|&(_, chunk)| seen_in(db, chunk).get(&(name.clone(), *arity)))
                 .fold(0, |all, seen| all | seen[*position])
         })

@@ -4,7 +4,7 @@ use problens_syntax::{SyntaxKind, TextRange, atom_spelling, tokens};
 
 use super::{MAX_PER_CODE, Whole, wording};
 use crate::diagnostic::{Code, Diagnostic, Fix, Severity};
-use crate::source::{self, Dialect, Library, Piece, Problem, Span, Usage};
+use crate::source::{self, Db, Dialect, Library, Piece, Problem, Span, Usage};
 
 /// How many pairs of names are compared in all, so that a huge program stays quick.
 const MAX_COMPARISONS: usize = 50_000;
@@ -47,7 +47,7 @@ fn is_undefined<'a>(whole: &Whole<'a>, usage: &'a Usage) -> bool {
 fn guess<'a>(whole: &Whole<'a>, usage: &Usage) -> Option<Guess<'a>> {
     let is_problog = whole.dialect == Dialect::Problog;
     let mut libraries = Library::ALL.into_iter().filter(|_| is_problog);
-    if let Some(library) = libraries.find(|it| it.defines(whole.db, &usage.name, usage.arity)) {
+    if let Some(library) = libraries.find(|it| defines(whole.db, *it, usage)) {
         return Some(Guess::Library(library));
     }
     let defined = whole.predicates.iter().filter(|(_, it)| it.definition.is_some());
@@ -63,6 +63,12 @@ fn guess<'a>(whole: &Whole<'a>, usage: &Usage) -> Option<Guess<'a>> {
     });
     let ((slips, _, _, name, arity), definition) = candidates.min_by_key(|&(rank, _)| rank)?;
     Some(if slips == 0 { Guess::Arity(arity, definition) } else { Guess::Name(name, definition) })
+}
+
+fn defines(db: &dyn Db, library: Library, call: &Usage) -> bool {
+    let chunks = source::chunks(db, db.library(library)).iter();
+    let mut usages = chunks.flat_map(|&(_, chunk)| source::lowered(db, chunk).usages());
+    usages.any(|it| it.definition.is_some() && it.name == call.name && it.arity == call.arity)
 }
 
 fn diagnostic(

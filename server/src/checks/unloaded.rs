@@ -2,7 +2,7 @@
 
 use super::{Whole, wording};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::source::{Foreign, Library, Problem};
+use crate::source::{Dialect, Foreign, Library, Problem};
 
 pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
     whole.assembly.problems.iter().filter_map(diagnostic).collect()
@@ -18,6 +18,13 @@ fn diagnostic(problem: &Problem) -> Option<Diagnostic> {
         Problem::Foreign { at, source, is_needed } => {
             let severity = if *is_needed { Severity::Error } else { Severity::Warning };
             Some(Diagnostic::new(Code::Unsupported, *at, message(source)).with_severity(severity))
+        }
+        Problem::Shared { at, name, arity, other } => {
+            let name = wording::predicate(Dialect::Problog, name, *arity);
+            let message =
+                format!("modules cannot keep their own `{name}` apart; rename one of them");
+            let diagnostic = Diagnostic::new(Code::Unsupported, *at, message);
+            Some(diagnostic.with_related(*other, "also defined here"))
         }
         Problem::Arity { .. } => None,
     }

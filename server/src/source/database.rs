@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use problens_syntax::{Dialect, TextRange, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::Setter;
 
 use super::disk::{ReadError, read_text};
 use super::{File, Library};
@@ -58,6 +59,9 @@ impl Database {
         let (path, contents) = (path.as_ref(), Ok(text.into()));
         let file = match self.known_file(path) {
             Some(file) => {
+                if file.path(self) != path {
+                    file.set_path(self).to(path.to_owned());
+                }
                 file.replace(self, dialect, contents);
                 file
             }

@@ -14,7 +14,7 @@ const CHUNK_BYTES: usize = if cfg!(test) { 48 } else { 8 << 10 };
 /// An editor's buffer, a file on disk or an embedded library.
 #[salsa::input(debug)]
 pub struct File {
-    /// As it was first named. A library's is `library(lists)`.
+    /// As it was opened, or else first named. A library's is `library(lists)`.
     #[returns(deref)]
     pub path: PathBuf,
     #[returns(copy)]

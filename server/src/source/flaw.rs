@@ -19,6 +19,10 @@ pub(crate) enum Flaw {
     TooSmall {
         weight: TextRange,
     },
+    /// A weight below 1 that a double cannot tell from 1.
+    TooNearOne {
+        weight: TextRange,
+    },
     /// A weight with no variables that has no value.
     NotANumber {
         weight: TextRange,

@@ -9,6 +9,7 @@
 //! with those of everything that it loads.
 
 mod assembly;
+mod builtins;
 mod database;
 mod disk;
 mod file;
@@ -24,11 +25,12 @@ mod usage;
 
 pub(crate) use assembly::{Assembly, Piece, Problem, assemble};
 pub use assembly::{dependencies, files, libraries, links, program, weights};
+pub(crate) use builtins::{builtins, is_builtin};
 pub use database::{Database, Db};
 pub use disk::{MAX_FILE_BYTES, ReadError, decode, read_bytes};
 pub use file::{Chunk, File, Span, chunks, line_index, tree, trees};
 pub(crate) use flaw::{Flaw, Malformation, Place};
-pub(crate) use library::{Library, builtins, is_builtin};
+pub(crate) use library::Library;
 pub use lower::lower_goal;
 pub(crate) use lower::{Foreign, lowered};
 pub use places::{

@@ -87,7 +87,10 @@ impl Facts<'_> {
         }
         let first = self.part.block.next_node();
         for (index, cell) in record.iter().enumerate() {
-            self.part.leaf(self.value(self.columns[index], cell.trim()), range);
+            // A program writes a quote within an atom as `\'`, and escapes stay as written.
+            let escaped = cell.contains('\'').then(|| cell.replace('\'', "\\'"));
+            let cell = escaped.as_deref().unwrap_or(cell).trim();
+            self.part.leaf(self.value(self.columns[index], cell), range);
         }
         let atom = self.part.compound(self.predicate, first, range);
         let head = Head { atom, negated: false, weight: Weight::Certain };

@@ -105,7 +105,7 @@ impl Parser<'_> {
         {
             // As an operand, as in `2 ** -1`, a prefix operator binds as tightly as it must.
             let priority = priority.min(highest);
-            self.bump_as(Operator);
+            self.bump_as(if name == "not" { Operator } else { self.tokens[self.position].kind });
             self.term(priority);
             self.node(Prefix, mark);
             return priority;

@@ -85,6 +85,9 @@ impl<'a> Lowering<'a> {
             Some(0.0..SMALLEST) if value != Some(0.0) || has_nonzero_digits(expression) => {
                 Flaw::TooSmall { weight }
             }
+            Some(1.0) if expression.text().trim_start_matches('0').starts_with(".9") => {
+                Flaw::TooNearOne { weight }
+            }
             Some(0.0..=1.0) => return value,
             Some(value) => Flaw::OutOfRange { weight, value },
         });

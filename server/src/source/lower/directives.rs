@@ -83,7 +83,8 @@ impl<'a> Lowering<'a> {
             },
             ("dynamic", [_, ..]) => arguments.iter().for_each(|&list| self.declare(list, range)),
             // Every predicate is tabled, and its clauses may stand anywhere.
-            ("table" | "discontiguous", [_, ..]) | ("module", [_, _]) => {}
+            ("table" | "discontiguous", [_, ..]) => {}
+            ("module", [_, _]) => self.lowered.is_module = true,
             _ => return false,
         }
         true

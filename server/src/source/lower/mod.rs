@@ -31,6 +31,7 @@ pub(crate) struct Lowered {
     pub(super) steps: Vec<Step>,
     /// Set by `:- unknown(fail).`, and cleared by `:- unknown(error).`
     pub(super) undefined_fails: Option<bool>,
+    pub(super) is_module: bool,
     /// Each goal that disagrees with the [`Arities`] given, with its name and its arity.
     pub(super) mismatches: Vec<(TextRange, String, usize)>,
     pub(crate) errors: Vec<SyntaxError>,
@@ -49,12 +50,7 @@ pub(super) enum Step {
 pub(super) type Arities<'a> = FxHashMap<&'a str, (usize, Span)>;
 
 impl Lowered {
-    /// Whether any statement names a predicate of this name.
-    pub(crate) fn mentions(&self, name: &str) -> bool {
-        self.usages().any(|usage| *usage.name == *name)
-    }
-
-    pub(super) fn usages(&self) -> impl Iterator<Item = &Usage> {
+    pub(crate) fn usages(&self) -> impl Iterator<Item = &Usage> {
         self.steps.iter().flat_map(|step| match step {
             Step::Part(part) => &part.usages[..],
             Step::Load(_) => &[],

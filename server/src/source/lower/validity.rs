@@ -3,7 +3,7 @@
 use problens_syntax::{Element, Form, Head, SyntaxKind, is_connective};
 
 use super::Lowering;
-use crate::source::library::is_control;
+use crate::source::builtins::is_control;
 use crate::source::{Flaw, Malformation};
 
 impl<'a> Lowering<'a> {

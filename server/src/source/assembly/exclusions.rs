@@ -1,0 +1,83 @@
+//! What has to be left out of a program for reasons that no one chunk shows.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Assembly, Piece, Problem};
+use crate::source::lower::{Arities, Step, lower};
+use crate::source::{Db, File, chunks, is_builtin};
+
+impl Assembly {
+    /// Leaves out each statement that uses a name with another arity than its first use does.
+    pub(super) fn exclude_wrong_arities(&mut self, db: &dyn Db, root: File) {
+        let lenient = self.pieces.clone();
+        let mut arities = Arities::default();
+        let chunks = chunks(db, root);
+        for (piece, strict) in lenient.iter().zip(&mut self.pieces) {
+            let differing = piece.part.usages.iter().filter(|usage| {
+                let own = (usage.arity, piece.span(usage.first));
+                arities.entry(&usage.name).or_insert(own).0 != usage.arity
+            });
+            if differing.count() == 0 {
+                continue;
+            }
+            // Probalog loads nothing, so each piece is a whole chunk of the root.
+            let index = chunks.partition_point(|(range, _)| range.start() <= piece.offset) - 1;
+            let mut lowered = lower(db, chunks[index].1, &arities);
+            if let Some(Step::Part(part)) = lowered.steps.pop() {
+                strict.part = part;
+            }
+            self.problems.extend(lowered.mismatches.into_iter().map(|(range, name, arity)| {
+                let (first_arity, first) = arities[&*name];
+                Problem::Arity { at: piece.span(range), name, arity, first, first_arity }
+            }));
+        }
+    }
+
+    /// Whatever is called but not defined may be what a foreign source would have defined.
+    pub(super) fn exclude_foreign(&mut self) {
+        if !self.problems.iter().any(|problem| matches!(problem, Problem::Foreign { .. })) {
+            return;
+        }
+        let (names, mut places) = (undefined_names(&self.pieces), Vec::new());
+        for problem in &mut self.problems {
+            if let Problem::Foreign { at, is_needed, .. } = problem {
+                *is_needed = !names.is_empty();
+                places.push(*at);
+            }
+        }
+        for at in places {
+            self.stand_in(at, names.iter().map(|name| Some(name.as_str())));
+        }
+    }
+
+    /// ProbLog keeps a module's predicates apart from others of the same name. Here all files
+    /// share one namespace, which gives the same answers unless two do use one name.
+    pub(super) fn exclude_shared(&mut self) {
+        if self.modules.is_empty() {
+            return;
+        }
+        let pieces = self.pieces.clone();
+        let mut firsts = FxHashMap::default();
+        for piece in pieces.iter().filter(|piece| !piece.part.block.is_library) {
+            for usage in &piece.part.usages {
+                let Some(at) = usage.definition.map(|range| piece.span(range)) else { continue };
+                let other = *firsts.entry((&usage.name, usage.arity)).or_insert(at);
+                let is_module = |file| self.modules.contains(&file);
+                if at.file != other.file && (is_module(at.file) || is_module(other.file)) {
+                    let (name, arity) = (usage.name.to_string(), usage.arity);
+                    self.problems.push(Problem::Shared { at, name, arity, other });
+                    self.stand_in(at, [Some(&*usage.name)]);
+                }
+            }
+        }
+    }
+}
+
+fn undefined_names(pieces: &[Piece]) -> Vec<String> {
+    let usages = || pieces.iter().flat_map(|piece| &piece.part.usages);
+    let defining = usages().filter(|usage| usage.definition.is_some());
+    let mut known: FxHashSet<_> = defining.map(|usage| (&*usage.name, usage.arity)).collect();
+    let called = usages().filter(|it| !it.calls.is_empty() && !is_builtin(&it.name, it.arity));
+    let undefined = called.filter(|usage| known.insert((&usage.name, usage.arity)));
+    undefined.map(|usage| usage.name.to_string()).collect()
+}

@@ -1,0 +1,174 @@
+//! Follows directives from a root, loading each thing once and where it is first named.
+
+use std::path::{Component, Path, PathBuf};
+
+use problens_syntax::{Dialect, TextRange, TextSize};
+use rustc_hash::FxHashSet;
+
+use super::{Assembly, Piece, Problem};
+use crate::source::lower::{Foreign, Load, Source, Step, lowered};
+use crate::source::table::table;
+use crate::source::{Chunk, Db, File, Library, ReadError, Span, chunks};
+
+/// How many files may be in the middle of loading one another.
+const MAX_LOAD_DEPTH: usize = 200;
+
+pub(super) fn load(db: &dyn Db, root: File) -> Assembly {
+    let undefined_fails = root.dialect(db) == Dialect::Probalog;
+    let assembly = Assembly { undefined_fails, ..Assembly::default() };
+    let mut loader = Loader { db, root, assembly, loaded: FxHashSet::default(), depth: 0 };
+    loader.root();
+    loader.assembly
+}
+
+struct Loader<'a> {
+    db: &'a dyn Db,
+    root: File,
+    assembly: Assembly,
+    /// Each file that has been loaded, with the predicate if it was loaded as a table.
+    loaded: FxHashSet<(File, Option<&'a str>)>,
+    depth: usize,
+}
+
+impl<'a> Loader<'a> {
+    fn root(&mut self) {
+        if let Some(refusal) = self.root.refusal(self.db) {
+            let at = Span { file: self.root, range: TextRange::default() };
+            let name = self.root.path(self.db).file_name().unwrap_or_default().to_string_lossy();
+            self.unreadable(at, &name, refusal.to_string(), None);
+        }
+        self.file(self.root);
+    }
+
+    fn file(&mut self, file: File) {
+        if !self.loaded.insert((file, None)) {
+            return;
+        }
+        let Assembly { files, libraries, .. } = &mut self.assembly;
+        if file.is_library(self.db) { libraries } else { files }.push(file);
+        self.depth += 1;
+        for &(range, chunk) in chunks(self.db, file) {
+            self.chunk(file, range.start(), chunk);
+        }
+        self.depth -= 1;
+    }
+
+    fn chunk(&mut self, file: File, offset: TextSize, chunk: Chunk) {
+        let lowered = lowered(self.db, chunk);
+        if let Some(fails) = lowered.undefined_fails {
+            self.assembly.undefined_fails = fails;
+        }
+        if lowered.is_module {
+            self.assembly.modules.push(file);
+        }
+        for step in &lowered.steps {
+            match step {
+                Step::Part(part) => {
+                    self.assembly.pieces.push(Piece { part: part.clone(), file, offset })
+                }
+                Step::Load(Load { source, range }) => {
+                    self.load(source, Span { file, range: range + offset });
+                }
+            }
+        }
+    }
+
+    fn load(&mut self, source: &'a Source, at: Span) {
+        match source {
+            Source::Program(name) => self.consult(name, at),
+            Source::Table { path, predicate } => self.table(path, predicate, at),
+            Source::Foreign(source) => self.foreign(at, source.clone()),
+            Source::Library(name) => match Library::named(name) {
+                Some(library) => self.file(self.db.library(library)),
+                None => self.foreign(at, Foreign::Library(name.clone())),
+            },
+        }
+    }
+
+    fn consult(&mut self, name: &str, at: Span) {
+        let mut file = self.neighbour(at.file, name);
+        if self.is_absent(file) {
+            let mut guesses = ["pl", "problog"].into_iter();
+            let guessed = guesses.find_map(|extension| {
+                let guess = self.neighbour(at.file, &format!("{name}.{extension}"));
+                (!self.is_absent(guess)).then_some(guess)
+            });
+            file = guessed.unwrap_or(file);
+        }
+        match file.refusal(self.db) {
+            Some(ReadError::Missing) if self.is_python(at.file, name) => {
+                self.foreign(at, Foreign::Python(format!("{name}.py")));
+            }
+            Some(refusal) => self.unreadable(at, name, refusal.to_string(), None),
+            None if self.depth >= MAX_LOAD_DEPTH => {
+                let reason = format!("files may consult one another at most {MAX_LOAD_DEPTH} deep");
+                self.unreadable(at, name, reason, None);
+            }
+            None => {
+                self.assembly.links.push((at, file));
+                self.file(file);
+            }
+        }
+    }
+
+    fn is_absent(&self, file: File) -> bool {
+        matches!(file.refusal(self.db), Some(ReadError::Missing | ReadError::Directory))
+    }
+
+    fn is_python(&mut self, beside: File, name: &str) -> bool {
+        let module = self.neighbour(beside, &format!("{name}.py"));
+        !self.is_absent(module)
+    }
+
+    fn table(&mut self, name: &str, predicate: &'a str, at: Span) {
+        let file = self.neighbour(at.file, name);
+        if let Some(refusal) = file.refusal(self.db) {
+            return self.unreadable(at, name, refusal.to_string(), None);
+        }
+        self.assembly.links.push((at, file));
+        match table(self.db, file, predicate.to_owned()) {
+            Ok(part) if self.loaded.insert((file, Some(predicate))) => {
+                self.assembly.pieces.push(Piece { part: part.clone(), file, offset: 0.into() });
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let row = Span { file, range: error.row };
+                self.unreadable(at, name, error.message.clone(), Some(row));
+            }
+        }
+    }
+
+    /// The file with a name relative to another's folder.
+    fn neighbour(&mut self, beside: File, name: &str) -> File {
+        let folder = beside.path(self.db).parent().unwrap_or(Path::new(""));
+        let file = self.db.file(&joined(folder, name));
+        if file != self.root && !self.assembly.dependencies.contains(&file) {
+            self.assembly.dependencies.push(file);
+        }
+        file
+    }
+
+    fn unreadable(&mut self, at: Span, name: &str, reason: String, row: Option<Span>) {
+        self.assembly.problems.push(Problem::Unreadable { at, name: name.to_owned(), reason, row });
+        self.assembly.stand_in(at, [None]);
+    }
+
+    fn foreign(&mut self, at: Span, source: Foreign) {
+        self.assembly.problems.push(Problem::Foreign { at, source, is_needed: false });
+    }
+}
+
+/// Joins paths, folding `..` away where no symbolic link makes that wrong.
+fn joined(folder: &Path, name: &str) -> PathBuf {
+    let mut path = folder.to_owned();
+    for component in Path::new(name).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => {
+                path.pop();
+            }
+            _ => path.push(component),
+        }
+    }
+    path
+}
