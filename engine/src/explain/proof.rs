@@ -1,0 +1,79 @@
+//! The shortest proof of a goal from a witness.
+
+use super::derivations::Derivations;
+use super::falls::{falls, weights};
+use super::model::{Evaluator, Model};
+use super::readers::affirmed;
+use crate::budget::{Budget, Stop};
+use crate::logic::{Atom, Literal, Rule};
+
+/// A proof tree, as the rule that proves each of its atoms.
+///
+/// A witness may suffice only by cases, with a different proof in each. This is then the proof
+/// of the likeliest case, and some of its leaves are not [`Proof::is_given`].
+pub struct Proof {
+    derivations: Derivations,
+    given: Model,
+}
+
+/// The price of a leaf that the witness does not settle, in proof steps.
+const ASSUMPTION_COST: f64 = 1e6;
+
+impl Proof {
+    /// The proof of `goal` with the fewest steps, where all of `witness` holds.
+    pub fn shortest(
+        evaluator: &Evaluator,
+        goal: Literal,
+        witness: &[Literal],
+        probabilities: &[f64],
+        budget: &Budget,
+    ) -> Result<Option<Self>, Stop> {
+        let given = evaluator.model(witness, budget)?;
+        let case = match given.holds(goal) {
+            true => None,
+            false => {
+                Some(evaluator.model(&likeliest_case(evaluator, &given, probabilities), budget)?)
+            }
+        };
+        let world = case.as_ref().unwrap_or(&given);
+        let leaf_cost =
+            |leaf| world.holds(leaf).then(|| if given.holds(leaf) { 0.0 } else { ASSUMPTION_COST });
+        let derivations = Derivations::cheapest(evaluator.logic, 1.0, leaf_cost, budget)?;
+        let is_proved =
+            affirmed(goal).map_or(world.holds(goal), |it| derivations.rule(it).is_some());
+        Ok(is_proved.then_some(Self { derivations, given }))
+    }
+
+    /// The rule that proves `atom`, which an atom in the proof always has.
+    pub fn rule(&self, atom: Atom) -> Option<Rule> {
+        self.derivations.rule(atom)
+    }
+
+    /// Whether the witness alone settles that `literal` holds.
+    pub fn is_given(&self, literal: Literal) -> bool {
+        self.given.holds(literal)
+    }
+
+    /// The rules and leaves of the proof.
+    pub fn derivations(&self) -> &Derivations {
+        &self.derivations
+    }
+}
+
+/// Literals that settle every choice, each on its likeliest fall that `given` allows.
+fn likeliest_case(evaluator: &Evaluator, given: &Model, probabilities: &[f64]) -> Vec<Literal> {
+    let logic = evaluator.logic;
+    let mut literals = Vec::new();
+    for choice in logic.choices() {
+        let is_open = !logic.outcomes(choice).any(|it| given.holds(it.into()));
+        let pick = falls(logic, choice)
+            .zip(weights(logic, choice, probabilities))
+            .filter(|(fall, _)| fall.map_or(is_open, |it| !given.holds(!Literal::from(it))))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .and_then(|(fall, _)| fall);
+        literals.extend(
+            logic.outcomes(choice).map(|it| Literal::from(it).negated_if(pick != Some(it))),
+        );
+    }
+    literals
+}

@@ -1,0 +1,38 @@
+//! Provenance: the sum over a goal's derivations of the product of their base facts.
+//!
+//! To add a semiring, implement [`Semiring`] in `kinds.rs`.
+
+mod evaluation;
+mod kinds;
+
+pub use evaluation::{Failure, Labels, evaluate};
+pub use kinds::{Boolean, Confidence, Polynomial, Viterbi, Which, Why};
+
+/// A base fact.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    /// Its place in the order in which facts are printed.
+    pub rank: u32,
+    pub probability: crate::real::Real,
+}
+
+/// Values for derivations. There is no zero, since only goals that have a derivation get a value.
+pub trait Semiring: Clone + PartialEq {
+    /// Whether adding derivations that go round a cycle comes to an end.
+    const CONVERGES: bool = true;
+
+    fn one() -> Self;
+
+    fn token(token: Token) -> Self;
+
+    /// Either derivation.
+    fn plus(&self, other: &Self) -> Self;
+
+    /// Both goals.
+    fn times(&self, other: &Self) -> Self;
+
+    /// About how many words it holds, for budgets.
+    fn size(&self) -> usize {
+        1
+    }
+}

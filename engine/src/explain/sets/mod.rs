@@ -1,0 +1,120 @@
+//! Minimal sets of outcomes that make a goal hold whatever the other choices do.
+//!
+//! They are the witnesses of the goal, and the cuts of its opposite. A set affirms an outcome only
+//! if the goal can gain from it, and denies one only if the goal can lose by it, so that a goal
+//! with no negation has witnesses with none. No literal can be dropped from a set.
+
+mod family;
+mod primes;
+mod ranking;
+mod rough;
+mod shrinking;
+mod unambiguous;
+mod vocabulary;
+
+use std::cell::Cell;
+
+use num_bigint::BigUint;
+
+use self::vocabulary::Vocabulary;
+use super::diagram::Event;
+use super::falls::probability_of_all;
+use crate::budget::{Budget, Stop};
+use crate::logic::{Literal, Logic};
+use crate::real::Probability;
+
+#[derive(Clone, Debug)]
+pub struct MinimalSet {
+    /// About outcomes, and sorted.
+    pub literals: Vec<Literal>,
+    /// That all of them hold.
+    pub probability: Probability,
+}
+
+/// The likeliest minimal sets, likeliest first.
+#[derive(Clone, Debug, Default)]
+pub struct MinimalSets {
+    pub sets: Vec<MinimalSet>,
+    /// How many there are in all, unless counting them was out of reach.
+    pub count: Option<BigUint>,
+    /// Whether it is proved that no other set is likelier than one of these.
+    pub is_ranked: bool,
+}
+
+/// A request for the minimal sets of `goal`.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub logic: &'a Logic,
+    pub probabilities: &'a [f64],
+    pub goal: Literal,
+    /// How many sets to list.
+    pub top: usize,
+    /// The most steps to spend on each part that may take exponentially many.
+    pub steps: usize,
+}
+
+impl Search<'_> {
+    /// The sets of the goal, from the `event` that it holds.
+    pub fn exact(self, event: Event, budget: &Budget) -> Result<MinimalSets, Stop> {
+        let vocabulary = Vocabulary::of(self.logic, self.goal);
+        let half = budget.share(2);
+        let count = unambiguous::count(self.logic, self.goal, &half).unwrap_or_default();
+        let mut found = None;
+        if let Some(count) = &count {
+            let sets = ranking::by_paths(self, event, &vocabulary, budget)?;
+            let is_whole = sets.sets.len() >= self.top || BigUint::from(sets.sets.len()) == *count;
+            if is_whole && sets.is_ranked {
+                return Ok(MinimalSets { count: Some(count.clone()), ..sets });
+            }
+            found = Some(sets);
+        }
+        let from_family = primes::all(event, &vocabulary, &Effort::new(self.steps, &half))
+            .and_then(|(family, root)| ranking::by_family(self, event, &family, root, &half));
+        let sets = match (from_family, found) {
+            (Ok(sets), _) | (_, Some(sets)) => sets,
+            _ => ranking::by_paths(self, event, &vocabulary, budget)?,
+        };
+        Ok(MinimalSets { count: sets.count.or(count), ..sets })
+    }
+
+    /// Likely sufficient sets found on the ground graph alone, for when compiling is out of reach.
+    /// Under negation or exhaustive choices, one may hold a literal that it could do without.
+    pub fn rough(self, budget: &Budget) -> MinimalSets {
+        let count = unambiguous::count(self.logic, self.goal, &budget.share(4)).unwrap_or_default();
+        MinimalSets { count, ..self.ranked(rough::sets(self, budget), false) }
+    }
+
+    fn set(self, mut literals: Vec<Literal>) -> MinimalSet {
+        literals.sort_unstable();
+        let probability = probability_of_all(self.logic, self.probabilities, &literals);
+        MinimalSet { literals, probability }
+    }
+
+    fn ranked(self, mut sets: Vec<MinimalSet>, is_ranked: bool) -> MinimalSets {
+        sets.sort_by(|a, b| {
+            let [a_odds, b_odds] = [a, b].map(|it| it.probability);
+            let by_odds = (b_odds.holds * a_odds.fails).cmp(&(a_odds.holds * b_odds.fails));
+            by_odds.then_with(|| a.literals.cmp(&b.literals))
+        });
+        sets.truncate(self.top);
+        MinimalSets { sets, count: None, is_ranked }
+    }
+}
+
+/// A budget that also ends after a number of steps, which is the same on every machine.
+struct Effort<'a> {
+    steps: Cell<usize>,
+    budget: &'a Budget<'a>,
+}
+
+impl<'a> Effort<'a> {
+    fn new(steps: usize, budget: &'a Budget<'a>) -> Self {
+        Self { steps: Cell::new(steps), budget }
+    }
+
+    #[inline]
+    fn spend(&self, steps: usize) -> Result<(), Stop> {
+        self.steps.set(self.steps.get().checked_sub(steps).ok_or(Stop::Time)?);
+        self.budget.spend(steps)
+    }
+}
