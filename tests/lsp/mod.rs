@@ -1,1 +1,3 @@
-//! Tests: lsp.
+//! The real binary as a language server, over standard input and output.
+
+mod session;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod fmt;
 mod input;
 mod progress;
 mod report;
@@ -36,6 +37,14 @@ enum Command {
     Run(run::Arguments),
     /// Report every mistake that the editor would show
     Check(check::Arguments),
+    /// Put programs in the standard layout, changing only white space
+    Fmt(fmt::Arguments),
+    /// Serve an editor over the Language Server Protocol
+    Lsp {
+        /// Use standard input and output, which is the only way
+        #[arg(long)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -54,6 +63,8 @@ pub fn main() -> ExitCode {
     let ending = match Arguments::parse().command {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Fmt(arguments) => fmt::run(&arguments),
+        Command::Lsp { .. } => return crate::lsp::serve(),
         Command::Completions { shell } => completions(shell),
     };
     ExitCode::from(match ending.unwrap_or_else(|message| report::failure(&message)) {

@@ -1,1 +1,48 @@
-//! The language server.
+//! The language server: a thin layer over features that return plain data.
+//!
+//! - [`transport`] reads and writes messages, and [`backend`] forwards each to the [`owner`].
+//! - The owner is the one thread that writes to the database. It applies edits in order, and
+//!   lends a [`snapshot`] to each request and background job.
+//! - An edit cancels everything that holds a snapshot. Work that is still wanted starts again.
+
+mod backend;
+mod capabilities;
+mod diagnostics;
+mod disk;
+mod documents;
+mod event;
+mod handlers;
+mod jobs;
+mod outbox;
+mod owner;
+mod positions;
+mod publisher;
+mod requests;
+mod roots;
+mod snapshot;
+mod transport;
+mod uri;
+mod worker;
+
+use std::process::ExitCode;
+
+use tower_lsp_server::LspService;
+
+use self::backend::Backend;
+
+/// Serves one editor on standard input and output, until it says to exit or goes away.
+pub fn serve() -> ExitCode {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .thread_stack_size(worker::STACK_BYTES)
+        .build()
+        .expect("a runtime with no I/O driver needs nothing from the system");
+    let (connection, output) = transport::Connection::on_stdio();
+    let (service, socket) = LspService::build(|client| Backend::new(client, output))
+        .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
+        .finish();
+    let status = runtime.block_on(connection.serve(service, socket));
+    // Dropping the runtime would wait for inference that nobody wants any more.
+    runtime.shutdown_background();
+    status
+}

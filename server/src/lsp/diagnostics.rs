@@ -1,0 +1,61 @@
+//! Diagnostics in the protocol's terms.
+
+use rustc_hash::FxHashMap;
+use tower_lsp_server::ls_types::{
+    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString,
+};
+
+use super::snapshot::Snapshot;
+use crate::diagnostic::{Code, Diagnostic, Related, Severity};
+use crate::source::File;
+
+/// Editors slow down long before this many, and list fewer.
+const MAX_DIAGNOSTICS: usize = 2000;
+
+/// The diagnostics of one program, by the file that they are in.
+#[derive(Default)]
+pub(super) struct Report {
+    pub(super) by_file: FxHashMap<File, Vec<lsp::Diagnostic>>,
+    pub(super) errors: usize,
+}
+
+impl Report {
+    pub(super) fn new(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Self {
+        let mut shown: Vec<_> = diagnostics.iter().collect();
+        if shown.len() > MAX_DIAGNOSTICS {
+            shown.sort_by_key(|diagnostic| diagnostic.severity);
+            shown.truncate(MAX_DIAGNOSTICS);
+        }
+        let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error).count();
+        let mut report = Self { errors, ..Self::default() };
+        for diagnostic in shown {
+            let converted = convert(snapshot, diagnostic);
+            report.by_file.entry(diagnostic.span.file).or_default().push(converted);
+        }
+        report
+    }
+}
+
+pub(super) fn convert(snapshot: &Snapshot, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+    let support = snapshot.support;
+    let is_unnecessary = matches!(diagnostic.code, Code::UnusedPredicate | Code::RedundantEvidence);
+    let related = |related: &Related| {
+        let (location, message) = (snapshot.location(related.span)?, related.message.clone());
+        Some(DiagnosticRelatedInformation { location, message })
+    };
+    lsp::Diagnostic {
+        range: snapshot.range(diagnostic.span),
+        severity: Some(match diagnostic.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Hint => DiagnosticSeverity::HINT,
+        }),
+        code: Some(NumberOrString::String(diagnostic.code.name().to_owned())),
+        source: Some("problens".to_owned()),
+        message: diagnostic.message.clone(),
+        related_information: (support.related_information && !diagnostic.related.is_empty())
+            .then(|| diagnostic.related.iter().filter_map(related).collect()),
+        tags: (support.diagnostic_tags && is_unnecessary).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        ..Default::default()
+    }
+}

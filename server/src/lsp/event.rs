@@ -1,0 +1,53 @@
+//! Everything that the owner thread reacts to.
+
+use std::sync::Arc;
+
+use tower_lsp_server::jsonrpc;
+use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
+
+use super::diagnostics::Report;
+use super::snapshot::Snapshot;
+use super::worker::Outcome;
+use crate::inference::Analysis;
+use crate::settings::Settings;
+use crate::source::File;
+
+pub(super) type Events = std::sync::mpsc::Sender<Event>;
+
+pub(super) enum Event {
+    Open(TextDocumentItem),
+    Change(DidChangeTextDocumentParams),
+    Close(Uri),
+    DiskChanged,
+    Configure(Settings),
+    Request(Request),
+    CancelRequest(RequestId),
+    /// A worker is done with a request, and hands it back in case it must run again.
+    RequestEnded(Request, Outcome),
+    /// The user pressed the cancel button of this job's progress.
+    StopJob(JobId),
+    Found(JobId, Finding),
+    JobEnded(JobId, Outcome),
+}
+
+pub(super) type RequestId = u64;
+pub(super) type JobId = i32;
+
+/// A question from the editor, to be answered on a snapshot.
+pub(super) struct Request {
+    pub(super) id: RequestId,
+    /// The document whose next edit makes the answer useless.
+    pub(super) document: Option<Uri>,
+    pub(super) waits_for_inference: bool,
+    /// Computes and sends the answer, or sends the error. It is called again if it unwinds.
+    pub(super) answer: Answer,
+}
+
+pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) + Send>;
+
+/// What a background job has learned about its file.
+pub(super) enum Finding {
+    /// The static diagnostics, and every file that the program reads.
+    Checked(Report, Vec<File>),
+    Analyzed(Report, Arc<Analysis>),
+}

@@ -1,0 +1,57 @@
+//! Between byte offsets and the editor's lines and columns.
+
+use line_index::{LineCol, LineIndex, WideEncoding, WideLineCol};
+use tower_lsp_server::ls_types::{Position, Range};
+
+use crate::source::{self, Database, File, TextRange, TextSize};
+
+/// What the editor's columns count.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Encoding {
+    Utf8,
+    Utf16,
+}
+
+/// The positions of one file. Whatever lies outside its text is moved to the nearest place within.
+pub(super) struct Positions<'a> {
+    text: &'a str,
+    lines: &'a LineIndex,
+    encoding: Encoding,
+}
+
+impl<'a> Positions<'a> {
+    pub(super) fn new(db: &'a Database, file: File, encoding: Encoding) -> Self {
+        Self { text: file.text(db), lines: source::line_index(db, file), encoding }
+    }
+
+    pub(super) fn offset(&self, Position { line, character }: Position) -> TextSize {
+        let Some(whole_line) = self.lines.line(line) else { return TextSize::of(self.text) };
+        let column = match self.encoding {
+            Encoding::Utf8 => character,
+            Encoding::Utf16 => {
+                let wide = WideLineCol { line, col: character };
+                self.lines.to_utf8(WideEncoding::Utf16, wide).map_or(u32::MAX, |place| place.col)
+            }
+        };
+        let content = self.text[whole_line].trim_end_matches(['\n', '\r']);
+        whole_line.start() + TextSize::of(&content[..content.floor_char_boundary(column as usize)])
+    }
+
+    pub(super) fn text_range(&self, range: Range) -> TextRange {
+        TextRange::empty(self.offset(range.start)).cover_offset(self.offset(range.end))
+    }
+
+    pub(super) fn position(&self, offset: TextSize) -> Position {
+        let offset = TextSize::of(&self.text[..self.text.floor_char_boundary(offset.into())]);
+        let place @ LineCol { line, col } = self.lines.line_col(offset);
+        let wide = match self.encoding {
+            Encoding::Utf8 => None,
+            Encoding::Utf16 => self.lines.to_wide(WideEncoding::Utf16, place),
+        };
+        Position::new(line, wide.map_or(col, |wide| wide.col))
+    }
+
+    pub(super) fn range(&self, range: TextRange) -> Range {
+        Range::new(self.position(range.start()), self.position(range.end()))
+    }
+}

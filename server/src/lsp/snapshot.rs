@@ -1,0 +1,57 @@
+//! What a request or a job sees: everything as it was when the work began.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tower_lsp_server::ls_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
+
+use super::capabilities::Support;
+use super::documents::Documents;
+use super::positions::Positions;
+use crate::diagnostic::Edit;
+use crate::inference::Analysis;
+use crate::settings::Settings;
+use crate::source::{Database, File, Span, TextSize};
+
+/// An edit unwinds whatever is reading one.
+pub(super) struct Snapshot {
+    pub(super) documents: Documents,
+    pub(super) settings: Settings,
+    pub(super) support: Support,
+    /// The latest result for the current text of the request's document, if there is one yet.
+    pub(super) analysis: Option<Arc<Analysis>>,
+}
+
+impl Snapshot {
+    pub(super) fn db(&self) -> &Database {
+        &self.documents.db
+    }
+
+    pub(super) fn positions(&self, file: File) -> Positions<'_> {
+        self.documents.positions(file)
+    }
+
+    pub(super) fn offset(&self, file: File, position: Position) -> TextSize {
+        self.positions(file).offset(position)
+    }
+
+    pub(super) fn range(&self, span: Span) -> Range {
+        self.positions(span.file).range(span.range)
+    }
+
+    /// `None` in an embedded library.
+    pub(super) fn location(&self, span: Span) -> Option<Location> {
+        Some(Location::new(self.documents.uri(span.file)?, self.range(span)))
+    }
+
+    pub(super) fn workspace_edit(&self, edits: &[Edit]) -> WorkspaceEdit {
+        let mut by_file: FxHashMap<File, Vec<TextEdit>> = FxHashMap::default();
+        for Edit { span, text } in edits {
+            let edit = TextEdit::new(self.range(*span), text.clone());
+            by_file.entry(span.file).or_default().push(edit);
+        }
+        let with_uri = |(file, edits)| Some((self.documents.uri(file)?, edits));
+        WorkspaceEdit::new(by_file.into_iter().filter_map(with_uri).collect::<HashMap<Uri, _>>())
+    }
+}
