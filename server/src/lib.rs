@@ -10,5 +10,6 @@ pub mod live;
 pub mod lsp;
 pub mod markup;
 pub mod number;
+pub mod reasons;
 pub mod settings;
 pub mod source;

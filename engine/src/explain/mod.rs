@@ -22,5 +22,5 @@ pub use diagram::{Diagram, Event};
 pub use influence::{Cases, Influence, Slope};
 pub use model::{Evaluator, Model};
 pub use proof::Proof;
-pub use sets::{MinimalSet, MinimalSets, Search};
+pub use sets::{Count, MinimalSet, MinimalSets, Search};
 pub use world::{Pick, World};

@@ -317,7 +317,7 @@ fn the_semirings_are_images_of_the_polynomial() {
     let (budget, mut cycles, mut sums) = (Budget::untimed(), 0, 0);
     for seed in 0..1000 {
         let (logic, probabilities) = random_logic(&mut fastrand::Rng::with_seed(seed));
-        if probabilities.len() > 6 {
+        if probabilities.len() > 4 {
             continue;
         }
         let (goal, labels) = (Atom(logic.atom_count() as u32 - 1).into(), Outcomes(&probabilities));

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod explain;
 mod fmt;
 mod input;
 mod progress;
@@ -37,6 +38,8 @@ enum Command {
     Run(run::Arguments),
     /// Report every mistake that the editor would show
     Check(check::Arguments),
+    /// Tell why an atom holds or does not, and what its probability depends on
+    Explain(explain::Arguments),
     /// Put programs in the standard layout, changing only white space
     Fmt(fmt::Arguments),
     /// Serve an editor over the Language Server Protocol
@@ -63,6 +66,7 @@ pub fn main() -> ExitCode {
     let ending = match Arguments::parse().command {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Lsp { .. } => return crate::lsp::serve(),
         Command::Completions { shell } => completions(shell),

@@ -14,7 +14,7 @@ use super::event::{Event, Events};
 use super::outbox::Outbox;
 use super::snapshot::Snapshot;
 use super::transport::Output;
-use super::{handlers, owner, requests};
+use super::{explain, handlers, owner, requests};
 use crate::settings::Settings;
 use crate::source::File;
 
@@ -24,6 +24,7 @@ pub(super) struct Backend {
     outbox: Outbox,
     session: OnceLock<Session>,
     last_request: AtomicU64,
+    last_explained: explain::LastExplained,
 }
 
 /// What exists once the editor has introduced itself.
@@ -38,13 +39,28 @@ type Handler<Params, T> = fn(&Snapshot, File, &Params) -> Result<Option<T>>;
 impl Backend {
     pub(super) fn new(client: Client, output: Output) -> Self {
         let outbox = Outbox { client, output };
-        Self { outbox, session: OnceLock::new(), last_request: AtomicU64::new(0) }
+        Self {
+            outbox,
+            session: OnceLock::new(),
+            last_request: AtomicU64::new(0),
+            last_explained: Default::default(),
+        }
     }
 
     pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
         if let ProgressToken::Number(job) = params.token {
             self.send(Event::StopJob(job));
         }
+    }
+
+    pub(super) async fn explain(&self, params: explain::ExplainParams) -> Result<Option<Value>> {
+        let last = self.last_explained.clone();
+        self.read(params.uri.clone(), (params, last), explain::explanation).await
+    }
+
+    pub(super) async fn what_if(&self, params: explain::WhatIfParams) -> Result<Option<Value>> {
+        let last = self.last_explained.clone();
+        self.read(params.uri.clone(), (params, last), explain::what_if).await
     }
 
     /// Runs `handler` on a snapshot. The result is null if `uri` is not an open program.
@@ -164,6 +180,10 @@ impl LanguageServer for Backend {
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         let uri = params.text_document.uri;
         self.ask(Some(uri.clone()), true, on_program(uri, params.range, handlers::hints)).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.read(params.text_document.uri, (), explain::lenses).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -64,6 +64,7 @@ impl Support {
                 Encoding::Utf16 => PositionEncodingKind::UTF16,
             }),
             text_document_sync: Some(synchronization.into()),
+            code_lens_provider: self.explain.then_some(CodeLensOptions { resolve_provider: None }),
             hover_provider: Some(true.into()),
             inlay_hint_provider: Some(OneOf::Left(true)),
             folding_range_provider: Some(true.into()),

@@ -11,6 +11,7 @@ mod diagnostics;
 mod disk;
 mod documents;
 mod event;
+mod explain;
 mod handlers;
 mod jobs;
 mod outbox;
@@ -40,6 +41,8 @@ pub fn serve() -> ExitCode {
     let (connection, output) = transport::Connection::on_stdio();
     let (service, socket) = LspService::build(|client| Backend::new(client, output))
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
+        .custom_method("problens/explain", Backend::explain)
+        .custom_method("problens/whatIf", Backend::what_if)
         .finish();
     let status = runtime.block_on(connection.serve(service, socket));
     // Dropping the runtime would wait for inference that nobody wants any more.

@@ -14,14 +14,15 @@ mod vocabulary;
 
 use std::cell::Cell;
 
-use num_bigint::BigUint;
-
 use self::vocabulary::Vocabulary;
 use super::diagram::Event;
 use super::falls::probability_of_all;
 use crate::budget::{Budget, Stop};
 use crate::logic::{Literal, Logic};
 use crate::real::Probability;
+
+/// A number of sets, however large.
+pub type Count = num_bigint::BigUint;
 
 #[derive(Clone, Debug)]
 pub struct MinimalSet {
@@ -36,7 +37,7 @@ pub struct MinimalSet {
 pub struct MinimalSets {
     pub sets: Vec<MinimalSet>,
     /// How many there are in all, unless counting them was out of reach.
-    pub count: Option<BigUint>,
+    pub count: Option<Count>,
     /// Whether it is proved that no other set is likelier than one of these.
     pub is_ranked: bool,
 }
@@ -62,7 +63,7 @@ impl Search<'_> {
         let mut found = None;
         if let Some(count) = &count {
             let sets = ranking::by_paths(self, event, &vocabulary, budget)?;
-            let is_whole = sets.sets.len() >= self.top || BigUint::from(sets.sets.len()) == *count;
+            let is_whole = sets.sets.len() >= self.top || Count::from(sets.sets.len()) == *count;
             if is_whole && sets.is_ranked {
                 return Ok(MinimalSets { count: Some(count.clone()), ..sets });
             }

@@ -1,0 +1,128 @@
+//! Names and places for the parts of a ground program.
+
+use problens_engine::ground::{Grounding, Notation, TermId};
+use problens_engine::logic::{Literal, Outcome, Subject};
+use problens_engine::program::{Program, Site, Statement};
+use rustc_hash::FxHashSet;
+
+use super::data::Fact;
+use crate::inference;
+use crate::source::{self, Db, File, Span};
+
+#[derive(Clone, Copy)]
+pub(super) struct Namer<'a> {
+    pub(super) db: &'a dyn Db,
+    pub(super) root: File,
+    pub(super) grounding: &'a Grounding,
+    pub(super) program: &'a Program,
+    notation: Notation,
+}
+
+/// The same in every grounding of one program, and different for each of its outcomes.
+pub(super) type OutcomeKey = (Site, String, Option<String>);
+
+impl<'a> Namer<'a> {
+    pub(super) fn new(db: &'a dyn Db, root: File, grounding: &'a Grounding) -> Self {
+        let (program, notation) = (source::program(db, root), inference::notation(db, root));
+        Self { db, root, grounding, program, notation }
+    }
+
+    pub(super) fn term(&self, term: TermId) -> String {
+        self.grounding.display(term, self.notation).to_string()
+    }
+
+    pub(super) fn is_library(&self, site: Site) -> bool {
+        self.program.blocks[site.block as usize].is_library
+    }
+
+    pub(super) fn place(&self, site: Site) -> Option<Span> {
+        (!self.is_library(site)).then(|| source::span(self.db, self.root, site))
+    }
+
+    pub(super) fn fact(&self, outcome: Outcome, holds: bool) -> Fact {
+        let (site, atom, bindings) = self.key(outcome);
+        Fact { atom, bindings, holds, place: self.place(site) }
+    }
+
+    pub(super) fn key(&self, outcome: Outcome) -> OutcomeKey {
+        let origin = self.grounding.origin(outcome);
+        let head = self.program.term(origin.head);
+        let mut bindings = self.grounding.choice_bindings(outcome);
+        bindings.retain(|(name, _)| *name == "_" || head.variables().all(|it| it != *name));
+        let binding = |(name, value): &(&str, TermId)| format!("{name} = {}", self.term(*value));
+        let bindings: Vec<_> = bindings.iter().map(binding).collect();
+        let atom = self.term(origin.atom);
+        let atom = if origin.negated { self.negation(&atom) } else { atom };
+        (origin.head, atom, (!bindings.is_empty()).then(|| bindings.join(", ")))
+    }
+
+    /// A goal of a ground rule, in the dialect's words.
+    pub(super) fn literal(&self, literal: Literal) -> String {
+        self.nested_literal(literal, 3)
+    }
+
+    fn nested_literal(&self, literal: Literal, levels: usize) -> String {
+        const MOST: usize = 4;
+        let logic = &self.grounding.logic;
+        let list = |items: &mut dyn ExactSizeIterator<Item = String>, separator: &str| {
+            let more = (items.len() > MOST).then(|| "…".to_owned());
+            items.take(MOST).chain(more).collect::<Vec<_>>().join(separator)
+        };
+        let text = match literal.subject() {
+            Subject::True => "true".to_owned(),
+            Subject::Outcome(outcome) => self.key(outcome).1,
+            Subject::Atom(atom) => match self.grounding.atom_term(atom) {
+                Some(term) => self.term(term),
+                None if levels == 0 => "…".to_owned(),
+                None => {
+                    let goal = |it: &Literal| self.nested_literal(*it, levels - 1);
+                    let body = |rule| list(&mut logic.body(rule).iter().map(goal), ", ");
+                    let bodies = list(&mut logic.rules(atom).map(body), "; ");
+                    if logic.bodies(atom).len() == 1 { bodies } else { format!("({bodies})") }
+                }
+            },
+        };
+        if literal.is_negated() { self.negation(&text) } else { text }
+    }
+
+    fn negation(&self, text: &str) -> String {
+        format!("{}{text}", if self.notation == Notation::Datalog { "~" } else { "\\+" })
+    }
+
+    /// The heads of the clauses that have a body. All other heads are facts.
+    pub(super) fn rule_heads(&self) -> FxHashSet<Site> {
+        let mut sites = FxHashSet::default();
+        for (index, block) in (0..).zip(&self.program.blocks) {
+            for statement in block.statements() {
+                if let Statement::Clause { heads, body: Some(_) } = *statement {
+                    sites.extend(
+                        block.heads(heads).iter().map(|it| Site { block: index, node: it.atom }),
+                    );
+                }
+            }
+        }
+        sites
+    }
+}
+
+/// The outcome that a literal of a witness or a cut is about.
+pub(super) fn outcome_of(literal: Literal) -> Option<Outcome> {
+    match literal.subject() {
+        Subject::Outcome(outcome) => Some(outcome),
+        _ => None,
+    }
+}
+
+pub(super) fn line(db: &dyn Db, span: Span) -> u32 {
+    source::line_index(db, span.file).line_col(span.range.start()).line + 1
+}
+
+impl Fact {
+    /// The atom, with what tells it from other instances of its rule.
+    pub(super) fn name(&self) -> String {
+        match &self.bindings {
+            Some(bindings) => format!("{} [{bindings}]", self.atom),
+            None => self.atom.clone(),
+        }
+    }
+}

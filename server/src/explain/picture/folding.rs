@@ -1,0 +1,211 @@
+//! Picks the part of a ground program to draw: the witness's proof, and then what is nearest.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use problens_engine::budget::Budget;
+use problens_engine::compile::Question;
+use problens_engine::explain::Proof;
+use problens_engine::logic::{Atom, Literal, Rule};
+use rustc_hash::FxHashMap;
+
+use super::{Edge, Graph, Kind, Node};
+use crate::explain::facts::{Namer, outcome_of};
+use crate::explain::subject::Subject;
+use crate::inference::{self, Value};
+
+const MOST_NODES: usize = 36;
+/// The proof leaves room to show that there are alternatives.
+const MOST_PROOF_NODES: usize = 24;
+const MOST_RULES: usize = 4;
+const MOST_GOALS: usize = 8;
+/// For the probabilities in the nodes.
+const TIME: Duration = Duration::from_secs(1);
+
+/// The graph of the goal of a written subject, which is called `title`.
+pub(in crate::explain) fn graph(
+    subject: &Subject,
+    title: &str,
+    proof: Option<&Proof>,
+    budget: &Budget,
+) -> Graph {
+    let mut builder = Builder {
+        subject,
+        namer: subject.namer(),
+        graph: Graph::default(),
+        atoms: Vec::new(),
+        drawn: FxHashMap::default(),
+    };
+    let Some(root) = subject.goal.atom() else {
+        let probability = outcome_of(subject.goal)
+            .is_none()
+            .then(|| f64::from(!subject.goal.is_negated()).into());
+        builder.push(Node { probability, ..node(Kind::Atom, title.to_owned()) });
+        return builder.graph;
+    };
+    let top = builder.atom(root);
+    if subject.goal.is_negated() {
+        let to = builder.push(node(Kind::Atom, title.to_owned()));
+        builder.link(top, to, true, false);
+    } else if subject.grounding.atom_term(root).is_none() {
+        builder.graph.nodes[top].label = title.to_owned();
+    }
+    proof.inspect(|proof| builder.draw_proof(root, proof));
+    builder.draw_alternatives();
+    builder.mark_folds();
+    builder.weigh(&budget.at_most(TIME));
+    builder.graph
+}
+
+fn node(kind: Kind, label: String) -> Node {
+    Node { kind, label, probability: None, is_witness: false, place: None }
+}
+
+struct Builder<'a> {
+    subject: &'a Subject<'a>,
+    namer: Namer<'a>,
+    graph: Graph,
+    /// The atoms that have a node, nearest the goal first.
+    atoms: Vec<Atom>,
+    /// The node of each of those, and its rules that are drawn.
+    drawn: FxHashMap<Atom, (usize, Vec<Rule>)>,
+}
+
+impl Builder<'_> {
+    fn draw_proof(&mut self, root: Atom, proof: &Proof) {
+        let mut queue = VecDeque::from([root]);
+        while let Some(atom) = queue.pop_front() {
+            let node = self.drawn[&atom].0;
+            if std::mem::replace(&mut self.graph.nodes[node].is_witness, true) {
+                continue;
+            }
+            if let Some(rule) = proof.rule(atom).filter(|rule| self.fits(*rule, MOST_PROOF_NODES)) {
+                self.draw_rule(atom, rule, true);
+                queue.extend(
+                    self.goals(rule)
+                        .take(MOST_GOALS)
+                        .filter(|it| !it.is_negated())
+                        .filter_map(Literal::atom),
+                );
+            }
+        }
+    }
+
+    fn draw_alternatives(&mut self) {
+        let mut next = 0;
+        while let Some(&atom) = self.atoms.get(next) {
+            next += 1;
+            for rule in self.subject.logic().rules(atom) {
+                let drawn = &self.drawn[&atom].1;
+                if drawn.len() < MOST_RULES && !drawn.contains(&rule) && self.fits(rule, MOST_NODES)
+                {
+                    self.draw_rule(atom, rule, false);
+                }
+            }
+        }
+    }
+
+    fn mark_folds(&mut self) {
+        for atom in self.atoms.clone() {
+            let (index, drawn) = (self.drawn[&atom].0, self.drawn[&atom].1.len());
+            match self.subject.logic().rules(atom).len() - drawn {
+                _ if self.graph.nodes[index].kind == Kind::Fact => {}
+                0 => {}
+                _ if drawn == 0 => self.graph.nodes[index].kind = Kind::Folded,
+                hidden => {
+                    let rest = self.push(node(Kind::Folded, format!("{hidden} more")));
+                    self.link(rest, index, false, false);
+                }
+            }
+        }
+    }
+
+    /// Gives each atom its probability under the evidence, where that is found in time.
+    fn weigh(&mut self, budget: &Budget) {
+        let Subject { probabilities, evidence, .. } = *self.subject;
+        let question = |atom: &Atom| Question { literal: (*atom).into(), given: evidence.len() };
+        let questions: Vec<_> = self.atoms.iter().map(question).collect();
+        let values = inference::solve(
+            (self.subject.logic(), probabilities),
+            &questions,
+            evidence,
+            None,
+            budget,
+        );
+        for (atom, value) in self.atoms.iter().zip(values) {
+            if let Value::Exact(exact) = value {
+                self.graph.nodes[self.drawn[atom].0].probability = Some(exact);
+            }
+        }
+    }
+
+    fn goals(&self, rule: Rule) -> impl Iterator<Item = Literal> + use<'_> {
+        self.subject.logic().body(rule).iter().copied().filter(|it| it.atom().is_some())
+    }
+
+    fn fits(&self, rule: Rule, most: usize) -> bool {
+        let atoms = self.goals(rule).take(MOST_GOALS).filter_map(Literal::atom);
+        self.graph.nodes.len() + 1 + atoms.filter(|it| !self.drawn.contains_key(it)).count() <= most
+    }
+
+    fn draw_rule(&mut self, head: Atom, rule: Rule, is_witness: bool) {
+        let (mut target, goals) = (self.drawn[&head].0, self.goals(rule).collect::<Vec<_>>());
+        self.drawn.entry(head).and_modify(|it| it.1.push(rule));
+        if self.graph.nodes[target].kind == Kind::Fact {
+            return;
+        }
+        let coin = self.subject.logic().body(rule).iter().find_map(|it| outcome_of(*it));
+        if goals.len() != 1 || coin.is_some() {
+            let (kind, label) =
+                if goals.is_empty() { (Kind::Fact, "fact") } else { (Kind::Rule, "") };
+            let probability = coin.map(|it| self.subject.probabilities[it.index()].into());
+            let joint = self.push(Node {
+                probability,
+                is_witness,
+                place: self.place(rule),
+                ..node(kind, label.to_owned())
+            });
+            self.link(joint, target, false, is_witness);
+            target = joint;
+        }
+        for (goal, atom) in goals.iter().take(MOST_GOALS).filter_map(|it| Some((it, it.atom()?))) {
+            let from = self.atom(atom);
+            self.link(from, target, goal.is_negated(), is_witness);
+        }
+        if goals.len() > MOST_GOALS {
+            let rest = self.push(node(Kind::Folded, format!("{} more", goals.len() - MOST_GOALS)));
+            self.link(rest, target, false, is_witness);
+        }
+    }
+
+    fn atom(&mut self, atom: Atom) -> usize {
+        if let Some((index, _)) = self.drawn.get(&atom) {
+            return *index;
+        }
+        let rules = || self.subject.logic().rules(atom);
+        let is_fact = rules().len() == 1 && rules().all(|rule| self.goals(rule).next().is_none());
+        let label = self.namer.literal(atom.into());
+        let place = rules().next().and_then(|rule| self.place(rule));
+        let index =
+            self.push(Node { place, ..node(if is_fact { Kind::Fact } else { Kind::Atom }, label) });
+        self.atoms.push(atom);
+        self.drawn.insert(atom, (index, Vec::new()));
+        index
+    }
+
+    fn place(&self, rule: Rule) -> Option<crate::source::Span> {
+        self.namer.place(self.subject.grounding.rule_site(rule)?)
+    }
+
+    fn push(&mut self, node: Node) -> usize {
+        self.graph.nodes.push(node);
+        self.graph.nodes.len() - 1
+    }
+
+    fn link(&mut self, from: usize, to: usize, is_negated: bool, is_witness: bool) {
+        let edge = Edge { from, to, is_negated, is_witness };
+        if !self.graph.edges.iter().any(|it| Edge { is_witness, ..*it } == edge) {
+            self.graph.edges.push(edge);
+        }
+    }
+}
