@@ -1,12 +1,66 @@
-//! Orders and matches interned terms.
+//! Orders, matches and rewrites interned terms.
 
+use std::cmp::Ordering;
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Notation, TermId, Terms};
+use super::{Notation, TermId, Terms, View};
 use crate::program::{Shape, Term};
 
 impl Terms {
+    /// The standard order, looking no deeper than names and arities: variables, numbers,
+    /// strings, atoms, compounds.
+    pub(in crate::ground) fn compare_tops(&self, left: TermId, right: TermId) -> Ordering {
+        let rank = |view| match view {
+            View::Variable(_) => 0,
+            View::Float(_) => 1,
+            View::Integer(_) | View::BigInteger(_) => 2,
+            View::String(_) => 3,
+            View::Atom(_) => 4,
+            View::Compound(..) => 5,
+        };
+        match (self.view(left), self.view(right)) {
+            (View::Integer(a), View::Integer(b)) => a.cmp(&b),
+            (View::Atom(a), View::Atom(b)) | (View::String(a), View::String(b)) => a.cmp(b),
+            (View::Compound(_, a), View::Compound(_, b)) => {
+                a.len().cmp(&b.len()).then_with(|| self.name(left).cmp(&self.name(right)))
+            }
+            (a, b) => {
+                let by_value = approximate(a).zip(approximate(b)).map(|(a, b)| a.total_cmp(&b));
+                let by_kind = rank(a).cmp(&rank(b));
+                by_value
+                    .unwrap_or(Ordering::Equal)
+                    .then(by_kind)
+                    .then_with(|| exact(a).cmp(&exact(b)))
+            }
+        }
+    }
+
+    /// `term` with each outermost part replaced for which `replace` has a term.
+    pub(in crate::ground) fn rewrite(
+        &mut self,
+        term: TermId,
+        mut replace: impl FnMut(&mut Self, TermId) -> Option<TermId>,
+    ) -> TermId {
+        let (mut pending, mut finished) = (vec![(term, false)], Vec::new());
+        while let Some((term, has_arguments_finished)) = pending.pop() {
+            if has_arguments_finished {
+                let (name, arguments) = self.parts(term);
+                let arguments = finished.split_off(finished.len() - arguments.len());
+                finished.push(self.compound(name, &arguments));
+            } else if let Some(replacement) = replace(self, term) {
+                finished.push(replacement);
+            } else {
+                pending.push((term, true));
+                pending.extend(self.arguments(term).iter().rev().map(|&it| (it, false)));
+            }
+        }
+        finished[0]
+    }
+
     /// The values that make `pattern` equal to `term`, whose own variables stay as they are.
     pub(in crate::ground) fn matching(
         &self,
@@ -87,5 +141,22 @@ impl Terms {
         }
         rows.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| key(a.1, a.2).cmp(key(b.1, b.2))));
         items.iter_mut().zip(rows).for_each(|(item, row)| *item = row.3);
+    }
+}
+
+fn approximate(view: View<'_>) -> Option<f64> {
+    match view {
+        View::Float(value) => Some(value),
+        View::Integer(value) => Some(value as f64),
+        View::BigInteger(value) => value.to_f64(),
+        _ => None,
+    }
+}
+
+fn exact(view: View<'_>) -> Option<BigInt> {
+    match view {
+        View::Integer(value) => Some(value.into()),
+        View::BigInteger(value) => Some(value.clone()),
+        _ => None,
     }
 }

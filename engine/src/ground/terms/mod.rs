@@ -41,10 +41,12 @@ macro_rules! known_atoms {
 
 known_atoms! {
     NIL "[]" CONS "." COMMA "," NOT "\\+" TRUE "true" FALSE "false" CALL "call" TUPLE "$tuple"
-    PLUS "+" MINUS "-"
+    MINUS "-"
 }
 
 impl TermId {
+    pub(super) const ZERO: Self = Self(SMALL);
+
     pub(super) fn variable(number: u32) -> Self {
         Self(VARIABLE | number)
     }

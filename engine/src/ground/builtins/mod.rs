@@ -1,0 +1,72 @@
+//! The predicates that need no definition. A new one is a line of [`BUILTINS`].
+
+mod invocation;
+mod numbers;
+mod structure;
+mod table;
+
+pub(super) use invocation::{Invocation, Reply};
+pub use table::BUILTINS;
+
+use super::fault::EvaluationError;
+
+/// A predicate that needs no definition.
+pub struct Builtin {
+    pub name: &'static str,
+    /// The fewest arguments that it takes.
+    pub arity: usize,
+    /// The most, which is higher only for the likes of `call` and `write`.
+    pub max_arity: usize,
+    /// How it is called, such as `between(Low, High, X)`.
+    pub signature: &'static str,
+    pub documentation: &'static str,
+    pub(super) action: Action,
+}
+
+pub(super) type Run = fn(&mut Invocation<'_>) -> Result<Reply, EvaluationError>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    /// Means the same whichever arguments are bound, or reports a fault.
+    Logical(Run),
+    /// Its outcome can change once its variables are bound.
+    Inspects(Run),
+    /// Takes goals, so the compiler of bodies handles it.
+    Form(Form),
+    /// Reaching it is a fault that names this feature.
+    Unsupported(&'static str),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    And,
+    Or,
+    Not,
+    Call,
+    Forall,
+    Possible,
+    Findall,
+    All,
+    AllOrNone,
+    Group,
+    Subquery,
+    Clause,
+}
+
+impl Builtin {
+    /// Whether a program's own clauses cannot replace it.
+    pub fn is_control(&self) -> bool {
+        matches!(self.action, Action::Form(Form::And | Form::Or | Form::Not))
+            || matches!(self.name, "true" | "fail" | "false" | "=" | "call")
+    }
+
+    /// Whether reaching it is an `Unsupported` fault.
+    pub fn is_unsupported(&self) -> bool {
+        matches!(self.action, Action::Unsupported(_))
+    }
+
+    /// The builtin of this name and arity.
+    pub fn find(name: &str, arity: usize) -> Option<&'static Self> {
+        BUILTINS.iter().find(|it| it.name == name && (it.arity..=it.max_arity).contains(&arity))
+    }
+}

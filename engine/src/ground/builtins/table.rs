@@ -1,0 +1,148 @@
+//! Every builtin: its name, arity, documentation and meaning.
+
+use std::cmp::Ordering;
+
+use super::Action::{Form as Takes, Inspects, Logical, Unsupported};
+use super::invocation::Reply;
+use super::{Builtin, Form, numbers, structure};
+use crate::ground::fault::EvaluationError;
+use crate::ground::terms::View;
+
+macro_rules! builtins {
+    ($($name:literal / $arity:literal $(..= $max:literal)? $signature:literal $text:literal => $action:expr;)*) => {
+        &[$(Builtin {
+            name: $name,
+            arity: $arity,
+            max_arity: *[$arity $(, $max)?].last().unwrap(),
+            signature: $signature,
+            documentation: $text,
+            action: $action,
+        }),*]
+    };
+}
+
+/// A test of what kind of term the argument is.
+macro_rules! is {
+    ($kind:pat) => {
+        Inspects(|call| Ok(matches!(call.view(0), $kind).into()))
+    };
+}
+
+const SUCCEEDS: super::Action = Logical(|_| Ok(Reply::Holds));
+const FAILS: super::Action = Logical(|_| Ok(Reply::Fails));
+const CHANGES_CLAUSES: super::Action = Unsupported("changing the program while it runs");
+
+/// All the builtins. Those whose name starts with `$` are for the libraries.
+pub static BUILTINS: &[Builtin] = builtins! {
+    // Control
+    "true"/0 "true" "Always holds." => SUCCEEDS;
+    "fail"/0 "fail" "Never holds." => FAILS;
+    "false"/0 "false" "Never holds." => FAILS;
+    ","/2 "A, B" "Both goals hold." => Takes(Form::And);
+    ";"/2 "A ; B" "At least one of the goals holds." => Takes(Form::Or);
+    "\\+"/1 "\\+ Goal" "No instance of Goal holds." => Takes(Form::Not);
+    "not"/1 "not(Goal)" "No instance of Goal holds." => Takes(Form::Not);
+    "call"/1..=9 "call(Goal, ...)" "Calls Goal with the other arguments added." => Takes(Form::Call);
+    "call_nc"/1..=9 "call_nc(Goal, ...)" "The same as call." => Takes(Form::Call);
+    "once"/1 "once(Goal)" "Calls Goal. As in ProbLog, it keeps every solution." => Takes(Form::Call);
+    "forall"/2 "forall(Condition, Goal)" "Goal holds for every solution of Condition." => Takes(Form::Forall);
+    "possible"/1 "possible(Goal)" "Certain for each instance of Goal that has a proof." => Takes(Form::Possible);
+
+    // All solutions
+    "findall"/3 "findall(Template, Goal, List)" "List has Template for each proof of Goal, in clause order." => Takes(Form::Findall);
+    "all"/3 "all(Template, Goal, List)" "Like findall without repeats, and fails if there is no solution." => Takes(Form::All);
+    "all_or_none"/3 "all_or_none(Template, Goal, List)" "Like findall without repeats." => Takes(Form::AllOrNone);
+    "$group"/4 "'$group'(Value, Goal, Values, Key)" "For each Key, the Values in the solutions of Goal." => Takes(Form::Group);
+    "subquery"/2 "subquery(Goal, P)" "P is the probability of Goal, whatever the file observes." => Takes(Form::Subquery);
+    "subquery"/3 "subquery(Goal, P, Evidence)" "P is the probability of Goal given a list of goals." => Takes(Form::Subquery);
+    "$conjunction"/2 "'$conjunction'(Goals, Goal)" "Goal holds when all of Goals do." => Logical(structure::conjunction);
+    "clause"/2 "clause(Head, Body)" "The program has this clause. The body of a fact is true." => Takes(Form::Clause);
+
+    // Unification and the standard order
+    "="/2 "A = B" "The terms unify." => Logical(|call| call.give(0, call.argument(1)));
+    "\\="/2 "A \\= B" "The terms do not unify." => Inspects(structure::cannot_unify);
+    "=="/2 "A == B" "The terms are identical." => Inspects(|call| Ok(structure::are_identical(call)?.into()));
+    "\\=="/2 "A \\== B" "The terms are not identical." => Inspects(|call| Ok((!structure::are_identical(call)?).into()));
+    "@<"/2 "A @< B" "A is before B in the standard order." => Inspects(|call| Ok(call.order(0)?.is_lt().into()));
+    "@=<"/2 "A @=< B" "A is not after B in the standard order." => Inspects(|call| Ok(call.order(0)?.is_le().into()));
+    "@>"/2 "A @> B" "A is after B in the standard order." => Inspects(|call| Ok(call.order(0)?.is_gt().into()));
+    "@>="/2 "A @>= B" "A is not before B in the standard order." => Inspects(|call| Ok(call.order(0)?.is_ge().into()));
+    "compare"/3 "compare(Order, A, B)" "Order is <, = or >, by the standard order." => Inspects(structure::compare);
+    "sort"/2 "sort(List, Sorted)" "Sorted has the items in the standard order, without repeats." => Inspects(structure::sort);
+    "subsumes_term"/2 "subsumes_term(General, Specific)" "Specific is an instance of General." => Inspects(structure::subsumes);
+    "subsumes_chk"/2 "subsumes_chk(General, Specific)" "Specific is an instance of General." => Inspects(structure::subsumes);
+
+    // Arithmetic
+    "is"/2 "X is Expression" "X is the value of Expression." => Logical(numbers::is);
+    "<"/2 "A < B" "The value of A is less than that of B." => Logical(|call| numbers::compare(call, Ordering::is_lt));
+    "=<"/2 "A =< B" "The value of A is at most that of B." => Logical(|call| numbers::compare(call, Ordering::is_le));
+    ">"/2 "A > B" "The value of A is greater than that of B." => Logical(|call| numbers::compare(call, Ordering::is_gt));
+    ">="/2 "A >= B" "The value of A is at least that of B." => Logical(|call| numbers::compare(call, Ordering::is_ge));
+    "=:="/2 "A =:= B" "The values are equal." => Logical(|call| numbers::compare(call, Ordering::is_eq));
+    "=\\="/2 "A =\\= B" "The values differ." => Logical(|call| numbers::compare(call, Ordering::is_ne));
+    "between"/3 "between(Low, High, X)" "X is an integer from Low to High." => Logical(numbers::between);
+    "succ"/2 "succ(A, B)" "B is the integer after A." => Logical(numbers::succ);
+    "plus"/3 "plus(A, B, Sum)" "The integers add up. Any two give the third." => Logical(numbers::plus);
+    "atom_number"/2 "atom_number(Atom, Number)" "Atom spells Number." => Inspects(numbers::atom_number);
+
+    // Kinds of terms
+    "var"/1 "var(X)" "X is unbound." => is!(View::Variable(_));
+    "nonvar"/1 "nonvar(X)" "X is bound." => Inspects(|call| Ok((!call.argument(0).is_variable()).into()));
+    "atom"/1 "atom(X)" "X is an atom." => is!(View::Atom(_));
+    "integer"/1 "integer(X)" "X is an integer." => is!(View::Integer(_) | View::BigInteger(_));
+    "float"/1 "float(X)" "X is a floating-point number." => is!(View::Float(_));
+    "number"/1 "number(X)" "X is a number." => is!(View::Integer(_) | View::BigInteger(_) | View::Float(_));
+    "atomic"/1 "atomic(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_));
+    "primitive"/1 "primitive(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_));
+    "simple"/1 "simple(X)" "X is an atom, a number or unbound." => is!(View::Variable(_) | View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_));
+    "compound"/1 "compound(X)" "X has arguments." => is!(View::Compound(..));
+    "callable"/1 "callable(X)" "X is an atom or has arguments." => is!(View::Atom(_) | View::Compound(..));
+    "ground"/1 "ground(X)" "X has no unbound variable." => Inspects(|call| Ok(call.export(0)?.is_ground().into()));
+    "is_list"/1 "is_list(X)" "X is a list, whose tail may be unbound." => Inspects(structure::is_list);
+    "rational"/1 "rational(X)" "Never holds: there are no fractions." => FAILS;
+    "dbreference"/1 "dbreference(X)" "Never holds: there are no database references." => FAILS;
+
+    // Parts of terms
+    "length"/2 "length(List, N)" "List has N items." => Logical(structure::length);
+    "functor"/3 "functor(Term, Name, Arity)" "Term has this name and number of arguments." => Logical(structure::functor);
+    "arg"/3 "arg(N, Term, Argument)" "Argument is the Nth of Term, counting from 1." => Logical(structure::arg);
+    "=.."/2 "Term =.. List" "List is the name of Term and then its arguments." => Logical(structure::unpack);
+    "numbervars"/2 "numbervars(Term, Numbered)" "Numbered is Term with '$Var'(N) for its variables." => Inspects(structure::numbervars);
+    "numbervars"/3 "numbervars(Term, First, Numbered)" "Like numbervars/2, counting from First." => Inspects(structure::numbervars);
+    "varnumbers"/2 "varnumbers(Numbered, Term)" "Term is Numbered with a variable for each '$Var'(N)." => Inspects(structure::varnumbers);
+
+    // Printing, which happens while grounding and is no part of any answer
+    "write"/1..=9 "write(Term, ...)" "Prints the terms." => Logical(|call| call.print(""));
+    "writeln"/1..=9 "writeln(Term, ...)" "Prints the terms and ends the line." => Logical(|call| call.print("\n"));
+    "writenl"/1..=9 "writenl(Term, ...)" "Prints the terms and ends the line." => Logical(|call| call.print("\n"));
+    "debugprint"/1..=9 "debugprint(Term, ...)" "Prints the terms and ends the line." => Logical(|call| call.print("\n"));
+    "nl"/0 "nl" "Ends the printed line." => Logical(|call| call.print("\n"));
+    "error"/1..=9 "error(Term, ...)" "Reports the terms as an error." => Logical(|call| Err(EvaluationError::Raised(call.text()?)));
+    "trace"/0 "trace" "Does nothing." => SUCCEEDS;
+    "notrace"/0 "notrace" "Does nothing." => SUCCEEDS;
+    "nocache"/2 "nocache(Name, Arity)" "Does nothing." => SUCCEEDS;
+
+    // Features that are not run
+    "!"/0 "!" "The cut is not supported; see library(cut)." => Unsupported("the cut");
+    "->"/2 "If -> Then" "If-then-else is not supported." => Unsupported("if-then-else");
+    "*->"/2 "If *-> Then" "If-then-else is not supported." => Unsupported("if-then-else");
+    "assert"/1 "assert(Clause)" "Not supported." => CHANGES_CLAUSES;
+    "asserta"/1 "asserta(Clause)" "Not supported." => CHANGES_CLAUSES;
+    "assertz"/1 "assertz(Clause)" "Not supported." => CHANGES_CLAUSES;
+    "retract"/1 "retract(Clause)" "Not supported." => CHANGES_CLAUSES;
+    "retractall"/1 "retractall(Head)" "Not supported." => CHANGES_CLAUSES;
+    "recorda"/2..=3 "recorda(Key, Term)" "Not supported." => CHANGES_CLAUSES;
+    "recordz"/2..=3 "recordz(Key, Term)" "Not supported." => CHANGES_CLAUSES;
+    "consult"/1 "consult(File)" "Loads a file. Only as a directive." => Unsupported("loading a file from a rule");
+    "use_module"/1..=2 "use_module(File)" "Loads a file or a library. Only as a directive." => Unsupported("loading a file from a rule");
+    "sqlite_load"/1 "sqlite_load(File)" "Not supported." => Unsupported("SQLite");
+    "clause"/3 "clause(Head, Body, P)" "Not supported." => Unsupported("reading a clause's probability");
+    "subquery"/5 "subquery(Goal, P, Evidence, Semiring, Evaluator)" "Not supported." => Unsupported("choosing a subquery's semiring");
+    "try_call"/1..=9 "try_call(Goal, ...)" "Not supported." => Unsupported("catching errors");
+    "sample_uniform1"/3 "sample_uniform1(Id, List, X)" "Not supported; see select_uniform/4." => Unsupported("sampling");
+    "seq"/1 "seq(N)" "Not supported." => Unsupported("global state");
+    "set_state"/1 "set_state(State)" "Not supported." => Unsupported("global state");
+    "check_state"/1 "check_state(State)" "Not supported." => Unsupported("global state");
+    "cmd_args"/1 "cmd_args(List)" "Not supported." => Unsupported("reading command-line arguments");
+    "call_in_scope"/2..=10 "call_in_scope(Scope, Goal, ...)" "Not supported." => Unsupported("scopes");
+};

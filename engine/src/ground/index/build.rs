@@ -1,0 +1,333 @@
+//! Builds an [`Index`]: first every predicate is declared, then the clauses are compiled.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::body::Compiler;
+use super::prelude::prelude;
+use super::{
+    Body, Clause, ClauseId, Index, Kind, Operation, PredicateId, Role, Root, Rule, RuleHead, Step,
+    Target,
+};
+use crate::ground::builtins::{Action, BUILTINS, Builtin};
+use crate::ground::terms::{PerTerm, TermId, Terms};
+use crate::program::{
+    Block, Head, Heads, Leaf, NodeId, Program, Shape, Site, Statement, Term, Weight,
+};
+
+type Signature = (TermId, usize);
+
+pub(super) struct Builder {
+    pub(super) index: Index,
+    builtins: FxHashMap<Signature, &'static Builtin>,
+    /// The predicates of each [`Kind`]; the helpers are those of the prelude.
+    declared: [FxHashMap<Signature, PredicateId>; 3],
+    /// The atom and the predicate of every head, in order.
+    heads: Vec<(TermId, PredicateId)>,
+    /// One more than the latest fact with each head.
+    latest_fact: PerTerm<u32>,
+}
+
+/// A block, with whose it is.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub(super) block: &'a Block,
+    number: u32,
+    pub(super) kind: Kind,
+}
+
+impl Source<'_> {
+    /// The place of a node, if it is the user's.
+    pub(super) fn site(&self, node: NodeId) -> Option<Site> {
+        (self.kind == Kind::User).then_some(self.any_site(node))
+    }
+
+    fn any_site(&self, node: NodeId) -> Site {
+        Site { block: self.number, node }
+    }
+}
+
+impl Index {
+    pub fn new(program: &Program) -> Self {
+        let prelude = prelude();
+        let mut sources = vec![Source { block: &prelude, number: u32::MAX, kind: Kind::Helper }];
+        sources.extend(program.blocks.iter().zip(0..).map(|(block, number)| Source {
+            block,
+            number,
+            kind: if block.is_library { Kind::Library } else { Kind::User },
+        }));
+        let mut builder = Builder::new(program);
+        sources.iter().for_each(|source| builder.declare(*source));
+        builder.name_targets();
+        let mut heads = &std::mem::take(&mut builder.heads)[..];
+        for source in sources {
+            for statement in source.block.statements() {
+                builder.compile(source, statement, &mut heads);
+            }
+        }
+        let mut index = builder.index;
+        index.classify_predicates();
+        index.rewrite_closures();
+        index.find_runs();
+        index.terms = index.terms.into_shared();
+        index
+    }
+}
+
+impl Builder {
+    fn new(program: &Program) -> Self {
+        let statements = program.blocks.iter().map(|block| block.statements().len()).sum::<usize>();
+        let mut terms = Terms::new();
+        terms.reserve(statements + statements / 2 + 256);
+        let mut builtins = FxHashMap::default();
+        for builtin in BUILTINS {
+            let name = terms.atom(builtin.name);
+            builtins
+                .extend((builtin.arity..=builtin.max_arity).map(|arity| ((name, arity), builtin)));
+        }
+        let index = Index {
+            program: program.clone(),
+            terms,
+            predicates: Vec::new(),
+            clauses: Vec::with_capacity(statements + 64),
+            rules: Vec::new(),
+            steps: Vec::new(),
+            solves: Vec::new(),
+            runs: Vec::new(),
+            roots: Vec::new(),
+            targets: FxHashMap::default(),
+            broken: FxHashMap::default(),
+        };
+        let heads = Vec::with_capacity(statements + 64);
+        Self {
+            index,
+            builtins,
+            declared: Default::default(),
+            heads,
+            latest_fact: PerTerm::default(),
+        }
+    }
+
+    fn declare(&mut self, source: Source<'_>) {
+        for statement in source.block.statements() {
+            match *statement {
+                Statement::Clause { heads, .. } => {
+                    for head in source.block.heads(heads) {
+                        let (atom, predicate) = self.declare_atom(source, head.atom);
+                        self.heads.push((atom, predicate));
+                        if head.negated && self.index.predicate(predicate).inhibitor.is_none() {
+                            let inhibitor = self.index.add_predicate(Kind::Helper);
+                            self.index.predicate_mut(predicate).inhibitor = Some(inhibitor);
+                        }
+                    }
+                }
+                Statement::Declaration { goal } => _ = self.declare_atom(source, goal),
+                Statement::Broken { at, defines } => {
+                    let name = defines.map(|it| self.index.terms.import(source.block.term(it)));
+                    self.index.broken.entry(name).or_default().push(source.any_site(at));
+                }
+                Statement::Query { .. } | Statement::Observation { .. } => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn declare_atom(&mut self, source: Source<'_>, node: NodeId) -> (TermId, PredicateId) {
+        let atom = self.index.terms.import(source.block.term(node));
+        let signature = self.signature(atom);
+        let declared = self.declared[source.kind as usize].entry(signature);
+        (atom, *declared.or_insert_with(|| self.index.add_predicate(source.kind)))
+    }
+
+    /// The user's predicates come before builtins, and those before the libraries'.
+    fn name_targets(&mut self) {
+        let [user, library, prelude] = &self.declared;
+        let targets = &mut self.index.targets;
+        let predicate =
+            |(&signature, &id): (&Signature, &PredicateId)| (signature, Target::Predicate(id));
+        targets.extend(library.iter().map(predicate));
+        targets
+            .extend(self.builtins.iter().map(|(&signature, &it)| (signature, Target::Builtin(it))));
+        targets.extend(prelude.iter().map(predicate));
+        let may_define =
+            |signature: &Signature| self.builtins.get(signature).is_none_or(|it| !it.is_control());
+        targets.extend(user.iter().filter(|(signature, _)| may_define(signature)).map(predicate));
+        for (&(name, _), id) in user.iter().chain(library) {
+            self.index.predicates[id.index()].is_broken =
+                self.index.broken.contains_key(&Some(name));
+        }
+    }
+
+    /// What a goal calls, in code of the given kind.
+    pub(super) fn target(&self, signature: Signature, kind: Kind) -> Option<Target> {
+        let builtin = self.builtins.get(&signature).map(|&it| Target::Builtin(it));
+        let library = || {
+            self.declared[Kind::Library as usize].get(&signature).map(|&it| Target::Predicate(it))
+        };
+        let own = if kind == Kind::User { None } else { builtin.or_else(library) };
+        own.or_else(|| match *self.index.targets.get(&signature)? {
+            Target::Predicate(id) if self.index.predicate(id).kind == Kind::Helper => builtin,
+            target => Some(target),
+        })
+    }
+
+    pub(super) fn signature(&self, goal: TermId) -> Signature {
+        let (name, arguments) = self.index.terms.parts(goal);
+        (name, arguments.len())
+    }
+
+    fn compile(
+        &mut self,
+        source: Source<'_>,
+        statement: &Statement,
+        declared: &mut &[(TermId, PredicateId)],
+    ) {
+        match *statement {
+            Statement::Clause { heads, body } => {
+                let (own, rest) = declared.split_at(source.block.heads(heads).len());
+                *declared = rest;
+                match (source.block.heads(heads), own, body) {
+                    ([head], &[(atom, predicate)], None)
+                        if self.is_plain_fact(head, atom, predicate) =>
+                    {
+                        self.add_fact(predicate, atom, source.any_site(head.atom), head.weight);
+                    }
+                    _ => self.compile_rule(source, heads, own, body),
+                }
+            }
+            Statement::Query { goal, body } => {
+                let is_directive =
+                    source.block.term(goal).shape() == Shape::Leaf(Leaf::Atom("$directive"));
+                let role = if is_directive { Role::Directive } else { Role::Query };
+                self.compile_root(source, role, &[Some(goal)], body);
+            }
+            Statement::Observation { goal, truth, body } => {
+                self.compile_root(source, Role::Observation, &[Some(goal), truth], body);
+            }
+            Statement::Declaration { .. } | Statement::Broken { .. } => {}
+        }
+    }
+
+    fn is_plain_fact(&self, head: &Head, atom: TermId, predicate: PredicateId) -> bool {
+        let predicate = self.index.predicate(predicate);
+        atom.is_ground()
+            && predicate.kind == Kind::User
+            && predicate.inhibitor.is_none()
+            && !matches!(head.weight, Weight::Computed(_))
+    }
+
+    fn add_fact(&mut self, predicate: PredicateId, head: TermId, site: Site, weight: Weight) {
+        let id = ClauseId(self.index.clauses.len() as u32);
+        let earlier = std::mem::replace(self.latest_fact.slot(head), id.0 + 1).checked_sub(1);
+        if let Some(earlier) = earlier
+            && let Body::Fact { duplicate, .. } = &mut self.index.clauses[earlier as usize].body
+        {
+            *duplicate = Some(id);
+        }
+        let body = Body::Fact { weight, duplicate: None, is_duplicate: earlier.is_some() };
+        self.index.add_clause(predicate, Clause { head, site: Some(site), body });
+    }
+
+    fn compile_rule(
+        &mut self,
+        source: Source<'_>,
+        heads: Heads,
+        declared: &[(TermId, PredicateId)],
+        body: Option<NodeId>,
+    ) {
+        let (written, block) = (source.block.heads(heads), source.block);
+        let weight_of =
+            |head: &Head| if let Weight::Computed(node) = head.weight { Some(node) } else { None };
+        let outer: SmallVec<[Term<'_>; 4]> = written
+            .iter()
+            .flat_map(|it| [Some(it.atom), weight_of(it)])
+            .flatten()
+            .map(|it| block.term(it))
+            .collect();
+        let mut atoms: SmallVec<[TermId; 4]> = declared.iter().map(|it| it.0).collect();
+        let mut compiler = Compiler::new(self, source, &outer, body.map(|it| block.term(it)));
+        let mut steps = compiler.clause_body(outer[0], &mut atoms[0]);
+        let is_random = written.len() > 1 || written[0].weight != Weight::Certain;
+        if is_random {
+            steps.push(Step::new(
+                Operation::Choose,
+                compiler.choice_key(&outer),
+                source.site(written[0].atom),
+            ));
+        }
+        let variables = compiler.variable_count();
+        if declared.iter().any(|it| self.index.predicate(it.1).inhibitor.is_some()) {
+            steps.push(Step::new(Operation::Inhibit, TermId::TRUE, source.site(written[0].atom)));
+        }
+        let mut import = |node: Option<NodeId>| {
+            node.map_or(TermId::TRUE, |it| self.index.terms.import(block.term(it)))
+        };
+        let body = import(body);
+        let random_heads =
+            written.iter().zip(&atoms).filter(|_| is_random).map(|(head, &atom)| RuleHead {
+                atom,
+                site: source.any_site(head.atom),
+                negated: head.negated,
+                weight: head.weight,
+                expression: import(weight_of(head)),
+            });
+        let rule = Rule {
+            code: 0..0,
+            variables,
+            body,
+            heads: random_heads.collect(),
+            exhaustive: heads.exhaustive,
+            is_computed: written.iter().any(|it| weight_of(it).is_some()),
+        };
+        let rule = self.index.add_rule(steps, rule);
+        for (position, head) in written.iter().enumerate() {
+            let own = declared[position].1;
+            let predicate =
+                self.index.predicate(own).inhibitor.filter(|_| head.negated).unwrap_or(own);
+            let body = Body::Rule { rule, head: position as u32 };
+            self.index.add_clause(
+                predicate,
+                Clause { head: atoms[position], site: source.site(head.atom), body },
+            );
+        }
+    }
+
+    fn compile_root(
+        &mut self,
+        source: Source<'_>,
+        role: Role,
+        parts: &[Option<NodeId>],
+        body: Option<NodeId>,
+    ) {
+        let written: SmallVec<[Term<'_>; 2]> =
+            parts.iter().flatten().map(|&it| source.block.term(it)).collect();
+        let mut imported: SmallVec<[TermId; 2]> =
+            written.iter().map(|&it| self.index.terms.import(it)).collect();
+        imported.resize(parts.len(), TermId::TRUE);
+        let parts = self.index.terms.compound(TermId::TUPLE, &imported);
+        let body = body.map(|body| {
+            let mut compiler = Compiler::new(self, source, &written, Some(source.block.term(body)));
+            let (steps, variables) = (compiler.body(), compiler.variable_count());
+            let predicate = self.index.add_predicate(Kind::Helper);
+            self.index.add_plain_rule(
+                predicate,
+                parts,
+                source.site(written[0].id),
+                steps,
+                variables,
+            );
+            predicate
+        });
+        self.index.roots.push(Root { site: source.any_site(written[0].id), role, parts, body });
+    }
+
+    pub(super) fn builtin(&mut self, name: &str, arity: usize) -> (TermId, Operation) {
+        let name = self.index.terms.atom(name);
+        (name, Operation::Builtin { builtin: self.builtins[&(name, arity)], negated: false })
+    }
+}
+
+/// Whether a builtin answers by itself, with no goals to solve.
+pub(super) fn is_direct(builtin: &Builtin) -> bool {
+    !matches!(builtin.action, Action::Form(_))
+}

@@ -1,0 +1,190 @@
+//! Recognises transitive closures, and gives each a left- and a right-recursive definition.
+//!
+//! However a closure is written, it chains steps from its first argument to its second. Both
+//! definitions make the same calls of the step in the same order, so either may stand in.
+
+use super::{Body, ClauseId, Index, Kind, Operation, PredicateId, Step};
+use crate::ground::terms::TermId;
+
+#[derive(Clone, Copy)]
+pub(in crate::ground) struct Closure {
+    left: PredicateId,
+    right: PredicateId,
+    pub(in crate::ground) written: Direction,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::ground) enum Direction {
+    /// `p(X,Z) :- p(X,Y), step(Y,Z)`: calls with one start share their atoms.
+    Left,
+    /// `p(X,Z) :- step(X,Y), p(Y,Z)`: calls with one end share their atoms.
+    Right,
+}
+
+impl Closure {
+    /// The predicate that holds the clauses for a direction.
+    pub(in crate::ground) fn definition(self, direction: Direction) -> PredicateId {
+        match direction {
+            Direction::Left => self.left,
+            Direction::Right => self.right,
+        }
+    }
+}
+
+/// A certain rule of arity 2 whose body only calls predicates.
+struct Chain {
+    from: TermId,
+    to: TermId,
+    steps: Vec<Step>,
+    variables: u32,
+}
+
+impl Index {
+    pub(super) fn rewrite_closures(&mut self) {
+        for id in (0..self.predicates.len() as u32).map(PredicateId) {
+            let predicate = self.predicate(id);
+            if predicate.kind != Kind::User
+                || predicate.rules.is_empty()
+                || predicate.inhibitor.is_some()
+            {
+                continue;
+            }
+            let closure = self.doubling_closure(id).or_else(|| self.linear_closure(id));
+            self.predicate_mut(id).closure = closure;
+        }
+    }
+
+    /// `p(X,Z) :- p(X,Y), p(Y,Z)`, with any other clauses as the step.
+    fn doubling_closure(&mut self, id: PredicateId) -> Option<Closure> {
+        let predicate = self.predicate(id);
+        let doubling = *predicate.clauses.iter().find(|&&it| self.is_doubling(id, it))?;
+        let others: Vec<_> =
+            predicate.clauses.iter().copied().filter(|&it| !self.is_doubling(id, it)).collect();
+        let base = match others[..] {
+            [only] if self.chain(only).is_some() => only,
+            _ => self.gather(id, &others, doubling)?,
+        };
+        self.define_closure(id, base, doubling, Direction::Left)
+    }
+
+    fn is_doubling(&self, id: PredicateId, clause: ClauseId) -> bool {
+        self.chain(clause)
+            .and_then(|chain| self.without_recursion(id, chain, Direction::Left))
+            .is_some_and(|rest| {
+                matches!(rest.steps[..], [Step { operation: Operation::Call(callee), goal, .. }]
+                if callee == id && self.terms.arguments(goal) == [rest.from, rest.to])
+            })
+    }
+
+    /// A base rule, and a rule with the same goals and one recursive call.
+    fn linear_closure(&mut self, id: PredicateId) -> Option<Closure> {
+        let &[first, second] = &self.predicate(id).clauses[..] else { return None };
+        for (base, recursive) in [(first, second), (second, first)] {
+            for direction in [Direction::Left, Direction::Right] {
+                if let Some(rest) = self.without_recursion(id, self.chain(recursive)?, direction)
+                    && self.are_variants(&self.chain(base)?, &rest)
+                {
+                    return self.define_closure(id, base, recursive, direction);
+                }
+            }
+        }
+        None
+    }
+
+    /// The step that is left of a rule when its recursive call is taken out.
+    fn without_recursion(
+        &self,
+        id: PredicateId,
+        mut chain: Chain,
+        direction: Direction,
+    ) -> Option<Chain> {
+        let is_left = direction == Direction::Left;
+        let (passed, other) = if is_left { (chain.from, chain.to) } else { (chain.to, chain.from) };
+        let is_recursive = |step: &Step| {
+            matches!(step.operation, Operation::Call(callee) if callee == id)
+                && self.terms.arguments(step.goal)[usize::from(!is_left)] == passed
+        };
+        let position = chain.steps.iter().position(is_recursive)?;
+        let is_in_order = position == if is_left { 0 } else { chain.steps.len() - 1 };
+        let middle = self.terms.arguments(chain.steps.remove(position).goal)[usize::from(is_left)];
+        let [passed, other, link] = [passed, other, middle].map(TermId::as_variable);
+        let mut used = chain.steps.iter().flat_map(|step| self.terms.variables(step.goal));
+        let is_chained = passed? != other?
+            && passed != link
+            && other? != link?
+            && !used.any(|it| Some(it) == passed);
+        *(if is_left { &mut chain.from } else { &mut chain.to }) = middle;
+        (is_chained && (is_in_order || self.predicate(id).is_pure)).then_some(chain)
+    }
+
+    fn are_variants(&mut self, first: &Chain, second: &Chain) -> bool {
+        let [first, second] = [first, second].map(|chain| {
+            let goals = chain.steps.iter().map(|step| step.goal);
+            let parts: Vec<_> = [chain.from, chain.to].into_iter().chain(goals).collect();
+            self.terms.compound(TermId::TUPLE, &parts)
+        });
+        self.terms.matching(first, second).is_some() && self.terms.matching(second, first).is_some()
+    }
+
+    fn chain(&self, clause: ClauseId) -> Option<Chain> {
+        let clause = self.clause(clause);
+        let (Body::Rule { rule, .. }, &[from, to]) =
+            (clause.body, self.terms.arguments(clause.head))
+        else {
+            return None;
+        };
+        let steps = self.code(rule);
+        let variables = self.rules[rule as usize].variables;
+        let is_call = |step: &Step| matches!(step.operation, Operation::Call(_));
+        steps.iter().all(is_call).then(|| Chain { from, to, steps: steps.to_vec(), variables })
+    }
+
+    /// One rule that stands for all of `clauses`.
+    fn gather(
+        &mut self,
+        id: PredicateId,
+        clauses: &[ClauseId],
+        like: ClauseId,
+    ) -> Option<ClauseId> {
+        let (step, holder) = (self.add_stand_in(id), self.add_stand_in(id));
+        clauses.iter().for_each(|&clause| self.share_clause(step, clause));
+        let (like, variables) = (*self.clause(like), self.chain(like)?.variables);
+        let call = Step::new(Operation::Call(step), like.head, like.site);
+        Some(self.add_plain_rule(holder, like.head, like.site, vec![call], variables))
+    }
+
+    fn define_closure(
+        &mut self,
+        id: PredicateId,
+        base: ClauseId,
+        recursive: ClauseId,
+        written: Direction,
+    ) -> Option<Closure> {
+        let Chain { from, to, steps, variables } = self.chain(base)?;
+        let (name, site) =
+            (self.terms.parts(self.clause(base).head).0, self.clause(recursive).site);
+        let end = TermId::variable(variables);
+        let [left, right] = [([end, to], [end, from], 0), ([from, end], [to, end], steps.len())]
+            .map(|(head, call, position)| {
+                let (definition, mut steps) = (self.add_stand_in(id), steps.clone());
+                let (head, call) =
+                    (self.terms.compound(name, &head), self.terms.compound(name, &call));
+                steps.insert(position, Step::new(Operation::Call(id), call, site));
+                self.share_clause(definition, base);
+                self.add_plain_rule(definition, head, site, steps, variables + 1);
+                definition
+            });
+        Some(Closure { left, right, written })
+    }
+
+    /// A helper for some of the clauses of `id`.
+    fn add_stand_in(&mut self, id: PredicateId) -> PredicateId {
+        let helper = self.add_predicate(Kind::Helper);
+        let original = self.predicate(id);
+        let traits = (original.is_pure, original.is_unstratified);
+        let predicate = self.predicate_mut(helper);
+        (predicate.is_pure, predicate.is_unstratified) = traits;
+        predicate.component = u32::MAX;
+        helper
+    }
+}

@@ -1,0 +1,140 @@
+//! What rules are compiled to.
+
+use std::ops::Range;
+
+use super::PredicateId;
+use crate::ground::builtins::Builtin;
+use crate::ground::terms::TermId;
+use crate::program::{Site, Weight};
+
+pub(in crate::ground) struct Rule {
+    /// Positions in the steps of the index. An `Answer` follows them.
+    pub(in crate::ground) code: Range<u32>,
+    pub(in crate::ground) variables: u32,
+    /// The body as a term, for `clause/2`.
+    pub(in crate::ground) body: TermId,
+    /// All the heads, if the rule makes a random choice among them.
+    pub(in crate::ground) heads: Box<[RuleHead]>,
+    pub(in crate::ground) exhaustive: bool,
+    /// Whether any of its weights is computed.
+    pub(in crate::ground) is_computed: bool,
+}
+
+impl Rule {
+    pub(super) fn plain(variables: u32) -> Self {
+        Self {
+            code: 0..0,
+            variables,
+            body: TermId::TRUE,
+            heads: Box::default(),
+            exhaustive: false,
+            is_computed: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::ground) struct RuleHead {
+    pub(in crate::ground) atom: TermId,
+    pub(in crate::ground) site: Site,
+    pub(in crate::ground) negated: bool,
+    pub(in crate::ground) weight: Weight,
+    /// The expression of a computed weight.
+    pub(in crate::ground) expression: TermId,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::ground) struct Step {
+    pub(in crate::ground) operation: Operation,
+    pub(in crate::ground) goal: TermId,
+    /// `None` in a library.
+    pub(in crate::ground) site: Option<Site>,
+    /// The [`Run`] that starts here, as a position in the index.
+    pub(in crate::ground) run: Option<u32>,
+}
+
+impl Step {
+    pub(in crate::ground) fn new(operation: Operation, goal: TermId, site: Option<Site>) -> Self {
+        Self { operation, goal, site, run: None }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::ground) enum Operation {
+    /// Goes on for each answer of the goal.
+    Call(PredicateId),
+    /// Calls the goal's first argument, with the others added.
+    CallTerm,
+    /// Calls a predicate that does not exist.
+    Undefined,
+    Builtin {
+        builtin: &'static Builtin,
+        negated: bool,
+    },
+    /// Finds all the answers of the goal, for the [`Solve`] at this position.
+    Solve(u32),
+    /// Goes on for each clause that matches the goal's two arguments.
+    Clause,
+    /// Goes on, and later comes back to go on this many steps further.
+    Branch(u32),
+    /// Skips to this many steps further.
+    Skip(u32),
+    /// Goes on at this position.
+    Jump(u32),
+    /// Makes the rule's random choice. The goal pairs the node of each variable that tells
+    /// choices apart with that variable.
+    Choose,
+    /// Requires that no negated head of the called predicate fires.
+    Inhibit,
+    Answer,
+}
+
+/// What to do with all the answers of a goal.
+#[derive(Clone, Copy)]
+pub(in crate::ground) struct Solve {
+    pub(in crate::ground) predicate: PredicateId,
+    pub(in crate::ground) purpose: Purpose,
+    /// A tuple of the goal's variables that occur elsewhere in the clause.
+    pub(in crate::ground) shared: TermId,
+    /// What to make of each answer.
+    pub(in crate::ground) template: TermId,
+    pub(in crate::ground) result: TermId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::ground) enum Purpose {
+    Negate,
+    /// Takes each answer as certain.
+    Possible,
+    /// An item for each proof.
+    Findall(Fold),
+    /// An item for each distinct template.
+    All {
+        may_be_empty: bool,
+    },
+    /// The template and the result are pairs that start with a key. An item for each answer.
+    Group(Fold),
+    /// Binds the result to a handle for "some answer holds".
+    Given,
+    /// The probability of each answer. The template is such a handle, or `true`.
+    Subquery,
+}
+
+/// What the clause reads of a collected list. Lists that agree in it are merged into one that
+/// does, so that counting or summing uncertain items is not exponential.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::ground) enum Fold {
+    Items,
+    Count,
+    Sum,
+    SumAndCount,
+    Max,
+    Min,
+}
+
+/// Consecutive pure goals, which may be solved in any order.
+pub(in crate::ground) struct Run {
+    pub(in crate::ground) length: u32,
+    /// At most 64.
+    pub(in crate::ground) variables: Box<[u32]>,
+}

@@ -1,0 +1,219 @@
+//! A program made ready for grounding: interned, compiled and indexed once.
+
+mod body;
+mod build;
+mod closure;
+mod code;
+mod lookup;
+mod prelude;
+mod purity;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use closure::Direction;
+pub(super) use code::{Fold, Operation, Purpose, Rule, RuleHead, Run, Solve, Step};
+pub(super) use lookup::Candidates;
+
+use super::builtins::Builtin;
+use super::terms::{TermId, Terms};
+use crate::program::{Program, Site, Weight};
+
+/// A program made ready for grounding. One serves any number of requests, on any thread.
+pub struct Index {
+    pub(super) program: Program,
+    pub(super) terms: Terms,
+    pub(super) predicates: Vec<Predicate>,
+    pub(super) clauses: Vec<Clause>,
+    pub(super) rules: Vec<Rule>,
+    /// The code of all the rules.
+    pub(super) steps: Vec<Step>,
+    pub(super) solves: Vec<Solve>,
+    pub(super) runs: Vec<Run>,
+    /// The queries, observations and directives, in order.
+    pub(super) roots: Vec<Root>,
+    /// What a name and an arity mean in the user's code.
+    pub(super) targets: FxHashMap<(TermId, usize), Target>,
+    /// The left-out statements by the name that they may define; `None` is any name.
+    pub(super) broken: FxHashMap<Option<TermId>, Vec<Site>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct PredicateId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct ClauseId(u32);
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Predicate(PredicateId),
+    Builtin(&'static Builtin),
+}
+
+pub(super) struct Predicate {
+    pub(super) kind: Kind,
+    pub(super) clauses: Vec<ClauseId>,
+    /// The rules among the clauses, as positions in [`Index::rules`].
+    rules: Vec<u32>,
+    /// The clauses with a negated head.
+    pub(super) inhibitor: Option<PredicateId>,
+    /// Whether a left-out statement may have defined it.
+    pub(super) is_broken: bool,
+    /// Whether it is plain Datalog throughout: its answers are ground and finite, it has no
+    /// faults, and it means the same whichever arguments are bound.
+    pub(super) is_pure: bool,
+    /// Whether its recursion passes through a negation.
+    pub(super) is_unstratified: bool,
+    /// Predicates that call each other share this number.
+    pub(super) component: u32,
+    pub(super) closure: Option<closure::Closure>,
+    lookups: lookup::Lookups,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    User,
+    Library,
+    /// Made by the compiler. Its atoms have no name.
+    Helper,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Clause {
+    pub(super) head: TermId,
+    pub(super) site: Option<Site>,
+    pub(super) body: Body,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Body {
+    /// A ground fact with a written weight, and the next one with the same head.
+    Fact { weight: Weight, duplicate: Option<ClauseId>, is_duplicate: bool },
+    /// One head of a rule.
+    Rule { rule: u32, head: u32 },
+}
+
+/// A statement at which grounding starts.
+#[derive(Clone, Copy)]
+pub(super) struct Root {
+    pub(super) site: Site,
+    pub(super) role: Role,
+    /// A tuple of the goal and, for an observation, its truth.
+    pub(super) parts: TermId,
+    /// A predicate whose answers are the instances of `parts` for which the body holds.
+    pub(super) body: Option<PredicateId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Query,
+    Observation,
+    Directive,
+}
+
+impl Index {
+    #[inline]
+    pub(super) fn predicate(&self, id: PredicateId) -> &Predicate {
+        &self.predicates[id.index()]
+    }
+
+    #[inline]
+    pub(super) fn clause(&self, id: ClauseId) -> &Clause {
+        &self.clauses[id.index()]
+    }
+
+    /// The predicate `call/1`, through which any goal gets a table.
+    pub(super) fn caller(&self) -> PredicateId {
+        match self.targets[&(TermId::CALL, 1)] {
+            Target::Predicate(predicate) => predicate,
+            Target::Builtin(_) => unreachable!("the prelude defines call/1"),
+        }
+    }
+
+    fn predicate_mut(&mut self, id: PredicateId) -> &mut Predicate {
+        &mut self.predicates[id.index()]
+    }
+
+    fn add_predicate(&mut self, kind: Kind) -> PredicateId {
+        self.predicates.push(Predicate {
+            kind,
+            clauses: Vec::new(),
+            rules: Vec::new(),
+            inhibitor: None,
+            is_broken: false,
+            is_pure: false,
+            is_unstratified: false,
+            component: 0,
+            closure: None,
+            lookups: lookup::Lookups::default(),
+        });
+        PredicateId(self.predicates.len() as u32 - 1)
+    }
+
+    fn add_clause(&mut self, predicate: PredicateId, clause: Clause) -> ClauseId {
+        let id = ClauseId(self.clauses.len() as u32);
+        self.clauses.push(clause);
+        self.share_clause(predicate, id);
+        id
+    }
+
+    /// Makes a clause that exists already one of `predicate` too.
+    fn share_clause(&mut self, predicate: PredicateId, id: ClauseId) {
+        let body = self.clause(id).body;
+        let predicate = self.predicate_mut(predicate);
+        predicate.clauses.push(id);
+        if let Body::Rule { rule, .. } = body
+            && predicate.rules.last() != Some(&rule)
+        {
+            predicate.rules.push(rule);
+        }
+    }
+
+    /// Adds a rule with one certain head and the given code.
+    fn add_plain_rule(
+        &mut self,
+        predicate: PredicateId,
+        head: TermId,
+        site: Option<Site>,
+        steps: Vec<Step>,
+        variables: u32,
+    ) -> ClauseId {
+        let rule = self.add_rule(steps, Rule::plain(variables));
+        self.add_clause(predicate, Clause { head, site, body: Body::Rule { rule, head: 0 } })
+    }
+
+    fn add_rule(&mut self, steps: Vec<Step>, rule: Rule) -> u32 {
+        let start = self.steps.len() as u32;
+        self.steps.extend(steps);
+        self.steps.push(Step::new(Operation::Answer, TermId::TRUE, None));
+        self.rules.push(Rule { code: start..self.steps.len() as u32 - 1, ..rule });
+        self.rules.len() as u32 - 1
+    }
+
+    /// The steps of a rule before its answer.
+    fn code(&self, rule: u32) -> &[Step] {
+        let code = &self.rules[rule as usize].code;
+        &self.steps[code.start as usize..code.end as usize]
+    }
+}
+
+impl Predicate {
+    /// Whether it is the user's and has only ground facts, so that a call needs no table.
+    #[inline]
+    pub(super) fn is_relation(&self) -> bool {
+        self.rules.is_empty() && self.kind == Kind::User
+    }
+}
+
+impl PredicateId {
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl ClauseId {
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}

@@ -1,0 +1,142 @@
+//! Finds the predicates that are plain Datalog, and the goals that may be reordered.
+
+use smallvec::SmallVec;
+
+use super::{Body, Index, Operation, Predicate, PredicateId, Purpose, Run, Step};
+use crate::ground::terms::TermId;
+use crate::logic::{Atom, Components};
+
+/// Planning is quadratic in the length of a run, and a mask holds its variables.
+const LONGEST_RUN: usize = 32;
+const MOST_VARIABLES: usize = 64;
+
+type Variables = SmallVec<[u32; 16]>;
+
+impl Index {
+    pub(super) fn classify_predicates(&mut self) {
+        let callees =
+            |atom: Atom| self.callees(&self.predicates[atom.index()]).map(|it| Atom(it.0.0));
+        let components = Components::of(self.predicates.len(), callees);
+        for (members, component) in components.iter().zip(0..) {
+            let is_inside =
+                |callee: PredicateId| components.index_of(Atom(callee.0)) == component as usize;
+            let is_unstratified = members.iter().any(|member| {
+                self.callees(&self.predicates[member.index()])
+                    .any(|(it, negated)| negated && is_inside(it))
+            });
+            // The members are taken to be pure while each is checked.
+            for member in members {
+                let predicate = &mut self.predicates[member.index()];
+                (predicate.component, predicate.is_unstratified) = (component, is_unstratified);
+                predicate.is_pure = true;
+            }
+            if is_unstratified
+                || !members.iter().all(|it| self.has_pure_clauses(&self.predicates[it.index()]))
+            {
+                members.iter().for_each(|member| self.predicates[member.index()].is_pure = false);
+            }
+        }
+    }
+
+    pub(super) fn find_runs(&mut self) {
+        for rule in 0..self.rules.len() {
+            let code = self.rules[rule].code.clone();
+            let mut start = code.start as usize;
+            while start < code.end as usize {
+                let (length, variables) = self.pure_prefix(&self.steps[start..code.end as usize]);
+                if length > 1 && !variables.is_empty() {
+                    self.steps[start].run = Some(self.runs.len() as u32);
+                    self.runs.push(Run { length: length as u32, variables: variables[..].into() });
+                }
+                start += length.max(1);
+            }
+        }
+    }
+
+    /// The variables that must be bound before a step of a run, if it is a test.
+    pub(in crate::ground) fn tested_variables(&self, step: &Step) -> Option<TermId> {
+        match step.operation {
+            Operation::Call(_) | Operation::Undefined => None,
+            Operation::Solve(solve) => Some(self.solves[solve as usize].shared),
+            _ => Some(step.goal),
+        }
+    }
+
+    /// Each predicate that `predicate` calls, and whether it needs all the answers at once.
+    fn callees(&self, predicate: &Predicate) -> impl Iterator<Item = (PredicateId, bool)> {
+        let steps = predicate.rules.iter().flat_map(|&rule| self.code(rule));
+        let called = steps.filter_map(|step| match step.operation {
+            Operation::Call(callee) => Some((callee, false)),
+            Operation::Solve(solve) => Some((self.solves[solve as usize].predicate, true)),
+            _ => None,
+        });
+        called.chain(predicate.inhibitor.map(|it| (it, true)))
+    }
+
+    fn has_pure_clauses(&self, predicate: &Predicate) -> bool {
+        let is_pure = |&id| match self.clause(id).body {
+            Body::Fact { .. } => true,
+            Body::Rule { rule, .. } => self.is_pure_rule(rule, self.clause(id).head),
+        };
+        predicate.rules.is_empty() && predicate.inhibitor.is_none()
+            || predicate.clauses.iter().all(is_pure)
+    }
+
+    fn is_pure_rule(&self, rule: u32, head: TermId) -> bool {
+        let code = self.code(rule);
+        let (length, bound) = self.pure_prefix(code);
+        let is_bound = |term| self.terms.variables(term).all(|it| bound.contains(&it));
+        let ends_well = match code[length..] {
+            [] => true,
+            [Step { operation: Operation::Choose, goal, .. }] => {
+                is_bound(goal) && !self.rules[rule as usize].is_computed
+            }
+            _ => false,
+        };
+        ends_well && self.is_flat(head) && is_bound(head)
+    }
+
+    /// How many steps from the first are pure, and the variables that they bind.
+    fn pure_prefix(&self, steps: &[Step]) -> (usize, Variables) {
+        let mut bound = Variables::new();
+        for (length, step) in steps.iter().enumerate() {
+            if length == LONGEST_RUN || !self.is_pure_step(step) {
+                return (length, bound);
+            }
+            let tested = self.tested_variables(step);
+            let mut new: Variables = self.terms.variables(tested.unwrap_or(step.goal)).collect();
+            new.sort_unstable();
+            new.dedup();
+            new.retain(|variable| !bound.contains(variable));
+            if tested.is_some() && !new.is_empty() || bound.len() + new.len() > MOST_VARIABLES {
+                return (length, bound);
+            }
+            bound.extend(new);
+        }
+        (steps.len(), bound)
+    }
+
+    fn is_pure_step(&self, step: &Step) -> bool {
+        let is_pure = match step.operation {
+            Operation::Call(callee) => self.predicate(callee).is_pure,
+            Operation::Undefined => self.program.undefined_fails,
+            Operation::Builtin { builtin, .. } => {
+                matches!(
+                    builtin.name,
+                    "true" | "=" | "\\=" | "==" | "\\==" | "@<" | "@=<" | "@>" | "@>="
+                )
+            }
+            Operation::Solve(solve) => {
+                let solve = &self.solves[solve as usize];
+                solve.purpose == Purpose::Negate && self.predicate(solve.predicate).is_pure
+            }
+            _ => false,
+        };
+        is_pure && self.is_flat(step.goal)
+    }
+
+    /// Whether each argument is ground or a variable, so that no new term is built.
+    fn is_flat(&self, goal: TermId) -> bool {
+        self.terms.arguments(goal).iter().all(|it| it.is_ground() || it.as_variable().is_some())
+    }
+}

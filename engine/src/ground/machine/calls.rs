@@ -1,0 +1,239 @@
+//! Calls predicates: finds or opens a table, and reads it positively or under negation.
+
+use smallvec::SmallVec;
+
+use super::tables::{Mode, Table, TableId};
+use super::{Flow, Frame, MAX_DEPTH, Machine, Rest};
+use crate::ground::bindings::Value;
+use crate::ground::fault::{FaultKind, Limit};
+use crate::ground::index::{Direction, Kind, Operation, Predicate, PredicateId, Purpose, Solve};
+use crate::ground::request::Detail;
+use crate::ground::terms::TermId;
+use crate::logic::{Atom, Literal};
+use crate::program::Site;
+
+impl<'a> Machine<'a> {
+    /// Goes on for each answer of `goal`.
+    #[inline]
+    pub(super) fn call(&mut self, id: PredicateId, goal: Value) -> Flow {
+        let predicate = self.index.predicate(id);
+        if predicate.is_broken {
+            self.reach_broken(goal.term);
+        }
+        if predicate.is_relation() {
+            return self.call_relation(predicate, goal);
+        }
+        let (call, mode) = (self.export(goal)?, self.mode());
+        match self.settled_literal(predicate, call) {
+            Some(literal) if mode != Mode::Proofs => self.require(literal),
+            _ => self.call_table(id, call, goal, mode),
+        }
+    }
+
+    #[inline]
+    fn call_relation(&mut self, predicate: &'a Predicate, goal: Value) -> Flow {
+        let mut arguments = SmallVec::<[TermId; 8]>::new();
+        for position in 0..self.terms.arguments(goal.term).len() {
+            let argument =
+                self.bindings.resolve(goal.part(self.terms.arguments(goal.term)[position]));
+            let is_simple = argument.term.is_ground() || argument.is_variable();
+            arguments.push(if is_simple { argument.term } else { self.export(argument)? });
+        }
+        let candidates = self.index.candidates(predicate, &arguments);
+        if !candidates.is_empty() {
+            self.push_point(Rest::Facts { goal, candidates });
+        }
+        Ok(false)
+    }
+
+    /// Finds all the answers of `goal`, for a purpose.
+    pub(super) fn solve(&mut self, solve: &Solve, goal: Value) -> Flow {
+        let predicate = self.index.predicate(solve.predicate);
+        if predicate.is_broken {
+            self.reach_broken(goal.term);
+        }
+        self.note_inspection(self.local(solve.shared));
+        let call = self.export(goal)?;
+        let mode = match solve.purpose {
+            Purpose::Negate if let Some(literal) = self.settled_literal(predicate, call) => {
+                return self.deny(literal);
+            }
+            Purpose::Negate | Purpose::Given => Mode::Set,
+            Purpose::Possible | Purpose::Subquery if self.mode() == Mode::Set => Mode::Set,
+            Purpose::Findall(_) => Mode::Proofs,
+            _ => Mode::Ordered,
+        };
+        self.call_table(solve.predicate, call, goal, mode)
+    }
+
+    pub(super) fn inhibit(&mut self) -> Flow {
+        let Some(inhibitor) =
+            self.index.predicate(self.tables[self.frame.table].predicate).inhibitor
+        else {
+            return Ok(true);
+        };
+        let goal = self.frame_call();
+        self.note_inspection(goal);
+        let call = self.export(goal)?;
+        self.call_table(inhibitor, call, goal, Mode::Set)
+    }
+
+    #[inline]
+    pub(super) fn settled_literal(&self, predicate: &Predicate, call: TermId) -> Option<Literal> {
+        if predicate.kind == Kind::User && call.is_ground() { self.settled.get(call) } else { None }
+    }
+
+    #[inline]
+    fn call_table(
+        &mut self,
+        predicate: PredicateId,
+        call: TermId,
+        goal: Value,
+        mode: Mode,
+    ) -> Flow {
+        let mode = if mode == Mode::Ordered && call.is_ground() { Mode::Set } else { mode };
+        if let Some(table) = self.tables.find(call, predicate, mode) {
+            return self.use_table(table, goal);
+        }
+        let table = self.open_table(Table::new(call, predicate, mode), self.step().site)?;
+        self.push_point(Rest::Return { table, goal });
+        self.start_table(table);
+        Ok(false)
+    }
+
+    #[inline]
+    pub(super) fn open_table(
+        &mut self,
+        mut table: Table,
+        site: Option<Site>,
+    ) -> Result<TableId, Limit> {
+        let caller = &self.tables[self.frame.table];
+        (table.caller, table.site, table.depth) =
+            (self.frame.table, site.or(caller.site), caller.depth + 1);
+        if table.depth > MAX_DEPTH {
+            return Err(Limit::Depth);
+        }
+        Ok(self.tables.open(table, Atom(self.formula.atom_count() as u32)))
+    }
+
+    /// Leaves a point that tries the clauses of a new table.
+    #[inline]
+    pub(super) fn start_table(&mut self, table: TableId) {
+        let call = self.tables[table].call;
+        let definition = self.index.predicate(self.definition(table));
+        let candidates = self.index.candidates(definition, self.terms.arguments(call));
+        let call_base = self.bindings.allocate(self.terms.variable_count(call));
+        let first_literal = self.literals.len() as u32;
+        self.frame = Frame { table, clause: None, call_base, base: call_base, first_literal };
+        self.push_point(Rest::Clauses(candidates));
+    }
+
+    /// The predicate whose clauses answer a table: a closure runs from its bound end.
+    #[inline]
+    fn definition(&self, table: TableId) -> PredicateId {
+        let Table { call, predicate: id, mode, .. } = self.tables[table];
+        let predicate = self.index.predicate(id);
+        let may_rewrite = mode == Mode::Set && self.detail == Detail::Simplified;
+        let Some(closure) = predicate.closure.filter(|_| may_rewrite) else { return id };
+        let [from, to] = [0, 1].map(|it| self.terms.arguments(call)[it].is_ground());
+        closure.definition(match (from, to) {
+            (_, false) => Direction::Left,
+            (false, true) if predicate.is_pure => Direction::Right,
+            (false, true) => closure.written,
+            (true, true) => self.directions.get(&id).copied().unwrap_or(closure.written),
+        })
+    }
+
+    /// Does with a table what the current step is for.
+    #[inline]
+    pub(super) fn use_table(&mut self, id: TableId, goal: Value) -> Flow {
+        let Table { call, predicate, mode, faults, is_sensitive, is_recursive, .. } =
+            self.tables[id];
+        let is_complete = self.tables[id].is_complete();
+        if !is_complete {
+            self.tables.depend_on(id);
+        } else if mode == Mode::Proofs && is_recursive {
+            // A call that needs itself may have endless proofs, so it lists each answer once.
+            return self.call_table(predicate, call, goal, Mode::Ordered);
+        }
+        self.add_faults(faults);
+        let solve = match self.step().operation {
+            Operation::Solve(solve) => &self.index.solves[solve as usize],
+            Operation::Inhibit => return self.negate(id),
+            _ => {
+                let caller = &mut self.tables[self.frame.table];
+                caller.is_sensitive |= is_sensitive && !caller.call.is_ground();
+                return self.consume(id, goal);
+            }
+        };
+        match solve.purpose {
+            Purpose::Negate => self.negate(id),
+            _ if faults.is_fatal() => Ok(false),
+            _ if is_complete => self.collect(solve, id, goal),
+            _ => {
+                self.raise(FaultKind::CollectsItself, None);
+                Ok(false)
+            }
+        }
+    }
+
+    #[inline]
+    fn consume(&mut self, id: TableId, goal: Value) -> Flow {
+        let table = &self.tables[id];
+        if !table.is_complete() {
+            if table.mode != Mode::Proofs {
+                let cells = self.bindings.cells_from(self.frame.call_base);
+                let literals = &self.literals[self.frame.first_literal as usize..];
+                self.tables.suspend((self.frame, self.position, goal), id, cells, literals);
+            }
+            return Ok(false);
+        }
+        match table.answer_count {
+            0 => {}
+            1 => return self.match_answer(goal, self.tables[table.first_answer]),
+            _ => self.push_point(Rest::Answers { goal, next: table.first_answer }),
+        }
+        Ok(false)
+    }
+
+    fn negate(&mut self, table: TableId) -> Flow {
+        if self.tables[table].faults.is_fatal() {
+            return Ok(false);
+        }
+        let any = self.any_answer(table);
+        self.deny(any)
+    }
+
+    fn deny(&mut self, literal: Literal) -> Flow {
+        if self.formula.truth(literal) == Some(true) { Ok(false) } else { self.require(!literal) }
+    }
+
+    /// A literal for "some answer of the table holds". An open table's gets its rules later.
+    pub(super) fn any_answer(&mut self, id: TableId) -> Literal {
+        let table = &self.tables[id];
+        let is_named =
+            table.call.is_ground() && self.index.predicate(table.predicate).kind != Kind::Helper;
+        let any = match table.any {
+            Some(any) => any,
+            None if !table.is_complete() => self.formula.atom(None).into(),
+            None if table.answer_count == 0 && is_named && self.detail == Detail::AsWritten => {
+                let atom = self.formula.atom(Some(table.call));
+                self.formula.set_truth(atom, false);
+                atom.into()
+            }
+            None => {
+                let literals: SmallVec<[_; 4]> =
+                    self.tables.instances(id).map(|it| it.literal).collect();
+                self.formula.any(&literals)
+            }
+        };
+        self.tables[id].any = Some(any);
+        any
+    }
+
+    /// Whether certain atoms keep their rules: for proofs, or to find cycles through negation.
+    #[inline]
+    pub(super) fn keeps_rules(&self, predicate: &Predicate) -> bool {
+        self.detail == Detail::AsWritten || predicate.is_unstratified
+    }
+}

@@ -1,0 +1,232 @@
+//! The builtins that need all the answers of a goal: lists of them, and their probabilities.
+
+use std::cmp::Ordering;
+
+use rustc_hash::FxHashMap;
+
+use super::tables::TableId;
+use super::{Flow, Halt, Machine, Rest};
+use crate::compile::{self, Question};
+use crate::ground::arithmetic::Number;
+use crate::ground::bindings::Value;
+use crate::ground::fault::{EvaluationError, Limit};
+use crate::ground::grounding::Instance;
+use crate::ground::index::{Body, Fold, Purpose, Solve, Target};
+use crate::ground::terms::TermId;
+use crate::logic::Literal;
+
+type Found = Result<Vec<Instance>, Halt>;
+
+impl Machine<'_> {
+    /// Goes on for each result that the complete table of `goal` gives for its purpose.
+    pub(super) fn collect(&mut self, solve: &Solve, table: TableId, goal: Value) -> Flow {
+        let template = self.local(solve.template);
+        let results = match solve.purpose {
+            Purpose::Negate => unreachable!("negation needs no complete table"),
+            Purpose::Possible => self.tables.instances(table).map(|it| certain(it.term)).collect(),
+            Purpose::Given => {
+                let evidence = self.any_answer(table);
+                self.given.push(evidence);
+                vec![certain(self.terms.integer(self.given.len() as i64 - 1))]
+            }
+            Purpose::Subquery => self.probabilities(table, template)?,
+            Purpose::Findall(fold) => {
+                let items = self.items(table, goal, template)?;
+                self.lists(&items, fold)?
+            }
+            Purpose::All { may_be_empty } => {
+                let items = self.items(table, goal, template)?;
+                let distinct = self.merge_equal(items);
+                let mut lists = self.lists(&distinct, Fold::Items)?;
+                lists.retain(|list| may_be_empty || list.term != TermId::NIL);
+                lists
+            }
+            Purpose::Group(fold) => {
+                let pairs = self.items(table, goal, template)?;
+                self.groups(&pairs, fold)?
+            }
+        };
+        self.offer(self.local(solve.result), &results)
+    }
+
+    /// `clause(Head, Body)`
+    pub(super) fn find_clauses(&mut self, goal: Value) -> Flow {
+        let head = self.callable(goal.part(self.terms.arguments(goal.term)[0]))?;
+        let Some(Target::Predicate(predicate)) = self.target(head.term) else {
+            return self.call_undefined(head);
+        };
+        self.reach_broken(head.term);
+        let (index, name, head) = (self.index, self.terms.parts(goal.term).0, self.export(head)?);
+        let candidates = index.candidates(index.predicate(predicate), self.terms.arguments(head));
+        let clauses: Vec<_> = candidates
+            .map(|id| {
+                let body = match index.clause(id).body {
+                    Body::Fact { .. } => TermId::TRUE,
+                    Body::Rule { rule, .. } => index.rules[rule as usize].body,
+                };
+                certain(self.terms.compound(name, &[index.clause(id).head, body]))
+            })
+            .collect();
+        self.offer(goal, &clauses)
+    }
+
+    fn offer(&mut self, goal: Value, results: &[Instance]) -> Flow {
+        let next = self.tables.add_loose_answers(results);
+        self.push_point(Rest::Answers { goal, next });
+        Ok(false)
+    }
+
+    /// `template` under each answer that may hold. No two share a variable.
+    fn items(&mut self, table: TableId, goal: Value, template: Value) -> Found {
+        let mut items: Vec<_> = self.tables.instances(table).collect();
+        items.retain(|item| self.formula.truth(item.literal) != Some(false));
+        let (mark, mut variables) = (self.bindings.mark(), 0);
+        for item in &mut items {
+            self.tick(1)?;
+            let answer = self.bindings.instantiate(&self.terms, item.term);
+            self.unify(goal, answer)?;
+            item.term = self.bindings.export_from(&mut self.terms, template, variables)?;
+            variables = variables.max(self.terms.variable_count(item.term));
+            self.bindings.undo(mark);
+        }
+        Ok(items)
+    }
+
+    fn merge_equal(&mut self, items: Vec<Instance>) -> Vec<Instance> {
+        let groups = group_by_key(items.into_iter().map(|item| (item.term, item.literal)));
+        groups
+            .into_iter()
+            .map(|(term, literals)| Instance { term, literal: self.formula.any(&literals) })
+            .collect()
+    }
+
+    /// For each key among the `(key, value)` pairs, the key with each list of its values.
+    fn groups(&mut self, pairs: &[Instance], fold: Fold) -> Found {
+        let split = |pair: &Instance| {
+            let parts = self.terms.arguments(pair.term);
+            (parts[0], Instance { term: parts[1], ..*pair })
+        };
+        let mut results = Vec::new();
+        for (key, values) in group_by_key(pairs.iter().map(split)) {
+            for list in self.lists(&values, fold)?.into_iter().filter(|it| it.term != TermId::NIL) {
+                results.push(Instance {
+                    term: self.terms.compound(TermId::TUPLE, &[key, list.term]),
+                    ..list
+                });
+            }
+        }
+        Ok(results)
+    }
+
+    /// Each list that the items make in some world. Equal lists are merged after each item.
+    fn lists(&mut self, items: &[Instance], fold: Fold) -> Found {
+        let are_numbers =
+            || items.iter().all(|item| Number::of(self.terms.view(item.term)).is_some());
+        let fold = if fold == Fold::Count || are_numbers() { fold } else { Fold::Items };
+        let mut lists = vec![certain(TermId::NIL)];
+        for position in 0..items.len() {
+            // A list grows at its front, and a sum must round as it would from the left.
+            let item =
+                items[if fold == Fold::Items { items.len() - 1 - position } else { position }];
+            if item.literal == Literal::TRUE {
+                self.tick(lists.len())?;
+                for list in &mut lists {
+                    list.term = self.extend(list.term, item.term, fold)?;
+                }
+            } else {
+                lists = self.branch_lists(&lists, item, fold)?;
+            }
+        }
+        Ok(lists)
+    }
+
+    /// The lists with an uncertain item and without it.
+    fn branch_lists(&mut self, lists: &[Instance], item: Instance, fold: Fold) -> Found {
+        let may_be_absent = self.formula.truth(item.literal).is_none();
+        let (mut atoms, mut branched) = (FxHashMap::default(), Vec::new());
+        for list in lists {
+            self.tick(4)?;
+            let with = (self.extend(list.term, item.term, fold)?, item.literal);
+            for (term, literal) in
+                [with].into_iter().chain(may_be_absent.then_some((list.term, !item.literal)))
+            {
+                let atom = *atoms.entry(term).or_insert_with(|| {
+                    let atom = self.formula.atom(None);
+                    branched.push(Instance { term, literal: atom.into() });
+                    atom
+                });
+                self.formula.rule(atom, [list.literal, literal], None);
+                if !may_be_absent && self.formula.truth(list.literal) == Some(true) {
+                    self.formula.set_truth(atom, true);
+                }
+            }
+        }
+        Ok(branched)
+    }
+
+    /// A list that reads, for `fold`, like `list` with one more item.
+    fn extend(&mut self, list: TermId, item: TermId, fold: Fold) -> Result<TermId, Halt> {
+        let number = |term| Number::of(self.terms.view(term));
+        let zero = TermId::ZERO;
+        let (first, rest) = match (fold, self.terms.arguments(list)) {
+            (Fold::Count, _) => (zero, list),
+            (Fold::Items, _) => (item, list),
+            (_, &[first, rest])
+                if let (Some(so_far), Some(next)) = (number(first), number(item)) =>
+            {
+                let folded = match fold {
+                    Fold::Max => so_far.extreme(&next, Ordering::Greater),
+                    Fold::Min => so_far.extreme(&next, Ordering::Less),
+                    _ => so_far.add(&next)?,
+                };
+                let padding = if fold == Fold::SumAndCount { &[zero][..] } else { &[] };
+                (folded.intern(&mut self.terms), self.terms.list(padding, rest))
+            }
+            _ => (item, list),
+        };
+        Ok(self.terms.list(&[first], rest))
+    }
+
+    /// A tuple of each answer and its probability, given the evidence that `handle` names.
+    fn probabilities(&mut self, table: TableId, handle: Value) -> Found {
+        let evidence =
+            self.bindings.resolve(handle).term.as_small_integer().map(|it| self.given[it as usize]);
+        let mut answers: Vec<_> = self.tables.instances(table).collect();
+        if answers.is_empty() {
+            answers.push(Instance { term: self.tables[table].call, literal: Literal::FALSE });
+        }
+        let weights = self.host.weights();
+        for answer in &mut answers {
+            let mut literals = [answer.literal, evidence.unwrap_or(Literal::TRUE)];
+            let (logic, origins) = self.formula.part(&mut literals);
+            let probabilities: Vec<_> = origins.iter().map(|it| it.probability(&weights)).collect();
+            let question =
+                Question { literal: literals[0], given: usize::from(evidence.is_some()) };
+            let probability =
+                compile::answer(&logic, &probabilities, question, &literals[1..], &self.budget)
+                    .map_err(Limit::from)?
+                    .ok_or(EvaluationError::ImpossibleEvidence)?;
+            self.tick(logic.rule_count())?;
+            let probability = self.terms.float(probability.to_f64());
+            *answer = certain(self.terms.compound(TermId::TUPLE, &[answer.term, probability]));
+        }
+        Ok(answers)
+    }
+}
+
+fn certain(term: TermId) -> Instance {
+    Instance { term, literal: Literal::TRUE }
+}
+
+/// The values of each key, with keys in order of first appearance.
+fn group_by_key<T>(pairs: impl Iterator<Item = (TermId, T)>) -> Vec<(TermId, Vec<T>)> {
+    let (mut positions, mut groups) = (FxHashMap::default(), Vec::<(TermId, Vec<T>)>::new());
+    for (key, value) in pairs {
+        let position = *positions.entry(key).or_insert_with(|| {
+            groups.push((key, Vec::new()));
+            groups.len() - 1
+        });
+        groups[position].1.push(value);
+    }
+    groups
+}

@@ -1,0 +1,217 @@
+//! Records faults, and which of them each table could depend on.
+
+use std::mem::{Discriminant, discriminant};
+
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use super::tables::{Table, TableId};
+use crate::ground::fault::{Call, EvaluationError, Fault, FaultKind};
+use crate::ground::index::{Kind, Operation};
+use crate::ground::terms::TermId;
+use crate::program::{Leaf, Shape, Site, Term};
+
+/// How many calls to report for a fault, and among how many of its callers to look.
+const CALLS_SHOWN: usize = 4;
+const CALLERS_SEARCHED: usize = 10_000;
+
+/// Some faults, in one word: twice the number of the set, plus one if any is fatal.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(in crate::ground) struct FaultSet(u32);
+
+impl FaultSet {
+    #[inline]
+    pub(in crate::ground) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether it has any fault but a left-out statement.
+    #[inline]
+    pub(in crate::ground) fn is_fatal(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+#[derive(Default)]
+pub(in crate::ground) struct Faults {
+    pub(in crate::ground) all: Vec<Fault>,
+    /// One fault of a kind at a place stands for all that follow.
+    by_place: FxHashMap<(Option<Site>, Discriminant<FaultKind>), FaultSet>,
+    by_broken_name: FxHashMap<TermId, FaultSet>,
+    sets: Vec<Vec<usize>>,
+    unions: FxHashMap<(FaultSet, FaultSet), FaultSet>,
+}
+
+impl Faults {
+    pub(in crate::ground) fn add(&mut self, fault: Fault) -> FaultSet {
+        let place = (fault.site, discriminant(&fault.kind));
+        if let Some(&known) = self.by_place.get(&place) {
+            return known;
+        }
+        let set = self.add_distinct([fault]);
+        self.by_place.insert(place, set);
+        set
+    }
+
+    /// Adds faults that no other stands for.
+    pub(in crate::ground) fn add_distinct(
+        &mut self,
+        faults: impl IntoIterator<Item = Fault>,
+    ) -> FaultSet {
+        let start = self.all.len();
+        self.all.extend(faults);
+        let is_fatal = !self.all[start..].iter().all(Fault::is_broken);
+        self.add_set((start..self.all.len()).collect(), is_fatal)
+    }
+
+    pub(in crate::ground) fn add_broken(&mut self, sites: &[Site]) -> FaultSet {
+        self.add_distinct(sites.iter().map(|&it| Fault {
+            kind: FaultKind::Broken,
+            site: Some(it),
+            calls: Vec::new(),
+        }))
+    }
+
+    /// Positions in [`Faults::all`], in order.
+    pub(in crate::ground) fn members(&self, set: FaultSet) -> &[usize] {
+        if set.is_empty() { &[] } else { &self.sets[set.0 as usize / 2 - 1] }
+    }
+
+    pub(in crate::ground) fn union(&mut self, left: FaultSet, right: FaultSet) -> FaultSet {
+        if left == right || right.is_empty() {
+            return left;
+        }
+        if left.is_empty() {
+            return right;
+        }
+        if let Some(&known) = self.unions.get(&(left, right)) {
+            return known;
+        }
+        let mut members = [self.members(left), self.members(right)].concat();
+        members.sort();
+        members.dedup();
+        let superset =
+            [left, right].into_iter().find(|&it| self.members(it).len() == members.len());
+        let union =
+            superset.unwrap_or_else(|| self.add_set(members, left.is_fatal() || right.is_fatal()));
+        self.unions.insert((left, right), union);
+        union
+    }
+
+    fn add_set(&mut self, members: Vec<usize>, is_fatal: bool) -> FaultSet {
+        self.sets.push(members);
+        FaultSet(2 * self.sets.len() as u32 + u32::from(is_fatal))
+    }
+}
+
+impl Machine<'_> {
+    /// Gives the frame's table a fault at `site`, by default the current step. One inside a
+    /// library is put at the user's call.
+    #[cold]
+    pub(super) fn raise(&mut self, kind: FaultKind, site: Option<Site>) {
+        let site =
+            self.own_site().map(|own| site.unwrap_or(own)).or(self.tables[self.frame.table].site);
+        let set = match self.faults.by_place.get(&(site, discriminant(&kind))) {
+            Some(&known) => known,
+            None => self.faults.add(Fault { kind, site, calls: self.calls(site) }),
+        };
+        self.add_faults(set);
+    }
+
+    #[cold]
+    pub(super) fn raise_error(&mut self, error: EvaluationError) {
+        let goal = self.failed_goal();
+        let kind = match error {
+            EvaluationError::Unbound => {
+                FaultKind::UnboundArgument { goal, variable: self.unbound_variable() }
+            }
+            error => FaultKind::Evaluation { goal, error },
+        };
+        self.raise(kind, None);
+    }
+
+    /// Notes the left-out statements that may define the goal's name, and says if there are any.
+    #[cold]
+    pub(super) fn reach_broken(&mut self, goal: TermId) -> bool {
+        let name = self.terms.parts(goal).0;
+        let Some(sites) = self.index.broken.get(&Some(name)) else {
+            return self.index.broken.contains_key(&None);
+        };
+        let known = self.faults.by_broken_name.get(&name).copied();
+        let set = known.unwrap_or_else(|| self.faults.add_broken(sites));
+        self.faults.by_broken_name.insert(name, set);
+        self.add_faults(set);
+        true
+    }
+
+    #[inline]
+    pub(super) fn add_faults(&mut self, faults: FaultSet) {
+        if !faults.is_empty() {
+            let table = &mut self.tables[self.frame.table];
+            table.faults = self.faults.union(table.faults, faults);
+        }
+    }
+
+    /// The place of the current step, if it is the user's.
+    fn own_site(&self) -> Option<Site> {
+        self.frame.clause.and_then(|_| self.step().site)
+    }
+
+    /// The goal that has an error, as the user called it.
+    fn failed_goal(&mut self) -> TermId {
+        let table = &self.tables[self.frame.table];
+        if self.own_site().is_some() && !matches!(self.step().operation, Operation::Answer) {
+            let (call, goal) = (table.call, self.local(self.step().goal));
+            return self.export(goal).unwrap_or(call);
+        }
+        let entry =
+            self.callers().take_while(|it| it.site == table.site && !self.is_users(it)).last();
+        entry.unwrap_or(table).call
+    }
+
+    /// The first unbound variable that the current goal reads.
+    fn unbound_variable(&mut self) -> Option<String> {
+        let goal = self.index.program.term(self.own_site()?);
+        let read = if goal.shape() == Shape::Compound("is") { goal.arguments()[1] } else { goal };
+        let is_unbound = |&(number, _): &(u32, &str)| {
+            let value = self.local(TermId::variable(number));
+            !self.bindings.is_ground(&self.terms, value)
+        };
+        read.postfix().filter_map(variable).find(is_unbound).map(|(_, name)| name.to_owned())
+    }
+
+    /// The innermost call at each place on the way to the frame, but for the fault's own.
+    fn calls(&self, own: Option<Site>) -> Vec<Call> {
+        let mut calls = Vec::<Call>::new();
+        for table in self.callers().filter(|it| self.is_users(it)) {
+            if let Some(site) =
+                table.site.filter(|&it| Some(it) != own && calls.iter().all(|call| call.site != it))
+            {
+                calls.push(Call { site, goal: table.call });
+            }
+            if calls.len() == CALLS_SHOWN {
+                break;
+            }
+        }
+        calls
+    }
+
+    fn callers(&self) -> impl Iterator<Item = &Table> {
+        let ids = std::iter::successors(self.frame.table.some(), |&it: &TableId| {
+            self.tables[it].caller.some()
+        });
+        ids.take(CALLERS_SEARCHED).map(|it| &self.tables[it])
+    }
+
+    fn is_users(&self, table: &Table) -> bool {
+        self.index.predicate(table.predicate).kind == Kind::User
+    }
+}
+
+/// The number and name of a variable.
+pub(super) fn variable(term: Term<'_>) -> Option<(u32, &str)> {
+    match term.shape() {
+        Shape::Leaf(Leaf::Variable { index, name }) => Some((index, name)),
+        _ => None,
+    }
+}

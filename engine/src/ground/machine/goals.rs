@@ -1,0 +1,74 @@
+//! Solves goals from outside: those of queries, observations and requests.
+
+use super::tables::{Mode, Table, TableId};
+use super::{FaultSet, Frame, Machine};
+use crate::budget::Budget;
+use crate::ground::fault::{Fault, Limit};
+use crate::ground::grounding::Instance;
+use crate::ground::index::{PredicateId, Target};
+use crate::ground::terms::{TermId, Terms};
+use crate::program::Site;
+
+impl<'a> Machine<'a> {
+    /// Starts on a query or an observation, under its share of the budget.
+    pub(in crate::ground) fn begin(&mut self, site: Option<Site>, budget: Budget<'a>) {
+        let caller = &mut self.tables[TableId::default()];
+        (caller.site, caller.faults) = (site, FaultSet::default());
+        (self.budget, self.frame) = (budget, Frame::default());
+        self.samples.clear();
+    }
+
+    /// The faults that were reached since [`Machine::begin`].
+    pub(in crate::ground) fn reached_faults(&self) -> FaultSet {
+        self.tables[TableId::default()].faults
+    }
+
+    pub(in crate::ground) fn add_fault(&mut self, fault: Fault) {
+        let set = self.faults.add(fault);
+        self.add_faults(set);
+    }
+
+    pub(in crate::ground) fn terms(&mut self) -> &mut Terms {
+        &mut self.terms
+    }
+
+    /// The answers of any goal.
+    pub(in crate::ground) fn answers(&mut self, goal: TermId) -> Result<Vec<Instance>, Limit> {
+        if let Some(Target::Predicate(predicate)) = self.target(goal) {
+            return self.answers_of(predicate, goal);
+        }
+        let call = self.terms.compound(TermId::CALL, &[goal]);
+        let mut answers = self.answers_of(self.index.caller(), call)?;
+        answers.iter_mut().for_each(|answer| answer.term = self.terms.arguments(answer.term)[0]);
+        Ok(answers)
+    }
+
+    pub(in crate::ground) fn answers_of(
+        &mut self,
+        id: PredicateId,
+        goal: TermId,
+    ) -> Result<Vec<Instance>, Limit> {
+        let (predicate, mark) = (self.index.predicate(id), self.bindings.mark());
+        if predicate.is_broken {
+            self.reach_broken(goal);
+        }
+        let value = self.bindings.instantiate(&self.terms, goal);
+        let call = self.export(value).map_err(|_| Limit::TermSize)?;
+        if let Some(literal) = self.settled_literal(predicate, call) {
+            return Ok(vec![Instance { term: call, literal }]);
+        }
+        let table = match self.tables.find(call, id, Mode::Set) {
+            Some(table) => table,
+            None => {
+                let table = self.open_table(Table::new(call, id, Mode::Set), None)?;
+                self.start_table(table);
+                self.run()?;
+                self.frame = Frame::default();
+                table
+            }
+        };
+        self.bindings.undo(mark);
+        self.add_faults(self.tables[table].faults);
+        Ok(self.tables.instances(table).collect())
+    }
+}

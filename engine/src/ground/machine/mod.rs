@@ -1,0 +1,306 @@
+//! Tabled resolution that records a ground rule for each proof step.
+//!
+//! This is SLG resolution with local scheduling (Chen and Warren, 1996; Freire, Swift and
+//! Warren, 1998). A call is solved once, into a table, and its caller goes on only when the
+//! table is complete. Only a recursive call is suspended. Every stack is explicit.
+
+mod calls;
+mod choices;
+mod collect;
+mod completion;
+mod cycles;
+mod faults;
+mod goals;
+mod plan;
+mod steps;
+mod tables;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use faults::{FaultSet, Faults};
+use tables::{AnswerId, ConsumerId, TableId, Tables};
+
+use super::bindings::{BadTerm, Bindings, Mark, Value};
+use super::fault::{EvaluationError, Limit};
+use super::formula::Formula;
+use super::grounding::Instance;
+use super::index::{Candidates, ClauseId, Direction, Index, PredicateId};
+use super::request::{Detail, Host};
+use super::terms::{PerTerm, Terms};
+use crate::budget::Budget;
+use crate::logic::Literal;
+use crate::program::Site;
+
+/// The most calls that may be nested.
+pub const MAX_DEPTH: u32 = 1_000_000;
+/// The most answers of one recursive call that builds terms or numbers.
+pub const MAX_ANSWERS: u32 = 2_000_000;
+
+const STEPS_PER_CHECK: usize = 2048;
+
+pub(super) struct Machine<'a> {
+    index: &'a Index,
+    host: &'a dyn Host,
+    detail: Detail,
+    /// The share of the query or observation that is being grounded.
+    budget: Budget<'a>,
+    /// Which way to run each closure when both ends are bound, if not as written.
+    directions: &'a FxHashMap<PredicateId, Direction>,
+
+    terms: Terms,
+    formula: Formula,
+    tables: Tables,
+    faults: Faults,
+    choices: choices::Choices,
+    plans: plan::Plans,
+    /// The one literal of each ground atom of the user's that has all its rules.
+    settled: PerTerm<Option<Literal>>,
+    /// The evidence of subqueries, by handle.
+    given: Vec<Literal>,
+    printed: String,
+
+    bindings: Bindings,
+    points: Vec<Point<'a>>,
+    /// The bodies so far of the frames in use, each literal with the step that wrote it.
+    literals: Vec<(Literal, u32)>,
+    frame: Frame,
+    /// The position of the current step.
+    position: u32,
+
+    unchecked_steps: usize,
+    /// How often each clause was found running, to name the costly one.
+    samples: FxHashMap<Site, u32>,
+}
+
+/// What is left of a machine when its work is done.
+pub(super) struct Products {
+    pub(super) terms: Terms,
+    pub(super) formula: Formula,
+    pub(super) faults: Faults,
+    pub(super) reached: Vec<Instance>,
+    pub(super) printed: String,
+}
+
+/// One use of a clause to answer a table's call.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    table: TableId,
+    /// `None` until a clause is chosen.
+    clause: Option<ClauseId>,
+    /// The first cell of the call's variables. No earlier cell is reachable from the frame.
+    call_base: u32,
+    /// The first cell of the clause's variables.
+    base: u32,
+    first_literal: u32,
+}
+
+/// A state to come back to, with what is left to try there.
+struct Point<'a> {
+    frame: Frame,
+    position: u32,
+    mark: Mark,
+    literals: u32,
+    rest: Rest<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Rest<'a> {
+    /// The clauses that may answer the frame's table.
+    Clauses(Candidates<'a>),
+    /// The table's clauses are done: feed its recursive calls, then complete it.
+    Completion,
+    /// The table that `goal` opened has done all it can for now.
+    Return {
+        table: TableId,
+        goal: Value,
+    },
+    Facts {
+        goal: Value,
+        candidates: Candidates<'a>,
+    },
+    Answers {
+        goal: Value,
+        next: AnswerId,
+    },
+    /// Answers of a table that is still growing.
+    NewAnswers {
+        goal: Value,
+        consumer: ConsumerId,
+    },
+    Integers {
+        variable: Value,
+        next: i64,
+        last: i64,
+    },
+    Branch(u32),
+}
+
+/// Whether the current derivation goes on to its next step.
+type Flow = Result<bool, Halt>;
+
+/// Why a step could not be taken.
+enum Halt {
+    /// Ends all the work.
+    Limit(Limit),
+    /// Ends this derivation with a fault.
+    Error(Box<EvaluationError>),
+}
+
+impl From<EvaluationError> for Halt {
+    #[cold]
+    fn from(error: EvaluationError) -> Self {
+        match error {
+            EvaluationError::HugeTerm => Self::Limit(Limit::TermSize),
+            error => Self::Error(Box::new(error)),
+        }
+    }
+}
+
+impl From<BadTerm> for Halt {
+    fn from(bad: BadTerm) -> Self {
+        EvaluationError::from(bad).into()
+    }
+}
+
+impl From<Limit> for Halt {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn new(
+        index: &'a Index,
+        terms: Terms,
+        host: &'a dyn Host,
+        detail: Detail,
+        directions: &'a FxHashMap<PredicateId, Direction>,
+        budget: Budget<'a>,
+    ) -> Self {
+        Self {
+            index,
+            host,
+            detail,
+            budget,
+            directions,
+            tables: Tables::new(index),
+            terms,
+            formula: Formula::default(),
+            faults: Faults::default(),
+            choices: choices::Choices::default(),
+            plans: plan::Plans::default(),
+            settled: PerTerm::default(),
+            given: Vec::new(),
+            printed: String::new(),
+            bindings: Bindings::default(),
+            points: Vec::new(),
+            literals: Vec::new(),
+            frame: Frame::default(),
+            position: 0,
+            unchecked_steps: 0,
+            samples: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn finish(self) -> Products {
+        let reached = self.tables.reached(self.index);
+        let Self { terms, formula, faults, printed, .. } = self;
+        Products { terms, formula, faults, reached, printed }
+    }
+
+    /// The clause that ran most since the current root began.
+    pub(super) fn costly_clause(&self) -> Option<Site> {
+        let sampled = self.samples.iter().max_by_key(|&(site, count)| (count, site));
+        sampled.map(|(site, _)| *site).or_else(|| self.running_clause())
+    }
+
+    /// Tries everything that is left to try.
+    fn run(&mut self) -> Result<(), Limit> {
+        while let Some(point) = self.points.last() {
+            self.bindings.undo(point.mark);
+            self.literals.truncate(point.literals as usize);
+            (self.frame, self.position) = (point.frame, point.position);
+            match self.derive() {
+                Ok(()) => {}
+                Err(Halt::Limit(limit)) => return Err(limit),
+                Err(Halt::Error(error)) => self.raise_error(*error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the next alternative of the latest point, and follows it as far as it goes.
+    #[inline]
+    fn derive(&mut self) -> Result<(), Halt> {
+        self.tick(1)?;
+        let mut goes_on = self.retry()?;
+        while goes_on {
+            self.position = self.position.wrapping_add(1);
+            goes_on = self.execute()?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn push_point(&mut self, rest: Rest<'a>) {
+        let (mark, literals) = (self.bindings.mark(), self.literals.len() as u32);
+        self.points.push(Point {
+            frame: self.frame,
+            position: self.position,
+            mark,
+            literals,
+            rest,
+        });
+    }
+
+    /// Makes `position` the next step.
+    #[inline]
+    fn go_to(&mut self, position: u32) -> Flow {
+        self.position = position.wrapping_sub(1);
+        Ok(true)
+    }
+
+    /// Adds a literal to the body of the rule being derived.
+    #[inline]
+    fn require(&mut self, literal: Literal) -> Flow {
+        if literal != Literal::TRUE {
+            self.literals.push((literal, self.position));
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn tick(&mut self, steps: usize) -> Result<(), Limit> {
+        self.unchecked_steps += steps;
+        if self.unchecked_steps + self.bindings.work < STEPS_PER_CHECK {
+            Ok(())
+        } else {
+            self.check_limits()
+        }
+    }
+
+    #[cold]
+    fn check_limits(&mut self) -> Result<(), Limit> {
+        let steps =
+            std::mem::take(&mut self.unchecked_steps) + std::mem::take(&mut self.bindings.work);
+        if let Some(site) = self.running_clause() {
+            *self.samples.entry(site).or_default() += 1;
+        }
+        self.budget.spend(steps)?;
+        let bytes = self.terms.bytes()
+            + self.formula.bytes()
+            + self.tables.bytes()
+            + self.choices.bytes()
+            + self.bindings.bytes()
+            + self.settled.bytes()
+            + self.printed.len()
+            + size_of_val(&self.points[..]);
+        Ok(self.budget.hold(bytes)?)
+    }
+
+    /// The user's clause that is running, or the user's call into a library.
+    fn running_clause(&self) -> Option<Site> {
+        let clause = self.frame.clause.and_then(|it| self.index.clause(it).site);
+        clause.or(self.tables[self.frame.table].site)
+    }
+}

@@ -1,0 +1,106 @@
+//! Orders a run of pure goals by what is bound when it starts.
+
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use crate::ground::index::{Operation, Step};
+use crate::ground::terms::TermId;
+
+/// Guesses at the answers of a derived predicate, which are not known before it has run.
+const SOME_BOUND: f32 = 4.0;
+const SOME_BOUND_AND_RECURSIVE: f32 = 16.0;
+const NONE_BOUND: f32 = 1e9;
+/// Another goal goes before the next one written only if it looks this many times cheaper.
+const DEFERENCE: f32 = 2.0;
+
+/// Reordered copies of runs. Their positions follow those of the index's steps.
+#[derive(Default)]
+pub(super) struct Plans {
+    /// By run, and by a bit for each of its variables that is bound.
+    starts: FxHashMap<(u32, u64), u32>,
+    /// Each step, with the position that it was written at.
+    steps: Vec<(Step, u32)>,
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn step(&self) -> &Step {
+        let written = &self.index.steps;
+        written
+            .get(self.position as usize)
+            .unwrap_or_else(|| &self.plans.steps[self.position as usize - written.len()].0)
+    }
+
+    pub(super) fn written_position(&self, position: u32) -> u32 {
+        (position as usize)
+            .checked_sub(self.index.steps.len())
+            .map_or(position, |it| self.plans.steps[it].1)
+    }
+
+    /// The position of the steps to take for the run that starts at the current step.
+    #[inline]
+    pub(super) fn plan(&mut self, run: u32) -> u32 {
+        let variables = &self.index.runs[run as usize].variables;
+        let is_bound =
+            |&it: &u32| self.bindings.resolve(self.local(TermId::variable(it))).term.is_ground();
+        let mask =
+            variables.iter().rfold(0, |mask, variable| mask << 1 | u64::from(is_bound(variable)));
+        if let Some(&start) = self.plans.starts.get(&(run, mask)) {
+            return start;
+        }
+        let bound = variables
+            .iter()
+            .zip(0..)
+            .filter(|(_, bit)| mask >> bit & 1 == 1)
+            .map(|(&it, _)| it)
+            .collect();
+        let start = self.add_plan(self.index.runs[run as usize].length, bound);
+        self.plans.starts.insert((run, mask), start);
+        start
+    }
+
+    #[cold]
+    fn add_plan(&mut self, length: u32, mut bound: Vec<u32>) -> u32 {
+        let start = (self.index.steps.len() + self.plans.steps.len()) as u32;
+        let end = self.position + length;
+        let mut left: Vec<u32> = (self.position..end).collect();
+        while !left.is_empty() {
+            let cost = |rank: usize| {
+                self.cost(left[rank], &bound) / if rank == 0 { DEFERENCE } else { 1.0 }
+            };
+            let cheapest =
+                (0..left.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+            let position = left.remove(cheapest);
+            let step = self.index.steps[position as usize];
+            bound.extend(self.terms.variables(step.goal));
+            self.plans.steps.push((Step { run: None, ..step }, position));
+        }
+        self.plans.steps.push((Step::new(Operation::Jump(end), TermId::TRUE, None), end));
+        start
+    }
+
+    /// About how many derivations taking a step next would turn one into.
+    fn cost(&self, position: u32, bound: &[u32]) -> f32 {
+        let step = &self.index.steps[position as usize];
+        let is_bound = |term: TermId| self.terms.variables(term).all(|it| bound.contains(&it));
+        if let Some(tested) = self.index.tested_variables(step) {
+            return if is_bound(tested) { 0.0 } else { f32::INFINITY };
+        }
+        let Operation::Call(callee) = step.operation else { return 0.0 };
+        let (callee, arguments) = (self.index.predicate(callee), self.terms.arguments(step.goal));
+        let mask =
+            arguments.iter().zip(0..32).map(|(&it, bit)| u32::from(is_bound(it)) << bit).sum();
+        let is_recursive = callee.component
+            == self.index.predicate(self.tables[self.frame.table].predicate).component;
+        match (is_bound(step.goal), callee.is_relation()) {
+            (true, true) => 0.1,
+            (false, true) => self.index.fanout(callee, mask),
+            (true, false) => 1.0,
+            _ if mask == 0 => NONE_BOUND,
+            // Left recursion keeps to one table however far it goes.
+            _ if is_recursive && position == self.position => 1.0,
+            _ if is_recursive => SOME_BOUND_AND_RECURSIVE,
+            _ => SOME_BOUND,
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! Runs one step forwards, or one alternative after backtracking.
+
+use smallvec::SmallVec;
+
+use super::tables::{Answer, Mode};
+use super::{Flow, MAX_ANSWERS, Machine, Rest};
+use crate::ground::bindings::Value;
+use crate::ground::builtins::{Action, Builtin, Invocation, Reply};
+use crate::ground::fault::{EvaluationError, FaultKind, Limit};
+use crate::ground::index::{Body, ClauseId, Kind, Operation, Target};
+use crate::ground::request::Detail;
+use crate::ground::terms::TermId;
+use crate::logic::Literal;
+
+impl<'a> Machine<'a> {
+    #[inline]
+    pub(super) fn execute(&mut self) -> Flow {
+        let step = self.step();
+        let (operation, goal) = (step.operation, self.local(step.goal));
+        if let Some(run) = step.run
+            && self.mode() == Mode::Set
+        {
+            let plan = self.plan(run);
+            return self.go_to(plan);
+        }
+        match operation {
+            Operation::Call(predicate) => self.call(predicate, goal),
+            Operation::CallTerm => self.call_term(goal),
+            Operation::Undefined => self.call_undefined(goal),
+            Operation::Builtin { builtin, negated } => self.call_builtin(builtin, goal, negated),
+            Operation::Solve(solve) => self.solve(&self.index.solves[solve as usize], goal),
+            Operation::Clause => self.find_clauses(goal),
+            Operation::Branch(distance) => {
+                self.push_point(Rest::Branch(distance));
+                Ok(true)
+            }
+            Operation::Skip(distance) => self.go_to(self.position + distance),
+            Operation::Jump(position) => self.go_to(position),
+            Operation::Choose => self.choose(goal),
+            Operation::Inhibit => self.inhibit(),
+            Operation::Answer => self.answer(),
+        }
+    }
+
+    /// Takes the next alternative of the latest point, and drops the point if it has none.
+    #[inline]
+    pub(super) fn retry(&mut self) -> Flow {
+        let Some(point) = self.points.last_mut() else { return Ok(false) };
+        match &mut point.rest {
+            Rest::Clauses(candidates) => match candidates.next() {
+                Some(clause) => return self.enter(clause),
+                None => {
+                    point.rest = Rest::Completion;
+                    return self.resume_or_complete();
+                }
+            },
+            Rest::Completion => return self.resume_or_complete(),
+            &mut Rest::Facts { goal, ref mut candidates } => {
+                if let Some(fact) = candidates.next() {
+                    return self.match_fact(goal, fact);
+                }
+            }
+            &mut Rest::Answers { goal, ref mut next } => {
+                if let Some(answer) = next.some().map(|it| self.tables[it]) {
+                    *next = answer.next;
+                    return self.match_answer(goal, answer);
+                }
+            }
+            &mut Rest::NewAnswers { goal, consumer } => {
+                if let Some(answer) = self.tables.feed(consumer) {
+                    return self.match_answer(goal, answer);
+                }
+            }
+            &mut Rest::Integers { variable, ref mut next, last } => {
+                let number = Value::ground(self.terms.integer(*next));
+                if *next < last {
+                    *next += 1
+                } else {
+                    _ = self.points.pop()
+                }
+                return self.unify(variable, number);
+            }
+            &mut Rest::Branch(distance) => {
+                self.points.pop();
+                return self.go_to(self.position + distance);
+            }
+            &mut Rest::Return { table, goal } => {
+                self.points.pop();
+                return self.use_table(table, goal);
+            }
+        }
+        self.points.pop();
+        Ok(false)
+    }
+
+    /// Starts on a clause for the frame's call.
+    #[inline]
+    fn enter(&mut self, id: ClauseId) -> Flow {
+        let clause = self.index.clause(id);
+        let variables = match clause.body {
+            Body::Fact { .. } => 0,
+            Body::Rule { rule, .. } => self.index.rules[rule as usize].variables,
+        };
+        self.frame.base = self.bindings.allocate(variables);
+        if !self.unify(self.frame_call(), self.local(clause.head))? {
+            return Ok(false);
+        }
+        self.frame.clause = Some(id);
+        match clause.body {
+            Body::Rule { rule, .. } => self.go_to(self.index.rules[rule as usize].code.start),
+            Body::Fact { .. } => {
+                let outcome = self.fact_outcome(id);
+                self.require(outcome)?;
+                self.answer()
+            }
+        }
+    }
+
+    #[inline]
+    fn match_fact(&mut self, goal: Value, id: ClauseId) -> Flow {
+        let fact = self.index.clause(id);
+        let lists_proofs = self.mode() == Mode::Proofs;
+        if !lists_proofs && matches!(fact.body, Body::Fact { is_duplicate: true, .. })
+            || !self.unify(goal, Value::ground(fact.head))?
+        {
+            return Ok(false);
+        }
+        let literal = if lists_proofs { self.fact_proof(id) } else { self.fact_literal(id) };
+        self.require(literal)
+    }
+
+    #[inline]
+    pub(super) fn match_answer(&mut self, goal: Value, answer: Answer) -> Flow {
+        let value = self.bindings.instantiate(&self.terms, answer.term);
+        if self.unify(goal, value)? { self.require(answer.literal) } else { Ok(false) }
+    }
+
+    /// Records the frame's derivation as a rule for an answer.
+    #[inline]
+    fn answer(&mut self) -> Flow {
+        let term = self.export(self.frame_call())?;
+        let (id, first) = (self.frame.table, self.frame.first_literal as usize);
+        let table = &self.tables[id];
+        let predicate = self.index.predicate(table.predicate);
+        let keeps_rules = self.keeps_rules(predicate);
+        let is_certain = !keeps_rules && self.literals.len() == first;
+        let known =
+            if table.mode == Mode::Proofs { None } else { self.tables.find_answer(id, term) };
+        let literal = match known {
+            Some(answer) if is_certain => {
+                if let Some(atom) =
+                    std::mem::replace(&mut self.tables[answer].literal, Literal::TRUE).atom()
+                {
+                    self.formula.equate(atom, Literal::TRUE);
+                }
+                return Ok(false);
+            }
+            Some(answer) => self.tables[answer].literal,
+            None if table.answer_count >= MAX_ANSWERS
+                && table.is_recursive
+                && !predicate.is_pure =>
+            {
+                return Err(Limit::Answers.into());
+            }
+            None => {
+                let name = (predicate.kind != Kind::Helper).then_some(term);
+                let literal =
+                    if is_certain { Literal::TRUE } else { self.formula.atom(name).into() };
+                self.tables.add_answer(id, term, literal);
+                literal
+            }
+        };
+        let Some(atom) = literal.atom() else { return Ok(false) };
+        let site = self.frame.clause.and_then(|it| self.index.clause(it).site);
+        let body = &self.literals[first..];
+        if keeps_rules && body.iter().all(|it| self.formula.truth(it.0) == Some(true)) {
+            self.formula.set_truth(atom, true);
+        }
+        if self.detail == Detail::AsWritten {
+            let mut body = SmallVec::<[_; 8]>::from_slice(body);
+            body.sort_by_key(|&(_, position)| self.written_position(position));
+            self.formula.rule(atom, body.iter().map(|it| it.0), site);
+        } else {
+            self.formula.rule(atom, body.iter().map(|it| it.0), site);
+        }
+        Ok(false)
+    }
+
+    /// `call(Goal, Extra...)`
+    fn call_term(&mut self, call: Value) -> Flow {
+        let mut arguments: SmallVec<[Value; 8]> =
+            self.terms.arguments(call.term).iter().map(|&it| call.part(it)).collect();
+        let mut goal = self.callable(arguments.remove(0))?;
+        if !arguments.is_empty() {
+            let (name, own) = self.terms.parts(goal.term);
+            arguments.insert_many(0, own.iter().map(|&it| goal.part(it)));
+            goal = self.bindings.compound(&mut self.terms, name, &arguments);
+        }
+        match self.target(goal.term) {
+            Some(Target::Predicate(predicate)) => self.call(predicate, goal),
+            Some(Target::Builtin(builtin)) => self.call_builtin(builtin, goal, false),
+            None => self.call_undefined(goal),
+        }
+    }
+
+    pub(super) fn callable(&self, goal: Value) -> Result<Value, EvaluationError> {
+        let goal = self.bindings.resolve(goal);
+        match self.terms.name(goal.term) {
+            Some(_) => Ok(goal),
+            None if goal.is_variable() => Err(EvaluationError::Unbound),
+            None => Err(EvaluationError::WrongType { expected: "a goal" }),
+        }
+    }
+
+    pub(super) fn target(&self, goal: TermId) -> Option<Target> {
+        let (name, arguments) = self.terms.parts(goal);
+        self.index.targets.get(&(name, arguments.len())).copied()
+    }
+
+    pub(super) fn call_undefined(&mut self, goal: Value) -> Flow {
+        if !self.reach_broken(goal.term) && !self.index.program.undefined_fails {
+            let name = self.terms.name(goal.term).unwrap_or_default().to_owned();
+            self.raise(
+                FaultKind::Undefined { name, arity: self.terms.arguments(goal.term).len() },
+                None,
+            );
+        }
+        Ok(false)
+    }
+
+    fn call_builtin(&mut self, builtin: &Builtin, goal: Value, negated: bool) -> Flow {
+        self.tick(1)?;
+        let run = match builtin.action {
+            Action::Logical(run) | Action::Inspects(run) => run,
+            Action::Unsupported(feature) => {
+                self.raise(FaultKind::Unsupported(feature), None);
+                return Ok(false);
+            }
+            Action::Form(_) => unreachable!("forms are compiled, or called through the prelude"),
+        };
+        if negated || matches!(builtin.action, Action::Inspects(_)) {
+            self.note_inspection(goal);
+        }
+        let mark = self.bindings.mark();
+        let Self { terms, bindings, printed, .. } = self;
+        match run(&mut Invocation { terms, bindings, goal, printed })? {
+            Reply::Counts { variable, first, last } if !negated => {
+                if first <= last {
+                    self.push_point(Rest::Integers { variable, next: first, last });
+                }
+                Ok(false)
+            }
+            Reply::Counts { first, last, .. } => Ok(first > last),
+            Reply::Holds => Ok(!negated),
+            Reply::Fails => {
+                self.bindings.undo(mark);
+                Ok(negated)
+            }
+        }
+    }
+
+    /// Notes that what happens next depends on how far `value` is bound.
+    pub(super) fn note_inspection(&mut self, value: Value) {
+        let table = &mut self.tables[self.frame.table];
+        if !table.call.is_ground() && !table.is_sensitive {
+            table.is_sensitive = !self.bindings.is_ground(&self.terms, value);
+        }
+    }
+
+    /// A term of the running clause.
+    #[inline]
+    pub(super) fn local(&self, term: TermId) -> Value {
+        Value { term, base: self.frame.base }
+    }
+
+    #[inline]
+    pub(super) fn frame_call(&self) -> Value {
+        Value { term: self.tables[self.frame.table].call, base: self.frame.call_base }
+    }
+
+    #[inline]
+    pub(super) fn mode(&self) -> Mode {
+        self.tables[self.frame.table].mode
+    }
+
+    #[inline]
+    pub(super) fn unify(&mut self, left: Value, right: Value) -> Flow {
+        Ok(self.bindings.unify(&self.terms, left, right)?)
+    }
+
+    #[inline]
+    pub(super) fn export(&mut self, value: Value) -> Result<TermId, super::Halt> {
+        Ok(self.bindings.export(&mut self.terms, value)?)
+    }
+}

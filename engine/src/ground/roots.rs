@@ -1,0 +1,279 @@
+//! Grounds one query, observation or directive, and puts the results of all together.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fault::{EvaluationError, Fault, FaultKind, Limit};
+use super::grounding::{GroundObservation, GroundQuery, Grounding, Instance};
+use super::index::{Direction, Index, PredicateId, Role, Target};
+use super::machine::{FaultSet, Machine, Products};
+use super::request::{Detail, Goals, Request};
+use super::terms::{TermId, Terms};
+use crate::logic::Literal;
+use crate::program::Site;
+
+/// Something to ground, from the program or the request.
+#[derive(Clone, Copy)]
+pub(super) struct Task {
+    pub(super) site: Option<Site>,
+    role: Role,
+    parts: TermId,
+    body: Option<PredicateId>,
+}
+
+/// What a task found: each instance, and for an observation whether it is said to hold.
+#[derive(Clone, Default)]
+pub(super) struct Found {
+    instances: Vec<(Instance, bool)>,
+    pub(super) faults: FaultSet,
+}
+
+/// The tasks of a request, in the order of the program.
+pub(super) fn tasks(index: &Index, request: &Request<'_>, terms: &mut Terms) -> Vec<Task> {
+    let is_wanted = |role| match role {
+        Role::Observation => request.observations,
+        Role::Query | Role::Directive => matches!(request.goals, Goals::Queries),
+    };
+    let roots = index.roots.iter().filter(|root| is_wanted(root.role));
+    let mut tasks: Vec<_> = roots
+        .map(|it| Task { site: Some(it.site), role: it.role, parts: it.parts, body: it.body })
+        .collect();
+    if let Goals::These(goals) = request.goals {
+        tasks.extend(goals.iter().map(|&goal| {
+            let goal = terms.import(goal);
+            Task {
+                site: None,
+                role: Role::Query,
+                parts: terms.compound(TermId::TUPLE, &[goal]),
+                body: None,
+            }
+        }));
+    }
+    tasks
+}
+
+/// For each closure that the tasks ask about, the direction in which they share most atoms.
+pub(super) fn directions(
+    index: &Index,
+    tasks: &[Task],
+    terms: &Terms,
+) -> FxHashMap<PredicateId, Direction> {
+    let mut ends = FxHashMap::<PredicateId, [FxHashSet<TermId>; 2]>::default();
+    for task in tasks {
+        let (goal, _) = strip_negations(terms, terms.arguments(task.parts)[0]);
+        if let (name, &[from, to]) = terms.parts(goal)
+            && let Some(&Target::Predicate(predicate)) = index.targets.get(&(name, 2))
+            && index.predicate(predicate).closure.is_some()
+        {
+            // A variable that a body binds stands for many values.
+            for (seen, end) in ends.entry(predicate).or_default().iter_mut().zip([from, to]) {
+                seen.extend([end].into_iter().chain((!end.is_ground()).then_some(TermId::NIL)));
+            }
+        }
+    }
+    let direction = |[starts, ends]: [FxHashSet<_>; 2]| {
+        if starts.len() <= ends.len() { Direction::Left } else { Direction::Right }
+    };
+    ends.into_iter().map(|(predicate, ends)| (predicate, direction(ends))).collect()
+}
+
+impl Task {
+    pub(super) fn run(&self, machine: &mut Machine<'_>) -> Result<Found, Limit> {
+        let all_parts = match self.body {
+            Some(body) => machine.answers_of(body, self.parts)?,
+            None => vec![Instance { term: self.parts, literal: Literal::TRUE }],
+        };
+        let mut instances = Vec::new();
+        for parts in all_parts {
+            match self.role {
+                Role::Query => ask(machine, parts.term, self.body.is_some(), &mut instances)?,
+                Role::Observation => self.observe(machine, parts.term, &mut instances)?,
+                Role::Directive => {}
+            }
+        }
+        if self.body.is_some() {
+            let mut seen = FxHashSet::default();
+            instances.retain(|&(instance, holds): &(Instance, bool)| {
+                seen.insert((instance.term, holds))
+            });
+        }
+        machine.terms().sort_as_text(&mut instances, |(instance, _)| instance.term);
+        Ok(Found { instances, faults: machine.reached_faults() })
+    }
+
+    fn observe(
+        &self,
+        machine: &mut Machine<'_>,
+        parts: TermId,
+        found: &mut Vec<(Instance, bool)>,
+    ) -> Result<(), Limit> {
+        let terms = machine.terms();
+        let ((goal, negated), truth) =
+            (strip_negations(terms, terms.arguments(parts)[0]), terms.arguments(parts)[1]);
+        if truth != TermId::TRUE && truth != TermId::FALSE {
+            let error = EvaluationError::WrongType { expected: "`true` or `false`" };
+            let kind = FaultKind::Evaluation { goal: truth, error };
+            machine.add_fault(Fault { kind, site: self.site, calls: Vec::new() });
+            return Ok(());
+        }
+        let holds = (truth == TermId::TRUE) != negated;
+        let mut answers = machine.answers(goal)?;
+        if answers.is_empty() {
+            answers.push(Instance { term: goal, literal: Literal::FALSE });
+        }
+        found.extend(
+            answers
+                .into_iter()
+                .map(|it| (Instance { literal: it.literal.negated_if(!holds), ..it }, holds)),
+        );
+        Ok(())
+    }
+}
+
+fn ask(
+    machine: &mut Machine<'_>,
+    parts: TermId,
+    has_body: bool,
+    found: &mut Vec<(Instance, bool)>,
+) -> Result<(), Limit> {
+    let terms = machine.terms();
+    let (goal, negated) = strip_negations(terms, terms.arguments(parts)[0]);
+    let mut answers = machine.answers(goal)?;
+    if answers.is_empty() && (goal.is_ground() || negated || has_body) {
+        answers.push(Instance { term: goal, literal: Literal::FALSE });
+    }
+    if negated {
+        for answer in &mut answers {
+            *answer = Instance {
+                term: machine.terms().compound(TermId::NOT, &[answer.term]),
+                literal: !answer.literal,
+            };
+        }
+    }
+    found.extend(answers.into_iter().map(|answer| (answer, true)));
+    Ok(())
+}
+
+fn strip_negations(terms: &Terms, mut goal: TermId) -> (TermId, bool) {
+    let mut negated = false;
+    while let (TermId::NOT, &[inner]) = terms.parts(goal) {
+        (goal, negated) = (inner, !negated);
+    }
+    (goal, negated)
+}
+
+pub(super) fn assemble(
+    index: &Index,
+    detail: Detail,
+    results: impl Iterator<Item = (Task, Found)>,
+    products: Products,
+) -> Grounding {
+    let mut assembly = Assembly::new(index, products);
+    for (task, found) in results {
+        match (task.role, task.site) {
+            (Role::Query, _) => assembly.add_query(task, found),
+            (Role::Observation, Some(site)) => assembly.add_observation(site, task, found),
+            _ => {}
+        }
+    }
+    assembly.finish(index, detail)
+}
+
+struct Assembly {
+    products: Products,
+    /// Each with its own faults and with those of the observations above it.
+    queries: Vec<(GroundQuery, [FaultSet; 2])>,
+    observations: Vec<GroundObservation>,
+    /// The left-out statements that could change any answer.
+    everywhere: FaultSet,
+    /// The faults of the observations so far.
+    observed: FaultSet,
+}
+
+impl Assembly {
+    fn new(index: &Index, mut products: Products) -> Self {
+        let everywhere = index
+            .broken
+            .get(&None)
+            .map_or(FaultSet::default(), |it| products.faults.add_broken(it));
+        Self {
+            products,
+            queries: Vec::new(),
+            observations: Vec::new(),
+            everywhere,
+            observed: everywhere,
+        }
+    }
+
+    fn add_query(&mut self, task: Task, found: Found) {
+        let term = self.products.terms.arguments(task.parts)[0];
+        let instances: Vec<_> = found.instances.into_iter().map(|(instance, _)| instance).collect();
+        let asked = instances.iter().filter(|_| task.site.is_none());
+        let any = self.products.formula.any(&asked.map(|it| it.literal).collect::<Vec<_>>());
+        let (given, is_ground) = (self.observations.len(), term.is_ground() && task.body.is_none());
+        let query = GroundQuery {
+            goal: task.site,
+            term,
+            given,
+            is_ground,
+            instances,
+            any,
+            faults: Vec::new(),
+        };
+        self.queries.push((query, [found.faults, self.observed]));
+    }
+
+    fn add_observation(&mut self, goal: Site, task: Task, mut found: Found) {
+        let Products { terms, faults, .. } = &mut self.products;
+        if found.faults.is_fatal() {
+            let (term, negated) = strip_negations(terms, terms.arguments(task.parts)[0]);
+            let holds = (terms.arguments(task.parts)[1] != TermId::FALSE) != negated;
+            found.instances = vec![(Instance { term, literal: Literal::TRUE }, holds)];
+        }
+        self.observed = faults.union(self.observed, found.faults);
+        let own = faults.union(self.everywhere, found.faults);
+        self.observations.extend(found.instances.into_iter().map(
+            |(Instance { term, literal }, holds)| GroundObservation {
+                goal,
+                term,
+                holds,
+                literal,
+                faults: faults.members(own).to_vec(),
+            },
+        ));
+    }
+
+    fn finish(self, index: &Index, detail: Detail) -> Grounding {
+        let Products { terms, formula, mut faults, mut reached, .. } = self.products;
+        let mut observations = self.observations;
+        let condition = |(mut query, [own, mut observed]): (GroundQuery, [FaultSet; 2])| {
+            if !index.program.observes_in_order {
+                (query.given, observed) = (observations.len(), self.observed);
+            }
+            let all = faults.union(own, observed);
+            if all.is_fatal() {
+                (query.instances, query.any) = (Vec::new(), Literal::FALSE);
+            }
+            GroundQuery { faults: faults.members(all).to_vec(), ..query }
+        };
+        let mut queries: Vec<_> = self.queries.into_iter().map(condition).collect();
+        let literals = queries
+            .iter_mut()
+            .flat_map(|query| {
+                query.instances.iter_mut().map(|it| &mut it.literal).chain([&mut query.any])
+            })
+            .chain(observations.iter_mut().map(|it| &mut it.literal))
+            .chain(reached.iter_mut().map(|it| &mut it.literal));
+        let (logic, sources) = formula.finish(literals, detail == Detail::Simplified);
+        let program = index.program.clone();
+        Grounding {
+            logic,
+            queries,
+            observations,
+            faults: faults.all,
+            program,
+            terms,
+            sources,
+            reached,
+        }
+    }
+}
