@@ -223,8 +223,7 @@ fn is_inert(head: Head) -> bool {
 /// Why a goal that no rule is for does not hold.
 fn dead_end(goal: Term) -> &'static str {
     let Some((name, arity)) = predicate(goal) else { return "fails" };
-    let is_builtin =
-        problens_engine::ground::BUILTINS.iter().any(|it| (it.name, it.arity) == (name, arity));
+    let is_builtin = problens_engine::ground::Builtin::find(name, arity).is_some();
     match name {
         "\\+" => "negates something certain",
         ";" => "has no branch that holds",
