@@ -37,7 +37,7 @@ pub fn is_connective(name: &str, arity: usize) -> bool {
 }
 
 /// If `name/arity` calls its argument at `index`, the number of arguments it adds to it.
-fn called_argument(name: &str, arity: usize, index: usize) -> Option<usize> {
+pub fn called_argument(name: &str, arity: usize, index: usize) -> Option<usize> {
     match (name, arity, index) {
         _ if is_connective(name, arity) => Some(0),
         ("once" | "possible", 1, 0) | ("forall", 2, _) | ("subquery", 2.., 0) => Some(0),

@@ -33,7 +33,7 @@ mod view;
 pub use chunks::next_cut;
 pub use dialect::Dialect;
 pub use format::{Respacing, format, respacings};
-pub use goals::{Goal, Role, is_connective};
+pub use goals::{Goal, Role, called_argument, is_connective};
 pub use kind::{Language, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken};
 pub use lexer::{Token, tokens};
 pub use names::{atom_name, atom_spelling, string_text};

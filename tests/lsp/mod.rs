@@ -1,3 +1,8 @@
 //! The real binary as a language server, over standard input and output.
 
+mod consulting;
+mod documents;
+mod long_work;
+mod robustness;
 mod session;
+mod typing;

@@ -24,7 +24,7 @@ fn numbers_follow_edits() {
     editor.replace("m.pl", "reach(X, Y) :-", "0.5::cites(p3, p1).\nreach(X, Y) :-");
     assert_eq!(editor.hints("m.pl"), ["6: = 0.86"]);
     let hover = editor.hover("m.pl", "reach(p3");
-    assert!(hover.contains("0.86") && hover.contains("`reach(p3,p1)`"), "{hover}");
+    assert!(hover.starts_with("`reach(p3, p1)` **0.86**"), "{hover}");
 
     assert_eq!(editor.request("shutdown", Value::Null), Value::Null);
     editor.notify("exit", Value::Null);

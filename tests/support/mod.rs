@@ -2,3 +2,4 @@
 
 pub(crate) mod command;
 pub(crate) mod editor;
+pub(crate) mod programs;

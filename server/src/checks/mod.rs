@@ -28,6 +28,7 @@ use rustc_hash::FxHashMap;
 use self::arguments::Conditions;
 use self::passage::{Finding, Passage};
 use self::whole::Whole;
+pub(crate) use self::wording::line_end;
 use crate::diagnostic::{Diagnostic, Fix};
 use crate::source::{self, Chunk, Db, Dialect, File, Span};
 

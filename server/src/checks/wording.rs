@@ -54,6 +54,6 @@ pub(super) fn nearest<'a>(
 }
 
 /// How the lines of a text end.
-pub(super) fn line_end(text: &str) -> &'static str {
+pub(crate) fn line_end(text: &str) -> &'static str {
     if text.find('\n').is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" }
 }

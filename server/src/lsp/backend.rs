@@ -10,11 +10,12 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use super::capabilities::Support;
-use super::event::{Event, Events};
+use super::event::{Event, Events, Need};
+use super::handlers::{Reply, actions, live, navigation, structure, symbols, tokens, typing};
 use super::outbox::Outbox;
 use super::snapshot::Snapshot;
 use super::transport::Output;
-use super::{explain, handlers, owner, requests};
+use super::{explain, owner, requests};
 use crate::settings::Settings;
 use crate::source::File;
 
@@ -34,7 +35,7 @@ struct Session {
 }
 
 /// Answers a request about an open program.
-type Handler<Params, T> = fn(&Snapshot, File, &Params) -> Result<Option<T>>;
+type Handler<Params, T> = fn(&Snapshot, File, &Params) -> Reply<T>;
 
 impl Backend {
     pub(super) fn new(client: Client, output: Output) -> Self {
@@ -69,19 +70,43 @@ impl Backend {
         uri: Uri,
         params: Params,
         handler: Handler<Params, T>,
-    ) -> Result<Option<T>> {
-        self.ask(Some(uri.clone()), false, on_program(uri, params, handler)).await
+    ) -> Reply<T> {
+        self.read_with(Need::Text, uri, params, handler).await
+    }
+
+    async fn read_at<T: Send + 'static>(
+        &self,
+        at: TextDocumentPositionParams,
+        handler: Handler<Position, T>,
+    ) -> Reply<T> {
+        self.read(at.text_document.uri, at.position, handler).await
+    }
+
+    async fn read_with<Params: Send + 'static, T: Send + 'static>(
+        &self,
+        need: Need,
+        uri: Uri,
+        params: Params,
+        handler: Handler<Params, T>,
+    ) -> Reply<T> {
+        self.ask(need, Some(uri.clone()), move |snapshot| {
+            snapshot
+                .documents
+                .program(&uri)
+                .map_or(Ok(None), |file| handler(snapshot, file, &params))
+        })
+        .await
     }
 
     async fn ask<T: Send + 'static>(
         &self,
+        need: Need,
         document: Option<Uri>,
-        waits_for_inference: bool,
         work: impl Fn(&Snapshot) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let session = self.session.get().ok_or_else(Error::invalid_request)?;
         let id = self.last_request.fetch_add(1, Ordering::Relaxed);
-        requests::ask(&session.events, id, document, waits_for_inference, work).await
+        requests::ask(&session.events, id, document, need, work).await
     }
 
     fn send(&self, event: Event) {
@@ -105,16 +130,6 @@ impl Backend {
     }
 }
 
-fn on_program<Params, T>(
-    uri: Uri,
-    params: Params,
-    handler: Handler<Params, T>,
-) -> impl Fn(&Snapshot) -> Result<Option<T>> {
-    move |snapshot| {
-        snapshot.documents.program(&uri).map_or(Ok(None), |file| handler(snapshot, file, &params))
-    }
-}
-
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let support = Support::of(&params.capabilities);
@@ -123,6 +138,12 @@ impl LanguageServer for Backend {
             support,
         });
         self.configure(&params.initialization_options.unwrap_or_default());
+        #[expect(deprecated, reason = "an editor with one folder may send only this")]
+        let root = params.root_uri;
+        let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
+        let added: Vec<_> = folders.collect();
+        let added = if added.is_empty() { root.into_iter().collect() } else { added };
+        self.send(Event::Folders { added, removed: Vec::new() });
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         Ok(InitializeResult {
             capabilities: support.server_capabilities(),
@@ -177,21 +198,140 @@ impl LanguageServer for Backend {
         }
     }
 
-    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        let uri = params.text_document.uri;
-        self.ask(Some(uri.clone()), true, on_program(uri, params.range, handlers::hints)).await
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let uris = |folders: Vec<WorkspaceFolder>| folders.into_iter().map(|it| it.uri).collect();
+        self.send(Event::Folders {
+            added: uris(params.event.added),
+            removed: uris(params.event.removed),
+        });
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         self.read(params.text_document.uri, (), explain::lenses).await
     }
 
-    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        let at = params.text_document_position_params;
-        self.read(at.text_document.uri, at.position, handlers::hover).await
+    async fn inlay_hint(&self, params: InlayHintParams) -> Reply<Vec<InlayHint>> {
+        self.read_with(Need::Inference, params.text_document.uri, params.range, live::hints).await
     }
 
-    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.read(params.text_document.uri, (), |_, _, ()| Ok(None)).await
+    async fn hover(&self, params: HoverParams) -> Reply<Hover> {
+        self.read_at(params.text_document_position_params, live::hover).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Reply<CompletionResponse> {
+        self.read_at(params.text_document_position, typing::completion).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Reply<SignatureHelp> {
+        self.read_at(params.text_document_position_params, typing::signature_help).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Reply<GotoDefinitionResponse> {
+        self.read_at(params.text_document_position_params, navigation::definition).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Reply<Vec<Location>> {
+        let at = params.text_document_position;
+        let asked = (at.position, params.context);
+        self.read_with(Need::Workspace, at.text_document.uri, asked, navigation::references).await
+    }
+
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Reply<Vec<DocumentHighlight>> {
+        self.read_at(params.text_document_position_params, navigation::highlights).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Reply<Vec<DocumentLink>> {
+        self.read(params.text_document.uri, (), navigation::links).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Reply<PrepareRenameResponse> {
+        self.read_at(params, actions::prepare_rename).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Reply<WorkspaceEdit> {
+        let at = params.text_document_position;
+        let asked = (at.position, params.new_name);
+        self.read_with(Need::Workspace, at.text_document.uri, asked, actions::rename).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Reply<CodeActionResponse> {
+        self.read(params.text_document.uri.clone(), params, actions::code_actions).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Reply<Vec<TextEdit>> {
+        self.read(params.text_document.uri, None, actions::format).await
+    }
+
+    async fn range_formatting(
+        &self,
+        params: DocumentRangeFormattingParams,
+    ) -> Reply<Vec<TextEdit>> {
+        self.read(params.text_document.uri, Some(params.range), actions::format).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Reply<DocumentSymbolResponse> {
+        self.read(params.text_document.uri, (), symbols::outline).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Reply<WorkspaceSymbolResponse> {
+        self.ask(Need::Workspace, None, move |it| symbols::search(it, &params.query)).await
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Reply<Vec<CallHierarchyItem>> {
+        self.read_at(params.text_document_position_params, symbols::callable).await
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Reply<Vec<CallHierarchyIncomingCall>> {
+        let uri = Some(params.item.uri.clone());
+        self.ask(Need::Workspace, uri, move |it| symbols::callers(it, &params.item)).await
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Reply<Vec<CallHierarchyOutgoingCall>> {
+        let uri = Some(params.item.uri.clone());
+        self.ask(Need::Text, uri, move |it| symbols::callees(it, &params.item)).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Reply<Vec<FoldingRange>> {
+        self.read(params.text_document.uri, (), structure::folds).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Reply<Vec<SelectionRange>> {
+        let cursors = params.positions;
+        self.read(params.text_document.uri, cursors, |it, file, at| {
+            structure::selections(it, file, at)
+        })
+        .await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Reply<SemanticTokensResult> {
+        let tokens = self.read(params.text_document.uri, None, tokens::tokens).await?;
+        Ok(tokens.map(Into::into))
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Reply<SemanticTokensRangeResult> {
+        let tokens =
+            self.read(params.text_document.uri, Some(params.range), tokens::tokens).await?;
+        Ok(tokens.map(Into::into))
     }
 }

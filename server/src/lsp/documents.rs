@@ -17,6 +17,8 @@ pub(super) struct Documents {
     pub(super) db: Database,
     encoding: Encoding,
     open: Arc<FxHashMap<PathBuf, Document>>,
+    /// The programs in the editor's folders when they were last looked for.
+    pub(super) workspace: Arc<[File]>,
 }
 
 #[derive(Clone)]
@@ -32,7 +34,7 @@ struct Document {
 
 impl Documents {
     pub(super) fn new(encoding: Encoding) -> Self {
-        Self { db: Database::default(), encoding, open: Arc::default() }
+        Self { db: Database::default(), encoding, open: Arc::default(), workspace: Arc::default() }
     }
 
     pub(super) fn open(&mut self, item: TextDocumentItem) -> File {
@@ -91,6 +93,11 @@ impl Documents {
         let mut programs: Vec<_> = self.open.iter().filter(|(_, it)| it.is_program).collect();
         programs.sort_by_key(|&(path, _)| path);
         programs.into_iter().map(|(_, document)| document.file).collect()
+    }
+
+    /// A file that is open or has been read.
+    pub(super) fn known_file(&self, uri: &Uri) -> Option<File> {
+        self.program(uri).or_else(|| self.db.known_file(&uri::path(uri)))
     }
 
     /// The editor's own spelling for an open file. An embedded library has no URI.

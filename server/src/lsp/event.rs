@@ -19,6 +19,10 @@ pub(super) enum Event {
     Change(DidChangeTextDocumentParams),
     Close(Uri),
     DiskChanged,
+    Folders {
+        added: Vec<Uri>,
+        removed: Vec<Uri>,
+    },
     Configure(Settings),
     Request(Request),
     CancelRequest(RequestId),
@@ -38,9 +42,18 @@ pub(super) struct Request {
     pub(super) id: RequestId,
     /// The document whose next edit makes the answer useless.
     pub(super) document: Option<Uri>,
-    pub(super) waits_for_inference: bool,
+    pub(super) need: Need,
     /// Computes and sends the answer, or sends the error. It is called again if it unwinds.
     pub(super) answer: Answer,
+}
+
+/// What must be at hand before a request is answered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    Text,
+    /// The programs in the editor's folders, as they are on disk now.
+    Workspace,
+    Inference,
 }
 
 pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) + Send>;

@@ -15,9 +15,9 @@ use super::outbox::Progress;
 use super::roots::{Root, Roots};
 use super::snapshot::Snapshot;
 use super::worker;
-use crate::checks;
 use crate::inference::{self, Analysis};
 use crate::source::{self, File};
+use crate::{checks, editing};
 
 /// How many jobs of each kind run at once.
 const PLACES: usize = 2;
@@ -142,6 +142,7 @@ impl Job {
 fn check(snapshot: &Snapshot, root: File, found: impl Fn(Finding)) {
     let report = Report::new(snapshot, &checks::diagnostics(snapshot.db(), root));
     found(Finding::Checked(report, source::dependencies(snapshot.db(), root).to_vec()));
+    editing::prepare(snapshot.db(), root);
 }
 
 fn infer(snapshot: &Snapshot, root: File, found: impl Fn(Finding)) {

@@ -21,9 +21,12 @@ mod publisher;
 mod requests;
 mod roots;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod uri;
 mod worker;
+mod workspace;
 
 use std::process::ExitCode;
 

@@ -1,5 +1,6 @@
 //! The thread that owns the database, and decides what happens next.
 
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -8,17 +9,17 @@ use tower_lsp_server::ls_types::{MessageType, ProgressToken, Uri};
 use super::capabilities::Support;
 use super::disk::Disk;
 use super::documents::Documents;
-use super::event::{Event, Events, Finding, JobId, Request};
+use super::event::{Event, Events, Finding, JobId, Need, Request};
 use super::jobs::{Jobs, Kind};
 use super::outbox::Outbox;
 use super::publisher::Publisher;
 use super::requests::Requests;
 use super::roots::{Ending, Roots};
 use super::snapshot::Snapshot;
-use super::uri;
 use super::worker::{self, Outcome};
+use super::{uri, workspace};
 use crate::settings::Settings;
-use crate::source::File;
+use crate::source::{Db, File};
 
 /// How often the clock is consulted while jobs run.
 const TICK: Duration = Duration::from_millis(25);
@@ -30,6 +31,7 @@ struct Owner {
     settings: Settings,
     documents: Documents,
     disk: Disk,
+    folders: Vec<PathBuf>,
     roots: Roots,
     jobs: Jobs,
     requests: Requests,
@@ -48,6 +50,7 @@ pub(super) fn spawn(outbox: Outbox, support: Support) -> Events {
         settings: Settings::default(),
         documents: Documents::new(support.encoding),
         disk: Disk::default(),
+        folders: Vec::new(),
         roots: Roots::default(),
         jobs: Jobs::default(),
         requests: Requests::default(),
@@ -93,7 +96,16 @@ impl Owner {
             }
             Event::DiskChanged => self.poll_disk(),
             Event::Configure(settings) => self.configure(settings),
-            Event::Request(request) => self.requests.push(request),
+            Event::Folders { added, removed } => {
+                self.folders.retain(|folder| removed.iter().all(|it| uri::path(it) != *folder));
+                self.folders.extend(added.iter().map(uri::path));
+            }
+            Event::Request(request) => {
+                if request.need == Need::Workspace {
+                    self.read_workspace();
+                }
+                self.requests.push(request);
+            }
             Event::CancelRequest(id) => self.requests.cancel(id),
             Event::RequestEnded(request, outcome) => self.requests.end(request, outcome),
             Event::StopJob(id) => self.stop_job(id),
@@ -138,10 +150,18 @@ impl Owner {
     }
 
     fn poll_disk(&mut self) {
-        for file in self.disk.poll() {
-            if self.documents.reload(file) {
-                self.roots.invalidate(file);
-            }
+        self.disk.poll().into_iter().for_each(|file| self.reload(file));
+    }
+
+    fn read_workspace(&mut self) {
+        let paths = workspace::program_paths(&self.folders);
+        self.documents.workspace = paths.iter().map(|path| self.documents.db.file(path)).collect();
+        self.documents.workspace.clone().iter().for_each(|&file| self.reload(file));
+    }
+
+    fn reload(&mut self, file: File) {
+        if self.documents.reload(file) {
+            self.roots.invalidate(file);
         }
     }
 
@@ -227,7 +247,7 @@ impl Owner {
 fn snapshot_for(request: &Request, roots: &mut Roots, snapshot: Snapshot) -> Option<Snapshot> {
     let file = request.document.as_ref().and_then(|uri| snapshot.documents.program(uri));
     let Some(root) = file.and_then(|file| roots.get_mut(file)) else { return Some(snapshot) };
-    if request.waits_for_inference {
+    if request.need == Need::Inference {
         // An editor that cannot be told to ask again would keep an interim result for good.
         let has_interim = root.current.analysis.is_some() && snapshot.support.hint_refresh;
         if root.current.ending.is_none() && !has_interim {

@@ -12,6 +12,15 @@ pub(super) enum Encoding {
     Utf16,
 }
 
+impl Encoding {
+    pub(super) fn width(self, text: &str) -> u32 {
+        match self {
+            Self::Utf8 => text.len() as u32,
+            Self::Utf16 => WideEncoding::Utf16.measure(text) as u32,
+        }
+    }
+}
+
 /// The positions of one file. Whatever lies outside its text is moved to the nearest place within.
 pub(super) struct Positions<'a> {
     text: &'a str,

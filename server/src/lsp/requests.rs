@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::Uri;
 
-use super::event::{Event, Events, Request, RequestId};
+use super::event::{Event, Events, Need, Request, RequestId};
 use super::snapshot::Snapshot;
 use super::worker::{self, Outcome};
 
@@ -19,7 +19,7 @@ pub(super) async fn ask<T: Send + 'static>(
     events: &Events,
     id: RequestId,
     document: Option<Uri>,
-    waits_for_inference: bool,
+    need: Need,
     work: impl Fn(&Snapshot) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let (sender, reply) = oneshot::channel();
@@ -28,7 +28,7 @@ pub(super) async fn ask<T: Send + 'static>(
         let result = snapshot.and_then(&work);
         sender.take().map(|sender| sender.send(result));
     });
-    events.send(Event::Request(Request { id, document, waits_for_inference, answer })).ok();
+    events.send(Event::Request(Request { id, document, need, answer })).ok();
     let _guard = CancelOnDrop(events, id);
     reply.await.unwrap_or_else(|_| Err(Error::internal_error()))
 }

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tower_lsp_server::ls_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
 
 use super::capabilities::Support;
 use super::documents::Documents;
 use super::positions::Positions;
 use crate::diagnostic::Edit;
+use crate::editing::Scope;
 use crate::inference::Analysis;
 use crate::settings::Settings;
-use crate::source::{Database, File, Span, TextSize};
+use crate::source::{self, Database, File, Span, TextSize};
 
 /// An edit unwinds whatever is reading one.
 pub(super) struct Snapshot {
@@ -26,6 +27,24 @@ pub(super) struct Snapshot {
 impl Snapshot {
     pub(super) fn db(&self) -> &Database {
         &self.documents.db
+    }
+
+    /// `file` among the open programs, which may consult it.
+    pub(super) fn scope(&self, file: File) -> Scope<'_> {
+        Scope::new(self.db(), file, &self.documents.programs())
+    }
+
+    /// `file` among all the programs of the workspace.
+    pub(super) fn workspace_scope(&self, file: File) -> Scope<'_> {
+        Scope::new(self.db(), file, &self.program_files())
+    }
+
+    /// The open programs, what they consult, and the other programs of the workspace.
+    pub(super) fn program_files(&self) -> Vec<File> {
+        let open = self.documents.programs().into_iter();
+        let consulted = open.flat_map(|program| source::files(self.db(), program));
+        let mut seen = FxHashSet::default();
+        consulted.chain(&*self.documents.workspace).copied().filter(|&it| seen.insert(it)).collect()
     }
 
     pub(super) fn positions(&self, file: File) -> Positions<'_> {

@@ -124,6 +124,11 @@ impl Connection {
 }
 
 impl Output {
+    #[cfg(test)]
+    pub(super) fn unread() -> Self {
+        Self(mpsc::channel().0)
+    }
+
     pub(super) fn send(&self, message: &impl Serialize) {
         let body = serde_json::to_vec(message).expect("messages are JSON values");
         self.0.send(Outgoing::Message(body)).ok();

@@ -1,18 +1,15 @@
 //! Hints and hovers.
 
-use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
+use super::Reply;
+use crate::editing::{self, Description};
 use crate::live;
 use crate::lsp::snapshot::Snapshot;
 use crate::markup::Markup;
 use crate::source::{File, Span};
 
-pub(in crate::lsp) fn hints(
-    snapshot: &Snapshot,
-    file: File,
-    range: &Range,
-) -> Result<Option<Vec<InlayHint>>> {
+pub(crate) fn hints(snapshot: &Snapshot, file: File, range: &Range) -> Reply<Vec<InlayHint>> {
     let Some(analysis) = &snapshot.analysis else { return Ok(Some(Vec::new())) };
     let positions = snapshot.positions(file);
     let range = positions.text_range(*range);
@@ -30,24 +27,27 @@ pub(in crate::lsp) fn hints(
     Ok(Some(hints.into_iter().map(hint).collect()))
 }
 
-pub(in crate::lsp) fn hover(
-    snapshot: &Snapshot,
-    file: File,
-    position: &Position,
-) -> Result<Option<Hover>> {
-    let (db, markup) = (snapshot.db(), snapshot.support.hover_markup);
-    let (offset, analysis) = (snapshot.offset(file, *position), snapshot.analysis.as_deref());
-    let hover = live::hover(db, file, analysis, offset, &snapshot.settings, markup);
-    Ok(hover.map(|hover| Hover {
-        contents: HoverContents::Markup(markup_content(markup, hover.text)),
-        range: Some(snapshot.range(Span { file, range: hover.range })),
-    }))
-}
-
-pub(super) fn markup_content(markup: Markup, value: String) -> MarkupContent {
-    let kind = match markup {
-        Markup::Markdown => MarkupKind::Markdown,
-        Markup::Plain => MarkupKind::PlainText,
+/// A variable's values or a weight's coins, then the atom's probability, then its predicate.
+pub(crate) fn hover(snapshot: &Snapshot, file: File, position: &Position) -> Reply<Hover> {
+    let (scope, offset) = (snapshot.scope(file), snapshot.offset(file, *position));
+    let (settings, markup) = (&snapshot.settings, snapshot.support.hover_markup);
+    let analysis = snapshot.analysis.as_deref();
+    let queried = analysis.map(|analysis| &analysis.grounding);
+    let parts = [
+        editing::describe_instances(&scope, offset, queried, settings.limits(), markup),
+        live::hover(snapshot.db(), file, analysis, offset, settings, markup)
+            .map(|live::Hover { range, text }| Description { range, text }),
+        editing::describe_predicate(&scope, offset, markup),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    let Some(range) = parts.first().map(|first| first.range) else { return Ok(None) };
+    let (kind, separator) = match markup {
+        Markup::Markdown => (MarkupKind::Markdown, "\n\n---\n\n"),
+        Markup::Plain => (MarkupKind::PlainText, "\n\n"),
     };
-    MarkupContent { kind, value }
+    let value = parts.into_iter().map(|part| part.text).collect::<Vec<_>>().join(separator);
+    Ok(Some(Hover {
+        contents: HoverContents::Markup(MarkupContent { kind, value }),
+        range: Some(snapshot.range(Span { file, range })),
+    }))
 }

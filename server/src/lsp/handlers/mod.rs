@@ -1,5 +1,12 @@
 //! Each feature's plain data in the protocol's terms.
 
-mod live;
+pub(super) mod actions;
+pub(super) mod live;
+pub(super) mod navigation;
+pub(super) mod structure;
+pub(super) mod symbols;
+pub(super) mod tokens;
+pub(super) mod typing;
 
-pub(super) use live::{hints, hover};
+/// The answer to a request, which may be null.
+pub(super) type Reply<T> = tower_lsp_server::jsonrpc::Result<Option<T>>;

@@ -1,0 +1,312 @@
+//! Renaming that changes no answer. Where that cannot be promised, it is refused with the reason.
+
+use std::ops::ControlFlow;
+
+use problens_syntax::{
+    Element, Form, Statement, SyntaxKind, atom_name, atom_spelling, called_argument, is_connective,
+    parse, string_text, tokens,
+};
+
+use super::names::{Meaning, Mention, Predicate, builtins, mentions};
+use super::navigation::{at_name, places};
+use super::scope::Scope;
+use super::text::{Tree, has_word};
+use crate::diagnostic::Edit;
+use crate::source::{self, Dialect, File, Span, TextRange, TextSize};
+
+/// Atoms that mean something to arithmetic, observations or lists.
+const RESERVED_ATOMS: &[&str] =
+    &["true", "false", "none", "fail", "pi", "e", "inf", "nan", "epsilon", "[]", "?"];
+/// Names whose clauses are not ordinary clauses.
+const RESERVED_PREDICATES: &[&str] = &["query", "evidence"];
+/// Builtins that turn data into goals or goals into data.
+const REFLECTIVE: &[&str] = &["=..", "functor", "clause", "subquery", "aggregate"];
+/// Builtins and library predicates whose results depend on the order of names.
+const ORDERING: &[&str] = &[
+    "@<",
+    "@>",
+    "@=<",
+    "@>=",
+    "compare",
+    "sort",
+    "msort",
+    "all",
+    "all_or_none",
+    "max_member",
+    "min_member",
+    "list_to_set",
+    "cut",
+];
+
+/// The name at the cursor, if it is of a kind that can be renamed.
+pub fn renamable(scope: &Scope<'_>, offset: TextSize) -> Result<TextRange, String> {
+    let range = at_name(scope, offset, |_, it| Some(check_old(scope, it).map(|()| it.range())));
+    range.unwrap_or_else(|| Err(nothing_to_rename()))
+}
+
+/// The edits that give `new_name` to the predicate, constant or variable at the cursor.
+pub fn rename(scope: &Scope<'_>, offset: TextSize, new_name: &str) -> Result<Vec<Edit>, String> {
+    let edits = at_name(scope, offset, |statement, mention| {
+        Some(edits(&scope.widened(mention.meaning.name()), statement, mention, new_name.trim()))
+    });
+    edits.unwrap_or_else(|| Err(nothing_to_rename()))
+}
+
+fn edits(
+    scope: &Scope<'_>,
+    statement: Statement<'_>,
+    mention: &Mention<'_>,
+    new_name: &str,
+) -> Result<Vec<Edit>, String> {
+    check_old(scope, mention)?;
+    let spelling = spelling(scope.dialect, &mention.meaning, new_name)?;
+    let (old, new) = (&mention.meaning, renamed(&mention.meaning, &spelling));
+    if *old == new {
+        return Ok(Vec::new());
+    }
+    match (old, &new) {
+        (Meaning::Variable(_), _) if mentions(statement).iter().any(|it| it.meaning == new) => {
+            return Err(format!("`{spelling}` is already a variable of this statement"));
+        }
+        (Meaning::Variable(_), _) => {}
+        (Meaning::Predicate(old), Meaning::Predicate(new)) => check_predicate(scope, old, new)?,
+        _ => check_constant(scope, old, &new)?,
+    }
+    let places = places(scope, &scope.files, statement, mention).into_iter();
+    Ok(places.map(|place| Edit { span: place.span, text: spelling.clone() }).collect())
+}
+
+fn nothing_to_rename() -> String {
+    "Only a predicate, a constant or a variable can be renamed".to_owned()
+}
+
+fn check_old(scope: &Scope<'_>, mention: &Mention<'_>) -> Result<(), String> {
+    let name = mention.token.text();
+    match &mention.meaning {
+        Meaning::Number(_) | Meaning::Functor(..) => Err(nothing_to_rename()),
+        Meaning::Unknown(_) => Err("Mend the syntax error in this statement first".to_owned()),
+        Meaning::Atom(atom) if RESERVED_ATOMS.contains(&&**atom) => {
+            Err(format!("`{name}` has a meaning of its own in ProbLog"))
+        }
+        Meaning::Predicate(predicate) => {
+            let profile = scope.profile(predicate);
+            let is_operator = mention.token.kind() != SyntaxKind::Name;
+            if profile.as_ref().is_some_and(|profile| profile.is_library(scope.db)) {
+                Err(format!("`{name}` belongs to a library"))
+            } else if scope.tables.iter().any(|table| table.predicate == *predicate) {
+                Err(format!("`{name}` is loaded from a table; rename it in `csv_load` by hand"))
+            } else if is_operator
+                || predicate.builtin(scope.dialect).is_some()
+                    && !profile.is_some_and(|profile| profile.is_defined())
+            {
+                Err(format!("`{name}` is built in"))
+            } else {
+                Ok(())
+            }
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The token to write for a new name, with any quotes that it needs.
+fn spelling(dialect: Dialect, old: &Meaning<'_>, name: &str) -> Result<String, String> {
+    let (kind, rule) = match (old, dialect) {
+        (Meaning::String(_), _) => (SyntaxKind::String, "a string cannot hold a quote"),
+        (Meaning::Variable(_), Dialect::Probalog) => {
+            (SyntaxKind::Variable, "a variable is a word that starts with a small letter")
+        }
+        (Meaning::Variable(_), Dialect::Problog) => {
+            (SyntaxKind::Variable, "a variable is a word that starts with a capital or `_`")
+        }
+        (_, Dialect::Probalog) => {
+            (SyntaxKind::Name, "a predicate is a word that starts with a capital")
+        }
+        (_, Dialect::Problog) => {
+            (SyntaxKind::Name, "a name is in quotes, or a word that starts with a small letter")
+        }
+    };
+    let needs_quotes = kind == SyntaxKind::String && !name.starts_with('"');
+    let spelling = if needs_quotes { format!("\"{name}\"") } else { name.to_owned() };
+    let kinds: Vec<_> = tokens(dialect, &spelling).map(|token| token.kind).collect();
+    if kinds != [kind] || name.is_empty() || name == "_" || name.contains(['\n', '\r']) {
+        return Err(format!("`{name}` will not do: {rule}"));
+    }
+    if kind == SyntaxKind::Name && dialect == Dialect::Problog && is_operator(&spelling) {
+        return Err(format!("`{name}` has a meaning of its own in ProbLog"));
+    }
+    Ok(spelling)
+}
+
+fn is_operator(spelling: &str) -> bool {
+    let name = atom_name(spelling);
+    let parses = |text: String| parse(Dialect::Problog, &text).errors().is_empty();
+    let is_symbol = atom_spelling(&name) != name && !name.contains(char::is_alphanumeric);
+    is_symbol || parses(format!("a :- b {name} c.")) || parses(format!(":- {name} a/1."))
+}
+
+fn renamed<'a>(old: &Meaning<'_>, spelling: &'a str) -> Meaning<'a> {
+    match *old {
+        Meaning::Predicate(Predicate { arity, .. }) => {
+            Meaning::Predicate(Predicate { name: atom_name(spelling), arity })
+        }
+        Meaning::Variable(_) => Meaning::Variable(spelling),
+        Meaning::String(_) => Meaning::String(string_text(spelling)),
+        _ => Meaning::Atom(atom_name(spelling)),
+    }
+}
+
+fn check_predicate(
+    scope: &Scope<'_>,
+    old: &Predicate<'_>,
+    new: &Predicate<'_>,
+) -> Result<(), String> {
+    let (dialect, label) = (scope.dialect, new.label(scope.dialect));
+    let is_reserved =
+        RESERVED_PREDICATES.contains(&&*new.name) || is_connective(&new.name, new.arity);
+    if is_reserved || new.builtin(dialect).is_some() {
+        return Err(format!("`{label}` is built in"));
+    }
+    let clashes = |other: &Predicate<'_>| {
+        other.name == new.name && (other.arity == new.arity || dialect == Dialect::Probalog)
+    };
+    if !scope.profiles(clashes).is_empty() {
+        return Err(format!("`{label}` is already a predicate of this program"));
+    }
+    check_readable(scope, &old.name)?;
+    let as_data = |name: &str| {
+        find(scope, name, |it| match &it.meaning {
+            Meaning::Atom(other) => other == name,
+            Meaning::Functor(other, arity) => other == name && *arity <= old.arity,
+            _ => false,
+        })
+    };
+    match as_data(&old.name).or_else(|| as_data(&new.name)) {
+        Some(data) if calls_data(scope) => Err(could_be_called(scope, data)),
+        _ => Ok(()),
+    }
+}
+
+fn check_constant(scope: &Scope<'_>, old: &Meaning<'_>, new: &Meaning<'_>) -> Result<(), String> {
+    let db = scope.db;
+    if let Some(other) = find(scope, new.name(), |it| it.meaning == *new) {
+        return Err(format!("`{}` is already a constant, {}", other.text(db), place(scope, other)));
+    }
+    check_readable(scope, old.name())?;
+    for constant in [old, new] {
+        check_meaningless(scope, constant)?;
+    }
+    let orders = |predicate: &Predicate<'_>| match scope.dialect {
+        Dialect::Probalog => predicate.name.starts_with(['<', '>']),
+        Dialect::Problog => ORDERING.contains(&&*predicate.name),
+    };
+    let mut entries = scope.entries().filter(|placed| !placed.file.is_library(db));
+    let ordering = entries.find(|it| orders(&it.entry.predicate) && !it.entry.calls.is_empty());
+    match ordering
+        .and_then(|it| Some((&it.entry.predicate.name, passed_constant(scope, old, new)?)))
+    {
+        Some((ordering, passed)) => Err(format!(
+            "The program orders names with `{ordering}`, and this one would move past `{}`",
+            passed.text(db)
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a constant that means something outside the text that is renamed.
+fn check_meaningless(scope: &Scope<'_>, constant: &Meaning<'_>) -> Result<(), String> {
+    let (db, name) = (scope.db, constant.name());
+    let in_library = scope.search(&scope.libraries, name, |_, statement| {
+        let is_there = mentions(statement).iter().any(|it| it.meaning == *constant);
+        if is_there { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    // `atom_number` reads a quoted number.
+    let is_special = RESERVED_ATOMS.contains(&name) || name.parse::<f64>().is_ok();
+    if in_library.is_some() || matches!(constant, Meaning::Atom(_)) && is_special {
+        return Err(format!("`{name}` has a meaning of its own in ProbLog"));
+    }
+
+    if let Some(table) = scope.tables.iter().find(|table| has_word(table.file.text(db), name)) {
+        return Err(format!("`{name}` is also in the table {}", file_name(scope, table.file)));
+    }
+    let is_predicate = !scope.profiles(|predicate| predicate.name == name).is_empty()
+        || builtins(scope.dialect).any(|builtin| builtin.name == name);
+    if is_predicate && calls_data(scope) {
+        return Err(format!("`{name}` is also a predicate, and the program calls data as goals"));
+    }
+    Ok(())
+}
+
+/// Refuses a name that is written where a syntax error hides its meaning.
+fn check_readable(scope: &Scope<'_>, name: &str) -> Result<(), String> {
+    let hidden = scope.search(&scope.files, name, |file, statement| {
+        let text = file.text(scope.db);
+        let hides = statement.is_broken() && text[statement.range()].contains(name);
+        let span = Span { file, range: statement.range() };
+        if hides { ControlFlow::Break(span) } else { ControlFlow::Continue(()) }
+    });
+    hidden.map_or(Ok(()), |it| Err(format!("Mend the syntax error {} first", place(scope, it))))
+}
+
+/// A constant of the same kind that sorts between two names.
+fn passed_constant(scope: &Scope<'_>, old: &Meaning<'_>, new: &Meaning<'_>) -> Option<Span> {
+    let (low, high) = (old.name().min(new.name()), old.name().max(new.name()));
+    find(scope, "", |it| {
+        let is_alike = std::mem::discriminant(&it.meaning) == std::mem::discriminant(old);
+        is_alike && low < it.meaning.name() && it.meaning.name() < high
+    })
+}
+
+/// Whether the program has a goal or a head that is only known once it runs.
+fn calls_data(scope: &Scope<'_>) -> bool {
+    let db = scope.db;
+    let chunks = scope.files.iter().flat_map(|&file| source::chunks(db, file));
+    let mut trees = chunks.map(|&(range, chunk)| Tree::new(db, range.start(), chunk));
+    scope.dialect == Dialect::Problog && trees.any(|tree| tree.statements().any(has_unknown_goal))
+}
+
+fn has_unknown_goal(statement: Statement<'_>) -> bool {
+    let goals = match statement.form() {
+        Some(Form::Clause { heads, body }) => heads.heads().map(|it| it.atom).chain(body).collect(),
+        Some(Form::Query { goal, body } | Form::Observation { goal, body, .. }) => {
+            body.into_iter().chain([goal]).collect()
+        }
+        Some(Form::Directive(goal)) => vec![goal],
+        None => Vec::new(),
+    };
+    goals.into_iter().any(is_unknown_goal)
+}
+
+fn is_unknown_goal(goal: Element<'_>) -> bool {
+    let goal = goal.without_parentheses();
+    let Some(name) = goal.name() else { return goal.kind() == SyntaxKind::Variable };
+    let arity = goal.arity();
+    let mut called =
+        goal.arguments().enumerate().filter(|it| called_argument(&name, arity, it.0).is_some());
+    REFLECTIVE.contains(&&*name) || called.any(|(_, argument)| is_unknown_goal(argument))
+}
+
+fn could_be_called(scope: &Scope<'_>, data: Span) -> String {
+    let (name, place) = (data.text(scope.db), place(scope, data));
+    format!("`{name}` is also data {place}, and the program calls data as goals")
+}
+
+/// The first mention that `is_wanted`, of those whose name may be `word`.
+fn find(scope: &Scope<'_>, word: &str, is_wanted: impl Fn(&Mention<'_>) -> bool) -> Option<Span> {
+    scope.search(&scope.files, word, |file, statement| {
+        let found = mentions(statement).iter().find(|it| is_wanted(it)).map(Mention::range);
+        found.map_or(ControlFlow::Continue(()), |range| ControlFlow::Break(Span { file, range }))
+    })
+}
+
+/// `on line 3`, with the file if it is another.
+fn place(scope: &Scope<'_>, span: Span) -> String {
+    let line = source::line_index(scope.db, span.file).line_col(span.range.start()).line + 1;
+    match span.file == scope.file {
+        true => format!("on line {line}"),
+        false => format!("on line {line} of {}", file_name(scope, span.file)),
+    }
+}
+
+fn file_name(scope: &Scope<'_>, file: File) -> String {
+    file.path(scope.db).file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

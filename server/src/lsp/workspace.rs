@@ -1,0 +1,30 @@
+//! The programs in the editor's folders, open or not. A rename must reach those that consult
+//! the renamed file. They are looked for only when a request needs them.
+
+use std::path::PathBuf;
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::source::Dialect;
+
+/// A home directory opened as a folder must not stall the server.
+const MAX_ENTRIES: usize = 20_000;
+const MAX_BYTES: u64 = 32 << 20;
+
+/// The files with a program's extension, outside hidden folders and those of build tools.
+pub(super) fn program_paths(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let is_own = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || name == "target")
+    };
+    let walk = |folder| WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_own);
+    let mut room = MAX_BYTES;
+    let is_program = |entry: &DirEntry| {
+        let size = || entry.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+        let left = Dialect::from_extension(entry.path()).and_then(|_| room.checked_sub(size()?));
+        room = left.unwrap_or(room);
+        left.is_some()
+    };
+    let entries = folders.iter().flat_map(walk).take(MAX_ENTRIES).flatten();
+    entries.filter(is_program).map(DirEntry::into_path).collect()
+}

@@ -1,0 +1,127 @@
+use serde_json::{Value, json};
+
+use super::fixture::{Fixture, probalog, problog, string};
+
+/// The changed files, or the reason for refusing.
+fn renamed(mut fixture: Fixture, name: &str) -> String {
+    match fixture.try_ask("rename", json!({"newName": name})) {
+        Ok(edit) => fixture.edited(&edit),
+        Err(error) => format!("refused: {}", string(&error["message"])),
+    }
+}
+
+#[test]
+fn renames_a_predicate_wherever_it_is_one() {
+    let text = ":- dynamic p/1. ‸p(p). p(1, 2). q(L) :- \\+ 'p'(2), maplist(p, L). query(p(_)).";
+    assert_eq!(
+        renamed(problog(text), "r"),
+        ":- dynamic r/1. r(p). p(1, 2). q(L) :- \\+ r(2), maplist(r, L). query(r(_))."
+    );
+    assert_eq!(
+        renamed(probalog("‸P(1). Q(x) :- P(x). ! ~P(2)."), "Été"),
+        "Été(1). Q(x) :- Été(x). ! ~Été(2)."
+    );
+}
+
+#[test]
+fn renames_constants_and_variables() {
+    assert_eq!(
+        renamed(problog("a(‸a). b(f(a), \"a\")."), "'New York'"),
+        "a('New York'). b(f('New York'), \"a\")."
+    );
+    assert_eq!(renamed(probalog("P(‸\"a\"). ? P(\"a\")."), "b c"), "P(\"b c\"). ? P(\"b c\").");
+    assert_eq!(renamed(problog("o(X). X::p(‸X) :- q(X)."), "W"), "o(X). W::p(W) :- q(W).");
+}
+
+#[test]
+fn renames_in_every_program_that_shares_the_definition() {
+    let files = [
+        ("a.pl", ":- consult(lib). query(‸p)."),
+        ("lib.pl", "0.5::p."),
+        ("b.pl", ":- consult(lib). evidence(p)."),
+        ("stranger.pl", "p."),
+    ];
+    assert_eq!(
+        renamed(Fixture::new(&files), "q"),
+        "[a.pl] :- consult(lib). query(q).\n[lib.pl] 0.5::q.\n[b.pl] :- consult(lib). evidence(q)."
+    );
+}
+
+#[test]
+fn refuses_captures_and_clashes() {
+    assert_eq!(
+        renamed(problog("p(‸X, Y)."), "Y"),
+        "refused: `Y` is already a variable of this statement"
+    );
+    assert_eq!(
+        renamed(problog("‸p(1). r :- q(2)."), "q"),
+        "refused: `q/1` is already a predicate of this program"
+    );
+    assert_eq!(
+        renamed(probalog("‸P(1). Q(1, 2)."), "Q"),
+        "refused: `Q` is already a predicate of this program"
+    );
+    assert_eq!(
+        renamed(problog("p(‸a).\np(b)."), "'b'"),
+        "refused: `b` is already a constant, on line 2"
+    );
+    assert_eq!(renamed(problog("‸p(1)."), "query"), "refused: `query/1` is built in");
+    assert_eq!(renamed(problog("‸p(1)."), "number"), "refused: `number/1` is built in");
+    assert_eq!(renamed(problog("‸p(1). q(1, 2)."), "q"), "q(1). q(1, 2).");
+}
+
+#[test]
+fn refuses_a_name_of_the_wrong_kind() {
+    for (fixture, name) in [
+        (problog("‸p."), "P"),
+        (problog("‸p."), "p. q"),
+        (problog("‸p."), "is"),
+        (problog("‸p."), ""),
+        (problog("p(‸X, X)."), "_"),
+        (problog("p(‸a)."), "pi"),
+        (probalog("‸P()."), "p"),
+        (probalog("P(‸\"a\")."), "a\"b"),
+    ] {
+        assert!(renamed(fixture, name).starts_with(&format!("refused: `{name}` ")), "{name}");
+    }
+}
+
+#[test]
+fn refuses_what_is_not_the_users_to_rename() {
+    let prepared = |mut fixture: Fixture| match fixture.try_ask("prepareRename", Value::Null) {
+        Ok(range) => fixture.text_of(&range),
+        Err(error) => string(&error["message"]).to_owned(),
+    };
+    assert_eq!(prepared(problog("ra‸in.")), "rain");
+    assert_eq!(prepared(problog("p(X) :- ‸between(1, 2, X).")), "`between` is built in");
+    assert_eq!(
+        prepared(problog(":- use_module(library(lists)). p :- ‸member(1, []).")),
+        "`member` belongs to a library"
+    );
+    for text in ["p(‸1).", "‸query(p).", "evidence(p, ‸true).", "p. ‸ q."] {
+        assert_eq!(
+            prepared(problog(text)),
+            "Only a predicate, a constant or a variable can be renamed"
+        );
+    }
+}
+
+#[test]
+fn refuses_what_could_change_an_answer_unseen() {
+    assert_eq!(
+        renamed(problog("‸rain. holds(G) :- call(G).\nquery(holds(rain))."), "snow"),
+        "refused: `rain` is also data on line 2, and the program calls data as goals"
+    );
+    assert_eq!(
+        renamed(problog("‸p(1).\nq :- (, p(1)."), "r"),
+        "refused: Mend the syntax error on line 2 first"
+    );
+    let ordered = "n(‸a). n(k). first(X) :- n(X), n(Y), X @< Y.";
+    assert_eq!(
+        renamed(problog(ordered), "z"),
+        "refused: The program orders names with `@<`, and this one would move past `k`"
+    );
+    assert!(renamed(problog(ordered), "b").starts_with("n(b)."));
+    let files = [("m.pl", ":- csv_load('t.csv', t). query(t(‸kale))."), ("t.csv", "food\nkale\n")];
+    assert_eq!(renamed(Fixture::new(&files), "leek"), "refused: `kale` is also in the table t.csv");
+}

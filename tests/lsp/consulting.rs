@@ -1,0 +1,60 @@
+//! A program follows the files that it loads, in buffers and on disk.
+
+use serde_json::json;
+
+use crate::support::editor::Editor;
+
+const MAIN: &str = ":- consult(lib).\nquery(a).\n";
+
+#[test]
+fn a_buffer_stands_in_for_its_file_until_it_is_closed() {
+    let mut editor = Editor::among(&[("m.pl", MAIN), ("lib.pl", "0.5::a.\n")]);
+    assert_eq!(editor.hints("m.pl"), ["2: = 0.5"]);
+
+    editor.open("lib.pl", "0.5::a.\n");
+    editor.replace("lib.pl", "0.5", "0.25");
+    editor.wait_until(|it| it.params_of("workspace/inlayHint/refresh").next().is_some());
+    assert_eq!(editor.hints("m.pl"), ["2: = 0.25"]);
+
+    editor.close("lib.pl");
+    assert_eq!(editor.hints("m.pl"), ["2: = 0.5"]);
+}
+
+#[test]
+fn a_mistake_is_published_for_the_file_that_has_it_once() {
+    let mut editor = Editor::among(&[("m.pl", MAIN), ("lib.pl", "0.5::a.\n1.5::a.\n")]);
+    assert_eq!(editor.codes("lib.pl"), ["invalid-probability@2"]);
+    assert_eq!(editor.codes("m.pl"), [""; 0]);
+
+    editor.open("other.pl", MAIN);
+    assert_eq!(editor.codes("lib.pl"), ["invalid-probability@2"]);
+    editor.close("other.pl");
+    assert_eq!(editor.codes("lib.pl"), ["invalid-probability@2"]);
+    editor.replace("m.pl", ":- consult(lib).", "a.");
+    assert_eq!(editor.codes("lib.pl"), [""; 0]);
+}
+
+#[test]
+fn a_change_on_disk_is_seen_when_the_editor_reports_it() {
+    let main = ":- csv_load('t.csv', row).\nP::a :- row(P).\nquery(a).\n";
+    let mut editor = Editor::among(&[("m.pl", main), ("t.csv", "p\n0.5\n")]);
+    assert_eq!(editor.hints("m.pl"), ["3: = 0.5"]);
+    assert_eq!(editor.params_of("client/registerCapability").count(), 1);
+
+    editor.folder.write("t.csv", "p\n0.25\n");
+    let changes = json!([{"uri": editor.uri("t.csv"), "type": 2}]);
+    editor.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
+    assert_eq!(editor.hints("m.pl"), ["3: = 0.25"]);
+
+    editor.open_as("t.csv", "csv", "p\n0.125\n");
+    assert_eq!((editor.hints("m.pl"), editor.codes("t.csv")), (vec!["3: = 0.125".into()], vec![]));
+}
+
+#[test]
+fn a_file_that_appears_is_seen_though_nobody_reports_it() {
+    let mut editor = Editor::on("m.pl", MAIN);
+    assert_eq!(editor.codes("m.pl"), ["unreadable-file@1"]);
+    editor.folder.write("lib.pl", "0.5::a.\n");
+    editor.wait_until(|it| it.published("m.pl").last().unwrap()["diagnostics"] == json!([]));
+    assert_eq!(editor.hints("m.pl"), ["2: = 0.5"]);
+}
