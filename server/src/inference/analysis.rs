@@ -147,8 +147,17 @@ impl Run<'_> {
             let conflict = plan.conflict(budget);
             let values = plan.values(probabilities, conflict.as_deref(), is_final);
             let grounding = &grounded.grounding;
-            let findings =
-                Findings { db, root, grounding, plan, values: &values, limits, is_final, budget };
+            let findings = Findings {
+                db,
+                root,
+                grounded,
+                grounding,
+                plan,
+                values: &values,
+                limits,
+                is_final,
+                budget,
+            };
             Arc::new(Analysis {
                 diagnostics: findings.diagnostics(conflict.as_deref()),
                 grounding: grounding.clone(),

@@ -1,12 +1,14 @@
 //! Runs the grounder on a root's program.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use problens_engine::budget::Budget;
 use problens_engine::ground::{self, Detail, Goals, Grounding, Host, Index, Notation, Request};
 use problens_engine::program::{Site, Term, Weights};
+use rustc_hash::FxHashMap;
 
+use crate::reasons::Obstacle;
 use crate::settings::Limits;
 use crate::source::{self, Db, Dialect, File};
 
@@ -63,13 +65,15 @@ pub fn notation(db: &dyn Db, root: File) -> Notation {
 pub(super) struct Grounded {
     pub(super) grounding: Arc<Grounding>,
     pub(super) printed: String,
+    /// Where the proofs of each query that never holds stop, once that has been looked for.
+    pub(super) obstacles: Mutex<FxHashMap<Site, Vec<Obstacle>>>,
 }
 
 impl Grounded {
     pub(super) fn new(db: &dyn Db, root: File, request: &Request, budget: &Budget) -> Self {
         let host = RootHost { db, root, printed: RefCell::default() };
         let grounding = Arc::new(ground::ground(index(db, root), request, &host, budget));
-        Self { grounding, printed: host.printed.into_inner() }
+        Self { grounding, printed: host.printed.into_inner(), obstacles: Mutex::default() }
     }
 }
 

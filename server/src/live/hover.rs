@@ -6,6 +6,7 @@ use problens_engine::budget::Budget;
 use problens_engine::ground::TermId;
 
 use super::inquiry::Inquiry;
+use crate::explain;
 use crate::inference::{self, Analysis, Doubt, Value};
 use crate::markup::{Markup, abridge};
 use crate::settings::Settings;
@@ -70,7 +71,8 @@ impl Writer<'_> {
             }
             Some(doubt) => return vec![format!("{name} has no answer: {}.", self.failure(doubt))],
         }
-        paragraphs.push(match self.inquiry.posterior(&self.budget.share(3)) {
+        let posterior = self.inquiry.posterior(&self.budget.share(3));
+        paragraphs.push(match posterior {
             Some(posterior) => format!("{name} {}", self.headline(posterior, goal.has_variables())),
             None if self.inquiry.instances.is_empty() => {
                 format!("{name} needs values from its caller, and no query reaches an instance.")
@@ -79,6 +81,18 @@ impl Writer<'_> {
         });
         if goal.has_variables() {
             paragraphs.extend(self.instances());
+        }
+        if let Some(subject) = self.inquiry.subject(self.db, self.root)
+            && let Some(posterior) = posterior.filter(|it| *it != Value::Contradicted)
+        {
+            let (goal, style) = ((goal, self.atom.role), (self.settings, self.markup));
+            paragraphs.extend(explain::hover_summary(
+                subject,
+                goal,
+                posterior,
+                style,
+                &self.budget,
+            ));
         }
         paragraphs
     }

@@ -7,6 +7,7 @@ use problens_engine::compile::Question;
 use problens_engine::ground::{Detail, GroundQuery, Grounding, Instance, TermId};
 use problens_engine::logic::Literal;
 
+use crate::explain::Subject;
 use crate::inference::{self, Analysis, Doubt, Goal, Value};
 use crate::source::{self, AtomAt, Db, File, Role};
 
@@ -81,6 +82,20 @@ impl<'a> Inquiry<'a> {
             instances,
             doubt,
             ..about(&reached, query, reached.observations.len())
+        })
+    }
+
+    /// The goal as something to explain, if it can run without a caller.
+    pub(super) fn subject<'b>(&'b self, db: &'b dyn Db, root: File) -> Option<Subject<'b>> {
+        let Self { grounding, probabilities, evidence, analysis, .. } = self;
+        Some(Subject {
+            db,
+            root,
+            grounding,
+            probabilities,
+            goal: self.any?,
+            evidence,
+            analysis: *analysis,
         })
     }
 

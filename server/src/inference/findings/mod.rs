@@ -1,0 +1,142 @@
+//! The diagnostics that inference adds to the static ones.
+
+mod never_derived;
+mod observations;
+
+use problens_engine::budget::{Budget, Stop};
+use problens_engine::ground::{GroundQuery, Grounding, TermId};
+use problens_engine::program::Site;
+use rustc_hash::FxHashMap;
+
+use super::faults;
+use super::grounding::{Grounded, notation};
+use super::plan::{Part, Plan};
+use super::value::Value;
+use crate::checks;
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::markup::abridge;
+use crate::settings::Limits;
+use crate::source::{self, Db, File, Span};
+
+const LONGEST_ATOM: usize = 80;
+
+pub(super) struct Findings<'a> {
+    pub(super) db: &'a dyn Db,
+    pub(super) root: File,
+    pub(super) grounded: &'a Grounded,
+    pub(super) grounding: &'a Grounding,
+    pub(super) plan: &'a Plan,
+    pub(super) values: &'a [Value],
+    pub(super) limits: Limits,
+    pub(super) is_final: bool,
+    pub(super) budget: &'a Budget<'a>,
+}
+
+/// Each query with its share of `values`, which has one for each instance of each query.
+pub(super) fn by_query<'a>(
+    grounding: &'a Grounding,
+    mut values: &'a [Value],
+) -> impl Iterator<Item = (&'a GroundQuery, &'a [Value])> {
+    grounding
+        .queries
+        .iter()
+        .map_while(move |query| Some((query, values.split_off(..query.instances.len())?)))
+}
+
+impl Findings<'_> {
+    pub(super) fn diagnostics(&self, conflict: Option<&[usize]>) -> Vec<Diagnostic> {
+        let mut found = self.faults();
+        match conflict {
+            Some(conflict) => found.extend(self.contradiction(conflict)),
+            None if self.is_final => found.extend(self.redundant_observations()),
+            None => {}
+        }
+        if self.is_final {
+            found.extend(self.plan.parts.iter().filter_map(|part| self.out_of_reach(part)));
+            found.extend(self.never_derived());
+        }
+        self.with_static(found)
+    }
+
+    /// A mistake that running confirms is reported once, at the level that running gives it.
+    fn with_static(&self, found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let mut all = checks::diagnostics(self.db, self.root);
+        let mut places: FxHashMap<_, _> =
+            all.iter().enumerate().map(|(index, it)| ((it.code, it.span), index)).collect();
+        for diagnostic in found {
+            let index = *places.entry((diagnostic.code, diagnostic.span)).or_insert(all.len());
+            match all.get_mut(index) {
+                Some(known)
+                    if diagnostic.severity == Severity::Error
+                        && known.severity != Severity::Error =>
+                {
+                    known.severity = Severity::Error;
+                    known.related.extend(diagnostic.related);
+                }
+                Some(_) => {}
+                None => all.push(diagnostic),
+            }
+        }
+        let files = source::files(self.db, self.root);
+        all.sort_by_key(|it| {
+            (files.iter().position(|file| *file == it.span.file), it.span.range.start())
+        });
+        all
+    }
+
+    fn faults(&self) -> Vec<Diagnostic> {
+        let faults =
+            self.grounding.faults.iter().filter(|fault| self.is_final || !fault.is_limit());
+        faults
+            .filter_map(|fault| faults::diagnostic(self.db, self.root, self.grounding, fault))
+            .collect()
+    }
+
+    fn out_of_reach(&self, part: &Part) -> Option<Diagnostic> {
+        let stop = part.work.failure().filter(|_| part.work.compiled().is_none())?.stop;
+        let limit = match stop {
+            Stop::Time => format!("{} s; raise the timeout", self.limits.time.as_secs_f64()),
+            Stop::Memory => format!("{} MB; raise the memory limit", self.limits.bytes / 1_000_000),
+        };
+        let Some(&costly) =
+            part.questions.iter().find(|it| matches!(self.values[**it], Value::Estimate(_)))
+        else {
+            let observation = &self.grounding.observations
+                [*part.evidence.last().filter(|_| part.questions.is_empty())?];
+            let message = format!(
+                "the answers assume that this observation is possible, which could not be checked in {limit} to check it"
+            );
+            return Some(Diagnostic::new(
+                Code::LimitExceeded,
+                self.statement(observation.goal),
+                message,
+            ));
+        };
+        let mut instances = self
+            .grounding
+            .queries
+            .iter()
+            .flat_map(|query| query.instances.iter().map(move |it| (query, it)));
+        let (query, instance) = instances.nth(costly)?;
+        let atom = self.atom(instance.term);
+        let choices = part.work.problem.logic.choice_count();
+        let message = format!(
+            "`{atom}` depends on {choices} random choices, and only bounds on it were found in {limit} to tighten them"
+        );
+        let span = query.goal.map_or(Span { file: self.root, range: Default::default() }, |goal| {
+            source::span(self.db, self.root, goal)
+        });
+        Some(Diagnostic::new(Code::LimitExceeded, span, message))
+    }
+
+    fn atom(&self, term: TermId) -> String {
+        abridge(
+            &self.grounding.display(term, notation(self.db, self.root)).to_string(),
+            LONGEST_ATOM,
+        )
+    }
+
+    fn statement(&self, site: Site) -> Span {
+        source::statement_span(self.db, self.root, site)
+    }
+}

@@ -1,0 +1,74 @@
+//! `never-derived`: a query that no world satisfies, and where its proofs stop.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use problens_engine::budget::Budget;
+use problens_engine::ground::{Detail, GroundQuery};
+use problens_engine::logic::Literal;
+use problens_engine::program::{Shape, Site, Term};
+
+use super::{Findings, by_query};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::inference::grounding::{Goal, ask, notation};
+use crate::inference::work::lock;
+use crate::reasons::{self, Obstacle};
+use crate::source;
+
+/// Finding where proofs stop grounds again, so it is done for a few queries and not for long.
+const MOST_EXPLAINED: usize = 8;
+const EXPLAINING_TIME: Duration = Duration::from_millis(40);
+
+impl Findings<'_> {
+    pub(super) fn never_derived(&self) -> Vec<Diagnostic> {
+        // A query with a body is asked many times, and is at fault only if it always fails.
+        let mut failing = BTreeMap::new();
+        for (query, values) in by_query(self.grounding, self.values) {
+            let Some(goal) = query.goal else { continue };
+            // An answer that only the evidence makes 0 is no mistake.
+            let never = query.instances.iter().zip(values).all(|(instance, value)| {
+                instance.literal == Literal::FALSE || query.given == 0 && value.is_impossible()
+            });
+            let first = failing.entry(goal).or_insert(Some(query));
+            first.take_if(|_| !never || !query.faults.is_empty());
+        }
+        let failing = failing.into_iter().filter_map(|(goal, query)| Some((goal, query?)));
+        let budget = self.budget.at_most(EXPLAINING_TIME);
+        let report = |(index, (goal, query))| {
+            let obstacles = if index < MOST_EXPLAINED {
+                self.obstacles(goal, query, &budget)
+            } else {
+                Vec::new()
+            };
+            self.never(goal, query, obstacles)
+        };
+        failing.enumerate().map(report).collect()
+    }
+
+    fn obstacles(&self, goal: Site, query: &GroundQuery, budget: &Budget) -> Vec<Obstacle> {
+        let (db, root) = (self.db, self.root);
+        let program = source::program(db, root);
+        let term = program.term(goal);
+        let is_bound_by_body = term.has_variables() && query.is_ground;
+        if is_bound_by_body || term.shape() == Shape::Compound("\\+") {
+            return Vec::new();
+        }
+        let ground =
+            |term: Term| ask(db, root, Goal::Given(term), Detail::Simplified, false, budget);
+        let find = || reasons::why_not(program, term, notation(db, root), &ground, budget);
+        lock(&self.grounded.obstacles).entry(goal).or_insert_with(find).clone()
+    }
+
+    fn never(&self, goal: Site, query: &GroundQuery, obstacles: Vec<Obstacle>) -> Diagnostic {
+        let span = |site| source::span(self.db, self.root, site);
+        let message = format!("`{}` holds in no world", self.atom(query.term));
+        let mut diagnostic = Diagnostic::new(Code::NeverDerived, span(goal), message);
+        for obstacle in obstacles {
+            match obstacle.site {
+                Some(site) => diagnostic = diagnostic.with_related(span(site), obstacle.message),
+                None => diagnostic.message += &format!(": {}", obstacle.message),
+            }
+        }
+        diagnostic
+    }
+}

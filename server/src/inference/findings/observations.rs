@@ -1,0 +1,100 @@
+//! `contradictory-evidence` and `redundant-evidence`.
+
+use std::time::Duration;
+
+use problens_engine::ground::GroundObservation;
+use problens_engine::logic::Literal;
+use rustc_hash::FxHashSet;
+
+use super::Findings;
+use crate::diagnostic::{Code, Diagnostic, Fix};
+use crate::inference::evidence;
+use crate::inference::grounding::notation;
+use crate::{reasons, source};
+
+/// The longest that a hint about the evidence may hold up the answers.
+const REDUNDANCY_TIME: Duration = Duration::from_millis(30);
+
+impl Findings<'_> {
+    pub(super) fn contradiction(&self, conflict: &[usize]) -> Option<Diagnostic> {
+        let clashing: Vec<_> =
+            conflict.iter().map(|index| &self.grounding.observations[*index]).collect();
+        // A statement that is left out might have made them possible.
+        if clashing.iter().any(|observation| !observation.faults.is_empty()) {
+            return None;
+        }
+        let (last, earlier) = clashing.split_last()?;
+        let claim = match earlier {
+            [] => format!("{} in no world", self.observed(last)),
+            [_] => {
+                format!("observing that {} contradicts an earlier observation", self.observed(last))
+            }
+            _ => format!(
+                "observing that {} contradicts {} earlier observations",
+                self.observed(last),
+                earlier.len()
+            ),
+        };
+        let reason =
+            reasons::contradiction_reason(self.grounding, conflict, notation(self.db, self.root));
+        let message = reason.map_or_else(|| claim.clone(), |reason| format!("{claim}: {reason}"));
+        let mut diagnostic =
+            Diagnostic::new(Code::ContradictoryEvidence, self.statement(last.goal), message);
+        for observation in earlier {
+            diagnostic = diagnostic.with_related(
+                self.statement(observation.goal),
+                format!("observed here: {}", self.observed(observation)),
+            );
+        }
+        let mut statements = FxHashSet::default();
+        let removable = clashing.iter().rev().filter(|it| statements.insert(it.goal));
+        Some(diagnostic.with_fixes(removable.take(8).map(|it| self.removal(it))))
+    }
+
+    pub(super) fn redundant_observations(&self) -> Vec<Diagnostic> {
+        let observations = &self.grounding.observations;
+        if observations.iter().any(|it| !it.faults.is_empty()) {
+            return Vec::new();
+        }
+        let in_order = source::program(self.db, self.root).observes_in_order;
+        let budget = self.budget.at_most(REDUNDANCY_TIME);
+        let is_whole_statement = |index: usize| {
+            let beside = [index.wrapping_sub(1), index + 1].map(|it| observations.get(it));
+            beside.iter().flatten().all(|it| it.goal != observations[index].goal)
+        };
+        let hint = |observation: &GroundObservation| {
+            let reason = if observation.literal == Literal::TRUE {
+                "in every world"
+            } else {
+                "whenever the other observations hold"
+            };
+            let message =
+                format!("this observation adds nothing: {} {reason}", self.observed(observation));
+            Diagnostic::new(Code::RedundantEvidence, self.statement(observation.goal), message)
+                .with_fixes([self.removal(observation)])
+        };
+        let parts = self
+            .plan
+            .parts
+            .iter()
+            .filter(|it| !it.evidence.is_empty() && it.work.compiled().is_some());
+        let redundant = parts.flat_map(|part| {
+            evidence::redundant(&part.work, in_order, &budget)
+                .iter()
+                .map(|local| part.evidence[*local])
+        });
+        redundant
+            .filter(|index| is_whole_statement(*index))
+            .map(|index| hint(&observations[index]))
+            .collect()
+    }
+
+    fn observed(&self, observation: &GroundObservation) -> String {
+        format!("`{}` is {}", self.atom(observation.term), observation.holds)
+    }
+
+    fn removal(&self, observation: &GroundObservation) -> Fix {
+        let title = format!("Remove the observation that {}", self.observed(observation));
+        Fix::replace(title, self.statement(observation.goal), "")
+    }
+}
