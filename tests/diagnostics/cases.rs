@@ -38,7 +38,14 @@ fn facts_that_sum_to_one_can_become_a_choice() {
         assists.iter().map(|fix| describe_fix(text, fix)).collect::<String>()
     };
     assert_eq!(assists_at("run"), "");
-    expect![[r#""#]].assert_eq(&assists_at("bike"));
+    expect![[r#"
+          fix: Make these 3 facts one choice, of which exactly one holds
+          - 0.5::go(bus). % usual
+          - 1/4::go(bike).
+          + 0.5::go(bus); % usual
+          + 1/4::go(bike);
+    "#]]
+    .assert_eq(&assists_at("bike"));
 }
 
 fn describe(db: &Database, diagnostic: &Diagnostic) -> String {

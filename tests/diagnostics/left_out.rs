@@ -43,8 +43,8 @@ fn a_lost_piece_of_punctuation_changes_no_answer() {
                     .iter()
                     .all(|(own, wanted)| own != atom || (probability - wanted).abs() < 1e-12)
             };
-            let is_noticed = output.codes().iter().any(|it| !it.starts_with("unused"));
-            let is_other_program = output.status == 0 && is_noticed;
+            // `a : b.` is a valid fact, though one that a hint points out.
+            let is_other_program = output.status == 0 && !output.codes().is_empty();
             assert!(is_other_program || output.answers().iter().all(is_right), "{damaged}");
         }
     }
@@ -56,6 +56,13 @@ fn answers_that_cannot_depend_on_a_broken_statement_stay() {
     run("model.pl", text).assert_answers(&[("a", 0.5), ("c", 0.2)]);
     let text = "A() :: 0.5.\nB(1) :: 0.3.\nB(1, 2).\n? A().\n? B(1).\n? A(1).\n";
     run("model.probalog", text).assert_answers(&[("A()", 0.5)]);
+}
+
+#[test]
+fn a_head_is_withheld_wherever_it_stands() {
+    for rest in ["0.2::(a); 0.9::b.", "\\+ (a) :- 3.", "0.5:a.", "h :- c a."] {
+        run("model.pl", &format!("0.5::a.\nquery(a).\n{rest}")).assert_answers(&[]);
+    }
 }
 
 #[test]

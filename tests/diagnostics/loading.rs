@@ -40,7 +40,7 @@ fn a_library_predicate_can_be_imported_under_another_name() {
 #[test]
 fn a_name_that_a_module_shares_with_another_file_is_refused() {
     let main = ":- use_module(dice).\n0.5::helper.\n0.1::own.\nquery(roll). query(own).";
-    let module = ":- module(dice, [roll/0]).\nroll :- helper.\n0.2::helper.";
+    let module = ":- module(dice, [roll/0]).\nroll :- helper.\nhelper.";
     let output = run_main(&Folder::with(&[("main.pl", main), ("dice.pl", module)]));
     assert_eq!(output.codes(), ["unsupported@2"]);
     output.assert_answers(&[("own", 0.1)]);

@@ -32,7 +32,7 @@ fn out_of_range(passage: &Passage<'_>, weight: TextRange, value: f64) -> Diagnos
     let is_literal = written.parse::<f64>().is_ok();
     let subject = match is_literal {
         true => format!("`{written}`"),
-        false => format!("`{written}` is {value}, which"),
+        false => format!("`{written}` is {value:?}, which"),
     };
     let message = format!("{subject} is not a probability: it must be from 0 to 1");
     let is_percentage = is_literal && (2.0..=100.0).contains(&value);

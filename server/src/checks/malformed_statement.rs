@@ -22,6 +22,7 @@ fn message(text: &str, malformation: Malformation) -> String {
         Malformation::HeadIsControl => "cannot be a fact or a head: write one atom per statement",
         Malformation::HeadIsBuiltin => "is built into the language, and cannot be defined",
         Malformation::HeadLacksWeight => "needs a probability, as every head of a choice does",
+        Malformation::SingleColon => "has `:` where a probability takes `::`",
         Malformation::WeightAfterHead => "has its probability last; it goes first, before `::`",
         Malformation::NegatedFact => {
             "cannot be stated false; to observe that it is, use `evidence` with `false`"
@@ -54,7 +55,8 @@ fn fix(passage: &Passage<'_>, range: TextRange, malformation: Malformation) -> O
     let arguments: Vec<_> = term.arguments().map(|it: Element<'_>| &text[it.range()]).collect();
     let mended = match (malformation, &arguments[..]) {
         (Malformation::Truth, _) => truth(&passage.text[range])?.to_owned(),
-        (Malformation::WeightAfterHead, [atom, weight]) => format!("{weight}::{atom}"),
+        (Malformation::SingleColon, [weight, atom])
+        | (Malformation::WeightAfterHead, [atom, weight]) => format!("{weight}::{atom}"),
         (Malformation::PrologQuery, [_, goal]) => format!("query({goal})"),
         (Malformation::QueryOfSeveral, goals) => {
             let queries: Vec<_> = goals.iter().map(|goal| format!("query({goal})")).collect();

@@ -19,6 +19,7 @@ pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
             let advice = match (&*usage.name, usage.arity) {
                 ("do", 1 | 2) => ": it is an ordinary fact, not an intervention",
                 ("utility", 2) => ": decisions are not supported",
+                (":" | "-", 2) => ": was `::` or `:-` meant?",
                 _ => "",
             };
             let message = format!("no rule, query or observation reads `{name}`{advice}");

@@ -58,6 +58,8 @@ pub(crate) enum Malformation {
     HeadIsBuiltin,
     /// `0.5::a; b.`
     HeadLacksWeight,
+    /// `0.3:a.`
+    SingleColon,
     /// `a:0.3.`
     WeightAfterHead,
     /// `\+a.`

@@ -5,7 +5,11 @@
 
 use std::borrow::Cow;
 
-use problens_syntax::{Element, Statement, SyntaxKind, atom_name};
+use problens_syntax::SyntaxKind::{
+    self, CloseBracket, CloseParenthesis, Comma, Invalid, Name, Neck, OpenBracket, OpenParenthesis,
+    Operator, Semicolon, Skipped, Variable, WeightMark,
+};
+use problens_syntax::{Element, Statement, atom_name};
 
 use super::Lowering;
 
@@ -44,60 +48,82 @@ impl<'a> Lowering<'a> {
 
 fn may_change_anything(statement: Statement<'_>, tokens: &[Element<'_>]) -> bool {
     // A stray full stop may have cut this off from the statement before.
-    let is_fragment = matches!(
-        tokens[0].kind(),
-        SyntaxKind::Neck | SyntaxKind::WeightMark | SyntaxKind::Comma | SyntaxKind::Semicolon
-    );
-    let observes = |token: &Element<'_>| match token.kind() {
-        SyntaxKind::Operator => token.text() == "!",
-        _ => token.text().eq_ignore_ascii_case("evidence"),
-    };
-    let hides_statements = |token: &Element<'_>| {
-        let text = token.text();
-        let holds_full_stop = || text.trim_end().contains(". ") || text.contains('\n');
-        text.starts_with("/*") || (text.starts_with(['"', '\'']) && holds_full_stop())
-    };
+    let is_fragment = matches!(tokens[0].kind(), Neck | WeightMark | Comma | Semicolon);
     is_fragment
-        || tokens[0].text() == "!"
-        || tokens.iter().any(observes)
-        || (statement.is_broken() && tokens.iter().any(hides_statements))
+        || tokens.iter().any(|token| may_observe(*token))
+        || (statement.is_broken()
+            && (has_damaged_name(tokens) || tokens.iter().any(|token| may_hide_statements(*token))))
 }
 
-/// The names before the last neck, after a weight, or past the point where parsing stopped.
+fn may_observe(token: Element<'_>) -> bool {
+    (token.kind() == Operator && token.text() == "!")
+        || token.text().eq_ignore_ascii_case("evidence")
+}
+
+fn may_hide_statements(token: Element<'_>) -> bool {
+    let text = token.text();
+    let holds_full_stop = || text.trim_end().contains(". ") || text.contains('\n');
+    text.starts_with("/*") || (text.starts_with(['"', '\'']) && holds_full_stop())
+}
+
+/// Whether a head's name may have run into its argument, `edgea, b)`, or split, `ed ge(a, b)`.
+fn has_damaged_name(tokens: &[Element<'_>]) -> bool {
+    let mut heads = nested(tokens).take_while(|(token, ..)| token.kind() != Neck);
+    heads.any(|(token, next, depth)| {
+        let is_split = matches!(token.kind(), Name | Variable)
+            && next.is_some_and(|next| next.is_leaf() || next == Invalid);
+        depth < 0 || (depth == 0 && is_split)
+    })
+}
+
+/// The names before the neck and past the point where parsing stopped. If a second neck or a
+/// weight follows the first neck, a statement may have been swallowed, and all names count.
 fn possible_heads<'a>(
     statement: Statement<'a>,
     tokens: &[Element<'a>],
     is_query: bool,
 ) -> Vec<Cow<'a, str>> {
-    let mut parts = statement.element().children();
-    let skipped = parts.find(|part| part.kind() == SyntaxKind::Skipped).map(Element::range);
-    let is_mark =
-        |token: &Element<'_>| matches!(token.kind(), SyntaxKind::Neck | SyntaxKind::WeightMark);
-    let first_neck = tokens.iter().position(|token| token.kind() == SyntaxKind::Neck);
-    let heads_end = match (tokens.iter().rposition(is_mark), first_neck) {
+    let skipped = statement.element().children().find(|part| part.kind() == Skipped);
+    let last_mark = tokens.iter().rposition(|token| matches!(token.kind(), Neck | WeightMark));
+    let heads_end = match (last_mark, tokens.iter().position(|token| token.kind() == Neck)) {
         (Some(mark), Some(neck)) if mark == neck => neck,
         (None, _) if is_query => 0,
         _ => tokens.len(),
     };
-    let mut names = Vec::new();
-    let mut depth = 0;
-    for (index, token) in tokens.iter().enumerate() {
-        let is_skipped = skipped.is_some_and(|range| range.contains_range(token.range()));
-        let next = tokens.get(index + 1).map(|next| next.kind());
-        let is_applied = next == Some(SyntaxKind::OpenParenthesis);
+    let names = nested(tokens).enumerate().filter_map(|(index, (token, next, depth))| {
+        let is_skipped = skipped.is_some_and(|it| it.range().contains_range(token.range()));
         let may_be_head =
             is_skipped || (index < heads_end && (depth <= 0 || statement.is_broken()));
         match token.kind() {
-            SyntaxKind::OpenParenthesis | SyntaxKind::OpenBracket if index > 0 => depth += 1,
-            SyntaxKind::CloseParenthesis | SyntaxKind::CloseBracket => depth -= 1,
-            SyntaxKind::Name if may_be_head => names.push(atom_name(token.text())),
-            SyntaxKind::Variable if may_be_head && (is_applied || index == 0 || depth <= 0) => {
-                names.push(with_other_initial(token.text()).into());
+            Name if may_be_head => Some(atom_name(token.text())),
+            Variable if may_be_head && (depth <= 0 || next == Some(OpenParenthesis)) => {
+                Some(with_other_initial(token.text()).into())
             }
+            _ => None,
+        }
+    });
+    names.collect()
+}
+
+/// Each token, with the kind of the next one and how many argument lists are open after it.
+fn nested<'a>(
+    tokens: &[Element<'a>],
+) -> impl Iterator<Item = (Element<'a>, Option<SyntaxKind>, isize)> {
+    // Parentheses that only group, as in `(0.5::a; 0.5::b)`, may hold heads.
+    let (mut open, mut depth, mut previous) = (Vec::new(), 0, Invalid);
+    tokens.iter().enumerate().map(move |(index, &token)| {
+        match token.kind() {
+            OpenParenthesis | OpenBracket => {
+                let step = isize::from(previous.is_leaf() || token.kind() == OpenBracket);
+                open.push(step);
+                depth += step;
+            }
+            CloseParenthesis | CloseBracket => depth -= open.pop().unwrap_or(1),
             _ => {}
         }
-    }
-    names
+        previous = token.kind();
+        (token, tokens.get(index + 1).map(|next| next.kind()), depth)
+    })
 }
 
 /// A predicate written in the other dialect's case reads as a variable.

@@ -70,9 +70,8 @@ fn head_malformation(head: Head<'_>, is_choice: bool, has_body: bool) -> Option<
         _ if is_request(&name, atom) => Malformation::WeightedRequest,
         (SyntaxKind::Compound, "query") if !has_body => Malformation::QueryOfSeveral,
         (SyntaxKind::Infix, "-") if operand(0)?.text() == "?" => Malformation::PrologQuery,
-        (SyntaxKind::Infix, ":") if operand(1)?.kind() == SyntaxKind::Float => {
-            Malformation::WeightAfterHead
-        }
+        (SyntaxKind::Infix, ":") if is_fraction(operand(0)?) => Malformation::SingleColon,
+        (SyntaxKind::Infix, ":") if is_fraction(operand(1)?) => Malformation::WeightAfterHead,
         (SyntaxKind::Conjunction | SyntaxKind::Disjunction, _)
         | (SyntaxKind::Rule | SyntaxKind::Weighted | SyntaxKind::Prefix, _)
         | (SyntaxKind::Infix, "->" | "*->" | "|" | "&") => Malformation::HeadIsControl,
@@ -81,6 +80,13 @@ fn head_malformation(head: Head<'_>, is_choice: bool, has_body: bool) -> Option<
         _ if negated && weight.is_none() && !has_body => Malformation::NegatedFact,
         _ => return None,
     })
+}
+
+/// `0.5` or `1/3`, which are probabilities where an integer may be a label.
+fn is_fraction(term: Element<'_>) -> bool {
+    let is_ratio =
+        || term.name().as_deref() == Some("/") && term.arguments().all(|it| it.kind().is_number());
+    term.kind() == SyntaxKind::Float || is_ratio()
 }
 
 fn is_request(name: &str, term: Element<'_>) -> bool {
