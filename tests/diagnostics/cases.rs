@@ -35,7 +35,7 @@ fn facts_that_sum_to_one_can_become_a_choice() {
     let assists_at = |word| {
         let range = TextRange::empty(TextSize::new(text.find(word).unwrap() as u32));
         let assists = checks::assists(&db, file, Span { file, range });
-        assists.iter().map(|fix| describe_fix(text, fix)).collect::<String>()
+        assists.iter().map(|fix| describe_fix(text, fix)).collect::<String>().replace("\n  ", "\n")
     };
     assert_eq!(assists_at("run"), "");
     expect![[r#"
@@ -45,7 +45,7 @@ fn facts_that_sum_to_one_can_become_a_choice() {
           + 0.5::go(bus); % usual
           + 1/4::go(bike);
     "#]]
-    .assert_eq(&assists_at("bike"));
+    .assert_eq(assists_at("bike").trim_start());
 }
 
 fn describe(db: &Database, diagnostic: &Diagnostic) -> String {

@@ -102,7 +102,8 @@ fn a_table_means_the_same_however_it_is_saved() {
     for table in [
         "name,n,p\nann,1,0.5\nbob,2,0.25\n",
         "\u{feff}\"name\",\"n\",\"p\"\r\n\"ann\" ,1, 0.5\r\n\r\nbob,2,.25\r\n,,",
-        "name;n;p\nann;1;0,5\nbob;2;0.25\n",
+        "name;n;p\nann;1;0,5\nbob;2;0,25\n",
+        "name;n;p;\nann;1;0.5;\nbob;2;0.25;\n",
         "name\tn\tp\nann\t1\t0.5\nbob\t2\t2.5e-1\n",
     ] {
         let folder = Folder::with(&[("main.pl", TABLE_READER), ("t.csv", table)]);
@@ -114,6 +115,8 @@ fn a_table_means_the_same_however_it_is_saved() {
 fn a_damaged_table_is_refused_with_its_row() {
     for (table, reason) in [
         ("name,n,p\nann,1,0.5\nbob,2\n", "this row has 2"),
+        ("name,n,p\nann,1,0.5\nbob,\"2,000\",0.5\n", "`2,000` in column `n` is not a plain number"),
+        ("name;n;p\nann;1;0,5\nbob;2.000;0,5\n", "decimal comma"),
         ("name,n,p\nann,1,0.5\nbob,2,\"0.5\ncy,3,0.5\n", "never closed"),
     ] {
         let output = run_main(&Folder::with(&[("main.pl", TABLE_READER), ("t.csv", table)]));

@@ -8,6 +8,7 @@ use problens_syntax::{Role, TextRange, TextSize};
 
 use super::File;
 use super::part::{Part, PartBuilder};
+use crate::markup::abridge;
 
 const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
 
@@ -21,6 +22,7 @@ pub(super) struct TableError {
 /// As in ProbLog, a column's first value decides how the rest are read.
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
+    Undecided,
     Integers,
     Floats,
     Atoms,
@@ -33,15 +35,14 @@ pub(super) fn table(
     predicate: String,
 ) -> Result<Arc<Part>, TableError> {
     let text = file.text(db);
-    let width = |&delimiter: &u8| reader(text, delimiter).headers().map_or(0, StringRecord::len);
-    let delimiter = DELIMITERS.into_iter().max_by_key(width).unwrap_or(b',');
-    let mut facts = Facts {
-        predicate: &predicate,
-        width: width(&delimiter),
-        has_decimal_commas: delimiter == b';',
-        columns: Vec::new(),
-        part: PartBuilder::default(),
-    };
+    let header = |delimiter| reader(text, delimiter).headers().cloned().unwrap_or_default();
+    let delimiter = DELIMITERS.into_iter().max_by_key(|&it| header(it).len()).unwrap_or(b',');
+    let mut facts =
+        Facts::new(&predicate, header(delimiter), delimiter == b';' && has_decimal_comma(text));
+    if facts.header.is_empty() {
+        let message = "it is empty, with not even a header".to_owned();
+        return Err(TableError { row: TextRange::default(), message });
+    }
     let (mut reader, mut record) = (reader(text, delimiter), StringRecord::new());
     while reader.read_record(&mut record).unwrap_or(false) {
         db.unwind_if_revision_cancelled();
@@ -61,36 +62,46 @@ fn trimmed(text: &str, start: usize, end: usize) -> TextRange {
     TextRange::at(TextSize::new((end - row.len()) as u32), TextSize::of(row.trim_end()))
 }
 
+/// Spreadsheets separate cells with semicolons where the comma is the decimal mark.
+fn has_decimal_comma(text: &str) -> bool {
+    text.as_bytes().windows(3).any(|it| matches!(it, [b'0'..=b'9', b',', b'0'..=b'9']))
+}
+
+/// The number of cells, without the empty ones after the first `least`.
+fn width(record: &StringRecord, least: usize) -> usize {
+    let empty = (least..record.len()).rev().take_while(|&index| record[index].trim().is_empty());
+    record.len() - empty.count()
+}
+
 struct Facts<'a> {
     predicate: &'a str,
-    width: usize,
-    /// Spreadsheets write semicolons where the comma is the decimal mark.
+    header: StringRecord,
     has_decimal_commas: bool,
     columns: Vec<Column>,
     part: PartBuilder,
 }
 
-impl Facts<'_> {
+impl<'a> Facts<'a> {
+    fn new(predicate: &'a str, mut header: StringRecord, has_decimal_commas: bool) -> Self {
+        header.truncate(width(&header, 0));
+        let columns = vec![Column::Undecided; header.len()];
+        Self { predicate, header, has_decimal_commas, columns, part: PartBuilder::default() }
+    }
+
     fn row(&mut self, record: &StringRecord, text: &str, range: TextRange) -> Result<(), String> {
-        if record.iter().all(|cell| cell.trim().is_empty()) {
+        let (wanted, found) = (self.header.len(), width(record, self.header.len()));
+        if width(record, 0) == 0 {
             return Ok(());
         } else if text.contains(char::REPLACEMENT_CHARACTER) {
             return Err("this row is not valid UTF-8; save the file as UTF-8".to_owned());
         } else if text.contains('\n') && text.matches('"').count() % 2 == 1 {
             return Err("a quote in this row is never closed".to_owned());
-        } else if record.len() != self.width {
-            let (found, width) = (record.len(), self.width);
-            return Err(format!("the header names {width} columns, but this row has {found}"));
-        }
-        if self.columns.is_empty() {
-            self.columns = record.iter().map(|cell| self.column(cell.trim())).collect();
+        } else if found != wanted {
+            return Err(format!("this row has {found} cells, but the header row has {wanted}"));
         }
         let first = self.part.block.next_node();
-        for (index, cell) in record.iter().enumerate() {
-            // A program writes a quote within an atom as `\'`, and escapes stay as written.
-            let escaped = cell.contains('\'').then(|| cell.replace('\'', "\\'"));
-            let cell = escaped.as_deref().unwrap_or(cell).trim();
-            self.part.leaf(self.value(self.columns[index], cell), range);
+        for (index, cell) in record.iter().take(wanted).enumerate() {
+            self.cell(index, cell.trim(), range)?;
         }
         let atom = self.part.compound(self.predicate, first, range);
         let head = Head { atom, negated: false, weight: Weight::Certain };
@@ -99,34 +110,57 @@ impl Facts<'_> {
         Ok(())
     }
 
-    fn column(&self, first: &str) -> Column {
-        match self.value(Column::Integers, first) {
-            Leaf::Atom("") | Leaf::Integer(_) | Leaf::BigInteger(_) => Column::Integers,
-            Leaf::Float(_) => Column::Floats,
-            _ => Column::Atoms,
+    fn cell(&mut self, index: usize, cell: &str, range: TextRange) -> Result<(), String> {
+        if self.columns[index] == Column::Undecided && !cell.is_empty() {
+            self.columns[index] = match self.number(cell, Column::Integers) {
+                Some(Leaf::Float(_)) => Column::Floats,
+                Some(_) => Column::Integers,
+                None => Column::Atoms,
+            };
         }
+        if self.columns[index] == Column::Atoms || cell.is_empty() {
+            // A program writes a quote within an atom as `\'`, and escapes stay as written.
+            let escaped = cell.contains('\'').then(|| cell.replace('\'', "\\'"));
+            self.part.leaf(Leaf::Atom(escaped.as_deref().unwrap_or(cell)), range);
+            return Ok(());
+        }
+        let problem = match self.number(cell, self.columns[index]) {
+            Some(_) if self.has_decimal_commas && cell.contains('.') => {
+                "has a point, where other numbers have a decimal comma"
+            }
+            Some(number) => {
+                self.part.leaf(number, range);
+                return Ok(());
+            }
+            None => "is not a plain number, as the column's first value is",
+        };
+        let (cell, column) = (abridge(cell, 40), abridge(self.header[index].trim(), 40));
+        Err(format!("`{cell}` in column `{column}` {problem}"))
     }
 
-    fn value<'a>(&self, column: Column, cell: &'a str) -> Leaf<'a> {
-        let is_big = || !cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit());
-        match (column, cell.parse()) {
-            (Column::Atoms, _) => Leaf::Atom(cell),
-            (Column::Integers, Ok(integer)) => Leaf::Integer(integer),
-            (Column::Integers, _) if !cell.is_empty() && is_big() => Leaf::BigInteger(cell),
-            _ => self.float(cell).map_or(Leaf::Atom(cell), Leaf::Float),
+    fn number<'c>(&self, cell: &'c str, column: Column) -> Option<Leaf<'c>> {
+        if column == Column::Integers {
+            let digits = cell.strip_prefix('-').unwrap_or(cell);
+            let is_big = || {
+                digits.starts_with(|first| matches!(first, '1'..='9'))
+                    && digits.bytes().all(|it| it.is_ascii_digit())
+            };
+            match cell.parse() {
+                Ok(integer) => return Some(Leaf::Integer(integer)),
+                Err(_) if is_big() => return Some(Leaf::BigInteger(cell)),
+                Err(_) => {}
+            }
         }
-    }
-
-    fn float(&self, cell: &str) -> Option<f64> {
         let with_point = self.has_decimal_commas.then(|| cell.replace(',', "."));
-        with_point.as_deref().unwrap_or(cell).parse().ok().filter(|value: &f64| value.is_finite())
+        let value: f64 = with_point.as_deref().unwrap_or(cell).parse().ok()?;
+        value.is_finite().then_some(Leaf::Float(value))
     }
 
     fn finish(mut self) -> Arc<Part> {
-        let start = TextRange::default();
-        self.part.mention(self.predicate, self.width, Role::Fact, start);
+        let (start, arity) = (TextRange::default(), self.header.len());
+        self.part.mention(self.predicate, arity, Role::Fact, start);
         if self.part.is_empty() {
-            let goal = self.part.general_goal(self.predicate, self.width, start);
+            let goal = self.part.general_goal(self.predicate, arity, start);
             self.part.statement(Statement::Declaration { goal }, start);
         }
         self.part.finish()
