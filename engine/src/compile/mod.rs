@@ -16,6 +16,7 @@ mod part;
 mod posteriors;
 mod problem;
 mod race;
+mod search;
 mod sets;
 mod simplify;
 mod split;

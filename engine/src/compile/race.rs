@@ -6,9 +6,9 @@
 use super::circuit::Circuit;
 use super::frontier::Sweep;
 use super::meter::{Halt, Meter};
-use super::order::Planner;
 use super::part::Part;
 use super::problem::{Cutter, Group, Problem};
+use super::search::Search;
 use super::simplify::simplify;
 use super::steps::Steps;
 use super::{substitution, worklist};
@@ -19,7 +19,7 @@ use crate::logic::Logic;
 /// The first has all the evidence.
 pub(super) fn parts(whole: &Logic, group: &Group, meter: &mut Meter) -> Result<Vec<Part>, Halt> {
     let problem = &group.problem;
-    let parts = match Race::new(problem, problem.is_plain(), meter)?.run(meter)? {
+    let parts = match race(problem, problem.is_plain(), meter)? {
         Finish::Together(circuit) => vec![Part::new(problem, circuit)],
         Finish::Apart(parts) => parts,
     };
@@ -29,7 +29,7 @@ pub(super) fn parts(whole: &Logic, group: &Group, meter: &mut Meter) -> Result<V
 
 /// One circuit with a root for each question of a simplified problem that has no evidence.
 pub(super) fn plain(problem: &Problem, meter: &mut Meter) -> Result<Circuit, Halt> {
-    match Race::new(problem, true, meter)?.run(meter)? {
+    match race(problem, true, meter)? {
         Finish::Together(circuit) => Ok(circuit.into_plain()),
         Finish::Apart(_) => unreachable!("plain questions are never compiled apart"),
     }
@@ -37,10 +37,12 @@ pub(super) fn plain(problem: &Problem, meter: &mut Meter) -> Result<Circuit, Hal
 
 /// The steps of the first round, beyond what any method needs for a narrow program of its size.
 const FIRST_ROUND: usize = 1 << 12;
-/// Until a round has this many steps, a BDD manager is not worth starting.
-const FIRST_RIVAL_ROUND: usize = 1 << 16;
+/// A BDD manager is not worth starting for fewer steps than this.
+const SHORTEST_RIVAL_TURN: usize = 1 << 16;
 /// A sweep that seems this many rounds from its end runs alone, for at most that many.
 const ROUNDS_ALONE: u32 = 5;
+/// With no more coins than this, no function that the worklist builds is large.
+const FEW_COINS: usize = 24;
 
 enum Finish {
     Together(Circuit),
@@ -56,53 +58,74 @@ enum Rival {
     SubstitutionDepthFirst,
 }
 
+impl Rival {
+    /// All of them, the likeliest to win first.
+    fn ranked(logic: &Logic) -> Vec<Self> {
+        let mentions: usize = logic.atoms().map(|atom| logic.bodies(atom).len()).sum();
+        let is_tree = 8 * mentions <= 9 * (logic.atom_count() + logic.outcome_count());
+        if logic.outcome_count() <= FEW_COINS {
+            vec![Self::Worklist, Self::Substitution, Self::Apart, Self::SubstitutionDepthFirst]
+        } else if is_tree {
+            vec![Self::SubstitutionDepthFirst, Self::Apart, Self::Substitution, Self::Worklist]
+        } else {
+            vec![Self::Substitution, Self::Apart, Self::Worklist, Self::SubstitutionDepthFirst]
+        }
+    }
+}
+
 struct Race<'a> {
     problem: &'a Problem,
+    steps: &'a Steps,
     is_plain: bool,
-    steps: Steps,
-    planner: Planner,
+    search: Search<'a>,
     sweep: Option<Sweep>,
-    /// The score of the last order that a sweep was started on.
-    swept_score: f64,
+    /// What the best order seems to cost, as a share of the last one that a sweep was started on.
+    best_share: f64,
     rounds_alone: u32,
     /// In the order of their turns.
     rivals: Vec<Rival>,
     apart: Apart,
 }
 
+fn race(problem: &Problem, is_plain: bool, meter: &mut Meter) -> Result<Finish, Halt> {
+    let steps = Steps::of(problem);
+    Race::new(problem, &steps, is_plain, meter)?.run(meter)
+}
+
 impl<'a> Race<'a> {
-    fn new(problem: &'a Problem, is_plain: bool, meter: &mut Meter) -> Result<Self, Halt> {
-        let steps = Steps::of(problem);
-        let planner = Planner::new(&steps, meter.budget)?;
-        meter.spend(2 * planner.pass_cost())?;
-        let mut rivals = vec![Rival::Substitution, Rival::Worklist, Rival::SubstitutionDepthFirst];
+    fn new(
+        problem: &'a Problem,
+        steps: &'a Steps,
+        is_plain: bool,
+        meter: &mut Meter,
+    ) -> Result<Self, Halt> {
+        let search = Search::new(&problem.logic, steps, is_plain, meter)?;
         let apart = if is_plain { Apart::default() } else { Apart::new(problem) };
-        if apart.batches.len() > 1 {
-            rivals.insert(1, Rival::Apart);
-        }
-        let (sweep, swept_score) = (None, f64::INFINITY);
+        let mut rivals = Rival::ranked(&problem.logic);
+        rivals.retain(|rival| *rival != Rival::Apart || apart.batches.len() > 1);
+        let (sweep, best_share, rounds_alone) = (None, 0.0, 0);
         Ok(Self {
             problem,
-            is_plain,
             steps,
-            planner,
+            is_plain,
+            search,
             sweep,
-            swept_score,
-            rounds_alone: 0,
+            best_share,
+            rounds_alone,
             rivals,
             apart,
         })
     }
 
     fn run(mut self, meter: &mut Meter) -> Result<Finish, Halt> {
-        let mut round = FIRST_ROUND + 2 * self.planner.pass_cost();
+        let mut round = FIRST_ROUND + 2 * self.search.planner.pass_cost();
         loop {
             self.plan(round, meter)?;
             if let Some(circuit) = self.advance_sweep(2 * round, meter)? {
                 return Ok(Finish::Together(circuit));
             }
-            if self.needs_rivals(round)
-                && let Some(finish) = self.run_rivals(round.max(FIRST_RIVAL_ROUND), meter)?
+            if let Some(steps) = self.rival_turn(round)
+                && let Some(finish) = self.run_rivals(steps, meter)?
             {
                 return Ok(finish);
             }
@@ -123,15 +146,15 @@ impl<'a> Race<'a> {
 
     /// Looks for a better order, and starts again on it if that beats going on.
     fn plan(&mut self, round: usize, meter: &mut Meter) -> Result<(), Halt> {
-        let effort = round.min((self.steps_ahead() / 8.0) as usize);
-        let spent = self.planner.improve(effort, meter.budget)?;
-        meter.tally(spent)?;
-        let ahead = self.sweep.as_ref().map_or(1.0, |sweep| 1.0 - sweep.progress());
-        let best = &self.planner.best;
-        if best.score < 0.85 * ahead * self.swept_score {
-            self.swept_score = best.score;
-            self.sweep = None;
-            self.sweep = Sweep::new(&self.problem.logic, &self.steps, best.clone(), self.is_plain);
+        let effort = match self.sweep {
+            Some(_) => (2 * round).min((self.steps_ahead() / 4.0) as usize),
+            None => round,
+        };
+        self.best_share *= self.search.improve(effort, meter)?;
+        if self.best_share < 0.85 * self.sweep.as_ref().map_or(1.0, |it| 1.0 - it.progress()) {
+            (self.best_share, self.sweep) = (1.0, None);
+            let order = self.search.best.clone();
+            self.sweep = Sweep::new(&self.problem.logic, self.steps, order, self.is_plain);
         }
         Ok(())
     }
@@ -147,33 +170,45 @@ impl<'a> Race<'a> {
         Ok(None)
     }
 
-    fn needs_rivals(&mut self, round: usize) -> bool {
-        if self.sweep.is_some() && round < FIRST_RIVAL_ROUND {
-            return false;
+    /// The steps that a rival gets in this round, if any.
+    fn rival_turn(&mut self, round: usize) -> Option<usize> {
+        if self.sweep.is_none() {
+            return Some(16 * SHORTEST_RIVAL_TURN + 4 * round);
+        }
+        if self.rivals.first() == Some(&Rival::SubstitutionDepthFirst) {
+            return Some(4 * round).filter(|steps| *steps >= SHORTEST_RIVAL_TURN);
         }
         let is_near = self.steps_ahead() < round as f64 * f64::from(1 << ROUNDS_ALONE);
-        self.rounds_alone += u32::from(is_near);
-        !is_near || self.rounds_alone > ROUNDS_ALONE
+        self.rounds_alone += u32::from(is_near && round >= SHORTEST_RIVAL_TURN);
+        let steps = match is_near {
+            true if self.rounds_alone <= ROUNDS_ALONE => 0,
+            true => round / 4,
+            false => round,
+        };
+        (steps >= SHORTEST_RIVAL_TURN).then_some(steps)
     }
 
-    /// Most rivals start afresh at each turn, so two have a turn in each round, not all.
+    /// Most rivals start afresh at each turn, which is dear. So the likeliest has a turn in every
+    /// round, and the others take turns at a shorter one.
     fn run_rivals(&mut self, steps: usize, meter: &mut Meter) -> Result<Option<Finish>, Halt> {
-        for _ in 0..self.rivals.len().min(2) {
-            let rival = self.rivals.remove(0);
-            let held = self.sweep.as_ref().map_or(0, Sweep::bytes);
+        let held = self.sweep.as_ref().map_or(0, Sweep::bytes);
+        for (rival, steps) in self.rivals.clone().into_iter().zip([steps, steps / 2]) {
             match meter.turn(steps, held, |meter| self.run_rival(rival, meter)) {
                 Ok(finish) => return Ok(Some(finish)),
                 Err(Halt::Stop(Stop::Time)) => return Err(Stop::Time.into()),
-                // It may yet fit, once the sweep has given up its memory.
-                Err(Halt::Stop(Stop::Memory)) if held == 0 => {}
-                Err(_) => self.rivals.push(rival),
+                // Otherwise it may yet fit, once the sweep has given up its memory.
+                Err(Halt::Stop(Stop::Memory)) if held == 0 => self.rivals.retain(|it| *it != rival),
+                Err(_) => {}
             }
+        }
+        if let [_, others @ ..] = &mut self.rivals[..] {
+            others.rotate_left(others.len().min(1));
         }
         Ok(None)
     }
 
     fn run_rival(&mut self, rival: Rival, meter: &mut Meter) -> Result<Finish, Halt> {
-        let (problem, best) = (self.problem, &self.planner.best.steps);
+        let (problem, best) = (self.problem, &self.search.best.steps);
         let substitute = |order: &[u32], meter: &mut Meter| {
             let atoms = self.steps.atoms_in(order, &problem.logic);
             substitution::compile(problem, &atoms, self.is_plain, meter)
@@ -182,7 +217,9 @@ impl<'a> Race<'a> {
             Rival::Apart => return Ok(Finish::Apart(self.apart.advance(problem, meter)?)),
             Rival::Worklist => worklist::compile(problem, &self.steps.choices_in(best), meter),
             Rival::Substitution => substitute(best, meter),
-            Rival::SubstitutionDepthFirst => substitute(&self.planner.depth_first().steps, meter),
+            Rival::SubstitutionDepthFirst => {
+                substitute(&self.search.planner.depth_first().steps, meter)
+            }
         };
         Ok(Finish::Together(circuit?))
     }
@@ -254,19 +291,21 @@ mod tests {
                 case.check_parts(parts.into_iter().map(|it| it.within(&simple.logic, &group)));
             };
             let run = Meter::run(budget, |meter| {
-                let mut race = Race::new(problem, problem.is_plain(), meter)?;
+                let steps = &Steps::of(problem);
+                let mut race = Race::new(problem, steps, problem.is_plain(), meter)?;
                 let mut orders = Vec::new();
                 for recipe in 0..RECIPES {
-                    orders.push(race.planner.recipe(recipe, budget)?);
+                    orders.push(race.search.planner.recipe(recipe, budget)?);
                 }
-                orders.push(race.planner.annealed(300, budget)?);
-                race.planner.best = orders[case.seed as usize % orders.len()].clone();
+                orders.push(race.search.planner.random(2, budget)?);
+                orders.push(race.search.planner.annealed(orders[5].clone(), 300, budget)?);
+                race.search.best = orders[case.seed as usize % orders.len()].clone();
                 for rival in race.rivals.clone() {
                     check(race.run_rival(rival, meter)?);
                 }
                 for order in orders {
-                    let sweep = Sweep::new(&problem.logic, &race.steps, order, race.is_plain);
-                    assert_eq!(sweep.is_some(), race.steps.is_linear);
+                    let sweep = Sweep::new(&problem.logic, steps, order, race.is_plain);
+                    assert_eq!(sweep.is_some(), steps.is_linear);
                     let Some(mut sweep) = sweep else { continue };
                     check(Finish::Together(sweep.advance(meter)?));
                     sweeps += 1;

@@ -26,7 +26,7 @@ const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 2048 } else { 320 };
 /// An operation is interrupted this often, so that the budget can be checked.
 const RESULTS_PER_SLICE: usize = 1 << 14;
 /// What computing one result costs in steps.
-const STEPS_PER_RESULT: usize = 3;
+const STEPS_PER_RESULT: usize = 4;
 const MOST_CACHE_ENTRIES: usize = 1 << 22;
 
 /// A function of the variables. Equal functions are equal handles.

@@ -1,7 +1,7 @@
 //! The graph of states that a sweep finds, and its reduction to a circuit.
 
 use super::runner::Exit;
-use super::table::Table;
+use super::table::{Table, hash};
 use crate::budget::{Budget, Stop};
 use crate::compile::circuit::{Circuit, Node, NodeId};
 
@@ -31,11 +31,6 @@ impl Edge {
     #[inline]
     pub(super) fn point_at(&mut self, state: u32) {
         self.0 |= (state + 2) << 2;
-    }
-
-    #[inline]
-    pub(super) fn point_like(&mut self, other: Self) {
-        self.0 |= other.0 & !3;
     }
 }
 
@@ -122,7 +117,7 @@ impl Reducer {
         }
         let nodes = &self.circuit.nodes;
         let new = nodes.len() as u32;
-        match table.entry(&[node.low.0, node.high.0], new, |it| nodes[it as usize] == node) {
+        match table.entry(hash(&[node.low.0, node.high.0]), new, |it| nodes[it as usize] == node) {
             found if found == new => self.circuit.push(node),
             found => NodeId(found),
         }

@@ -5,13 +5,17 @@
 //! meets only states that can occur, so atoms that exclude each other cost no more than one
 //! variable with many values. It handles any program whose cycles are linear.
 
+mod columns;
 mod graph;
+mod outlook;
+mod queues;
 mod runner;
 mod script;
 mod shortcuts;
 mod table;
 
 use self::graph::{Edge, Graph, Layer};
+use self::queues::{HEADER, Queue, Queues};
 use self::runner::{Exit, Runner};
 use self::script::{Operation, Script};
 use self::table::Table;
@@ -19,6 +23,7 @@ use super::circuit::{Circuit, Node};
 use super::meter::{Halt, Meter};
 use super::order::Order;
 use super::steps::Steps;
+use crate::budget::Stop;
 use crate::logic::Logic;
 
 /// A state's share of the circuit that is made from it, and of what counting takes.
@@ -41,6 +46,8 @@ pub(super) struct Sweep {
     at: usize,
     queues: Queues,
     table: Table,
+    /// Where each different state starts in the queue that is being expanded.
+    distinct: Vec<u32>,
 }
 
 impl Sweep {
@@ -55,20 +62,55 @@ impl Sweep {
         for ((_, at), chain) in choosers.zip(circuit.chains()) {
             coins[*at as usize] = chain.coins().start;
         }
-        let queues = Queues {
-            positions: vec![0; coins.len()],
-            queues: vec![Queue::default()],
-            ..Queues::default()
-        };
+        let queues = Queues::new(coins.len());
         let (runner, graph, table) = (Runner::new(script), Graph::default(), Table::default());
-        let mut sweep =
-            Self { order, spent: 0, runner, graph, circuit, coins, at: 0, queues, table };
+        let mut sweep = Self {
+            order,
+            spent: 0,
+            runner,
+            graph,
+            circuit,
+            coins,
+            at: 0,
+            queues,
+            table,
+            distinct: Vec::new(),
+        };
         let exit = sweep.runner.run(0);
         sweep.add_edge(exit);
         Some(sweep)
     }
 
     pub(super) fn advance(&mut self, meter: &mut Meter) -> Result<Circuit, Halt> {
+        self.explore(meter)?;
+        let has_evidence = self.runner.script.evidence_ends.len() > 1;
+        Ok(self.graph.reduce(self.circuit.clone(), has_evidence, meter.budget)?)
+    }
+
+    /// Explores only the worlds in which some choices are fixed, and returns the steps that took.
+    /// `fixed` has a random number for each step of the program whose choice is.
+    pub(super) fn rehearse(
+        mut self,
+        fixed: &[Option<u32>],
+        meter: &mut Meter,
+    ) -> Result<usize, Halt> {
+        let Script { operations, step_operations, .. } = &mut self.runner.script;
+        for (step, at) in self.order.steps.iter().zip(step_operations) {
+            if let Some(random) = fixed[*step as usize]
+                && let Operation::Step { falls, .. } = &mut operations[*at as usize]
+            {
+                let fall = falls.start + random % falls.len() as u32;
+                *falls = fall..fall + 1;
+            }
+        }
+        match self.explore(meter) {
+            Ok(()) | Err(Halt::Steps) => Ok(self.spent),
+            Err(Halt::Stop(Stop::Memory)) => Ok(self.spent + meter.steps_left),
+            Err(halt) => Err(halt),
+        }
+    }
+
+    fn explore(&mut self, meter: &mut Meter) -> Result<(), Halt> {
         while self.at < self.coins.len() {
             let queue = self.queues.take(self.at);
             self.at += 1;
@@ -79,8 +121,7 @@ impl Sweep {
                 meter.tally(work)?;
             }
         }
-        let has_evidence = self.runner.script.evidence_ends.len() > 1;
-        Ok(self.graph.reduce(self.circuit.clone(), has_evidence, meter.budget)?)
+        Ok(())
     }
 
     /// The share of its order's score that lies behind it.
@@ -94,49 +135,50 @@ impl Sweep {
         self.graph.edges.len() * BYTES_PER_EDGE + self.queues.words * size_of::<u32>()
     }
 
-    /// Merges the equal states that wait at one operation, and takes each every way on.
+    /// Takes each different state that waits at one operation every way on.
     /// Returns the steps that it took.
     fn expand(&mut self, at: usize, queue: &Queue, meter: &Meter) -> Result<usize, Halt> {
-        let (ways, first_state) = (self.runner.ways(at), self.graph.states);
-        let (words, mut start, mut spent) = (&queue.words[..], 0, 0);
-        let state_at = |start: usize| &words[start + 2..][..words[start + 1] as usize];
-        self.table.reset(queue.count);
-        while start < words.len() {
-            let (edge, state) = (words[start] as usize, state_at(start));
-            let is_match = |other: u32| state_at(other as usize).iter().eq(state);
-            let first = self.table.entry(state, start as u32, is_match) as usize;
-            if first == start {
-                self.graph.edges[edge].point_at(self.graph.states);
-                self.graph.states += 1;
-                let mut work = 0;
-                for way in 0..ways {
-                    let exit = self.runner.go_on(state, at, way);
-                    self.add_edge(exit);
-                    work += 1 + (self.runner.work + state.len()) / 12;
-                }
-                spent += work;
-                meter.budget.spend(work)?;
-                meter.hold(if self.graph.edges.len() < MOST_EDGES {
-                    self.bytes()
-                } else {
-                    usize::MAX
-                })?;
-            } else {
-                let twin = self.graph.edges[words[first] as usize];
-                self.graph.edges[edge].point_like(twin);
+        let (ways, mut spent) = (self.runner.ways(at), 0);
+        self.merge(queue, meter)?;
+        for index in 0..self.distinct.len() {
+            let (state, mut work) = (queue.state(self.distinct[index]), 0);
+            for way in 0..ways {
+                let exit = self.runner.go_on(state, at, way);
+                self.add_edge(exit);
+                work += 1 + (self.runner.work + state.len()) / 12;
             }
-            start += 2 + state.len();
+            spent += work;
+            meter.budget.spend(work)?;
+            let is_addressable = self.graph.edges.len().max(self.queues.words) < MOST_EDGES;
+            meter.hold(if is_addressable { self.bytes() } else { usize::MAX })?;
         }
+        let states = self.distinct.len() as u32;
+        self.graph.states += states;
         let coin = match self.runner.script.operations[at] {
             Operation::Select { question } => Node::selector(question as usize),
             _ => self.coins[at],
         };
-        self.graph.layers.push(Layer {
-            coin,
-            ways: ways as u32,
-            states: self.graph.states - first_state,
-        });
+        self.graph.layers.push(Layer { coin, ways: ways as u32, states });
         Ok(spent)
+    }
+
+    /// Finds the different states of `queue`, and points the edges to them at their numbers.
+    fn merge(&mut self, queue: &Queue, meter: &Meter) -> Result<(), Halt> {
+        self.table.reset(queue.count);
+        self.distinct.clear();
+        let mut start = 0;
+        while let Some(&[edge, length, hash]) = queue.words[start..].first_chunk() {
+            meter.budget.spend(1)?;
+            let (state, new) = (queue.state(start as u32), self.distinct.len() as u32);
+            let is_match = |other: u32| queue.state(self.distinct[other as usize]) == state;
+            let number = self.table.entry(hash, new, is_match);
+            if number == new {
+                self.distinct.push(start as u32);
+            }
+            self.graph.edges[edge as usize].point_at(self.graph.states + number);
+            start += HEADER + length as usize;
+        }
+        Ok(())
     }
 
     /// Records where the runner has got to.
@@ -146,64 +188,5 @@ impl Sweep {
             self.queues.push(at, self.graph.edges.len() as u32, &self.runner.state);
         }
         self.graph.edges.push(Edge::new(exit, self.runner.verdict));
-    }
-}
-
-/// The states that wait at one operation, each as the edge to it, its length and its words.
-#[derive(Default)]
-struct Queue {
-    words: Vec<u32>,
-    count: usize,
-}
-
-/// A queue for each operation that states wait at.
-#[derive(Default)]
-struct Queues {
-    /// For each operation, the position of its queue, or 0 if it has none.
-    positions: Vec<u32>,
-    queues: Vec<Queue>,
-    vacant: Vec<u32>,
-    spare: Vec<Queue>,
-    /// The capacity of all the queues.
-    words: usize,
-}
-
-impl Queues {
-    #[inline]
-    fn push(&mut self, at: usize, edge: u32, state: &[u32]) {
-        if self.positions[at] == 0 {
-            self.open(at);
-        }
-        let Queue { words, count } = &mut self.queues[self.positions[at] as usize];
-        let capacity = words.capacity();
-        words.extend_from_slice(&[edge, state.len() as u32]);
-        words.extend_from_slice(state);
-        *count += 1;
-        self.words += words.capacity() - capacity;
-    }
-
-    fn open(&mut self, at: usize) {
-        let position = self.vacant.pop().unwrap_or_else(|| {
-            self.queues.push(Queue::default());
-            self.queues.len() as u32 - 1
-        });
-        self.positions[at] = position;
-        self.queues[position as usize] = self.spare.pop().unwrap_or_default();
-    }
-
-    fn take(&mut self, at: usize) -> Option<Queue> {
-        let position = Some(self.positions[at]).filter(|position| *position != 0)?;
-        self.vacant.push(position);
-        Some(std::mem::take(&mut self.queues[position as usize]))
-    }
-
-    /// Keeps the memory of a queue that is done with, unless enough is kept already.
-    fn recycle(&mut self, mut queue: Queue) {
-        if self.spare.len() < 4 {
-            queue.words.clear();
-            self.spare.push(Queue { count: 0, ..queue });
-        } else {
-            self.words -= queue.words.capacity();
-        }
     }
 }

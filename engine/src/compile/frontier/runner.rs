@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::script::{Action, Operation, Place, Script, Subject, TRUTH};
+use super::columns::{self, TRUTH};
+use super::outlook::Outlook;
+use super::script::{Action, Operation, Place, Script, Subject};
 use super::shortcuts::Shortcuts;
 
 /// Where a run ends.
@@ -37,12 +39,9 @@ const LONGEST_RUN: usize = 96;
 const MISSES_BEFORE_SHORTCUT: usize = 12;
 
 /// The state under way.
-///
-/// A column is [`TRUTH`] alone if its atom is known to hold. Otherwise it is the set of fluid
-/// atoms, with rules into them still to come, that imply its atom; and it is kept transitively
-/// closed, so an atom can leave the frontier without loss.
 pub(super) struct Runner {
     pub(super) script: Script,
+    outlook: Outlook,
     shortcuts: OnceCell<Shortcuts>,
     pub(super) state: Vec<u32>,
     /// Whether the question turned out to hold, if this run decided it.
@@ -55,7 +54,8 @@ impl Runner {
     pub(super) fn new(script: Script) -> Self {
         let mut state = vec![0; script.words()];
         state[0] = (script.evidence_ends.len() as u32 - 1) << role::BITS | role::TRUNK;
-        Self { script, shortcuts: OnceCell::new(), state, verdict: None, work: 0 }
+        let outlook = Outlook::new(&script);
+        Self { script, outlook, shortcuts: OnceCell::new(), state, verdict: None, work: 0 }
     }
 
     /// The number of ways on from an operation where a run may end.
@@ -90,10 +90,7 @@ impl Runner {
                 return self.settle(at).expect("at the end everything is decided");
             };
             let exit = match *operation {
-                Operation::Step { ref falls, .. } => {
-                    let falls = falls.clone();
-                    self.settle(at).or_else(|| self.matters(falls).then_some(Exit::At(at)))
-                }
+                Operation::Step { ref falls, .. } => self.reach_choice(at, falls.clone()),
                 Operation::Ask { question, subject, negated } => {
                     self.ask(at, question, subject, negated)
                 }
@@ -139,7 +136,7 @@ impl Runner {
                     state[script.first_column + *column as usize] = 1 << column
                 }
                 Operation::Seal { mask } => {
-                    state[script.first_column..].iter_mut().for_each(|column| *column &= !mask);
+                    columns::remove(&mut state[script.first_column..], *mask);
                 }
                 Operation::Clear(place) => state[place.word as usize] &= !place.mask,
                 Operation::Pause if work < LONGEST_RUN => {}
@@ -151,18 +148,43 @@ impl Runner {
         at
     }
 
+    /// Stops at a choice, unless it makes no difference how it falls.
+    #[inline]
+    fn reach_choice(&mut self, at: usize, falls: Range<u32>) -> Option<Exit> {
+        if !self.matters(falls.clone()) {
+            return None;
+        }
+        let exit = self.settle(at);
+        if exit.is_some() || self.script.columns == 0 {
+            return exit.or(Some(Exit::At(at)));
+        }
+        let asks = matches!(self.role().0, role::TRUNK | role::WAITING);
+        let columns = &mut self.state[self.script.first_column..];
+        self.outlook.prune(at, columns, self.script.columns, asks);
+        let has_lost_target = self.role().0 >= role::SEEKING && self.state[self.goal_word()] == 0
+            || self.state.len() > self.goal_word() + 2;
+        let exit = if has_lost_target { self.settle(at) } else { None };
+        exit.or_else(|| self.matters(falls).then_some(Exit::At(at)))
+    }
+
     /// Whether any way that a choice can fall changes the state.
     #[inline]
     fn matters(&self, falls: Range<u32>) -> bool {
         let columns = &self.state[self.script.first_column..];
-        falls.flat_map(|fall| &self.script.actions[fall as usize]).any(|action| match *action {
-            Action::Set(place) => bits(&self.state, place) == 0,
-            Action::Link { from, head } => {
-                let from = from.map_or(TRUTH, |from| columns[from as usize]);
-                from != 0
-                    && columns.iter().any(|column| column >> head & 1 == 1 && from & !column != 0)
+        for fall in falls {
+            for action in &self.script.actions[fall as usize] {
+                let changes = match *action {
+                    Action::Set(place) => bits(&self.state, place) == 0,
+                    Action::Link { from, head } => {
+                        columns::would_link(columns, source(columns, from), head)
+                    }
+                };
+                if changes {
+                    return true;
+                }
             }
-        })
+        }
+        false
     }
 
     fn role(&self) -> (u32, u32) {
@@ -232,10 +254,10 @@ impl Runner {
     fn settle(&mut self, at: usize) -> Option<Exit> {
         let mut is_agreed = at >= self.script.evidence_ends[self.given() as usize] as usize;
         if self.script.columns > 0 {
-            if !self.settle_evidence(at) {
+            if !self.settle_evidence() {
                 return Some(Exit::Excluded);
             }
-            is_agreed &= self.state[self.goal_word() + 1..] == [0];
+            is_agreed &= matches!(self.state[self.goal_word() + 1..], [0]);
             self.settle_goal(is_agreed);
         }
         let is_done = match self.role().0 {
@@ -246,18 +268,16 @@ impl Runner {
     }
 
     /// Returns whether the evidence can still hold.
-    fn settle_evidence(&mut self, at: usize) -> bool {
+    fn settle_evidence(&mut self) -> bool {
         let count = self.script.columns;
         let columns = &mut self.state[self.script.first_column..];
         let forbidden = columns[count + 1];
         if forbidden & TRUTH != 0 {
             return false;
         }
-        if at >= self.script.seeds_end as usize && !columns[..count].contains(&TRUTH) {
-            columns.iter_mut().for_each(|column| *column &= TRUTH);
-        } else if forbidden != 0 {
+        if forbidden != 0 {
             // What else a forbidden atom implies makes no difference.
-            columns.iter_mut().for_each(|column| *column &= !forbidden);
+            columns::remove(columns, forbidden);
             columns[count + 1] = forbidden;
         }
         columns.len() == count + 2 || self.settle_obligations()
@@ -288,7 +308,7 @@ impl Runner {
             self.decide((goal == TRUTH) == (role == role::SEEKING));
         } else if is_agreed {
             // What else an atom implies makes no difference if it implies the goal.
-            self.state[self.script.first_column..goal_word].iter_mut().for_each(|it| *it &= !goal);
+            columns::remove(&mut self.state[self.script.first_column..goal_word], goal);
         }
     }
 }
@@ -305,13 +325,13 @@ fn act(script: &Script, fall: usize, state: &mut [u32]) {
             Action::Set(place) => state[place.word as usize] |= place.mask,
             Action::Link { from, head } => {
                 let columns = &mut state[script.first_column..];
-                let from = from.map_or(TRUTH, |from| columns[from as usize]);
-                let kept = if from == TRUTH { 0 } else { u32::MAX };
-                for column in columns {
-                    *column =
-                        if *column >> head & 1 == 1 { *column & kept | from } else { *column };
-                }
+                columns::link(columns, source(columns, from), head);
             }
         }
     }
+}
+
+#[inline]
+fn source(columns: &[u32], from: Option<u8>) -> u32 {
+    from.map_or(TRUTH, |from| columns[from as usize])
 }

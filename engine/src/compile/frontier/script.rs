@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
+use super::columns::{LANES, MOST_COLUMNS, TRUTH};
 use crate::compile::sets::Lists;
 use crate::compile::steps::Steps;
 use crate::logic::{Atom, Literal, Logic};
 
-/// In a column, stands for truth. The other bits stand for fluid atoms.
-pub(super) const TRUTH: u32 = 1 << 31;
 /// One operation in this many is a pause.
 const PAUSE_PERIOD: usize = 64;
 
@@ -99,6 +98,7 @@ pub(super) struct Script {
     pub(super) tests: Vec<Test>,
     /// By fall.
     pub(super) actions: Lists<Action>,
+    /// A multiple of [`LANES`].
     pub(super) columns: usize,
     pub(super) first_column: usize,
     /// For each position in the order, its [`Operation::Step`].
@@ -107,8 +107,6 @@ pub(super) struct Script {
     pub(super) evidence_ends: Vec<u32>,
     pub(super) givens: Vec<u32>,
     pub(super) selectors_end: u32,
-    /// From here on, a fluid atom can only be made true by another.
-    pub(super) seeds_end: u32,
 }
 
 /// The positions in the order that matter to an atom, counted from 1. All 0 if it has no steps.
@@ -151,7 +149,6 @@ impl Script {
                 evidence_ends: vec![0; steps.evidence.len() + 1],
                 givens: steps.questions.iter().map(|question| question.given as u32).collect(),
                 selectors_end: 0,
-                seeds_end: 0,
             },
         };
         let readings = readings(steps, order, &lives, is_plain);
@@ -232,7 +229,11 @@ fn places(steps: &Steps, order: &[u32], lives: &[Life]) -> Option<(Vec<Place>, u
         (slot, false) => Place { word: 1 + slot / 32, mask: 1 << (slot % 32) },
     };
     let places = slots.iter().zip(&steps.is_fluid).map(place).collect();
-    (columns < 32).then(|| (places, columns as usize, first_column as usize))
+    (columns <= MOST_COLUMNS).then_some((
+        places,
+        (columns as usize).next_multiple_of(LANES),
+        first_column as usize,
+    ))
 }
 
 /// Where each observation is checked, and where each question is selected and asked.
@@ -262,6 +263,7 @@ fn readings(steps: &Steps, order: &[u32], lives: &[Life], is_plain: bool) -> Lis
     }
     for (question, index) in steps.questions.iter().zip(0..) {
         let Life { first, last_write, .. } = life(question.literal);
+        // A state with a goal can forget much more than the trunk, so it gets its goal early.
         let position = if is_fluid(question.literal) { first } else { last_write };
         events.push((position, Event::Ask(index)));
         // The trunk must not yet have lost the worlds that only later evidence rules out.
@@ -335,9 +337,6 @@ impl Writer<'_> {
         for fall in 0..falls as u32 {
             let taken;
             (taken, effects) = effects.split_at(effects.partition_point(|it| it.fall == fall));
-            if taken.iter().any(|it| it.source.is_none() && steps.is_fluid[it.head.index()]) {
-                self.script.seeds_end = here + 1;
-            }
             let (places, first_column) = (&self.places, self.script.first_column);
             self.script.actions.push(taken.iter().map(|effect| {
                 let column = |atom: Atom| (places[atom.index()].word as usize - first_column) as u8;

@@ -1,15 +1,20 @@
 //! Improves an order by moving one task at a time.
 
 use super::tasks::Tasks;
+use super::width::{self, Use};
 use crate::budget::{Budget, Stop};
+use crate::compile::sets::Lists;
 
 /// The farthest that a task moves at once.
 const REACH: usize = 48;
 
-/// Simulated annealing on the sum of 2^width, for about `effort` steps.
+/// For each phase: the power that states are raised to, its share of the effort, and the first
+/// allowance in average cuts. Low powers flatten the peaks that would trap the search.
+const PHASES: [(f32, f64, f64); 3] = [(0.15, 0.6, 8.0), (0.4, 0.25, 4.0), (1.0, 0.15, 4.0)];
+
+/// Simulated annealing on the score, for about `effort` steps.
 ///
-/// A move is accepted if it costs less than a random allowance, which starts near the cost of an
-/// average task and falls to nothing.
+/// A move is accepted if it costs less than a random allowance, which falls to nothing.
 pub(super) fn anneal(
     tasks: &Tasks,
     order: &[u32],
@@ -17,45 +22,65 @@ pub(super) fn anneal(
     rng: &mut fastrand::Rng,
     budget: &Budget,
 ) -> Result<Vec<u32>, Stop> {
-    let mut annealer = Annealer::new(tasks, order);
-    let mut spent = 0;
-    while spent < effort && order.len() > 1 {
-        let heat = 1.0 - spent as f64 / effort as f64;
-        let allowance = 1.5 * heat * heat * annealer.total / order.len() as f64;
-        let work = annealer.try_move(rng.usize(..order.len()), allowance, rng);
-        budget.spend(work)?;
-        spent += work;
+    let mut order = order.to_vec();
+    for (power, share, heat) in PHASES {
+        let mut annealer = Annealer::new(tasks, &order, power);
+        let (effort, mut spent) = (share * effort as f64, 0.0);
+        while spent < effort && order.len() > 1 {
+            let allowance = heat * (1.0 - spent / effort) * annealer.total / order.len() as f64;
+            let work = annealer.try_move(rng.usize(..order.len()), allowance, rng);
+            budget.spend(work)?;
+            spent += work as f64;
+        }
+        order = annealer.order;
     }
-    Ok(annealer.order)
+    Ok(order)
 }
 
 struct Annealer<'a> {
     tasks: &'a Tasks,
+    power: f32,
     order: Vec<u32>,
     positions: Vec<u32>,
-    /// 2^width before each position, and at the end.
-    costs: Vec<f64>,
+    /// The frontier before each position and at the end, with its number of states.
+    cuts: Vec<(f32, f64)>,
     total: f64,
-    /// 2^weight of each net.
-    factors: Vec<f64>,
-    /// For each net of the moving task, its factor and the span of its other tasks.
-    spans: Vec<(f64, u32, u32)>,
-    changed: Vec<f64>,
+    /// The tasks of each net, with how they use it.
+    users: Lists<(u32, Use)>,
+    /// The nets of the moving task.
+    spans: Vec<Span>,
+    changed: Vec<(f32, f64)>,
+}
+
+/// A net of the moving task, with the range of positions of its other readers and writers.
+struct Span {
+    weight: Option<f32>,
+    own: Use,
+    reads: [u32; 2],
+    writes: [u32; 2],
 }
 
 impl<'a> Annealer<'a> {
-    fn new(tasks: &'a Tasks, order: &[u32]) -> Self {
+    fn new(tasks: &'a Tasks, order: &[u32], power: f32) -> Self {
         let mut positions = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(task, position)| positions[*task as usize] = position);
         let widths = std::iter::once(0.0).chain(tasks.widths(order));
-        let costs: Vec<f64> = widths.map(f64::exp2).collect();
+        let cuts: Vec<_> = widths.map(|width| (width, width::states(power * width))).collect();
+        let uses = |task: &u32| {
+            let task = *task;
+            tasks.uses(task as usize).map(move |(net, it)| (net as u32, (task, it)))
+        };
         Self {
             tasks,
+            power,
             order: order.to_vec(),
             positions,
-            total: costs.iter().sum(),
-            costs,
-            factors: tasks.weights.iter().map(|weight| f64::from(*weight).exp2()).collect(),
+            total: cuts.iter().map(|cut| cut.1).sum(),
+            cuts,
+            users: Lists::grouped(
+                tasks.members.len(),
+                &order.iter().flat_map(uses).collect::<Vec<_>>(),
+            ),
             spans: Vec::new(),
             changed: Vec::new(),
         }
@@ -81,9 +106,10 @@ impl<'a> Annealer<'a> {
                 true => (from + distance + 1, from + distance),
                 false => (from - distance, from - distance + 1),
             };
-            let cost = self.cost_after_crossing(crossed, is_later);
-            change += cost - self.costs[replaced];
-            self.changed.push(cost);
+            let width = self.width_after_crossing(crossed, is_later);
+            let states = width::states(self.power * width);
+            change += states - self.cuts[replaced].1;
+            self.changed.push((width, states));
             let felt = change - allowance * rng.f64();
             if felt <= best.0 {
                 best = (felt, distance, change);
@@ -91,41 +117,46 @@ impl<'a> Annealer<'a> {
         }
         self.slide(from, best.1, is_later);
         self.total += best.2;
-        1 + (work + barriers.len() + room * 2) / 8
+        1 + (work + barriers.len()) / 12 + room / 3
     }
 
     fn find_spans(&mut self, task: usize) -> usize {
         let mut work = 0;
         self.spans.clear();
-        for net in self.tasks.nets[task].iter().map(|net| *net as usize) {
-            let others = self.tasks.members[net].iter().filter(|other| **other as usize != task);
-            let positions = others.map(|other| self.positions[*other as usize]);
-            let (first, last) =
-                positions.fold((u32::MAX, 0), |(first, last), at| (first.min(at), last.max(at)));
-            if first <= last {
-                self.spans.push((self.factors[net], first, last));
+        for (net, own) in self.tasks.uses(task) {
+            let none = [u32::MAX, 0];
+            let mut span = Span { weight: self.tasks.weights[net], own, reads: none, writes: none };
+            for (other, it) in self.users[net].iter().filter(|user| user.0 as usize != task) {
+                let at = self.positions[*other as usize];
+                let widen = |[first, end]: [u32; 2]| [first.min(at), end.max(at + 1)];
+                span.reads = if it.reads { widen(span.reads) } else { span.reads };
+                span.writes = if it.writes { widen(span.writes) } else { span.writes };
             }
-            work += self.tasks.members[net].len();
+            self.spans.push(span);
+            work += self.users[net].len();
         }
         work
     }
 
-    /// The cost of the cut before position `cut` once the moving task is on its other side.
-    fn cost_after_crossing(&self, cut: usize, is_later: bool) -> f64 {
-        let (mut task_after, mut task_before) = (1.0, 1.0);
-        for (factor, first, last) in &self.spans {
-            task_after *= if (*first as usize) < cut { *factor } else { 1.0 };
-            task_before *= if *last as usize >= cut { *factor } else { 1.0 };
+    /// The frontier before position `cut` once the moving task is on its other side.
+    fn width_after_crossing(&self, cut: usize, is_later: bool) -> f32 {
+        let (mut width, cut) = (self.cuts[cut].0, cut as u32);
+        for Span { weight, own, reads, writes } in &self.spans {
+            let before = Use { reads: reads[0] < cut, writes: writes[0] < cut };
+            let after = Use { reads: reads[1] > cut, writes: writes[1] > cut };
+            let change = width::bits(*weight, before, after | *own)
+                - width::bits(*weight, before | *own, after);
+            width = if is_later { width + change } else { width - change };
         }
-        self.costs[cut] * if is_later { task_after / task_before } else { task_before / task_after }
+        width
     }
 
     fn slide(&mut self, from: usize, distance: usize, is_later: bool) {
         let mut at = from;
-        for cost in &self.changed[..distance] {
+        for cut in &self.changed[..distance] {
             let next = if is_later { at + 1 } else { at - 1 };
             self.order.swap(at, next);
-            self.costs[at.max(next)] = *cost;
+            self.cuts[at.max(next)] = *cut;
             for position in [at, next] {
                 self.positions[self.order[position] as usize] = position as u32;
             }

@@ -19,6 +19,9 @@ pub(super) enum Tie {
 /// A task that needs no more than this many others is placed on demand, so nothing waits for it.
 const LIGHT: f32 = 5.0;
 
+/// Roughly what a fluid atom adds to the frontier.
+const FLUID_BITS: f32 = 2.0;
+
 /// The tasks as seen from the start of the order, or from its end.
 pub(super) struct View<'a> {
     tasks: &'a Tasks,
@@ -216,7 +219,7 @@ impl<'a> Greedy<'a> {
         let growth = |net: &u32| {
             let (left, weight) = (self.left[*net as usize], tasks.weights[*net as usize]);
             let opens = left as usize == tasks.members[*net as usize].len();
-            (weight * 8.0) as i32 * (i32::from(opens) - i32::from(left == 1))
+            (weight.unwrap_or(FLUID_BITS) * 8.0) as i32 * (i32::from(opens) - i32::from(left == 1))
         };
         let key = match tasks.nets[task] {
             [] => (i32::MIN, 0, 0),

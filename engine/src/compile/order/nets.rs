@@ -7,9 +7,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::compile::sets::{Lists, Partition};
 use crate::compile::steps::Steps;
 
-/// What it costs to remember an atom with its implications, in bits.
-const FLUID_WEIGHT: f32 = 1.75;
-
 /// A net is an atom, or a group of atoms that seem to exclude each other.
 ///
 /// A wrong guess only costs time, since the frontier method meets just the states that can occur.
@@ -74,19 +71,20 @@ impl Nets {
         sizes
     }
 
-    /// The bits that each net adds to the frontier.
-    pub(super) fn weights(&self, steps: &Steps) -> Vec<f32> {
+    /// The bits that each net that is not fluid adds to the frontier. They are eighths, so that
+    /// sums are exact.
+    pub(super) fn weights(&self, steps: &Steps) -> Vec<Option<f32>> {
         let sizes = self.sizes();
         let weight = |(size, is_fluid): (&u32, &bool)| match size {
-            _ if *is_fluid => FLUID_WEIGHT,
-            0..=2 => 1.0,
-            _ => (*size as f32).log2(),
+            _ if *is_fluid => None,
+            0..=2 => Some(1.0),
+            _ => Some(((*size as f32).log2() * 8.0).round() / 8.0),
         };
-        let mut weights: Vec<f32> = sizes.iter().zip(&steps.is_fluid).map(weight).collect();
+        let mut weights: Vec<_> = sizes.iter().zip(&steps.is_fluid).map(weight).collect();
         // A world ends as soon as it derives an atom that was observed to be false.
         for atom in steps.evidence.iter().filter(|it| it.is_negated()).filter_map(|it| it.atom()) {
-            if sizes[atom.index()] == 1 {
-                weights[atom.index()] -= weights[atom.index()].min(1.0);
+            if sizes[atom.index()] == 1 && !steps.is_fluid[atom.index()] {
+                weights[atom.index()] = Some(0.0);
             }
         }
         weights

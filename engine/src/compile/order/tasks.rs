@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::nets::Nets;
+use super::width::{self, Use};
 use crate::compile::sets::Lists;
 use crate::compile::steps::Steps;
 use crate::logic::Atom;
@@ -14,9 +15,11 @@ pub(super) struct Tasks {
     /// A task with no steps is a barrier: it stands for the settling of some atoms.
     pub(super) steps: Lists<u32>,
     pub(super) nets: Lists<u32>,
+    /// How each task uses each of its nets.
+    uses: Lists<Use>,
     /// The tasks of each net.
     pub(super) members: Lists<u32>,
-    pub(super) weights: Vec<f32>,
+    pub(super) weights: Vec<Option<f32>>,
     pub(super) before: Lists<u32>,
     pub(super) after: Lists<u32>,
     /// Every task, after those that it must follow.
@@ -35,31 +38,47 @@ impl Tasks {
         self.nets.len()
     }
 
-    /// The width of the frontier after each task of `order`, in bits.
-    pub(super) fn widths(&self, order: &[u32]) -> Vec<f64> {
-        let mut seen = vec![0; self.members.len()];
-        let mut width = 0.0;
-        let after = |task: &u32| {
-            for net in self.nets[*task as usize].iter().map(|net| *net as usize) {
-                let was_open = seen[net] > 0;
-                seen[net] += 1;
-                let is_open = seen[net] < self.members[net].len();
-                width += f64::from(self.weights[net]) * (f64::from(is_open) - f64::from(was_open));
+    pub(super) fn uses(&self, task: usize) -> impl Iterator<Item = (usize, Use)> {
+        self.nets[task].iter().map(|net| *net as usize).zip(self.uses[task].iter().copied())
+    }
+
+    /// The width of the frontier after each task of `order`.
+    pub(super) fn widths(&self, order: &[u32]) -> impl Iterator<Item = f32> {
+        let mut before = vec![Use::default(); self.members.len()];
+        let mut left = vec![[0u32; 2]; self.members.len()];
+        for (net, it) in (0..self.len()).flat_map(|task| self.uses(task)) {
+            left[net] = [left[net][0] + u32::from(it.reads), left[net][1] + u32::from(it.writes)];
+        }
+        order.iter().scan(0.0, move |width, task| {
+            for (net, it) in self.uses(*task as usize) {
+                let share = |before: Use, [reads, writes]: [u32; 2]| {
+                    width::bits(
+                        self.weights[net],
+                        before,
+                        Use { reads: reads > 0, writes: writes > 0 },
+                    )
+                };
+                *width -= share(before[net], left[net]);
+                before[net] = before[net] | it;
+                left[net] =
+                    [left[net][0] - u32::from(it.reads), left[net][1] - u32::from(it.writes)];
+                *width += share(before[net], left[net]);
             }
-            width
-        };
-        order.iter().map(after).collect()
+            Some(*width)
+        })
     }
 
     fn over(steps: &Steps, nets: &Nets) -> Option<Self> {
         let (task_of_step, mut task_nets) = merge(steps, nets);
         let (count, edges) = precedence(steps, nets, &task_of_step, task_nets.len());
         (task_nets.len()..count).for_each(|_| task_nets.push([]));
+        let task_steps = Lists::grouped(count, &task_of_step);
         let after = Lists::grouped(count, &edges);
         let before = after.inverted(count);
         Some(Self {
             sorted: sorted(&before, &after)?,
-            steps: Lists::grouped(count, &task_of_step),
+            uses: uses(steps, &task_steps, &task_nets),
+            steps: task_steps,
             members: task_nets.inverted(steps.atom_count()),
             nets: task_nets,
             weights: nets.weights(steps),
@@ -91,6 +110,21 @@ fn merge(steps: &Steps, nets: &Nets) -> (Vec<(u32, u32)>, Lists<u32>) {
         task_of_step.push((task, step as u32));
     }
     (task_of_step, task_nets)
+}
+
+fn uses(steps: &Steps, task_steps: &Lists<u32>, task_nets: &Lists<u32>) -> Lists<Use> {
+    let mut uses = Lists::default();
+    for task in 0..task_nets.len() {
+        let effects = || task_steps[task].iter().flat_map(|step| &steps.effects[*step as usize]);
+        uses.push(task_nets[task].iter().map(|net| {
+            if !steps.is_fluid[*net as usize] {
+                return Use { reads: true, writes: true };
+            }
+            let writes = effects().any(|effect| effect.head.0 == *net);
+            Use { reads: !writes || effects().any(|it| it.source == Some(Atom(*net))), writes }
+        }));
+    }
+    uses
 }
 
 /// The number of tasks with the barriers added, and pairs of a task and one that must follow it.
