@@ -56,9 +56,11 @@ pub fn hover_summary(
     let mut paragraphs = Vec::new();
     if role != Role::Observation && posterior.is_impossible() {
         paragraphs.extend(summary.ruled_out());
-    } else if !summary.is_one_fact() {
+    } else if !summary.is_one_coin() {
         paragraphs.extend(summary.witnesses(prior.as_ref(), conditioned, settings.witnesses));
         paragraphs.extend(conditioned.and_then(|it| summary.influence(it)));
+    } else if role != Role::Fact {
+        paragraphs.extend(summary.witnesses(prior.as_ref(), conditioned, settings.witnesses));
     }
     if role == Role::Observation && is_small {
         paragraphs.extend(summary.world(&evidence.related));
@@ -79,14 +81,11 @@ impl Summary<'_> {
         self.budget.share(2).at_most(EXTRA_TIME)
     }
 
-    /// Whether the goal is a single coin, of which its probability says it all.
-    fn is_one_fact(&self) -> bool {
-        let Subject { goal, grounding, .. } = self.subject;
-        let is_own = |atom, coin: &Literal| {
-            outcome_of(*coin).map(|it| grounding.origin(it).atom) == grounding.atom_term(atom)
-        };
-        goal.atom()
-            .is_none_or(|atom| matches!(grounding.logic.bodies(atom), [coin] if is_own(atom, coin)))
+    /// Whether the goal is a single coin, so that no other fact has a part in it.
+    fn is_one_coin(&self) -> bool {
+        let goal = [self.subject.goal];
+        let leaves = goal[0].atom().map_or(&goal[..], |atom| self.subject.logic().bodies(atom));
+        matches!(leaves, [only] if outcome_of(*only).is_some())
     }
 
     fn witnesses(

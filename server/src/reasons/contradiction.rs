@@ -46,7 +46,18 @@ impl Clash<'_> {
             let below = reached(&self.grounding.logic, subject.literal);
             self.observations.iter().all(|it| below.contains(&it.literal.subject()))
         };
-        let subject = self.observations.iter().rev().copied().find(depends_on_all)?;
+        // An atom with one short rule may share the literal of the goal that it is derived from.
+        let is_alias =
+            |it: &&GroundObservation| self.literal_name(it.literal) != Some(self.name(it));
+        let subject =
+            self.observations.iter().copied().filter(depends_on_all).max_by_key(is_alias)?;
+        if self.observations.iter().any(|it| {
+            is_alias(it)
+                && it.term != subject.term
+                && it.literal.subject() == subject.literal.subject()
+        }) {
+            return None;
+        }
         let others = || self.observations.iter().filter(|it| it.term != subject.term);
         // A true subject needs one of the others reversed; a false one follows from them.
         let goal = |it: &&GroundObservation| match it.holds == subject.holds {

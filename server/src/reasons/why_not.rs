@@ -2,6 +2,7 @@
 
 use problens_engine::budget::Budget;
 use problens_engine::compile::{self, NodeId};
+use problens_engine::explain::Evaluator;
 use problens_engine::ground::{Grounding, Notation};
 use problens_engine::logic::Literal;
 use problens_engine::program::{Head, Leaf, Program, Shape, Site, Statement, Term, Weight};
@@ -174,10 +175,11 @@ impl<'a> Search<'a> {
         if query.faults.iter().any(|it| !grounding.faults[*it].is_broken()) {
             return None;
         }
-        if query.any == Literal::FALSE {
+        let truth = Evaluator::new(&grounding.logic).model(&[], self.budget).ok()?.truth(query.any);
+        if truth == Some(false) {
             return Some(Reach::Unproved);
         }
-        if !self.can_hold(&grounding, query.any)? {
+        if truth.is_none() && !self.can_hold(&grounding, query.any)? {
             return Some(Reach::Inconsistent);
         }
         let mut seen = rustc_hash::FxHashSet::default();

@@ -111,6 +111,7 @@ pub(super) fn by_paths(
         let includes =
             |set: &MinimalSet| set.literals.iter().all(|it| literals.binary_search(it).is_ok());
         let is_new = !sets.iter().any(includes);
+        budget.spend(sets.len())?;
         let steps = match (is_new, is_monotone) {
             (true, true) => 0,
             (true, false) => event.root as usize / 8,
