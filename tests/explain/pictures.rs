@@ -12,7 +12,23 @@ fn picture(program: &str, atom: &str, format: &str) -> String {
 
 #[test]
 fn dot_has_probabilities_and_highlights_the_top_witness() {
-    expect![[]].assert_eq(&picture(CITATIONS, "reach(p3,p1)", "dot"));
+    expect![[r##"
+        digraph derivations {
+          rankdir=BT;
+          node [fontname="monospace", fontsize=11, fontcolor="#24292f"];
+          n0 [label="reach(p3,p1)\n0.86", shape=box, style="filled,rounded", fillcolor="#ddf4ff", color="#0969da", penwidth=2];
+          n1 [label="", shape=ellipse, style=filled, width=0.15, height=0.15, margin=0, fillcolor="#ddf4ff", color="#0969da", penwidth=2];
+          n2 [label="cites(p3,p2)\n0.9", shape=box, style=filled, fillcolor="#ddf4ff", color="#0969da", penwidth=2];
+          n3 [label="reach(p2,p1)\n0.8", shape=box, style="filled,rounded", fillcolor="#ddf4ff", color="#0969da", penwidth=2];
+          n4 [label="cites(p2,p1)\n0.8", shape=box, style=filled, fillcolor="#ddf4ff", color="#0969da", penwidth=2];
+          n5 [label="cites(p3,p1)\n0.5", shape=box, style=filled, fillcolor="#f6f8fa", color="#8c959f", penwidth=1];
+          n1 -> n0 [color="#0969da", penwidth=2];
+          n2 -> n1 [color="#0969da", penwidth=2];
+          n3 -> n1 [color="#0969da", penwidth=2];
+          n4 -> n3 [color="#0969da", penwidth=2];
+          n5 -> n0 [color="#8c959f", penwidth=1];
+        }
+    "##]].assert_eq(&picture(CITATIONS, "reach(p3,p1)", "dot"));
 }
 
 #[test]

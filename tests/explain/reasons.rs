@@ -7,8 +7,22 @@ use crate::support::command::run;
 
 #[test]
 fn each_rule_shows_where_it_stops() {
-    expect![[]].assert_eq(&text(CITATIONS, "reach(p3, p4)"));
-    expect![[]].assert_eq(&text(CITATIONS, "cites(p1, p3)"));
+    expect![[r#"
+        reach(p3,p4): 0
+
+        Holds in no world
+          line 4: this rule stops at `cites(p3,p4)`, which matches no fact or rule
+          line 5: this rule stops at `reach(p1,p4)` and `reach(p2,p4)`, each of which has no proof
+            line 4: this rule stops at `cites(p1,p4)` and `cites(p2,p4)`, each of which matches no fact or rule
+            line 5: this rule stops at `reach(p1,p4)`, which has no proof
+    "#]].assert_eq(&text(CITATIONS, "reach(p3, p4)"));
+    expect![[r#"
+        cites(p1,p3): 0
+
+        Holds in no world
+          it matches no fact or rule
+    "#]]
+    .assert_eq(&text(CITATIONS, "cites(p1, p3)"));
 }
 
 #[test]
@@ -24,20 +38,63 @@ enters(_) :- heads, tails.
 enters(P) :- waiver(P).
 enters(al) :- heads.
 ";
-    expect![[]].assert_eq(&text(program, "enters(bo)"));
+    expect![[r#"
+        enters(bo): 0
+
+        Holds in no world
+          line 5: this rule stops at `16>=18`, which fails
+          line 6: this rule stops at `\+banned(bo)`, which negates something certain
+          line 7: this rule stops at `tails`, which cannot hold together with the goals before it
+          line 8: this rule stops at `waiver(bo)`, which has no proof
+            line 4: `waiver(bo)` has probability 0 here
+    "#]]
+    .assert_eq(&text(program, "enters(bo)"));
 }
 
 #[test]
 fn a_negated_head_rules_an_atom_out() {
     let program =
         "bird(tux). penguin(tux).\n0.9::flies(X) :- bird(X).\n\\+flies(X) :- penguin(X).\n";
-    expect![[]].assert_eq(&text(program, "flies(tux)"));
+    expect![[r#"
+flies(tux): 0
+
+        Holds in no world
+          line 2: this alone would give `flies(tux)`
+          line 3: this negated head rules out `flies(tux)`
+    "#]]
+    .assert_eq(&text(program, "flies(tux)"));
 }
 
 #[test]
 fn only_the_observations_that_rule_it_out_are_named() {
     let program = "0.5::a. 0.5::b. 0.5::c.\nq :- a.\nq :- b.\nevidence(a, false).\nevidence(c).\nevidence(b, false).\n";
-    expect![[]].assert_eq(&text(program, "q"));
+    expect![[r#"
+        q: 0 given the evidence, prior 0.75
+
+        The evidence rules it out
+          a line 4 (observed false)
+          b line 6 (observed false)
+
+        Holds if any of these 2 sets of facts holds
+        1. 0.5, ruled out by the evidence
+          q line 2
+            a line 1 (0.5)
+        2. 0.5, ruled out by the evidence
+          q line 3
+            b line 1 (0.5)
+        They overlap, so their sum (1) is not the probability.
+
+        Fails if all of these facts hold
+        1. 0.25
+          not a line 1
+          not b line 1
+
+        Most probable world, 1 given the evidence
+          c line 1
+          not a line 1
+          not b line 1
+    "#]]
+    .assert_eq(&text(program, "q"));
 }
 
 #[test]

@@ -7,7 +7,35 @@ use crate::support::command::Folder;
 
 #[test]
 fn tells_why_how_it_could_fail_and_what_matters() {
-    expect![[]].assert_eq(&text(CITATIONS, "reach(p3, p1)"));
+    expect![[r#"
+        reach(p3,p1): 0.86
+
+        Holds if any of these 2 sets of facts holds
+        1. 0.72
+          reach(p3,p1) line 5
+            cites(p3,p2) line 1 (0.9)
+            reach(p2,p1) line 4
+              cites(p2,p1) line 2 (0.8)
+        2. 0.5
+          reach(p3,p1) line 4
+            cites(p3,p1) line 3 (0.5)
+        They overlap, so their sum (1.22) is not the probability.
+
+        Fails if any of these 2 sets of facts holds
+        1. 0.1
+          not cites(p2,p1) line 2
+          not cites(p3,p1) line 3
+        2. 0.05
+          not cites(p3,p2) line 1
+          not cites(p3,p1) line 3
+
+        Depends most on
+          derivative  if true  if false  fact
+          +0.45       0.95     0.5       cites(p2,p1) line 2
+          +0.4        0.9      0.5       cites(p3,p2) line 1
+          +0.28       1        0.72      cites(p3,p1) line 3
+    "#]]
+    .assert_eq(&text(CITATIONS, "reach(p3, p1)"));
 }
 
 #[test]
@@ -48,12 +76,65 @@ Advises("bob", "carol") :: 0.9.
 Advises("bob", "dave") :: 0.85.
 Grand(x, z) :- Advises(x, y), Advises(y, z).
 "#;
-    expect![[]].assert_eq(&text(program, r#"Grand("alice", z)"#));
+    expect![[r#"
+        Grand("alice", z): 0.8865 for any instance
+          Grand("alice", "carol"): 0.81
+          Grand("alice", "dave"): 0.765
+
+        Holds if any of these 2 sets of facts holds
+        1. 0.81
+          Grand("alice", "carol") line 5
+            Advises("alice", "bob") line 2 (0.9)
+            Advises("bob", "carol") line 3 (0.9)
+        2. 0.765
+          Grand("alice", "dave") line 5
+            Advises("alice", "bob") line 2 (0.9)
+            Advises("bob", "dave") line 4 (0.85)
+        They overlap, so their sum (1.575) is not the probability.
+
+        Fails if any of these 2 sets of facts holds
+        1. 0.1
+          not Advises("alice", "bob") line 2
+        2. 0.015
+          not Advises("bob", "carol") line 3
+          not Advises("bob", "dave") line 4
+
+        Depends most on
+          derivative  if true  if false  fact
+          +0.985      0.985    0         Advises("alice", "bob") line 2
+          +0.135      0.9      0.765     Advises("bob", "carol") line 3
+          +0.09       0.9      0.81      Advises("bob", "dave") line 4
+    "#]]
+    .assert_eq(&text(program, r#"Grand("alice", z)"#));
 }
 
 #[test]
 fn evidence_moves_the_derivatives_and_has_a_most_probable_world() {
-    expect![[]].assert_eq(&text(ALARM, "burglary"));
+    expect![[r#"
+        burglary: 0.6266 given the evidence, prior 0.1
+
+        Holds if all of these facts hold
+        1. 0.1
+          burglary line 1 (0.1)
+
+        Fails if all of these facts hold
+        1. 0.9
+          not burglary line 1
+
+        Depends most on
+          derivative  if true  if false  fact
+          +2.6        1        0         burglary line 1
+          -1.162      0.2562   1         earthquake line 2
+          -0.7748     0.3382   1         alarm line 4
+          +0.2428     0.6494   0.1       alarm line 3
+
+        Most probable world, 0.3485 given the evidence
+          burglary line 1
+          alarm line 3
+          awake(john) line 5
+          not earthquake line 2
+    "#]]
+    .assert_eq(&text(ALARM, "burglary"));
 }
 
 #[test]
@@ -72,7 +153,54 @@ fn under_negation_a_witness_may_hold_only_by_cases() {
         sets(&reply["witnesses"]),
         ["0.4200: not rain@1 hat@2", "0.3000: hat@2 coat@3", "0.1500: rain@1 coat@3"]
     );
-    expect![[]].assert_eq(&text(program, "ok"));
+    expect![[r#"
+        ok: 0.57
+
+        Holds if any of these 3 sets of facts holds
+        1. 0.42
+          not rain line 1
+          hat line 2
+          by this proof
+            ok line 5
+              \+rain
+              hat line 2 (0.6)
+        2. 0.3
+          hat line 2
+          coat line 3
+          by this proof
+            ok line 5
+              \+rain (one case of several)
+              hat line 2 (0.6)
+        3. 0.15
+          ok line 4
+            rain line 1 (0.3)
+            coat line 3 (0.5)
+        They overlap, so their sum (0.87) is not the probability.
+
+        Fails if any of these 3 sets of facts holds
+        1. 0.28
+          not rain line 1
+          not hat line 2
+        2. 0.2
+          not hat line 2
+          not coat line 3
+        3. 0.15
+          rain line 1
+          not coat line 3
+
+        Depends most on
+          derivative  if true  if false  fact
+          +0.7        0.85     0.15      hat line 2
+          +0.3        0.72     0.42      coat line 3
+          -0.1        0.5      0.6       rain line 1
+    "#]]
+    .assert_eq(&text(program, "ok"));
+}
+
+#[test]
+fn a_proof_names_the_negated_head_that_does_not_apply() {
+    let program = "0.6::penguin.\n0.9::flies.\n0.8::\\+flies :- penguin.\n";
+    assert!(text(program, "flies").contains("no inhibition by penguin line 3"));
 }
 
 #[test]
@@ -87,14 +215,50 @@ fn heads_of_a_disjunction_exclude_each_other() {
 #[test]
 fn the_coins_of_one_rule_are_told_apart_and_summed() {
     let program = "knows(a, b). knows(a, c).\n0.3::hears(X) :- knows(X, Y).\n";
-    expect![[]].assert_eq(&text(program, "hears(a)"));
+    expect![[r#"
+        hears(a): 0.51
+
+        Holds if any of these 2 sets of facts holds
+        1. 0.3
+          hears(a) line 2 (0.3)
+            knows(a,b) line 1
+        2. 0.3
+          hears(a) line 2 (0.3)
+            knows(a,c) line 1
+        They overlap, so their sum (0.6) is not the probability.
+
+        Fails if all of these facts hold
+        1. 0.49
+          not hears(a) [Y = b] line 2
+          not hears(a) [Y = c] line 2
+
+        Depends most on
+          derivative  if true  if false  fact
+          +0.7        1        0.3       hears(a) [Y = b] line 2
+          +0.7        1        0.3       hears(a) [Y = c] line 2
+
+        By written probability
+          derivative  value  coins  head
+          +1.4        0.3    2      hears(X) line 2
+    "#]]
+    .assert_eq(&text(program, "hears(a)"));
 }
 
 #[test]
 fn a_certain_atom_shows_its_shortest_proof() {
     let program =
         "e(a, b). e(b, c). e(c, d).\ne(a, c).\np(X, Y) :- e(X, Y).\np(X, Z) :- p(X, Y), p(Y, Z).\n";
-    expect![[]].assert_eq(&text(program, "p(a, d)"));
+    expect![[r#"
+        p(a,d): 1
+
+        Certain, by this proof
+          p(a,d) line 4
+            p(a,c) line 3
+              e(a,c) line 2
+            p(c,d) line 3
+              e(c,d) line 1
+    "#]]
+    .assert_eq(&text(program, "p(a, d)"));
 }
 
 #[test]

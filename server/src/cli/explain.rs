@@ -10,8 +10,10 @@ use crate::inference::Doubt;
 use crate::source::Database;
 
 /// The most steps of one proof, for a person and for a program.
-const TEXT_STEPS: usize = 24;
+const TEXT_STEPS: usize = 28;
 const JSON_STEPS: usize = 1000;
+/// About a second's worth.
+const COUNTING_STEPS: usize = 8_000_000;
 /// Most readers of JSON refuse a number that is past the range of a double.
 const LARGEST_COUNT_BITS: u64 = 1000;
 
@@ -56,8 +58,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     let wording = Wording { db: &*db, root, digits: arguments.digits.into() };
     let options = Options {
         top: arguments.top,
-        facts: if arguments.json { usize::MAX } else { TEXT_STEPS },
+        facts: if arguments.json { usize::MAX } else { text::MOST_FACTS },
         steps: if arguments.json { JSON_STEPS } else { TEXT_STEPS },
+        counting: COUNTING_STEPS,
         semiring: arguments.semiring,
         picture: arguments.format != Format::Text,
         limits: arguments.limits.limits(),

@@ -20,6 +20,8 @@ pub struct Options {
     pub facts: usize,
     /// The most steps kept of one proof.
     pub steps: usize,
+    /// The most work for counting the witnesses, and again the cuts.
+    pub counting: usize,
     pub semiring: Option<Semiring>,
     pub picture: bool,
     pub limits: Limits,

@@ -1,7 +1,7 @@
 //! Names and places for the parts of a ground program.
 
 use problens_engine::ground::{Grounding, Notation, TermId};
-use problens_engine::logic::{Literal, Outcome, Subject};
+use problens_engine::logic::{Atom, Literal, Outcome, Subject};
 use problens_engine::program::{Program, Site, Statement};
 use rustc_hash::FxHashSet;
 
@@ -62,27 +62,54 @@ impl<'a> Namer<'a> {
     }
 
     fn nested_literal(&self, literal: Literal, levels: usize) -> String {
-        const MOST: usize = 4;
-        let logic = &self.grounding.logic;
-        let list = |items: &mut dyn ExactSizeIterator<Item = String>, separator: &str| {
-            let more = (items.len() > MOST).then(|| "…".to_owned());
-            items.take(MOST).chain(more).collect::<Vec<_>>().join(separator)
-        };
         let text = match literal.subject() {
             Subject::True => "true".to_owned(),
             Subject::Outcome(outcome) => self.key(outcome).1,
             Subject::Atom(atom) => match self.grounding.atom_term(atom) {
                 Some(term) => self.term(term),
-                None if levels == 0 => "…".to_owned(),
-                None => {
-                    let goal = |it: &Literal| self.nested_literal(*it, levels - 1);
-                    let body = |rule| list(&mut logic.body(rule).iter().map(goal), ", ");
-                    let bodies = list(&mut logic.rules(atom).map(body), "; ");
-                    if logic.bodies(atom).len() == 1 { bodies } else { format!("({bodies})") }
+                None if self.inhibiting_head(atom).is_some() => {
+                    let sign = if literal.is_negated() { "no " } else { "" };
+                    return format!("{sign}inhibition by {}", self.helper(atom, levels));
                 }
+                None => self.helper(atom, levels),
             },
         };
         if literal.is_negated() { self.negation(&text) } else { text }
+    }
+
+    /// An atom that has no name, as the start of its rules' bodies.
+    fn helper(&self, atom: Atom, levels: usize) -> String {
+        let logic = &self.grounding.logic;
+        let Some(levels) = levels.checked_sub(1) else { return "…".to_owned() };
+        let body = |rule| {
+            let all = logic.body(rule);
+            // A rule's coin says nothing that its other goals do not.
+            let goals: Vec<_> =
+                all.iter().filter(|it| all.len() == 1 || it.atom().is_some()).collect();
+            let goal = |it: &Literal| self.nested_literal(*it, levels);
+            if goals.is_empty() {
+                "true".to_owned()
+            } else {
+                start_of(goals.into_iter().map(goal), ", ")
+            }
+        };
+        let bodies = start_of(logic.rules(atom).map(body), "; ");
+        let goals = logic.bodies(atom).iter().filter(|it| it.atom().is_some()).count();
+        if goals <= 1 && logic.rules(atom).len() == 1 { bodies } else { format!("({bodies})") }
+    }
+
+    /// The first negated head of a helper that stands for those that inhibit an atom.
+    pub(super) fn inhibiting_head(&self, helper: Atom) -> Option<Site> {
+        let site = self.grounding.rule_site(self.grounding.logic.rules(helper).next()?)?;
+        let block = &self.program.blocks[site.block as usize];
+        let is_negated = |statement: &Statement| match *statement {
+            Statement::Clause { heads, .. } => {
+                block.heads(heads).iter().any(|it| it.negated && it.atom == site.node)
+            }
+            _ => false,
+        };
+        (self.grounding.atom_term(helper).is_none() && block.statements().iter().any(is_negated))
+            .then_some(site)
     }
 
     fn negation(&self, text: &str) -> String {
@@ -105,7 +132,13 @@ impl<'a> Namer<'a> {
     }
 }
 
-/// The outcome that a literal of a witness or a cut is about.
+fn start_of(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
+    const MOST: usize = 4;
+    let more = (items.len() > MOST).then(|| "…".to_owned());
+    items.take(MOST).chain(more).collect::<Vec<_>>().join(separator)
+}
+
+/// The outcome that a literal is about, if it is about one.
 pub(super) fn outcome_of(literal: Literal) -> Option<Outcome> {
     match literal.subject() {
         Subject::Outcome(outcome) => Some(outcome),

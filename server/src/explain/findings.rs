@@ -9,7 +9,7 @@ use problens_engine::ground::Detail;
 use problens_engine::logic::{Literal, Outcome};
 use problens_engine::program::Term;
 use problens_engine::real::{Probability, Real};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data::{FactSet, FactSets, Influence, Step};
 use super::facts::outcome_of;
@@ -41,13 +41,23 @@ impl Subject<'_> {
                 .is_ok_and(|model| self.evidence.iter().any(|it| model.holds(!*it))),
             _ => false,
         };
+        let mut sharing: FxHashMap<Outcome, usize> = FxHashMap::default();
+        for outcome in
+            found.sets.iter().flat_map(|set| &set.literals).filter_map(|it| outcome_of(*it))
+        {
+            *sharing.entry(outcome).or_default() += 1;
+        }
         let sets = found.sets.iter().map(|set| {
             let mut facts: Vec<_> = set
                 .literals
                 .iter()
                 .filter_map(|it| Some((outcome_of(*it)?, !it.is_negated())))
                 .collect();
-            facts.sort_by_key(|(outcome, _)| self.grounding.origin(*outcome).head);
+            // Of a set that is cut, the facts to keep are those that tell it from the others.
+            let is_cut = facts.len() > most;
+            facts.sort_by_cached_key(|(it, _)| {
+                (is_cut.then(|| sharing[it]), self.grounding.origin(*it).head)
+            });
             FactSet {
                 is_ruled_out: is_ruled_out(&set.literals),
                 ..self.fact_set(set.probability, &facts, most)

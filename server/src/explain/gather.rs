@@ -17,8 +17,6 @@ use crate::inference::{self, Analysis, Value};
 use crate::settings::Limits;
 use crate::source::{self, Db, File};
 
-/// Steps for finding all the witnesses, and again for all the cuts: about a second's worth.
-const COUNTING_STEPS: usize = 6_000_000;
 /// Digits of the written probabilities in a proof.
 const DIGITS: usize = 8;
 
@@ -150,6 +148,9 @@ impl Gatherer<'_> {
             return self.out_of_reach("The derivatives");
         };
         self.explanation.influence = subject.largest(&all, top);
+        if self.explanation.influence.is_empty() {
+            return;
+        }
         if what_if::has_subquery(subject.namer().program) {
             self.explanation
                 .notes
@@ -165,7 +166,7 @@ impl Gatherer<'_> {
         conditioned: Option<&Conditioned>,
     ) -> MinimalSets {
         let (subject, budget) = (self.subject, self.budget.share(2));
-        let search = subject.search(subject.goal, self.options.top, COUNTING_STEPS);
+        let search = subject.search(subject.goal, self.options.top, self.options.counting);
         let exact = prior.and_then(|it| search.exact(it.holds(subject.logic()), &budget).ok());
         let found = exact.unwrap_or_else(|| {
             self.out_of_reach("Witnesses that are sure to be minimal and the likeliest");
@@ -179,7 +180,7 @@ impl Gatherer<'_> {
 
     fn cuts(&mut self, prior: Option<&Conditioned>, conditioned: Option<&Conditioned>) {
         let (subject, budget) = (self.subject, self.budget.share(2));
-        let search = subject.search(!subject.goal, self.options.top, COUNTING_STEPS);
+        let search = subject.search(!subject.goal, self.options.top, self.options.counting);
         let Some(found) =
             prior.and_then(|it| search.exact(!it.holds(subject.logic()), &budget).ok())
         else {

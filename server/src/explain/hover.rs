@@ -161,7 +161,7 @@ impl Summary<'_> {
         let prover = Prover::new(written.subject(&self.subject), &self.subject);
         let steps =
             prover.steps(&prover.prove(&[], &budget).ok()??, MOST_LINES, self.wording.digits);
-        self.tree("Certain, by this proof", &steps).filter(|_| steps.len() > 1)
+        self.tree(wording::CERTAIN, &steps).filter(|_| steps.len() > 1)
     }
 
     fn never(&self) -> Option<String> {

@@ -194,7 +194,10 @@ impl Tree<'_> {
         let leaf = coin.map(|it| it.0).or(rule.is_none().then_some(goal));
         let case =
             leaf.filter(|it| !self.proof.is_given(*it)).map(|_| "one case of several".to_owned());
-        let site = rule.and_then(|rule| self.subject.grounding.rule_site(rule));
+        let site = match rule {
+            Some(rule) => self.subject.grounding.rule_site(rule),
+            None => goal.atom().and_then(|atom| self.namer.inhibiting_head(atom)),
+        };
         Step {
             depth,
             atom: Some(self.namer.literal(goal)),

@@ -3,14 +3,16 @@
 use clap::ValueEnum;
 use problens_engine::real::Probability;
 
-use super::data::{Explanation, FactSet, FactSets, Step};
+use super::data::{Explanation, Fact, FactSet, FactSets, Step};
 use super::wording::{self, Wording};
 use crate::inference::Value;
 use crate::markup::{Markup, abridge};
 use crate::source::Span;
 
 /// The most facts of one set that are listed.
-const MOST_FACTS: usize = 12;
+pub const MOST_FACTS: usize = 8;
+/// A longer proof is shown only for the first witness.
+const MOST_STEPS: usize = 12;
 
 pub struct Line {
     pub text: String,
@@ -86,8 +88,9 @@ impl Page<'_> {
     fn witnesses(&mut self) {
         let Explanation { witnesses, prior, probability, .. } = self.explanation;
         match &witnesses.sets[..] {
+            [only] if only.size == 0 && only.proof.is_empty() => {}
             [only] if only.size == 0 => {
-                self.section("Certain, by this proof".to_owned());
+                self.section(wording::CERTAIN.to_owned());
                 self.steps(1, &only.proof);
             }
             _ => self.sets("Holds", witnesses),
@@ -117,29 +120,29 @@ impl Page<'_> {
                 format!("{number}. {}{mark}", self.wording.probability(set.probability)),
                 None,
             );
-            // A proof that shows each fact on a line of its own needs no list beside it.
-            let is_shown = |fact: &super::data::Fact| {
-                fact.holds
-                    && set
-                        .proof
-                        .iter()
-                        .any(|it| it.place == fact.place && it.atom.as_ref() == Some(&fact.atom))
-            };
-            if set.proof.is_empty() || set.facts.len() < set.size || !set.facts.iter().all(is_shown)
-            {
-                self.facts(set);
-                self.lines.extend(
-                    (!set.proof.is_empty())
-                        .then(|| Line { text: "  by this proof".to_owned(), place: None }),
-                );
-                self.steps(2, &set.proof);
-            } else {
-                self.steps(1, &set.proof);
-            }
+            let is_brief = number == 1 || set.proof.len() <= MOST_STEPS;
+            self.set(set, if is_brief { &set.proof } else { &[] });
         }
         let digits = sets.count.as_ref().map(ToString::to_string).unwrap_or_default();
         if (wording::LONGEST_COUNT + 1..=200).contains(&digits.len()) {
             self.line(0, format!("There are exactly {digits}."), None);
+        }
+    }
+
+    /// A proof that shows each fact on a line of its own needs no list beside it.
+    fn set(&mut self, set: &FactSet, proof: &[Step]) {
+        let is_shown = |fact: &Fact| {
+            let is_its_line =
+                |it: &Step| it.place == fact.place && it.atom.as_ref() == Some(&fact.atom);
+            fact.holds && proof.iter().any(is_its_line)
+        };
+        if set.facts.len() == set.size && set.facts.iter().all(is_shown) {
+            return self.steps(1, proof);
+        }
+        self.facts(set);
+        if !proof.is_empty() {
+            self.line(1, "by this proof".to_owned(), None);
+            self.steps(2, proof);
         }
     }
 

@@ -10,6 +10,7 @@ use crate::markup::{Markup, abridge};
 use crate::number;
 use crate::source::{Db, File, Span};
 
+pub(super) const CERTAIN: &str = "Certain, by this proof";
 pub(super) const NEVER_DERIVED: &str = "Holds in no world";
 pub(super) const RULED_OUT: &str = "The evidence rules it out";
 
@@ -116,6 +117,9 @@ pub(super) fn heading(verb: &str, sets: &FactSets) -> String {
         (false, _) => "the best found are".to_owned(),
     };
     match &sets.count {
+        Some(count) if *count == shown.into() && shown == 1 && sets.sets[0].size == 1 => {
+            format!("{verb} if this holds")
+        }
         Some(count) if *count == shown.into() && shown == 1 => {
             format!("{verb} if all of these facts hold")
         }
@@ -125,7 +129,7 @@ pub(super) fn heading(verb: &str, sets: &FactSets) -> String {
         Some(count) => {
             format!("{verb} if any of {} sets of facts holds; {best}", short_count(count))
         }
-        None => format!("{verb} if any of an uncounted number of sets of facts holds; {best}"),
+        None => format!("{verb} if any of some sets of facts holds (not counted); {best}"),
     }
 }
 

@@ -18,8 +18,10 @@ use crate::{inference, number};
 /// The most that a reply holds of one list, of one set's facts and of one proof's steps.
 const MOST_ENTRIES: usize = 1000;
 const MOST_FACTS: usize = 200;
-const MOST_STEPS: usize = 40;
+const MOST_STEPS: usize = 28;
 const MOST_LENSES: usize = 500;
+/// A view asks again after each edit, so counting gets less than on the command line.
+const COUNTING_STEPS: usize = 1_000_000;
 
 #[derive(Deserialize)]
 pub(super) struct ExplainParams {
@@ -129,6 +131,7 @@ impl LastExplained {
             top,
             facts: MOST_FACTS,
             steps: MOST_STEPS,
+            counting: COUNTING_STEPS,
             semiring: None,
             picture: top > 0,
             limits,

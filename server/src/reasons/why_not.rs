@@ -3,7 +3,7 @@
 use problens_engine::budget::Budget;
 use problens_engine::compile::{self, NodeId};
 use problens_engine::explain::Evaluator;
-use problens_engine::ground::{Grounding, Notation};
+use problens_engine::ground::{Builtin, Grounding, Notation};
 use problens_engine::logic::Literal;
 use problens_engine::program::{Head, Leaf, Program, Shape, Site, Statement, Term, Weight};
 
@@ -225,11 +225,10 @@ fn is_inert(head: Head) -> bool {
 /// Why a goal that no rule is for does not hold.
 fn dead_end(goal: Term) -> &'static str {
     let Some((name, arity)) = predicate(goal) else { return "fails" };
-    let is_builtin = problens_engine::ground::Builtin::find(name, arity).is_some();
     match name {
         "\\+" => "negates something certain",
         ";" => "has no branch that holds",
-        _ if is_builtin => "fails",
+        _ if Builtin::find(name, arity).is_some() => "fails",
         _ => "matches no fact or rule",
     }
 }

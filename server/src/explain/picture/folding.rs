@@ -17,7 +17,7 @@ use crate::inference::{self, Value};
 const MOST_NODES: usize = 36;
 /// The proof leaves room to show that there are alternatives.
 const MOST_PROOF_NODES: usize = 24;
-const MOST_RULES: usize = 4;
+const MOST_RULES: usize = 3;
 const MOST_GOALS: usize = 8;
 /// For the probabilities in the nodes.
 const TIME: Duration = Duration::from_secs(1);
