@@ -56,7 +56,7 @@ fn a_negated_head_rules_an_atom_out() {
     let program =
         "bird(tux). penguin(tux).\n0.9::flies(X) :- bird(X).\n\\+flies(X) :- penguin(X).\n";
     expect![[r#"
-flies(tux): 0
+        flies(tux): 0
 
         Holds in no world
           line 2: this alone would give `flies(tux)`
