@@ -2,7 +2,6 @@
 
 use problens_engine::program::{Head, Statement, Term, Weight};
 use problens_engine::real::Probability;
-use problens_syntax::{TextRange, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{MAX_PER_CODE, Whole, wording};
@@ -74,23 +73,9 @@ fn diagnostic(whole: &Whole<'_>, coins: &[Coin<'_>]) -> Option<Diagnostic> {
 
 fn merge(whole: &Whole<'_>, coins: &[Coin<'_>], combined: &str) -> Option<Fix> {
     let removal =
-        |coin: &Coin<'_>| Edit { span: with_line(whole, coin.statement), text: String::new() };
+        |coin: &Coin<'_>| Edit { span: coin.statement.with_line(whole.db), text: String::new() };
     let weight = Edit { span: coins[0].written_weight, text: combined.to_owned() };
     let edits = std::iter::once(weight).chain(coins[1..].iter().map(removal)).collect();
     let title = format!("Merge into one fact with probability {combined}");
     (combined != "1").then_some(Fix { title, edits })
-}
-
-/// A statement's whole line, if it has the line to itself.
-fn with_line(whole: &Whole<'_>, Span { file, range }: Span) -> Span {
-    let text = file.text(whole.db);
-    let before = text[..range.start().into()].trim_end_matches([' ', '\t']);
-    let after = text[range.end().into()..].trim_start_matches([' ', '\t', '\r']);
-    match after.strip_prefix('\n').filter(|_| before.ends_with('\n')) {
-        Some(rest) => {
-            let end = TextSize::of(text) - TextSize::of(rest);
-            Span { file, range: TextRange::new(TextSize::of(before), end) }
-        }
-        None => Span { file, range },
-    }
 }

@@ -83,6 +83,20 @@ impl Span {
     pub fn text(self, db: &dyn salsa::Database) -> &str {
         &self.file.text(db)[self.range]
     }
+
+    /// The whole line, if this has the line to itself: what to delete to remove a statement.
+    pub fn with_line(self, db: &dyn salsa::Database) -> Self {
+        let text = self.file.text(db);
+        let before = text[..self.range.start().into()].trim_end_matches([' ', '\t']);
+        let after = text[self.range.end().into()..].trim_start_matches([' ', '\t', '\r']);
+        match after.strip_prefix('\n').filter(|_| before.is_empty() || before.ends_with('\n')) {
+            Some(rest) => {
+                let end = TextSize::of(text) - TextSize::of(rest);
+                Self { range: TextRange::new(TextSize::of(before), end), ..self }
+            }
+            None => self,
+        }
+    }
 }
 
 impl File {

@@ -95,6 +95,6 @@ impl Findings<'_> {
 
     fn removal(&self, observation: &GroundObservation) -> Fix {
         let title = format!("Remove the observation that {}", self.observed(observation));
-        Fix::replace(title, self.statement(observation.goal), "")
+        Fix::replace(title, self.statement(observation.goal).with_line(self.db), "")
     }
 }
