@@ -2,6 +2,7 @@
 
 mod cli;
 mod diagnostics;
+mod docs;
 mod editing;
 mod explain;
 mod languages;

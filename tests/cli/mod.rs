@@ -1,1 +1,5 @@
-//! Tests: cli.
+//! The commands, their output and their exit statuses.
+
+mod check;
+mod examples;
+mod run;

@@ -1,1 +1,4 @@
-//! Tests: limits.
+//! Programs that are too hard, endless or very large.
+
+mod anytime;
+mod odd_input;

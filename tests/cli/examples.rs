@@ -1,0 +1,31 @@
+use crate::support::command::{Folder, Output, run};
+
+fn example(name: &str, command: &[&str]) -> Output {
+    let path = format!("{}/../examples/{name}", env!("CARGO_MANIFEST_DIR"));
+    Folder::with(&[]).problens(&[&[command[0], "--json", &path], &command[1..]].concat())
+}
+
+#[test]
+fn no_example_has_an_error_or_a_warning() {
+    let checked = example("", &["check"]);
+    let diagnostics = checked.json()["diagnostics"].as_array().unwrap().clone();
+    assert!(diagnostics.iter().all(|it| it["severity"] == "hint"), "{diagnostics:?}");
+    assert_eq!(checked.status, 0);
+}
+
+#[test]
+fn advisors() {
+    example("advisors.probalog", &["run"]).assert_answers(&[
+        (r#"GrandAdvisor("alice", "carol")"#, 0.81),
+        (r#"GrandAdvisor("alice", "carol")"#, 0.81),
+        (r#"GrandAdvisor("alice", "dave")"#, 0.765),
+        (r#"HasGrandStudent("alice")"#, 0.8865),
+    ]);
+}
+
+#[test]
+fn citations_with_and_without_the_direct_one() {
+    let text = include_str!("../../examples/citations.problog");
+    run("m.pl", text).assert_answers(&[("reach(p3,p1)", 0.86)]);
+    run("m.pl", &text.replace("0.5::cites(p3, p1).", "")).assert_answers(&[("reach(p3,p1)", 0.72)]);
+}

@@ -1,0 +1,80 @@
+//! Runs the examples in the manual and compares their output.
+//!
+//! A fence with `title="name"` defines a file for the rest of its page. In a `console` fence,
+//! each `$ problens` line is followed by its standard error and then its standard output.
+//! The programs of `examples/` are at hand. `UPDATE_EXPECT=1` rewrites the outputs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::command::Folder;
+
+fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
+}
+
+fn files_in(folder: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(project().join(folder)).unwrap();
+    entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect()
+}
+
+fn pages() -> Vec<PathBuf> {
+    let pages = [files_in("."), files_in("docs")].concat().into_iter();
+    pages.filter(|path| path.extension().is_some_and(|it| it == "md")).collect()
+}
+
+#[test]
+fn examples_in_the_manual_print_what_it_says() {
+    let mut commands = 0;
+    for page in pages() {
+        let rerun = rerun(&fs::read_to_string(&page).unwrap());
+        commands += rerun.matches("\n$ problens ").count();
+        expect_test::expect_file![page].assert_eq(&rerun);
+    }
+    assert!(commands > 20, "only {commands} commands were found");
+}
+
+#[test]
+fn links_in_the_manual_lead_somewhere() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose = text.split("```").step_by(2).flat_map(|it| it.split('`').step_by(2));
+        for link in prose.flat_map(|it| it.split("](").skip(1)) {
+            let target = link.split([')', '#']).next().unwrap();
+            let exists = target.contains("://") || page.parent().unwrap().join(target).exists();
+            assert!(exists, "{} links to {target}", page.display());
+        }
+    }
+}
+
+/// The page with the output that each of its commands gives now.
+fn rerun(page: &str) -> String {
+    let folder = Folder::with(&[]);
+    for example in files_in("examples") {
+        let name = format!("examples/{}", example.file_name().unwrap().display());
+        folder.write(&name, fs::read(&example).unwrap());
+    }
+    let (mut lines, mut rerun) = (page.split_inclusive('\n'), String::new());
+    while let Some(line) = lines.next() {
+        rerun += line;
+        let Some(info) = line.strip_prefix("```") else { continue };
+        let body: String = lines.by_ref().take_while(|it| !it.starts_with("```")).collect();
+        if let Some(name) = info.split('"').nth(1) {
+            folder.write(name, &body);
+        }
+        rerun += &if info.trim() == "console" { transcript(&folder, &body) } else { body };
+        rerun += "```\n";
+    }
+    rerun
+}
+
+fn transcript(folder: &Folder, session: &str) -> String {
+    let mut transcript = String::new();
+    for command in session.lines().filter_map(|line| line.strip_prefix("$ ")) {
+        let words = shlex::split(command).unwrap();
+        assert_eq!(words[0], "problens", "only problens can be run: {command}");
+        let output = folder.problens(&words[1..].iter().map(String::as_str).collect::<Vec<_>>());
+        transcript += &format!("$ {command}\n{}\n", (output.stderr + &output.stdout).trim_end());
+    }
+    transcript
+}
