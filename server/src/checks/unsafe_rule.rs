@@ -3,20 +3,22 @@
 
 use problens_syntax::{SyntaxKind, TextRange, tokens};
 
-use super::{Passage, wording};
+use super::{MAX_PER_CODE, Passage, wording};
 use crate::diagnostic::{Code, Fix};
 use crate::source::{Flaw, Place};
 
 /// How far into a statement a misspelt variable's twin is looked for.
-const MAX_TOKENS: usize = 1000;
+const MAX_TOKENS: usize = 300;
 
 pub(super) fn check(passage: &mut Passage<'_>) {
-    for flaw in passage.flaws {
-        if let &Flaw::Unbound { variable, place, statement } = flaw {
-            let message = message(&wording::brief(&passage.text[variable]), place);
-            let diagnostic = passage.diagnostic(Code::UnsafeRule, variable, message);
-            passage.report(diagnostic.with_fixes(fixes(passage, variable, place, statement)));
-        }
+    let unbound = passage.flaws.iter().filter_map(|flaw| match *flaw {
+        Flaw::Unbound { variable, place, statement } => Some((variable, place, statement)),
+        _ => None,
+    });
+    for (variable, place, statement) in unbound.take(MAX_PER_CODE) {
+        let message = message(&wording::brief(&passage.text[variable]), place);
+        let diagnostic = passage.diagnostic(Code::UnsafeRule, variable, message);
+        passage.report(diagnostic.with_fixes(fixes(passage, variable, place, statement)));
     }
 }
 
