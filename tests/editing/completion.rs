@@ -93,7 +93,8 @@ fn consulted_files_and_tables_count() {
 }
 
 #[test]
-fn a_comment_offers_nothing() {
+fn a_comment_or_a_closing_quote_offers_nothing() {
+    assert_eq!(labels(probalog("P(\"a\"). ? P(\"a\"‸")), [""; 0]);
     assert_eq!(labels(problog(&format!("{GRAPH}% ed‸"))), [""; 0]);
 }
 

@@ -98,7 +98,10 @@ fn refuses_what_is_not_the_users_to_rename() {
         prepared(problog(":- use_module(library(lists)). p :- ‸member(1, []).")),
         "`member` belongs to a library"
     );
-    for text in ["p(‸1).", "‸query(p).", "evidence(p, ‸true).", "p. ‸ q."] {
+    let imported = ":- use_module(library(lists), [member/2]). p :- ‸member(1, []).";
+    assert_eq!(prepared(problog(imported)), "`member` belongs to a library");
+    for text in ["p :- ‸not(q).", "p(‸1).", "‸query(p).", "evidence(p, ‸true).", "p. ‸ q."]
+    {
         assert_eq!(
             prepared(problog(text)),
             "Only a predicate, a constant or a variable can be renamed"

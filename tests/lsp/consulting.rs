@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::editor::Editor;
+use crate::support::editor::{Editor, labels};
 
 const MAIN: &str = ":- consult(lib).\nquery(a).\n";
 
@@ -32,6 +32,30 @@ fn a_mistake_is_published_for_the_file_that_has_it_once() {
     assert_eq!(editor.codes("lib.pl"), ["invalid-probability@2"]);
     editor.replace("m.pl", ":- consult(lib).", "a.");
     assert_eq!(editor.codes("lib.pl"), [""; 0]);
+}
+
+#[test]
+fn a_consulted_file_is_judged_as_part_of_its_program() {
+    let library = "0.5::spare.\na :- base.\n";
+    let main = ":- consult(lib).\nbase :- spare.\nquery(a).\n";
+    let mut editor = Editor::among(&[("lib.pl", library)]);
+    assert!(editor.codes("lib.pl").contains(&"undefined-predicate@2".to_owned()));
+    editor.open("m.pl", main);
+    assert_eq!(editor.codes("lib.pl"), [""; 0]);
+    editor.replace("m.pl", "base :-", "other :-");
+    assert_eq!(editor.codes("lib.pl"), ["undefined-predicate@2"]);
+}
+
+#[test]
+fn a_file_that_changed_while_nothing_read_it_is_read_again() {
+    let mut editor = Editor::among(&[("m.pl", MAIN), ("lib.pl", "0.5::a.\n")]);
+    assert_eq!(editor.hints("m.pl"), ["2: = 0.5"]);
+    editor.close("m.pl");
+    editor.settle();
+    editor.folder.write("lib.pl", "0.25::a.\n");
+    editor.open("m.pl", MAIN);
+    let first = editor.request("textDocument/inlayHint", editor.throughout("m.pl"));
+    assert_eq!(labels(&first), ["2: = 0.25"]);
 }
 
 #[test]

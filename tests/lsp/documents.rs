@@ -83,6 +83,8 @@ fn the_dialect_is_the_language_id_or_the_lang_line_or_the_extension() {
 
     editor.open("notes.txt", probalog);
     assert_eq!((editor.hints("notes.txt"), editor.codes("notes.txt")), (vec![], vec![]));
+    let advice = editor.params_of("window/showMessage").next().unwrap().to_string();
+    assert!(advice.contains("The dialect of notes.txt is not known"), "{advice}");
     editor.edit("notes.txt", 0..0, "#lang probalog\n");
     assert_eq!(editor.hints("notes.txt"), ["3: = 0.5"]);
 }

@@ -67,7 +67,12 @@ fn long_work_shows_progress_that_the_user_can_cancel() {
 
     editor.notify("window/workDoneProgress/cancel", json!({"token": begun["token"]}));
     editor.wait_until(|it| progress(it, "end").is_some());
-    assert!(editor.hints("hard.pl").iter().all(|hint| !hint.starts_with("1: = ")));
+    assert!(
+        editor
+            .hints("hard.pl")
+            .iter()
+            .all(|it| !it.starts_with("1: = ") && !it.contains("computing"))
+    );
 }
 
 #[test]

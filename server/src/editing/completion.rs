@@ -50,6 +50,12 @@ pub fn completions(scope: &Scope<'_>, offset: TextSize) -> Option<Completions> {
     let text = scope.file.text(scope.db);
     let typed = text[TextRange::new(cursor.word.start(), offset)].trim_matches(['"', '\'']);
     let word = Span { file: scope.file, range: cursor.word };
+    let written = word.text(scope.db);
+    let is_closed =
+        |quote| written.len() > 1 && written.starts_with(quote) && written.ends_with(quote);
+    if offset == cursor.word.end() && (is_closed('"') || is_closed('\'')) {
+        return None;
+    }
     let completer = Completer { scope, cursor: &cursor, word, typed };
     let mut items = Vec::new();
     if !cursor.expects_goal() {
@@ -171,7 +177,7 @@ impl Completer<'_, '_> {
         let names = names.filter(|name| matches(self.typed, name) && seen.insert(*name));
         // A name that is typed in full must not be crowded out by longer ones.
         let (mut close, far): (Vec<_>, Vec<_>) = names
-            .take(100 * MAX_ITEMS)
+            .take(if self.typed.is_empty() { MAX_ITEMS } else { 50 * MAX_ITEMS })
             .partition(|name| name.trim_start_matches(['"', '\'']).starts_with(self.typed));
         if close.len() > MAX_ITEMS && !self.typed.is_empty() {
             close.sort_by_key(|name| name.len());
@@ -190,9 +196,7 @@ impl Completer<'_, '_> {
         let mut seen = FxHashSet::from_iter([(name, position)]);
         let next = move || {
             let (name, position) = pending.pop_front()?;
-            let entries = self.scope.entries().filter(|placed| {
-                placed.entry.predicate.name == name && !placed.file.is_library(self.scope.db)
-            });
+            let entries = self.scope.own_entries().filter(|it| it.entry.predicate.name == name);
             let arguments: Vec<_> =
                 entries.filter_map(|it| Some((it, it.entry.arguments.get(position)?))).collect();
             for (placed, argument) in &arguments {

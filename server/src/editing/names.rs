@@ -177,6 +177,7 @@ fn data<'a>(term: Element<'a>, found: &mut Vec<Mention<'a>>) {
         let text = token.text();
         let meaning = match token.kind() {
             SyntaxKind::Name if is_skipped => Meaning::Unknown(atom_name(text)),
+            SyntaxKind::Name if index == 0 && term.negated_goal().is_some() => continue,
             SyntaxKind::Name if index == 0 && term.kind() == SyntaxKind::Compound => {
                 Meaning::Functor(atom_name(text), term.arity())
             }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use problens_syntax::{Role, Statement};
 
+use super::index::Entry;
 use super::names::{Meaning, Mention, Predicate, Usage, mention_at, mentions};
 use super::scope::Scope;
 use super::text::Tree;
@@ -11,6 +12,8 @@ use crate::source::{self, File, Span, TextRange, TextSize};
 
 /// Nobody picks from a longer list; the references have them all.
 const MAX_DEFINITIONS: usize = 100;
+/// More than fit on a screen, on either side of the cursor.
+const MAX_HIGHLIGHTS: usize = 1000;
 
 /// One place where something is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,14 +41,17 @@ pub fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
 /// Every place that names what is named at the cursor.
 pub fn references(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
     at_name(scope, offset, |statement, mention| {
-        let scope = scope.widened(mention.meaning.name());
-        places(&scope, &scope.files, statement, mention)
+        places(&scope.widened(mention.meaning.name()), statement, mention)
     })
 }
 
-/// The [`references`] within the file.
+/// The [`references`] within the file, or those nearest the cursor if there are very many.
 pub fn highlights(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
-    at_name(scope, offset, |statement, mention| places(scope, &[scope.file], statement, mention))
+    let mut all = at_name(scope, offset, |statement, it| places(&scope.alone(), statement, it));
+    let before = all.partition_point(|reference| reference.span.range.end() < offset);
+    all.drain(..before.saturating_sub(MAX_HIGHLIGHTS / 2));
+    all.truncate(MAX_HIGHLIGHTS);
+    all
 }
 
 /// Calls `feature` on the name at the cursor, if there is one.
@@ -59,23 +65,42 @@ pub(super) fn at_name<T: Default>(
     statement.and_then(|it| Some(feature(it, &mention_at(it, offset)?))).unwrap_or_default()
 }
 
-/// The places in `files` that name the same as `mention`, which is in `statement`.
+/// The user's places that name the same as `mention`, which is in `statement`, in order.
 pub(super) fn places(
     scope: &Scope<'_>,
-    files: &[File],
     statement: Statement<'_>,
     mention: &Mention<'_>,
 ) -> Vec<Reference> {
-    if let Meaning::Variable(_) = mention.meaning {
-        return variable_places(scope.file, statement, mention);
+    match &mention.meaning {
+        Meaning::Variable(_) => variable_places(scope.file, statement, mention),
+        Meaning::Predicate(predicate) => predicate_places(scope, predicate),
+        constant => constant_places(scope, constant),
     }
+}
+
+fn predicate_places(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Vec<Reference> {
     let mut places = Vec::new();
-    scope.search::<()>(files, mention.meaning.name(), |file, statement| {
-        let same = mentions(statement).into_iter().filter(|it| it.meaning == mention.meaning);
-        places.extend(same.map(|it| Reference {
-            span: Span { file, range: it.range() },
-            is_definition: it.is_head() || it.usage == Usage::Declaration,
-        }));
+    for placed in scope.own_entries().filter(|it| it.entry.predicate == *predicate) {
+        let Entry { facts, rules, declarations, calls, .. } = placed.entry;
+        let start = places.len();
+        for (ranges, is_definition) in
+            [(facts, true), (rules, true), (declarations, true), (calls, false)]
+        {
+            places.extend(
+                ranges.iter().map(|&it| Reference { span: placed.span(it), is_definition }),
+            );
+        }
+        places[start..].sort_by_key(|place| place.span.range.start());
+    }
+    places
+}
+
+fn constant_places(scope: &Scope<'_>, constant: &Meaning<'_>) -> Vec<Reference> {
+    let mut places = Vec::new();
+    scope.search::<()>(&scope.files, constant.name(), |file, statement| {
+        let same = mentions(statement).into_iter().filter(|it| it.meaning == *constant);
+        let spans = same.map(|it| Span { file, range: it.range() });
+        places.extend(spans.map(|span| Reference { span, is_definition: false }));
         ControlFlow::Continue(())
     });
     places

@@ -54,7 +54,11 @@ impl<'db> Scope<'db> {
         let (files, libraries, tables) = Default::default();
         let (dialect, others) = (file.dialect(db), programs.to_vec());
         let mut scope = Self { db, file, dialect, files, libraries, tables, others };
-        scope.add(file);
+        match dialect {
+            // It loads nothing, so there is no need to wait for it to be lowered.
+            Dialect::Probalog => scope.files.push(file),
+            Dialect::Problog => scope.add(file),
+        }
         scope.add_programs_that_load(&[file]);
         scope
     }
@@ -77,8 +81,12 @@ impl<'db> Scope<'db> {
     }
 
     /// The entries of the user's files, and then those of the libraries.
-    pub(super) fn entries(&self) -> impl Iterator<Item = Placed<'db>> {
-        self.files.iter().chain(&self.libraries).flat_map(|&file| entries(self.db, file))
+    fn entries(&self) -> impl Iterator<Item = Placed<'db>> {
+        self.own_entries().chain(self.libraries.iter().flat_map(|&file| entries(self.db, file)))
+    }
+
+    pub(super) fn own_entries(&self) -> impl Iterator<Item = Placed<'db>> {
+        self.files.iter().flat_map(|&file| entries(self.db, file))
     }
 
     pub(super) fn profile(&self, predicate: &Predicate<'_>) -> Option<Profile<'db>> {
@@ -94,7 +102,7 @@ impl<'db> Scope<'db> {
         for placed in self.entries().filter(|placed| is_wanted(&placed.entry.predicate)) {
             let Predicate { name, arity } = &placed.entry.predicate;
             let profile = profiles.of(Predicate { name: (&**name).into(), arity: *arity });
-            let is_replaced = || profile.is_defined() && !profile.is_library(self.db);
+            let is_replaced = || profile.has_clauses() && !profile.is_library(self.db);
             if !(placed.file.is_library(self.db) && is_replaced()) {
                 profile.entries.push(placed);
             }
@@ -195,8 +203,11 @@ impl<'db> Profile<'db> {
     }
 
     pub(super) fn is_defined(&self) -> bool {
-        self.rows > 0
-            || self.first_clauses().chain(self.spans(|entry| &entry.declarations)).next().is_some()
+        self.has_clauses() || self.spans(|entry| &entry.declarations).next().is_some()
+    }
+
+    fn has_clauses(&self) -> bool {
+        self.rows > 0 || self.first_clauses().next().is_some()
     }
 
     pub(super) fn is_library(&self, db: &dyn Db) -> bool {

@@ -189,7 +189,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        if let Some(settings) = params.settings.get(SECTION) {
+        if let Some(settings) = params.settings.get(SECTION).filter(|it| !it.is_null()) {
             self.configure(settings);
         } else if self.supports(|support| support.configuration) {
             let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };

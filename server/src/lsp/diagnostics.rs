@@ -7,33 +7,52 @@ use tower_lsp_server::ls_types::{
 
 use super::snapshot::Snapshot;
 use crate::diagnostic::{Code, Diagnostic, Related, Severity};
-use crate::source::File;
+use crate::source::{self, File};
 
 /// Editors slow down long before this many, and list fewer.
 const MAX_DIAGNOSTICS: usize = 2000;
 
-/// The diagnostics of one program, by the file that they are in.
+/// The diagnostics of one program.
 #[derive(Default)]
 pub(super) struct Report {
+    /// Each of the program's files has an entry, even if it has no mistake.
     pub(super) by_file: FxHashMap<File, Vec<lsp::Diagnostic>>,
     pub(super) errors: usize,
+    counts: FxHashMap<Code, usize>,
 }
 
 impl Report {
-    pub(super) fn new(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Self {
+    pub(super) fn new(snapshot: &Snapshot, root: File, diagnostics: &[Diagnostic]) -> Self {
         let mut shown: Vec<_> = diagnostics.iter().collect();
         if shown.len() > MAX_DIAGNOSTICS {
             shown.sort_by_key(|diagnostic| diagnostic.severity);
             shown.truncate(MAX_DIAGNOSTICS);
         }
-        let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error).count();
-        let mut report = Self { errors, ..Self::default() };
+        let files = source::files(snapshot.db(), root).iter();
+        let mut report = Self {
+            by_file: files.map(|&file| (file, Vec::new())).collect(),
+            errors: diagnostics.iter().filter(|it| it.severity == Severity::Error).count(),
+            counts: FxHashMap::default(),
+        };
         for diagnostic in shown {
+            *report.counts.entry(diagnostic.code).or_default() += 1;
             let converted = convert(snapshot, diagnostic);
             report.by_file.entry(diagnostic.span.file).or_default().push(converted);
         }
         report
     }
+
+    /// Whether this has more diagnostics of some code than `other` has.
+    pub(super) fn exceeds(&self, other: Option<&Self>) -> bool {
+        let count = |code| other.and_then(|other| other.counts.get(code));
+        self.counts.iter().any(|(code, own)| Some(own) > count(code))
+    }
+}
+
+/// Whether a diagnostic may be untrue of a file that is only part of a program.
+pub(super) fn needs_whole_program(diagnostic: &lsp::Diagnostic) -> bool {
+    let codes = [Code::UndefinedPredicate, Code::UnusedPredicate, Code::NeverDerived];
+    matches!(&diagnostic.code, Some(NumberOrString::String(name)) if codes.iter().any(|it| it.name() == name))
 }
 
 pub(super) fn convert(snapshot: &Snapshot, diagnostic: &Diagnostic) -> lsp::Diagnostic {

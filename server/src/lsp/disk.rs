@@ -41,6 +41,10 @@ impl Disk {
         }
     }
 
+    pub(super) fn poll_soon(&mut self) {
+        self.last_poll = None;
+    }
+
     pub(super) fn time_to_poll(&self) -> Duration {
         if self.watched.is_empty() {
             return Duration::MAX;

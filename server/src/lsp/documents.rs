@@ -9,6 +9,8 @@ use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, 
 
 use super::positions::{Encoding, Positions};
 use super::uri;
+use crate::inference;
+use crate::settings::Limits;
 use crate::source::{Database, Dialect, File};
 
 /// A clone reads the database as it is now, and holds up edits until it is dropped.
@@ -71,6 +73,15 @@ impl Documents {
         let file = Arc::make_mut(&mut self.open).remove(&uri::path(uri))?.file;
         self.db.close(file);
         Some(file)
+    }
+
+    /// Empties a program that is about to be closed. Salsa keeps a result until it computes the
+    /// next, and a grounding may be a thousand times the size of its text.
+    pub(super) fn forget_inference(&mut self, file: File, limits: Limits) {
+        self.replace(file, file.dialect(&self.db), String::new());
+        // Work that is watched is memoized apart from work that is not.
+        inference::analyze(&self.db, file, limits, Some(&mut drop));
+        inference::analyze(&self.db, file, limits, None);
     }
 
     /// Reads a file that is not open again, and says whether it has changed.

@@ -140,14 +140,14 @@ impl Job {
 }
 
 fn check(snapshot: &Snapshot, root: File, found: impl Fn(Finding)) {
-    let report = Report::new(snapshot, &checks::diagnostics(snapshot.db(), root));
+    let report = Report::new(snapshot, root, &checks::diagnostics(snapshot.db(), root));
     found(Finding::Checked(report, source::dependencies(snapshot.db(), root).to_vec()));
     editing::prepare(snapshot.db(), root);
 }
 
 fn infer(snapshot: &Snapshot, root: File, found: impl Fn(Finding)) {
     let mut analyzed = |analysis: Arc<Analysis>| {
-        found(Finding::Analyzed(Report::new(snapshot, &analysis.diagnostics), analysis));
+        found(Finding::Analyzed(Report::new(snapshot, root, &analysis.diagnostics), analysis));
     };
     let limits = snapshot.settings.limits();
     let analysis = inference::analyze(snapshot.db(), root, limits, Some(&mut analyzed));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use tower_lsp_server::ls_types::{MessageType, ProgressToken, Uri};
+use tower_lsp_server::ls_types::{MessageType, ProgressToken, TextDocumentItem, Uri};
 
 use super::capabilities::Support;
 use super::disk::Disk;
@@ -80,21 +80,14 @@ impl Owner {
 
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Open(item) => {
-                let uri = item.uri.clone();
-                let opened = self.documents.open(item);
-                self.document_changed(&uri, Some(opened));
-            }
+            Event::Open(item) => self.open(item),
             Event::Change(params) => {
                 let uri = params.text_document.uri.clone();
                 let changed = self.documents.change(params);
                 self.document_changed(&uri, changed);
             }
-            Event::Close(uri) => {
-                let closed = self.documents.close(&uri);
-                self.document_changed(&uri, closed);
-            }
-            Event::DiskChanged => self.poll_disk(),
+            Event::Close(uri) => self.close(&uri),
+            Event::DiskChanged => self.disk.poll_soon(),
             Event::Configure(settings) => self.configure(settings),
             Event::Folders { added, removed } => {
                 self.folders.retain(|folder| removed.iter().all(|it| uri::path(it) != *folder));
@@ -117,18 +110,43 @@ impl Owner {
     /// Starts whatever can start, and tells the editor what is new.
     fn advance(&mut self) {
         if self.disk.time_to_poll().is_zero() {
-            self.poll_disk();
+            self.disk.poll().into_iter().for_each(|file| self.reload(file));
         }
         let Self { documents, settings, support, roots, events, .. } = self;
         let (settings, support) = (*settings, *support);
-        let snapshot =
-            || Snapshot { documents: documents.clone(), settings, support, analysis: None };
+        let snapshot = || Snapshot {
+            documents: documents.clone(),
+            settings,
+            support,
+            analysis: None,
+            is_stopped: false,
+        };
         self.jobs.schedule(roots, events, snapshot);
         self.publisher.update(roots, documents);
         self.requests.start(events, |request| snapshot_for(request, roots, snapshot()));
         if self.support.progress {
             self.show_progress();
         }
+    }
+
+    fn open(&mut self, item: TextDocumentItem) {
+        let uri = item.uri.clone();
+        let file = self.documents.open(item);
+        self.document_changed(&uri, Some(file));
+        let name = self.documents.name(file);
+        if self.roots.get(file).is_none() && !name.to_lowercase().ends_with(".csv") {
+            let advice = "set its language to probalog or problog, or start it with a #lang line";
+            self.outbox
+                .show(MessageType::INFO, format!("The dialect of {name} is not known: {advice}"));
+        }
+    }
+
+    fn close(&mut self, uri: &Uri) {
+        if let Some(file) = self.documents.program(uri) {
+            self.documents.forget_inference(file, self.settings.limits());
+        }
+        let closed = self.documents.close(uri);
+        self.document_changed(uri, closed);
     }
 
     fn document_changed(&mut self, uri: &Uri, file: Option<File>) {
@@ -142,15 +160,12 @@ impl Owner {
         }
         self.roots.invalidate(file);
         self.watch_disk();
+        self.disk.poll_soon();
     }
 
     fn watch_disk(&mut self) {
         let files = self.roots.iter().flat_map(|(_, root)| root.files.iter().copied());
         self.disk.watch(files.filter_map(|file| Some((file, self.documents.path_on_disk(file)?))));
-    }
-
-    fn poll_disk(&mut self) {
-        self.disk.poll().into_iter().for_each(|file| self.reload(file));
     }
 
     fn read_workspace(&mut self) {
@@ -204,6 +219,7 @@ impl Owner {
         {
             root.current.ending.get_or_insert(Ending::StoppedByUser);
             job.cancel();
+            self.refresh_hints();
         }
     }
 
@@ -212,6 +228,7 @@ impl Owner {
             return;
         };
         if let Some(root) = job.root(&mut self.roots) {
+            root.current.report.get_or_insert_default();
             match job.kind {
                 Kind::Check => root.current.is_checked = true,
                 Kind::Inference => root.current.ending = Some(Ending::Panicked(message.clone())),
@@ -250,10 +267,12 @@ fn snapshot_for(request: &Request, roots: &mut Roots, snapshot: Snapshot) -> Opt
     if request.need == Need::Inference {
         // An editor that cannot be told to ask again would keep an interim result for good.
         let has_interim = root.current.analysis.is_some() && snapshot.support.hint_refresh;
-        if root.current.ending.is_none() && !has_interim {
+        // Until the check, a file that the program has just begun to read may be out of date.
+        if !root.current.is_checked || root.current.ending.is_none() && !has_interim {
             return None;
         }
         root.shows_hints = true;
     }
-    Some(Snapshot { analysis: root.current.analysis.clone(), ..snapshot })
+    let is_stopped = matches!(root.current.ending, Some(Ending::StoppedByUser));
+    Some(Snapshot { analysis: root.current.analysis.clone(), is_stopped, ..snapshot })
 }

@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::notification::{Notification, PublishDiagnostics}
 use tower_lsp_server::ls_types::{Diagnostic, PublishDiagnosticsParams, Uri};
 
 use super::capabilities::Support;
-use super::diagnostics::Report;
+use super::diagnostics::{Report, needs_whole_program};
 use super::documents::Documents;
 use super::outbox::Outbox;
 use super::roots::{Current, Ending, Roots};
@@ -56,9 +56,8 @@ impl Publisher {
 
     /// Whether publishing now would remove diagnostics that may be found again in a moment.
     fn may_return(&self, root: File, current: &Current) -> bool {
-        let count = |report: &Report| report.by_file.values().map(Vec::len).sum::<usize>();
-        let shown = self.sources.get(&root).map_or(0, |report| count(report));
-        current.ending.is_none() && current.report.as_deref().map_or(0, count) < shown
+        let shown = self.sources.get(&root);
+        current.ending.is_none() && shown.is_some_and(|it| it.exceeds(current.report.as_deref()))
     }
 
     fn publish_diagnostics(&mut self, roots: &Roots, documents: &Documents) {
@@ -79,19 +78,28 @@ impl Publisher {
         let Some(uri) = documents.uri(file) else { return };
         let version = documents.version(file).filter(|_| self.support.diagnostic_versions);
         let params = PublishDiagnosticsParams { uri, diagnostics: self.merged(file), version };
+        let is_shown = roots.get(file).is_some() || !params.diagnostics.is_empty();
         let before = self.published.remove(&file);
-        if before.as_ref() != Some(&params) {
+        if before.as_ref().map_or(is_shown, |before| *before != params) {
             self.outbox.notify(PublishDiagnostics::METHOD, &params);
         }
-        if roots.get(file).is_some() || !params.diagnostics.is_empty() {
+        if is_shown {
             self.published.insert(file, params);
         }
     }
 
     /// What every open program says about `file`, without repeats.
     fn merged(&self, file: File) -> Vec<Diagnostic> {
-        let all = self.sources.values().filter_map(|report| report.by_file.get(&file)).flatten();
-        let mut all: Vec<_> = all.collect();
+        let lists =
+            self.sources.iter().filter_map(|(&root, it)| Some((root, it.by_file.get(&file)?)));
+        let is_consulted = lists.clone().any(|(root, _)| root != file);
+        let mut all = Vec::new();
+        for (root, list) in lists {
+            // The program that consults a file knows better what is defined and what is used.
+            let is_overruled =
+                |it: &Diagnostic| is_consulted && root == file && needs_whole_program(it);
+            all.extend(list.iter().filter(|it| !is_overruled(it)));
+        }
         all.sort_by_key(|&it| (it.range.start, it.range.end, &it.message));
         all.dedup();
         all.into_iter().cloned().collect()

@@ -99,7 +99,9 @@ impl Root {
         match finding {
             Finding::Checked(report, files) => {
                 (self.files, current.is_checked) = (files, true);
-                current.report.get_or_insert_with(|| Arc::new(report));
+                if current.analysis.is_none() {
+                    current.report = Some(Arc::new(report));
+                }
             }
             Finding::Analyzed(report, analysis) => {
                 current.ending = analysis.is_final.then_some(Ending::Finished);

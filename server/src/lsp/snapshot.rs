@@ -22,6 +22,8 @@ pub(super) struct Snapshot {
     pub(super) support: Support,
     /// The latest result for the current text of the request's document, if there is one yet.
     pub(super) analysis: Option<Arc<Analysis>>,
+    /// Whether the user has cancelled the inference, so that what is pending will not come.
+    pub(super) is_stopped: bool,
 }
 
 impl Snapshot {

@@ -4,6 +4,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::Reply;
 use crate::editing::{self, Description};
+use crate::inference::Value;
 use crate::live;
 use crate::lsp::snapshot::Snapshot;
 use crate::markup::Markup;
@@ -13,9 +14,13 @@ pub(crate) fn hints(snapshot: &Snapshot, file: File, range: &Range) -> Reply<Vec
     let Some(analysis) = &snapshot.analysis else { return Ok(Some(Vec::new())) };
     let positions = snapshot.positions(file);
     let range = positions.text_range(*range);
+    let pending = Value::Pending.display(snapshot.settings.digits);
+    let label = |label: String| {
+        if snapshot.is_stopped { label.replace(&pending, "stopped") } else { label }
+    };
     let hint = |hint: live::Hint| InlayHint {
         position: positions.position(hint.offset),
-        label: hint.label.into(),
+        label: label(hint.label).into(),
         tooltip: hint.tooltip.map(Into::into),
         padding_left: Some(true),
         kind: None,

@@ -1,26 +1,22 @@
-//! Renaming that changes no answer. Where that cannot be promised, it is refused with the reason.
+//! The ways in which a new name for a predicate or a constant could change an answer.
 
 use std::ops::ControlFlow;
 
-use problens_syntax::{
-    Element, Form, Statement, SyntaxKind, atom_name, atom_spelling, called_argument, is_connective,
-    parse, string_text, tokens,
-};
+use problens_syntax::{Element, Form, Statement, SyntaxKind, called_argument, is_connective};
 
-use super::names::{Meaning, Mention, Predicate, builtins, mentions};
-use super::navigation::{at_name, places};
-use super::scope::Scope;
-use super::text::{Tree, has_word};
-use crate::diagnostic::Edit;
-use crate::source::{self, Dialect, File, Span, TextRange, TextSize};
+use crate::editing::names::{Meaning, Mention, Predicate, builtins, mentions};
+use crate::editing::scope::Scope;
+use crate::editing::text::{Tree, has_word};
+use crate::source::{self, Dialect, File, Span};
 
 /// Atoms that mean something to arithmetic, observations or lists.
-const RESERVED_ATOMS: &[&str] =
+pub(super) const RESERVED_ATOMS: &[&str] =
     &["true", "false", "none", "fail", "pi", "e", "inf", "nan", "epsilon", "[]", "?"];
 /// Names whose clauses are not ordinary clauses.
 const RESERVED_PREDICATES: &[&str] = &["query", "evidence"];
-/// Builtins that turn data into goals or goals into data.
-const REFLECTIVE: &[&str] = &["=..", "functor", "clause", "subquery", "aggregate"];
+/// Predicates that turn data into goals or goals into data, in ways that the text does not show.
+const REFLECTIVE: &[&str] =
+    &["=..", "functor", "clause", "subquery", "aggregate", "convlist", "foldl_noinit"];
 /// Builtins and library predicates whose results depend on the order of names.
 const ORDERING: &[&str] = &[
     "@<",
@@ -38,124 +34,7 @@ const ORDERING: &[&str] = &[
     "cut",
 ];
 
-/// The name at the cursor, if it is of a kind that can be renamed.
-pub fn renamable(scope: &Scope<'_>, offset: TextSize) -> Result<TextRange, String> {
-    let range = at_name(scope, offset, |_, it| Some(check_old(scope, it).map(|()| it.range())));
-    range.unwrap_or_else(|| Err(nothing_to_rename()))
-}
-
-/// The edits that give `new_name` to the predicate, constant or variable at the cursor.
-pub fn rename(scope: &Scope<'_>, offset: TextSize, new_name: &str) -> Result<Vec<Edit>, String> {
-    let edits = at_name(scope, offset, |statement, mention| {
-        Some(edits(&scope.widened(mention.meaning.name()), statement, mention, new_name.trim()))
-    });
-    edits.unwrap_or_else(|| Err(nothing_to_rename()))
-}
-
-fn edits(
-    scope: &Scope<'_>,
-    statement: Statement<'_>,
-    mention: &Mention<'_>,
-    new_name: &str,
-) -> Result<Vec<Edit>, String> {
-    check_old(scope, mention)?;
-    let spelling = spelling(scope.dialect, &mention.meaning, new_name)?;
-    let (old, new) = (&mention.meaning, renamed(&mention.meaning, &spelling));
-    if *old == new {
-        return Ok(Vec::new());
-    }
-    match (old, &new) {
-        (Meaning::Variable(_), _) if mentions(statement).iter().any(|it| it.meaning == new) => {
-            return Err(format!("`{spelling}` is already a variable of this statement"));
-        }
-        (Meaning::Variable(_), _) => {}
-        (Meaning::Predicate(old), Meaning::Predicate(new)) => check_predicate(scope, old, new)?,
-        _ => check_constant(scope, old, &new)?,
-    }
-    let places = places(scope, &scope.files, statement, mention).into_iter();
-    Ok(places.map(|place| Edit { span: place.span, text: spelling.clone() }).collect())
-}
-
-fn nothing_to_rename() -> String {
-    "Only a predicate, a constant or a variable can be renamed".to_owned()
-}
-
-fn check_old(scope: &Scope<'_>, mention: &Mention<'_>) -> Result<(), String> {
-    let name = mention.token.text();
-    match &mention.meaning {
-        Meaning::Number(_) | Meaning::Functor(..) => Err(nothing_to_rename()),
-        Meaning::Unknown(_) => Err("Mend the syntax error in this statement first".to_owned()),
-        Meaning::Atom(atom) if RESERVED_ATOMS.contains(&&**atom) => {
-            Err(format!("`{name}` has a meaning of its own in ProbLog"))
-        }
-        Meaning::Predicate(predicate) => {
-            let profile = scope.profile(predicate);
-            let is_operator = mention.token.kind() != SyntaxKind::Name;
-            if profile.as_ref().is_some_and(|profile| profile.is_library(scope.db)) {
-                Err(format!("`{name}` belongs to a library"))
-            } else if scope.tables.iter().any(|table| table.predicate == *predicate) {
-                Err(format!("`{name}` is loaded from a table; rename it in `csv_load` by hand"))
-            } else if is_operator
-                || predicate.builtin(scope.dialect).is_some()
-                    && !profile.is_some_and(|profile| profile.is_defined())
-            {
-                Err(format!("`{name}` is built in"))
-            } else {
-                Ok(())
-            }
-        }
-        _ => Ok(()),
-    }
-}
-
-/// The token to write for a new name, with any quotes that it needs.
-fn spelling(dialect: Dialect, old: &Meaning<'_>, name: &str) -> Result<String, String> {
-    let (kind, rule) = match (old, dialect) {
-        (Meaning::String(_), _) => (SyntaxKind::String, "a string cannot hold a quote"),
-        (Meaning::Variable(_), Dialect::Probalog) => {
-            (SyntaxKind::Variable, "a variable is a word that starts with a small letter")
-        }
-        (Meaning::Variable(_), Dialect::Problog) => {
-            (SyntaxKind::Variable, "a variable is a word that starts with a capital or `_`")
-        }
-        (_, Dialect::Probalog) => {
-            (SyntaxKind::Name, "a predicate is a word that starts with a capital")
-        }
-        (_, Dialect::Problog) => {
-            (SyntaxKind::Name, "a name is in quotes, or a word that starts with a small letter")
-        }
-    };
-    let needs_quotes = kind == SyntaxKind::String && !name.starts_with('"');
-    let spelling = if needs_quotes { format!("\"{name}\"") } else { name.to_owned() };
-    let kinds: Vec<_> = tokens(dialect, &spelling).map(|token| token.kind).collect();
-    if kinds != [kind] || name.is_empty() || name == "_" || name.contains(['\n', '\r']) {
-        return Err(format!("`{name}` will not do: {rule}"));
-    }
-    if kind == SyntaxKind::Name && dialect == Dialect::Problog && is_operator(&spelling) {
-        return Err(format!("`{name}` has a meaning of its own in ProbLog"));
-    }
-    Ok(spelling)
-}
-
-fn is_operator(spelling: &str) -> bool {
-    let name = atom_name(spelling);
-    let parses = |text: String| parse(Dialect::Problog, &text).errors().is_empty();
-    let is_symbol = atom_spelling(&name) != name && !name.contains(char::is_alphanumeric);
-    is_symbol || parses(format!("a :- b {name} c.")) || parses(format!(":- {name} a/1."))
-}
-
-fn renamed<'a>(old: &Meaning<'_>, spelling: &'a str) -> Meaning<'a> {
-    match *old {
-        Meaning::Predicate(Predicate { arity, .. }) => {
-            Meaning::Predicate(Predicate { name: atom_name(spelling), arity })
-        }
-        Meaning::Variable(_) => Meaning::Variable(spelling),
-        Meaning::String(_) => Meaning::String(string_text(spelling)),
-        _ => Meaning::Atom(atom_name(spelling)),
-    }
-}
-
-fn check_predicate(
+pub(super) fn check_predicate(
     scope: &Scope<'_>,
     old: &Predicate<'_>,
     new: &Predicate<'_>,
@@ -186,7 +65,11 @@ fn check_predicate(
     }
 }
 
-fn check_constant(scope: &Scope<'_>, old: &Meaning<'_>, new: &Meaning<'_>) -> Result<(), String> {
+pub(super) fn check_constant(
+    scope: &Scope<'_>,
+    old: &Meaning<'_>,
+    new: &Meaning<'_>,
+) -> Result<(), String> {
     let db = scope.db;
     if let Some(other) = find(scope, new.name(), |it| it.meaning == *new) {
         return Err(format!("`{}` is already a constant, {}", other.text(db), place(scope, other)));
@@ -199,7 +82,7 @@ fn check_constant(scope: &Scope<'_>, old: &Meaning<'_>, new: &Meaning<'_>) -> Re
         Dialect::Probalog => predicate.name.starts_with(['<', '>']),
         Dialect::Problog => ORDERING.contains(&&*predicate.name),
     };
-    let mut entries = scope.entries().filter(|placed| !placed.file.is_library(db));
+    let mut entries = scope.own_entries();
     let ordering = entries.find(|it| orders(&it.entry.predicate) && !it.entry.calls.is_empty());
     match ordering
         .and_then(|it| Some((&it.entry.predicate.name, passed_constant(scope, old, new)?)))
@@ -282,7 +165,11 @@ fn is_unknown_goal(goal: Element<'_>) -> bool {
     let arity = goal.arity();
     let mut called =
         goal.arguments().enumerate().filter(|it| called_argument(&name, arity, it.0).is_some());
-    REFLECTIVE.contains(&&*name) || called.any(|(_, argument)| is_unknown_goal(argument))
+    // The closure in `maplist(call, Goals)`.
+    let is_bare_call = name == "call" && arity == 0;
+    REFLECTIVE.contains(&&*name)
+        || is_bare_call
+        || called.any(|(_, argument)| is_unknown_goal(argument))
 }
 
 fn could_be_called(scope: &Scope<'_>, data: Span) -> String {
