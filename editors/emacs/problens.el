@@ -26,8 +26,19 @@
 (add-to-list 'magic-mode-alist '("#lang \\(roulette/example/\\)?probalog\\_>" . probalog-mode))
 
 (add-to-list 'eglot-server-programs '((problog-mode probalog-mode) "problens" "lsp"))
-(add-hook 'problog-mode-hook #'eglot-ensure)
-(add-hook 'probalog-mode-hook #'eglot-ensure)
+
+(defun problens--forget-hints (&rest _)
+  "Ask for every hint again: an edit changes numbers above it too."
+  (remove-overlays nil nil 'eglot--inlay-hint t)
+  (jit-lock-refontify))
+
+(defun problens--start ()
+  "Start the server for this buffer."
+  (add-hook 'after-change-functions #'problens--forget-hints nil t)
+  (eglot-ensure))
+
+(add-hook 'problog-mode-hook #'problens--start)
+(add-hook 'probalog-mode-hook #'problens--start)
 
 (provide 'problens)
 ;;; problens.el ends here

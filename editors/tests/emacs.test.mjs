@@ -7,22 +7,20 @@ import { editors } from "./support/workspace.mjs";
 test("Emacs draws hints, hovers and diagnostics", async (t) => {
   const terminal = new Terminal();
   const { workspace } = terminal;
-  workspace.write("paths.problog", workspace.read("paths.pl"));
-  terminal.start(
-    t,
-    "emacs",
-    "-nw",
-    "-Q",
-    "-l",
-    path.join(editors, "emacs", "problens.el"),
-    "paths.problog",
-  );
+  // Eglot in Emacs 30 drops the diagnostics of a path with accents, whatever the server.
+  const model = path.join(workspace.home, "my models", "paths.problog");
+  workspace.write(model, workspace.read("paths.pl"));
+  terminal.start(t, "emacs", "-nw", "-Q", "-l", path.join(editors, "emacs", "problens.el"), model);
   await terminal.shows(hint("0.86"));
 
   terminal.press("C-n", "C-n", "C-f", "C-f", "C-d", "1");
   await terminal.shows(hint("0.748"));
   terminal.press("M->", "C-p", "M-f", "C-f", "C-f");
+  await terminal.shows(/^path\(a, ?c\) +0\.748/m);
+  terminal.press("C-h", ".");
   await terminal.shows(witness);
-  terminal.press("M->", "evidence(edge(a, b)). evidence(edge(a, b), false).");
+  terminal.press("M->", "evidence(edge(a, b)).");
+  await terminal.shows(hint("0.82"));
+  terminal.press("Enter", "evidence(edge(a, b), false).");
   await terminal.shows(/\[1 \d/);
 });

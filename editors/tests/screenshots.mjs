@@ -26,7 +26,7 @@ workbench.workspace.write("network.pl", model);
 try {
   await workbench.start({
     flags: ["--disable-workspace-trust"],
-    screen: { viewport: { width: 1280, height: 900 }, deviceScaleFactor: 2 },
+    screen: { viewport: { width: 1720, height: 700 }, deviceScaleFactor: 1.5 },
     settings: {
       "workbench.colorTheme": theme,
       "breadcrumbs.enabled": false,
@@ -56,9 +56,20 @@ try {
 
   await page.keyboard.press("Escape");
   await workbench.run("problens: Explain the Atom at the Cursor");
+  await panel.locator("svg").waitFor();
+  // Drag the border between the two, to make room for the graph.
+  const { x, y, width } = await editor.boundingBox();
+  await page.mouse.move(x + width, y + 300);
+  await page.mouse.down();
+  await page.mouse.move(x + 460, y + 300, { steps: 3 });
+  await page.mouse.up();
   await panel.getByRole("slider", { name: "link(switch, fibre)" }).fill("0.5");
+  await panel.locator("h1").click();
   await panel.locator("output:not(.pending)").waitFor();
-  await panel.locator(".witnesses summary").first().hover();
+  await panel
+    .locator(".witnesses summary")
+    .first()
+    .hover({ position: { x: 30, y: 10 } });
   await editor.locator('[class*="TextEditorDecorationType"]').first().waitFor();
   await page.screenshot({
     path: path.join(folder, "explain.png"),

@@ -33,7 +33,7 @@ for (const neovim of ["nvim", "nvim-oldest"]) {
     terminal.press(":ProblensExplain path(a,c)", "Enter");
     await terminal.shows(/0\.72/);
     await workspace.withServerPaused(async () => {
-      terminal.press("C-w", "p", "3G", "0", "f5", "r1");
+      terminal.press("C-w", "p", "3G", "0ll", "r1");
       await terminal.lacks(hint("0.86"));
       await terminal.shows(/computing…/);
     });

@@ -13,8 +13,11 @@ const type = (text) => workbench.page.keyboard.insertText(text);
 const press = (key) => workbench.page.keyboard.press(key);
 const status = (state) =>
   workbench.page.locator(`.statusbar-item[aria-label^="problens: ${state}"]`).waitFor();
-const setServer = (server) =>
-  workspace.write(".vscode/settings.json", JSON.stringify({ "problens.server.path": server }));
+const configure = (settings) =>
+  workspace.write(
+    ".vscode/settings.json",
+    JSON.stringify({ "problens.server.path": workspace.launcher, ...settings }),
+  );
 
 async function setThirdWeight(digit) {
   await workbench.goTo(3, 3);
@@ -29,7 +32,7 @@ before(async () => {
   workspace.write("perl.pl", "use strict;\nCarp::croak($why);\n");
   workspace.write("loads.pl", ":- consult('weights.pl').\nquery(rain).\n");
   workspace.write("weights.pl", "0.3::rain.\n");
-  setServer(workspace.launcher);
+  configure({});
   await workbench.start();
 });
 after(() => workbench.stop());
@@ -61,11 +64,11 @@ test("settings apply at once", async () => {
   await workbench.goTo(3, 4);
   await type("55555");
   await shows(editor, "= 0.8756");
-  workbench.configure({ "problens.digits": 7 });
+  configure({ "problens.digits": 7 });
   await shows(editor, "= 0.8755554");
-  workbench.configure({ "problens.hints.queries": false });
+  configure({ "problens.hints.queries": false });
   await lacks(editor, "= 0.87");
-  workbench.configure({});
+  configure({});
   await shows(editor, "= 0.8756");
 });
 
@@ -136,9 +139,9 @@ test("the panel follows the theme", async () => {
       .locator("svg text")
       .first()
       .evaluate((text) => text.computedStyleMap().get("fill").toString());
-  workbench.configure({ "workbench.colorTheme": "Dark Modern" });
+  configure({ "workbench.colorTheme": "Dark Modern" });
   await eventually(async () => assert.equal(await ink(), "rgb(204, 204, 204)"));
-  workbench.configure({ "workbench.colorTheme": "Light Modern" });
+  configure({ "workbench.colorTheme": "Light Modern" });
   await eventually(async () => assert.equal(await ink(), "rgb(59, 59, 59)"));
 });
 
@@ -182,7 +185,8 @@ test("a workspace chooses the server only once it is trusted", async () => {
     .first()
     .click();
   await eventually(() => assert.ok(existsSync(workspace.pidFile)));
-  await press("Escape");
+  await workbench.run("View: Close Editor");
+  await workbench.page.locator(".workspace-trust-editor").waitFor({ state: "hidden" });
 });
 
 test("numbers of older text never look current", async () => {
@@ -206,14 +210,14 @@ test("the server restarts, and a missing one gets advice", async () => {
   await eventually(() => assert.notEqual(workspace.read(workspace.pidFile), first));
   await status("ready");
 
-  setServer("no-such-server");
+  configure({ "problens.server.path": "no-such-server" });
   await shows(
     workbench.page.locator(".notifications-toasts"),
     'There is no server at "no-such-server"',
   );
   await status("error");
   await shows(workbench.panel.locator("main"), "not running");
-  setServer("");
+  configure({ "problens.server.path": "" });
   await status("ready");
   await shows(workbench.panel.locator("header .answer"), "0.748");
 

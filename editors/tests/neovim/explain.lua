@@ -37,3 +37,13 @@ vim.lsp.buf.code_action({
   end,
 })
 expect(support.text, '0.748')
+
+-- It follows a loaded file that changes on disk.
+vim.fn.writefile({ '0.3::rain.' }, 'weights.pl')
+vim.fn.writefile({ ":- consult('weights.pl').", 'query(rain).' }, 'loads.pl')
+vim.cmd.split('loads.pl')
+expect(support.hints, '= 0.3')
+vim.cmd.ProblensExplain('rain')
+expect(support.text, 'rain: 0.3')
+vim.fn.writefile({ '0.75::rain.' }, 'weights.pl')
+expect(support.text, 'rain: 0.75')

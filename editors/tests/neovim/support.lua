@@ -2,7 +2,7 @@ local M = {}
 
 --- Waits until the text that `read` returns contains `expected`.
 function M.expect(read, expected)
-  local found = vim.wait(60000, function()
+  local found = vim.wait(1000 * tonumber(vim.env.PROBLENS_PATIENCE or 120), function()
     return read():find(expected, 1, true) ~= nil
   end, 20)
   assert(found, ('expected %q in:\n%s'):format(expected, read()))

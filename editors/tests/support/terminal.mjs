@@ -16,7 +16,8 @@ export class Terminal {
     this.#tmux("-f", "/dev/null", "new-session", "-d", "-x", "150", "-y", "45", ...command);
     test.after(() => {
       this.#tmux("kill-server");
-      this.workspace.remove();
+      // The editor may still be saving its state.
+      return eventually(() => this.workspace.remove());
     });
   }
 
@@ -25,11 +26,15 @@ export class Terminal {
   }
 
   async shows(pattern) {
-    await eventually(() => assert.match(this.screen(), pattern));
+    await eventually(() =>
+      assert.ok(pattern.test(this.screen()), `expected ${pattern} in:\n${this.screen()}`),
+    );
   }
 
   async lacks(pattern) {
-    await eventually(() => assert.doesNotMatch(this.screen(), pattern));
+    await eventually(() =>
+      assert.ok(!pattern.test(this.screen()), `did not expect ${pattern} in:\n${this.screen()}`),
+    );
   }
 
   screen() {

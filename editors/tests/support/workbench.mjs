@@ -34,7 +34,10 @@ export class Workbench {
     flags = [],
     screen = { viewport: { width: 1400, height: 900 } },
   } = {}) {
-    this.configure(settings);
+    this.workspace.write(
+      path.join(this.#data, "User", "settings.json"),
+      JSON.stringify({ ...quietSettings, ...settings }),
+    );
     const address = await this.#serve(flags);
     this.#browser = await chromium.launch({
       executablePath: execFileSync("sh", ["-c", "command -v chromium"], {
@@ -57,14 +60,6 @@ export class Workbench {
       await once(this.#server, "exit");
     }
     this.workspace.remove();
-  }
-
-  /** Replaces the user's settings. */
-  configure(settings) {
-    this.workspace.write(
-      path.join(this.#data, "User", "settings.json"),
-      JSON.stringify({ ...quietSettings, ...settings }),
-    );
   }
 
   async open(name) {

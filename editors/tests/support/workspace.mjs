@@ -13,8 +13,8 @@ import { setTimeout } from "node:timers/promises";
 
 export const editors = path.resolve(import.meta.dirname, "../..");
 
-/** Generous, since a loaded machine can take most of a minute to start an editor. */
-export const patience = 120_000;
+/** The longest wait for anything. A loaded machine can take a minute to start an editor. */
+export const patience = Number(process.env.PROBLENS_PATIENCE ?? 120) * 1000;
 
 /** A copy of the fixtures in an awkwardly named folder, and a home for the editor's own files. */
 export class Workspace {

@@ -16,16 +16,20 @@ export interface ExplainParams {
   position?: Position;
 }
 
-export interface Explanation extends Probable {
+export interface Explanation {
   atom: string;
+  probability_text: string | null;
   withheld: string | null;
-  exact: boolean;
+  probability: number | null;
+  lower?: number;
   prior_text: string | null;
   instances: (Probable & { atom: string })[];
   witness_count_text: string;
-  witnesses: Witness[];
+  witnesses: FactSet[];
+  witnesses_ranked: boolean;
   cut_count_text: string;
   cuts: FactSet[];
+  cuts_ranked: boolean;
   influence: Influence[];
   weights: Weight[];
   why_not: Step[];
@@ -44,18 +48,20 @@ export interface Place {
   location?: Location;
 }
 
-export interface Fact extends Place {
+export interface Coin extends Place {
   atom: string;
+  bindings?: string;
+}
+
+export interface Fact extends Coin {
   holds: boolean;
 }
 
 export interface FactSet extends Probable {
   facts: Fact[];
-}
-
-export interface Witness extends FactSet {
+  size: number;
   ruled_out: boolean;
-  proof: Step[];
+  proof?: Step[];
 }
 
 export interface Step extends Place {
@@ -63,8 +69,7 @@ export interface Step extends Place {
   text: string;
 }
 
-export interface Influence extends Place {
-  atom: string;
+export interface Influence extends Coin {
   derivative: number;
   derivative_text: string;
   if_true_text: string;

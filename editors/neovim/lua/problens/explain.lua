@@ -83,6 +83,14 @@ function M.open(model, subject)
   })
 end
 
+--- The model also changes with the files that it loads, which only the server knows.
+---@param uri string
+function M.on_status(uri)
+  if current and current.subject.uri == uri then
+    refresh()
+  end
+end
+
 ---@param atom string Empty for the atom under the cursor.
 function M.command(atom)
   local model = view.is_current() and current and current.model or vim.api.nvim_get_current_buf()

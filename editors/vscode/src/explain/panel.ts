@@ -118,7 +118,10 @@ export class ExplanationPanel {
       token,
     );
     if (token.isCancellationRequested) return;
-    if (!explanation) throw new Error("Put the cursor on a fact, a goal or a query to explain it.");
+    if (!explanation)
+      throw new Error(
+        this.subject.atom ? "The model is not open." : "There is no atom at the cursor.",
+      );
     // Edits move a position, but the atom's name stays.
     this.subject = { uri: this.subject.uri, atom: explanation.atom };
     this.panel.title = `Explain ${explanation.atom}`;

@@ -3,10 +3,10 @@ import { type Child, element, highlighting, section } from "./dom";
 import { send } from "./host";
 
 /** Below this share of its own size the picture's text cannot be read, so it scrolls instead. */
-const smallestScale = 0.7;
+const smallestScale = 0.6;
 
 /** The server's picture of the derivation, with its nodes tied to the source. */
-export function graph({ svg, nodes, witnesses }: Explanation): Child {
+export function graph({ svg, nodes }: Explanation): Child {
   if (!svg) return false;
   const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
   if (!(picture instanceof SVGSVGElement)) return false;
@@ -22,6 +22,6 @@ export function graph({ svg, nodes, witnesses }: Explanation): Child {
       send({ kind: "reveal", location }),
     );
   }
-  const caption = witnesses.length > 0 ? "the likeliest proof is in colour" : "";
+  const caption = picture.querySelector(".witness") ? "the top witness is in colour" : "";
   return section("graph", "Derivation", caption, element("div", "picture", picture));
 }

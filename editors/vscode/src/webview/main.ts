@@ -43,20 +43,22 @@ function setStale(isStale: boolean): void {
 
 function draw(explanation: Explanation, whatIf: Sliders): void {
   const unfolded = [...content.querySelectorAll("details")].map((details) => details.open);
-  const sections = [instances, whyNot, graph, witnesses, influence].map((part) =>
-    part(explanation),
-  );
+  const lists = [instances, whyNot, witnesses, influence].map((part) => part(explanation));
   content.replaceChildren(
     header(explanation),
     element(
       "div",
       "sections",
-      explanation.withheld && element("p", "warning", explanation.withheld),
-      ...explanation.notes.map((note) => element("p", "note", note)),
-      ...sections,
-      whatIf.section,
-      cuts(explanation),
-      mostProbableWorld(explanation),
+      element(
+        "div",
+        "",
+        explanation.withheld && element("p", "warning", explanation.withheld),
+        ...explanation.notes.map((note) => element("p", "note", note)),
+        ...lists,
+        whatIf.section,
+      ),
+      graph(explanation),
+      element("div", "", cuts(explanation), mostProbableWorld(explanation)),
     ),
   );
   content.querySelectorAll("details").forEach((details, index) => {
@@ -64,7 +66,15 @@ function draw(explanation: Explanation, whatIf: Sliders): void {
   });
 }
 
-function header({ atom, withheld, exact, probability_text, prior_text }: Explanation): HTMLElement {
+function header({
+  atom,
+  withheld,
+  probability,
+  lower,
+  probability_text,
+  prior_text,
+}: Explanation): HTMLElement {
+  const exact = probability !== null && lower === undefined;
   return element(
     "header",
     "",

@@ -1,6 +1,6 @@
 // The lists of an explanation. Each is absent when it has nothing to say.
 
-import type { Explanation, Fact, FactSet, Step, Witness } from "../protocol";
+import type { Coin, Explanation, Fact, FactSet, Step } from "../protocol";
 import { bar, button, type Child, element, highlighting, section, sourceLink } from "./dom";
 import { send } from "./host";
 
@@ -26,13 +26,13 @@ export function whyNot({ why_not }: Explanation): Child {
   );
 }
 
-export function witnesses({ witnesses, witness_count_text }: Explanation): Child {
-  const caption = `it holds if any one set does${shown(witnesses, witness_count_text)}`;
+export function witnesses({ witnesses, witness_count_text, witnesses_ranked }: Explanation): Child {
+  const caption = `it holds if any one set does${shown(witnesses, witness_count_text, witnesses_ranked)}`;
   return witnesses.length > 0 && section("witnesses", "Why", caption, ...witnesses.map(witness));
 }
 
-export function cuts({ cuts, cut_count_text }: Explanation): Child {
-  const caption = `it fails if any one set holds${shown(cuts, cut_count_text)}`;
+export function cuts({ cuts, cut_count_text, cuts_ranked }: Explanation): Child {
+  const caption = `it fails if any one set holds${shown(cuts, cut_count_text, cuts_ranked)}`;
   const rows = cuts.filter(({ facts }) => facts.length > 0).map((cut) => factSet("div", cut));
   return rows.length > 0 && section("cuts", "How it could fail", caption, ...rows);
 }
@@ -52,7 +52,7 @@ export function influence({ influence }: Explanation): Child {
     const row = element(
       "li",
       "",
-      sourceLink(fact.atom, fact),
+      coin(fact),
       bar(Math.abs(fact.derivative) / largest || 0, fact.derivative < 0 ? "lowers" : "raises"),
       ...[fact.derivative_text, fact.if_true_text, fact.if_false_text].map((text) =>
         element("span", "number", text),
@@ -67,41 +67,44 @@ export function influence({ influence }: Explanation): Child {
   );
 }
 
-function shown(sets: FactSet[], total: string): string {
-  return String(sets.length) === total ? "" : `; the likeliest ${sets.length} of ${total}`;
+function shown(sets: FactSet[], total: string, isRanked: boolean): string {
+  if (String(sets.length) === total) return "";
+  return `; ${isRanked ? "the likeliest " : ""}${sets.length} of ${total}`;
 }
 
-function witness(set: Witness): HTMLElement {
-  const summary = factSet("summary", set, set.ruled_out && "ruled out by the evidence");
-  summary.title = "Show the proof";
-  return element("details", set.ruled_out ? "ruled-out" : "", summary, steps(set.proof));
+function witness(set: FactSet): HTMLElement {
+  if (!set.proof?.length) return factSet("div", set);
+  return element("details", "", factSet("summary", set), steps(set.proof));
 }
 
 function factSet(
   tag: "div" | "summary",
-  { probability_text, facts }: FactSet,
-  remark?: string | false,
+  { probability_text, facts, size, ruled_out }: FactSet,
 ): HTMLElement {
   const list = element(
     "span",
     "facts",
     ...facts.map(chip),
-    facts.length === 0 && element("span", "muted", "no uncertain fact is needed"),
-    remark && element("em", "muted", remark),
+    size === 0 && element("span", "muted", "no uncertain fact is needed"),
+    size > facts.length && element("span", "muted", `and ${size - facts.length} more`),
+    ruled_out && element("em", "muted", "ruled out by the evidence"),
   );
-  return highlighting(
-    element(tag, "set", element("span", "number", probability_text), list),
-    facts,
+  const row = element(
+    tag,
+    ruled_out ? "set ruled-out" : "set",
+    element("span", "number", probability_text),
+    list,
   );
+  return highlighting(row, facts);
 }
 
 function chip(fact: Fact): HTMLElement {
-  return element(
-    "span",
-    "chip",
-    !fact.holds && element("span", "not", "not "),
-    sourceLink(fact.atom, fact),
-  );
+  return element("span", "chip", !fact.holds && element("span", "not", "not "), coin(fact));
+}
+
+function coin(fact: Coin): HTMLElement {
+  const bindings = fact.bindings && element("span", "muted", ` ${fact.bindings}`);
+  return element("span", "", sourceLink(fact.atom, fact), bindings);
 }
 
 function steps(tree: Step[]): HTMLElement {

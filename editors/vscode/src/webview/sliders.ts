@@ -27,7 +27,7 @@ export class Sliders {
     this.outcome = element(
       "div",
       "outcome",
-      element("span", "muted", `${probability_text} becomes`),
+      element("span", "muted", `${probability_text ?? "?"} becomes`),
       this.answer,
       button("action", "Write to file", () => this.post("write")),
       button("action secondary", "Reset", () => this.reset()),
