@@ -78,7 +78,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     };
     print(|out| out.write_all(output.as_bytes()))?;
     let own = match explanation.withheld {
-        None if explanation.is_exact() => Status::Fine,
+        None if explanation.is_exact() && !explanation.is_partial => Status::Fine,
         None | Some(Doubt::TooCostly) => Status::Inexact,
         Some(_) => Status::ProgramError,
     };

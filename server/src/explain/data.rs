@@ -49,13 +49,12 @@ pub struct Explanation {
     pub(super) notes: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether a limit kept something that was asked for from being found.
-    pub(super) is_partial: bool,
+    pub is_partial: bool,
 }
 
 impl Explanation {
-    /// Whether the probability is exact and no limit was met on the way to the rest.
     pub fn is_exact(&self) -> bool {
-        matches!(self.probability, Some(Value::Exact(_))) && !self.is_partial
+        matches!(self.probability, Some(Value::Exact(_)))
     }
 }
 
@@ -87,6 +86,7 @@ pub(super) struct Fact {
     pub(super) atom: String,
     /// The variables of the rule that are not in its head, as `Y = b`.
     pub(super) bindings: Option<String>,
+    pub(super) is_rule: bool,
     pub(super) holds: bool,
     pub(super) place: Option<Span>,
 }

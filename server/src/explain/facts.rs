@@ -41,7 +41,7 @@ impl<'a> Namer<'a> {
 
     pub(super) fn fact(&self, outcome: Outcome, holds: bool) -> Fact {
         let (site, atom, bindings) = self.key(outcome);
-        Fact { atom, bindings, holds, place: self.place(site) }
+        Fact { atom, bindings, is_rule: self.is_rule(site), holds, place: self.place(site) }
     }
 
     pub(super) fn key(&self, outcome: Outcome) -> OutcomeKey {
@@ -101,35 +101,41 @@ impl<'a> Namer<'a> {
     /// The first negated head of a helper that stands for those that inhibit an atom.
     pub(super) fn inhibiting_head(&self, helper: Atom) -> Option<Site> {
         let site = self.grounding.rule_site(self.grounding.logic.rules(helper).next()?)?;
-        let block = &self.program.blocks[site.block as usize];
-        let is_negated = |statement: &Statement| match *statement {
-            Statement::Clause { heads, .. } => {
-                block.heads(heads).iter().any(|it| it.negated && it.atom == site.node)
-            }
-            _ => false,
-        };
-        (self.grounding.atom_term(helper).is_none() && block.statements().iter().any(is_negated))
-            .then_some(site)
+        let is_negated = heads(self.db, self.root).negated.contains(&site);
+        (is_negated && self.grounding.atom_term(helper).is_none()).then_some(site)
     }
 
     fn negation(&self, text: &str) -> String {
         format!("{}{text}", if self.notation == Notation::Datalog { "~" } else { "\\+" })
     }
 
-    /// The heads of the clauses that have a body. All other heads are facts.
-    pub(super) fn rule_heads(&self) -> FxHashSet<Site> {
-        let mut sites = FxHashSet::default();
-        for (index, block) in (0..).zip(&self.program.blocks) {
-            for statement in block.statements() {
-                if let Statement::Clause { heads, body: Some(_) } = *statement {
-                    sites.extend(
-                        block.heads(heads).iter().map(|it| Site { block: index, node: it.atom }),
-                    );
-                }
+    /// Whether the clause with this head has a body.
+    pub(super) fn is_rule(&self, head: Site) -> bool {
+        heads(self.db, self.root).of_rules.contains(&head)
+    }
+}
+
+/// The heads that are not plain facts.
+#[derive(Default, PartialEq)]
+struct Heads {
+    of_rules: FxHashSet<Site>,
+    negated: FxHashSet<Site>,
+}
+
+#[salsa::tracked]
+fn heads(db: &dyn Db, root: File) -> Heads {
+    let mut found = Heads::default();
+    for (index, block) in (0..).zip(&source::program(db, root).blocks) {
+        for statement in block.statements() {
+            let Statement::Clause { heads, body } = *statement else { continue };
+            for head in block.heads(heads) {
+                let site = Site { block: index, node: head.atom };
+                found.of_rules.extend(body.map(|_| site));
+                found.negated.extend(head.negated.then_some(site));
             }
         }
-        sites
     }
+    found
 }
 
 fn start_of(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String {

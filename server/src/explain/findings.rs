@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use problens_engine::budget::{Budget, Stop};
-use problens_engine::compile::{self, Question};
-use problens_engine::explain::{self, Evaluator, Event, MinimalSets, Pick, World};
-use problens_engine::ground::Detail;
+use problens_engine::compile;
+use problens_engine::explain::{self, Diagram, Evaluator, Event, MinimalSets, Pick, World};
+use problens_engine::ground::{Detail, GroundObservation};
 use problens_engine::logic::{Literal, Outcome};
 use problens_engine::program::Term;
 use problens_engine::real::{Probability, Real};
@@ -100,14 +100,9 @@ impl Subject<'_> {
         measurable.into_iter().take(top).map(name).collect()
     }
 
-    /// The most probable world of some of the evidence.
-    pub(super) fn world(
-        &self,
-        evidence: &[Literal],
-        budget: &Budget,
-    ) -> Result<Option<World>, Stop> {
-        let diagram = self.diagram(&[evidence.to_vec()], budget)?;
-        World::most_probable(diagram.event(self.logic(), 0), self.probabilities, budget)
+    /// The most probable world of a diagram of some of the evidence.
+    pub(super) fn world(&self, evidence: &Diagram, budget: &Budget) -> Result<Option<World>, Stop> {
+        World::most_probable(evidence.event(self.logic(), 0), self.probabilities, budget)
     }
 
     /// The first `most` facts of a world: those that the evidence forces, and then the true ones.
@@ -134,15 +129,15 @@ impl Subject<'_> {
                     .extend(body.iter().filter_map(|it| Some(logic.choice_of(outcome_of(*it)?))));
             }
         }
-        let rule_heads = self.namer().rule_heads();
+        let namer = self.namer();
         let head = |outcome: Outcome| self.grounding.origin(outcome).head;
         let mut facts = Vec::new();
         for pick in &world.picks {
             let shown = logic
                 .outcomes(pick.choice)
                 .filter(|it| pick.outcome.is_none_or(|picked| picked == *it));
-            let shown = shown
-                .filter(|it| in_effect.contains(&pick.choice) || !rule_heads.contains(&head(*it)));
+            let shown =
+                shown.filter(|it| in_effect.contains(&pick.choice) || !namer.is_rule(head(*it)));
             facts.extend(
                 shown.map(|it| {
                     (by_size(pick.surprise.into()), pick.outcome.is_none(), head(it), it)
@@ -176,15 +171,15 @@ impl Subject<'_> {
     /// A minimal set of the observations that leaves the goal no world.
     pub(super) fn ruling_out(&self, budget: &Budget) -> Result<Vec<Step>, Stop> {
         let claims = [self.evidence, &[self.goal]].concat();
-        let no_questions: &[Question] = &[];
-        let mut groups = compile::split(self.logic(), no_questions, &claims).into_iter();
+
+        let mut groups = compile::split(self.logic(), &[], &claims).into_iter();
         let Some(group) = groups.find(|it| it.evidence.contains(&self.evidence.len())) else {
             return Ok(Vec::new());
         };
         let (conflict, namer) = (compile::conflict(&group.problem, budget)?, self.namer());
         let observations = &self.grounding.observations[..self.evidence.len()];
         let clashing = conflict.iter().filter_map(|local| observations.get(group.evidence[*local]));
-        let step = |it: &problens_engine::ground::GroundObservation| Step {
+        let step = |it: &GroundObservation| Step {
             depth: 0,
             atom: Some(namer.term(it.term)),
             remark: format!("observed {}", it.holds),

@@ -1,9 +1,9 @@
 //! Gathers a full explanation. Each part has a share of the time, and one that runs out of it
 //! leaves a note instead of holding up the rest.
 
-use problens_engine::budget::Budget;
+use problens_engine::budget::{Budget, Stop};
 use problens_engine::compile::Question;
-use problens_engine::explain::{MinimalSets, World};
+use problens_engine::explain::{Diagram, MinimalSets, World};
 use problens_engine::ground::GroundQuery;
 use problens_engine::logic::Literal;
 use problens_engine::program::Term;
@@ -122,21 +122,16 @@ impl Gatherer<'_> {
         if answer.is_some_and(Value::is_impossible) {
             self.why_not(prior_value.or(answer).is_some_and(Value::is_impossible));
         }
-        self.world(&evidence);
         self.cuts(prior.as_ref(), conditioned);
+        let unrelated = self.world(&evidence);
 
         let program = source::program(subject.db, subject.root);
         let goal = if evidence.related.is_empty() { prior } else { posterior };
-        let unrelated = match evidence.unrelated.is_empty() {
-            true => None,
-            false => Some(subject.diagram(&[evidence.unrelated], budget).ok()?),
-        };
-        let goal = goal.filter(|_| !what_if::has_subquery(program))?;
         Some(Recounter {
+            goal: goal.filter(|_| !what_if::has_subquery(program))?,
+            unrelated: unrelated.ok()?,
             program: program.clone(),
             grounding: analysis.grounding.clone(),
-            goal,
-            unrelated,
         })
     }
 
@@ -234,20 +229,30 @@ impl Gatherer<'_> {
         }
     }
 
-    fn world(&mut self, evidence: &Evidence) {
-        let (subject, budget) = (self.subject, self.budget.share(2));
-        let parts =
-            [&evidence.related, &evidence.unrelated].into_iter().filter(|it| !it.is_empty());
-        let worlds: Result<Option<Vec<World>>, _> =
-            parts.map(|it| subject.world(it, &budget)).collect();
-        let facts = worlds.and_then(|worlds| {
-            let world = worlds.and_then(|it| it.into_iter().reduce(World::and));
-            world.map(|it| subject.world_facts(&it, self.options.facts, &budget)).transpose()
-        });
-        match facts {
+    /// Finds the most probable world, and gives the diagram of the unrelated evidence.
+    fn world(&mut self, evidence: &Evidence) -> Result<Option<Diagram>, Stop> {
+        let (subject, budget) = (self.subject, self.budget);
+        let compile = |part: &Vec<Literal>| {
+            (!part.is_empty())
+                .then(|| subject.diagram(std::slice::from_ref(part), &budget.share(2)))
+                .transpose()
+        };
+        let diagrams = [&evidence.related, &evidence.unrelated].map(compile);
+        let find = || {
+            let mut worlds = Vec::new();
+            for diagram in &diagrams {
+                let Some(diagram) = diagram.as_ref().map_err(|stop| *stop)? else { continue };
+                worlds.extend(subject.world(diagram, budget)?);
+            }
+            let world = worlds.into_iter().reduce(World::and);
+            world.map(|it| subject.world_facts(&it, self.options.facts, budget)).transpose()
+        };
+        match find() {
             Ok(facts) => self.explanation.world = facts.filter(|it| it.size > 0),
             Err(_) => self.out_of_reach("The facts of the most probable world"),
         }
+        let [_, unrelated] = diagrams;
+        unrelated
     }
 
     fn out_of_reach(&mut self, parts: &str) {

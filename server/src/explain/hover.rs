@@ -19,8 +19,8 @@ use crate::source::Role;
 /// The most facts of one set, and the most lines of one tree.
 const MOST_FACTS: usize = 5;
 const MOST_LINES: usize = 7;
-/// Steps for counting witnesses: about two milliseconds' worth.
-const COUNTING_STEPS: usize = 12_000;
+/// Steps for counting witnesses: a few milliseconds' worth.
+const COUNTING_STEPS: usize = 30_000;
 /// Past these sizes, a part would take longer than a hover should.
 const MOST_NODES: usize = 400_000;
 const MOST_OBSERVED_RULES: usize = 2_000;
@@ -142,7 +142,8 @@ impl Summary<'_> {
 
     fn world(&self, related: &[Literal]) -> Option<String> {
         let budget = self.extra();
-        let world = self.subject.world(related, &budget).ok()??;
+        let diagram = self.subject.diagram(&[related.to_vec()], &budget).ok()?;
+        let world = self.subject.world(&diagram, &budget).ok()??;
         let facts = self
             .subject
             .world_facts(&world, 2 * MOST_FACTS, &budget)

@@ -36,7 +36,7 @@ pub fn object(
         json!({
             "atom": atom,
             "withheld": withheld.map(|it| it.reason()),
-            "exact": explanation.is_exact(),
+            "exact": explanation.is_exact(), "partial": explanation.is_partial,
             "log10": exact(*probability).filter(|it| !it.is_impossible()).map(|it| it.holds.log10()),
             "instances": instances.map(instance).collect::<Vec<_>>(),
             "influence": explanation.influence.iter().map(|it| writer.influence(it)).collect::<Json>(),
@@ -97,7 +97,8 @@ impl Writer<'_> {
 
     fn fact(&self, fact: &Fact) -> Json {
         let bindings = fact.bindings.as_ref().map_or(Json::Null, |it| json!({"bindings": it}));
-        merged([json!({"atom": fact.atom}), bindings, self.place(fact.place)]).into()
+        merged([json!({"atom": fact.atom, "rule": fact.is_rule}), bindings, self.place(fact.place)])
+            .into()
     }
 
     fn steps(&self, steps: &[Step]) -> Json {

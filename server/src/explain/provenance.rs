@@ -111,10 +111,10 @@ enum Base {
 impl<'a> Tokens<'a> {
     fn of(subject: &'a Subject<'a>, budget: &Budget) -> Option<Self> {
         let (logic, namer) = (subject.logic(), subject.namer());
-        let rule_heads = namer.rule_heads();
+
         let is_fact = |rule: &Rule| {
             let site = subject.grounding.rule_site(*rule).filter(|it| !namer.is_library(*it));
-            site.is_some_and(|it| !rule_heads.contains(&it))
+            site.is_some_and(|it| !namer.is_rule(it))
                 && !logic.body(*rule).iter().any(|it| outcome_of(*it).is_some())
         };
         let mut named: Vec<(String, Base, Real)> = Vec::new();

@@ -14,6 +14,8 @@ pub const MOST_FACTS: usize = 8;
 /// A longer proof is shown only for the first witness.
 const MOST_STEPS: usize = 12;
 
+const LONGEST_VALUE: usize = 2000;
+
 pub struct Line {
     pub text: String,
     pub place: Option<Span>,
@@ -64,12 +66,10 @@ impl Page<'_> {
     fn provenance(&mut self) {
         let Some(provenance) = &self.explanation.provenance else { return };
         let name = provenance.semiring.to_possible_value().map(|it| it.get_name().to_owned());
-        self.section(format!(
-            "{}: {}",
-            name.unwrap_or_default(),
-            self.wording.provenance(provenance)
-        ));
-        if provenance.is_cut {
+        let value = self.wording.provenance(provenance);
+        let shown = abridge(&value, LONGEST_VALUE);
+        self.section(format!("{}: {shown}", name.unwrap_or_default()));
+        if provenance.is_cut || shown != value {
             self.line(0, "The value is too large, and is cut off.".to_owned(), None);
         }
     }

@@ -60,11 +60,13 @@ impl Wording<'_> {
     }
 
     pub(super) fn fact(&self, fact: &Fact, markup: Markup) -> String {
-        format!(
-            "{}{}",
-            if fact.holds { "" } else { "not " },
-            self.placed(&fact.name(), fact.place, markup)
-        )
+        let placed = self.placed(&fact.name(), fact.place, markup);
+        match (fact.is_rule, fact.holds) {
+            (false, true) => placed,
+            (false, false) => format!("not {placed}"),
+            (true, true) => format!("rule for {placed}"),
+            (true, false) => format!("rule for {placed} does not fire"),
+        }
     }
 
     pub(super) fn step(&self, step: &Step, markup: Markup) -> String {
@@ -111,25 +113,22 @@ impl Wording<'_> {
 /// The line above a list of witnesses or cuts. `verb` is what they make the goal do.
 pub(super) fn heading(verb: &str, sets: &FactSets) -> String {
     let shown = sets.sets.len();
+    let listed = match &sets.sets[..] {
+        [only] if only.size == 1 => format!("{verb} if this holds"),
+        [_] => format!("{verb} if all of these facts hold"),
+        _ => format!("{verb} if any of these {shown} sets of facts holds"),
+    };
     let best = match (sets.is_ranked, shown) {
-        (true, 1) => "the likeliest is".to_owned(),
-        (true, _) => format!("the {shown} likeliest are"),
-        (false, _) => "the best found are".to_owned(),
+        (true, 1) => "the likeliest".to_owned(),
+        (true, _) => format!("the {shown} likeliest"),
+        (false, _) => "the best found".to_owned(),
     };
     match &sets.count {
-        Some(count) if *count == shown.into() && shown == 1 && sets.sets[0].size == 1 => {
-            format!("{verb} if this holds")
-        }
-        Some(count) if *count == shown.into() && shown == 1 => {
-            format!("{verb} if all of these facts hold")
-        }
-        Some(count) if *count == shown.into() => {
-            format!("{verb} if any of these {shown} sets of facts holds")
-        }
+        Some(count) if *count == shown.into() => listed,
         Some(count) => {
-            format!("{verb} if any of {} sets of facts holds; {best}", short_count(count))
+            format!("{verb} if any of {} sets of facts holds; {best}:", short_count(count))
         }
-        None => format!("{verb} if any of some sets of facts holds (not counted); {best}"),
+        None => format!("{listed} ({best}; any others are not counted)"),
     }
 }
 

@@ -73,6 +73,16 @@ enum Reach {
     Unproved,
 }
 
+/// How far a rule gets.
+struct Progress {
+    /// How many of its goals can hold together.
+    passed: usize,
+    /// Of the next goal, or of the head if there is none.
+    instances: Vec<String>,
+    /// Whether the next goal has proofs, which clash with those before it.
+    is_inconsistent: bool,
+}
+
 struct Search<'a> {
     program: &'a Program,
     notation: Notation,
@@ -121,19 +131,10 @@ impl<'a> Search<'a> {
                 .collect()
         };
         let reach = |count| self.reach(&steps(count), scoped(*goals.get(count).unwrap_or(&head)));
-        let Reach::Possible(instances) = reach(0)? else { return None };
-        // The first `passed` goals can hold together, and the first `failed` cannot.
-        let (mut passed, mut failed) = ((0, instances), (goals.len() + 1, Reach::Unproved));
-        while passed.0 + 1 < failed.0 {
-            let middle = passed.0.midpoint(failed.0);
-            match reach(middle)? {
-                Reach::Possible(instances) => passed = (middle, instances),
-                failure => failed = (middle, failure),
-            }
-        }
+        let Progress { passed, instances, is_inconsistent } = progress(goals.len(), reach)?;
         let depth = context.above.len();
-        let Some(&stop) = goals.get(passed.0) else {
-            let message = completed(clause, &series(&passed.1, "and"));
+        let Some(&stop) = goals.get(passed) else {
+            let message = completed(clause, &series(&instances, "and"));
             self.found.push(Obstacle { depth, site: Some(clause.site), message });
             return Some(());
         };
@@ -141,28 +142,23 @@ impl<'a> Search<'a> {
             return None;
         }
         let below = clauses_for(self.program, stop);
-        let has_rules = below.iter().any(|it| it.body.is_some() || is_inert(it.head));
-        let why = match failed.1 {
-            Reach::Inconsistent if context.steps.is_empty() && passed.0 == 0 => "holds in no world",
-            Reach::Inconsistent => "cannot hold together with the goals before it",
-            _ if has_rules => "has no proof",
-            _ => dead_end(stop),
+        let why = match is_inconsistent {
+            true if context.steps.is_empty() && passed == 0 => "holds in no world",
+            true => "cannot hold together with the goals before it",
+            false if below.is_empty() => dead_end(stop),
+            false => "has no proof",
         };
-        let message = match &passed.1[..] {
-            [only] => format!("this rule stops at {only}, which {why}"),
-            several => {
-                format!("this rule stops at {}, each of which {why}", series(several, "and"))
-            }
-        };
+        let which = if instances.len() == 1 { "which" } else { "each of which" };
+        let message = format!("this rule stops at {}, {which} {why}", series(&instances, "and"));
         self.found.push(Obstacle {
             depth,
             site: Some(Site { node: stop.id, ..clause.site }),
             message,
         });
-        if has_rules && depth < DEEPEST && !context.above.contains(&clause.site) {
+        if depth < DEEPEST && !context.above.contains(&clause.site) {
             let base = context.base + variable_count(clause.body.into_iter().chain([head]));
             let above = [&context.above[..], &[clause.site]].concat();
-            self.follow(scoped(stop), &below, &Context { steps: steps(passed.0), base, above });
+            self.follow(scoped(stop), &below, &Context { steps: steps(passed), base, above });
         }
         Some(())
     }
@@ -200,6 +196,24 @@ impl<'a> Search<'a> {
         let circuit = compile::circuit(logic, &[vec![literal]], self.budget).ok()?;
         Some(circuit.roots()[0] != NodeId::FALSE)
     }
+}
+
+/// Searches a body of `goals` by halves. `reach` tells what some of them, from the first, come
+/// to. `None` if that is not known, or if not even the head matches.
+fn progress(goals: usize, reach: impl Fn(usize) -> Option<Reach>) -> Option<Progress> {
+    let Reach::Possible(instances) = reach(0)? else { return None };
+    let (mut best, mut failed) =
+        (Progress { passed: 0, instances, is_inconsistent: false }, goals + 1);
+    while best.passed + 1 < failed {
+        let middle = best.passed.midpoint(failed);
+        match reach(middle)? {
+            Reach::Possible(instances) => (best.passed, best.instances) = (middle, instances),
+            failure => {
+                (failed, best.is_inconsistent) = (middle, matches!(failure, Reach::Inconsistent))
+            }
+        }
+    }
+    Some(best)
 }
 
 /// What there is to say of a clause whose whole body can hold.

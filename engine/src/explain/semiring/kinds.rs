@@ -146,8 +146,13 @@ impl Semiring for Why {
     }
 
     fn times(&self, other: &Self) -> Self {
-        let unions = self.sets.iter().flat_map(|a| other.sets.iter().map(|b| union(a, b)));
-        Self::new(unions.collect(), self.is_cut || other.is_cut)
+        // Of very many unions only those with a small set on one side are tried.
+        let is_huge = self.sets.len() * other.sets.len() > 20 * MOST_TERMS;
+        let unions = self.sets.iter().enumerate().flat_map(|(position, a)| {
+            let tried = if is_huge { MOST_TERMS / (position + 1) } else { MOST_TERMS };
+            other.sets.iter().take(tried).map(|b| union(a, b))
+        });
+        Self::new(unions.collect(), self.is_cut || other.is_cut || is_huge)
     }
 
     fn size(&self) -> usize {

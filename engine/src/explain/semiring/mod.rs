@@ -1,6 +1,6 @@
 //! Provenance: the sum over a goal's derivations of the product of their base facts.
 //!
-//! To add a semiring, implement [`Semiring`] in `kinds.rs`.
+//! A new semiring is one implementation of [`Semiring`]; the evaluator needs no change.
 
 mod evaluation;
 mod kinds;
