@@ -137,3 +137,21 @@ fn a_disjunction_never_passes_one() {
     apply(&mut editor, &reply);
     assert!(editor.text(FILE).starts_with("0.6::a; 0.1::b; 0.3::c.\n0.3::d; 0.7::e.\n"));
 }
+
+#[test]
+fn heads_that_come_to_one_leave_no_trace_of_a_chance() {
+    let mut editor = Editor::on(FILE, "0.7::a; 0.2::b; 0.05::c.\nq :- a; b; c.\n");
+    assert_eq!(what_if(&mut editor, "q", &[("c", 0.1)]).unwrap()["probability_text"], "1");
+}
+
+#[test]
+fn probalog_has_lenses_and_sliders_too() {
+    let program = "#lang probalog\nEdge(\"é\", \"b\") :: 0.5.\nPath(x, y) :- Edge(x, y).\n? Path(\"é\", y).\n";
+    let mut editor = Editor::on(FILE, program);
+    let lenses = editor.request("textDocument/codeLens", editor.document(FILE));
+    let atom = lenses[0]["command"]["arguments"][0]["atom"].as_str().unwrap();
+    let reply = what_if(&mut editor, atom, &[("Edge(\"é\", \"b\")", 0.125)]).unwrap();
+    assert_close(&reply["probability"], 0.125);
+    apply(&mut editor, &reply);
+    assert_eq!(editor.text(FILE), program.replace("0.5", "0.125"));
+}

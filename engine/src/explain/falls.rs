@@ -16,9 +16,12 @@ pub(super) fn weights(
 ) -> impl Iterator<Item = f64> {
     let sum: f64 = logic.outcomes(choice).map(|it| probabilities[it.index()]).sum();
     let scale = if logic.is_exhaustive(choice) { sum } else { 1.0 };
+    // Changed probabilities may add up to 1, and what rounding leaves of that is no chance.
+    let rounding = f64::EPSILON * (logic.outcomes(choice).len() - 1) as f64;
     falls(logic, choice).map(move |fall| match fall {
         Some(outcome) => probabilities[outcome.index()] / scale,
-        None => (1.0 - sum).max(0.0),
+        None if sum >= 1.0 - rounding => 0.0,
+        None => 1.0 - sum,
     })
 }
 

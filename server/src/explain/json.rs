@@ -89,6 +89,7 @@ impl Writer<'_> {
         let rest = json!({
             "facts": set.facts.iter().map(fact).collect::<Vec<_>>(),
             "size": set.size,
+            "log10": set.probability.holds.log10(),
             "ruled_out": set.is_ruled_out,
             "proof": self.steps(&set.proof),
         });

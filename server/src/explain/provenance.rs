@@ -84,7 +84,7 @@ pub(super) fn evaluate(
             false,
         ),
         Semiring::Viterbi => match tokens.sum::<Viterbi>(budget).ok()? {
-            Some(Viterbi(lost)) if lost.is_zero() => return None,
+            Some(lost) if lost.0.is_zero() => return None,
             best => (Annotation::Number(best.map_or(Real::ZERO, |it| it.0)), false),
         },
     };

@@ -35,32 +35,16 @@ impl Semiring for Boolean {
 }
 
 /// The weakest fact of the derivation whose weakest fact is strongest.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Confidence(pub Real);
-
-impl Semiring for Confidence {
-    fn one() -> Self {
-        Self(Real::ONE)
-    }
-
-    fn token(token: Token) -> Self {
-        Self(token.probability)
-    }
-
-    fn plus(&self, other: &Self) -> Self {
-        Self(self.0.max(other.0))
-    }
-
-    fn times(&self, other: &Self) -> Self {
-        Self(self.0.min(other.0))
-    }
-}
+pub type Confidence = Best<false>;
 
 /// The largest product of the probabilities of one derivation's facts.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Viterbi(pub Real);
+pub type Viterbi = Best<true>;
 
-impl Semiring for Viterbi {
+/// The score of the best derivation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Best<const MULTIPLIES: bool>(pub Real);
+
+impl<const MULTIPLIES: bool> Semiring for Best<MULTIPLIES> {
     fn one() -> Self {
         Self(Real::ONE)
     }
@@ -74,7 +58,10 @@ impl Semiring for Viterbi {
     }
 
     fn times(&self, other: &Self) -> Self {
-        // Squaring at each of many levels would overflow even the exponent.
+        if !MULTIPLIES {
+            return Self(self.0.min(other.0));
+        }
+        // Squaring at each of many levels would overflow even the exponent. Zero says so.
         let is_lost = self.0.log10() + other.0.log10() < -1e15;
         Self(if is_lost { Real::ZERO } else { self.0 * other.0 })
     }

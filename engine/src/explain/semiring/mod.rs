@@ -6,7 +6,7 @@ mod evaluation;
 mod kinds;
 
 pub use evaluation::{Failure, Labels, evaluate};
-pub use kinds::{Boolean, Confidence, Polynomial, Viterbi, Which, Why};
+pub use kinds::{Best, Boolean, Confidence, Polynomial, Viterbi, Which, Why};
 
 /// A base fact.
 #[derive(Clone, Copy, Debug)]
