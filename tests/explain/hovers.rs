@@ -34,19 +34,19 @@ fn a_fact_says_nothing_of_itself_twice() {
 fn an_observation_shows_the_most_probable_world() {
     expect![[r#"
         Holds if any of these 2 sets of facts holds
-        1. 0.063  `burglary` line 1 · `alarm` line 3 · `awake(john)` line 5
-        2. 0.042  `earthquake` line 2 · `alarm` line 4 · `awake(john)` line 5
+        1. 0.063  `burglary` line 1 · rule for `alarm` line 3 · `awake(john)` line 5
+        2. 0.042  `earthquake` line 2 · rule for `alarm` line 4 · `awake(john)` line 5
 
         They overlap, so their sum (0.105) is not the probability.
 
-        Most probable world, 0.3485 given the evidence: `burglary` line 1 · `alarm` line 3 · `awake(john)` line 5 · not `earthquake` line 2"#]]
+        Most probable world, 0.3485 given the evidence: `burglary` line 1 · rule for `alarm` line 3 · `awake(john)` line 5 · not `earthquake` line 2"#]]
         .assert_eq(&hover(ALARM, "calls(john)"));
 }
 
 #[test]
 fn many_long_witnesses_are_counted_and_cut() {
     expect![[r#"
-        Holds if any of 531,441 sets of facts holds; the 3 likeliest are
+        Holds if any of 531,441 sets of facts holds; the 3 likeliest:
         1. 0.2542  `edge(src,n0_0)` line 1 · `edge(n0_0,n1_0)` line 4 · `edge(n1_0,n2_0)` line 13 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more
         2. 0.2542  `edge(n0_2,n1_0)` line 10 · `edge(src,n0_2)` line 3 · `edge(n1_0,n2_0)` line 13 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more
         3. 0.2542  `edge(n0_2,n1_1)` line 11 · `edge(n1_1,n2_0)` line 16 · `edge(src,n0_2)` line 3 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more

@@ -125,12 +125,12 @@ fn evidence_moves_the_derivatives_and_has_a_most_probable_world() {
           derivative  if true  if false  fact
           +2.6        1        0         burglary line 1
           -1.162      0.2562   1         earthquake line 2
-          -0.7748     0.3382   1         alarm line 4
-          +0.2428     0.6494   0.1       alarm line 3
+          -0.7748     0.3382   1         rule for alarm line 4
+          +0.2428     0.6494   0.1       rule for alarm line 3
 
         Most probable world, 0.3485 given the evidence
           burglary line 1
-          alarm line 3
+          rule for alarm line 3
           awake(john) line 5
           not earthquake line 2
     "#]]
@@ -229,13 +229,13 @@ fn the_coins_of_one_rule_are_told_apart_and_summed() {
 
         Fails if all of these facts hold
         1. 0.49
-          not hears(a) [Y = b] line 2
-          not hears(a) [Y = c] line 2
+          rule for hears(a) [Y = b] line 2 does not fire
+          rule for hears(a) [Y = c] line 2 does not fire
 
         Depends most on
           derivative  if true  if false  fact
-          +0.7        1        0.3       hears(a) [Y = b] line 2
-          +0.7        1        0.3       hears(a) [Y = c] line 2
+          +0.7        1        0.3       rule for hears(a) [Y = b] line 2
+          +0.7        1        0.3       rule for hears(a) [Y = c] line 2
 
         By written probability
           derivative  value  coins  head
