@@ -4,3 +4,12 @@ mod cases;
 mod left_out;
 mod loading;
 mod mistakes;
+
+#[test]
+fn the_manual_shows_each_code_in_its_own_section() {
+    let manual = include_str!("../../docs/diagnostics.md");
+    for code in problens::diagnostic::Code::ALL.iter().map(|code| code.name()) {
+        let section = manual.split("\n## ").find(|section| section.starts_with(code));
+        assert!(section.is_some_and(|it| it.contains(&format!("[{code}]: "))), "{code}");
+    }
+}
