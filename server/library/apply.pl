@@ -64,22 +64,22 @@ foldl(Goal, [A|As], [B|Bs], [C|Cs], [D|Ds], Start, End) :-
 % Folds a list from the left, starting from its first item.
 foldl_noinit(Goal, [Start|As], End) :- foldl(Goal, As, Start, End).
 
-% Like foldl, but gives every value on the way.
-scanl(_, [], End, [End]).
-scanl(Goal, [A|As], Start, [Start|Values]) :-
+% Like foldl, but gives the value after each item.
+scanl(_, [], _, []).
+scanl(Goal, [A|As], Start, [Next|Values]) :-
     call(Goal, A, Start, Next), scanl(Goal, As, Next, Values).
 
 % Scans two lists from the left.
-scanl(_, [], [], End, [End]).
-scanl(Goal, [A|As], [B|Bs], Start, [Start|Values]) :-
+scanl(_, [], [], _, []).
+scanl(Goal, [A|As], [B|Bs], Start, [Next|Values]) :-
     call(Goal, A, B, Start, Next), scanl(Goal, As, Bs, Next, Values).
 
 % Scans three lists from the left.
-scanl(_, [], [], [], End, [End]).
-scanl(Goal, [A|As], [B|Bs], [C|Cs], Start, [Start|Values]) :-
+scanl(_, [], [], [], _, []).
+scanl(Goal, [A|As], [B|Bs], [C|Cs], Start, [Next|Values]) :-
     call(Goal, A, B, C, Start, Next), scanl(Goal, As, Bs, Cs, Next, Values).
 
 % Scans four lists from the left.
-scanl(_, [], [], [], [], End, [End]).
-scanl(Goal, [A|As], [B|Bs], [C|Cs], [D|Ds], Start, [Start|Values]) :-
+scanl(_, [], [], [], [], _, []).
+scanl(Goal, [A|As], [B|Bs], [C|Cs], [D|Ds], Start, [Next|Values]) :-
     call(Goal, A, B, C, D, Start, Next), scanl(Goal, As, Bs, Cs, Ds, Next, Values).

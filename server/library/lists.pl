@@ -1,8 +1,11 @@
 % Lists: membership, joining, positions, sums, sets and random selection.
 
 % X is an item of the list.
-member(X, [X|_]).
-member(X, [_|Rest]) :- member(X, Rest).
+member(X, List) :- '$item'(List, _, X).
+
+% Counting through the items is linear, where recursion would copy each answer at each level.
+'$item'(List, Index, X) :-
+    List = [_|_], length(List, N), Items =.. [items|List], between(1, N, Index), arg(Index, Items, X).
 
 % X unifies with the first item that it can.
 memberchk(X, [X|_]).
@@ -50,12 +53,11 @@ nth0(Index, List, X) :- '$nth'(List, 0, Index, X).
 % X is at Index, counting from 1.
 nth1(Index, List, X) :- '$nth'(List, 1, Index, X).
 
-'$nth'([X|_], Index, Index, X).
-'$nth'([_|Rest], Here, Index, X) :-
-    '$is_before'(Here, Index), Next is Here + 1, '$nth'(Rest, Next, Index, X).
+'$nth'(List, First, Index, X) :- var(Index), '$item'(List, Nth, X), Index is First + Nth - 1.
+'$nth'(List, First, Index, X) :- nonvar(Index), Skipped is Index - First, '$skip'(Skipped, List, X).
 
-'$is_before'(_, Index) :- var(Index).
-'$is_before'(Here, Index) :- nonvar(Index), Here < Index.
+'$skip'(0, [X|_], X).
+'$skip'(N, [_|Rest], X) :- N > 0, Fewer is N - 1, '$skip'(Fewer, Rest, X).
 
 % X is at Index, counting from 0, and Others are the other items.
 nth0(Index, List, X, Others) :- '$nth'(List, 0, Index, X, Others).
@@ -67,8 +69,8 @@ nth1(Index, List, X, Others) :- '$nth'(List, 1, Index, X, Others).
 '$nth'([Item|Rest], Here, Index, X, [Item|Others]) :-
     '$is_before'(Here, Index), Next is Here + 1, '$nth'(Rest, Next, Index, X, Others).
 
-% X is the first item.
-head([X|_], X).
+'$is_before'(_, Index) :- var(Index).
+'$is_before'(Here, Index) :- nonvar(Index), Here < Index.
 
 % X is the last item.
 last([X], X).
@@ -84,9 +86,6 @@ same_length([_|Xs], [_|Ys]) :- same_length(Xs, Ys).
 % Reversed has the items of List in the opposite order.
 reverse(List, Reversed) :- '$reverse'(List, [], Reversed).
 
-'$reverse'([], Reversed, Reversed).
-'$reverse'([X|Rest], Done, Reversed) :- '$reverse'(Rest, [X|Done], Reversed).
-
 % Shuffled has the items of List in some order.
 permutation(List, Shuffled) :- same_length(List, Shuffled), '$permutation'(List, Shuffled).
 
@@ -100,11 +99,6 @@ flatten(Nested, Flat) :- '$flatten'(Nested, [], Flat).
 '$flatten'(X, Back, Flat) :-
     nonvar(X), X = [First|Rest], '$flatten'(Rest, Back, Middle), '$flatten'(First, Middle, Flat).
 '$flatten'(X, Back, [X|Back]) :- X \== [], (var(X) ; X \= [_|_]).
-
-% The Length items of List that have Before items before them and After items after them.
-sub_list(List, Before, Length, After, Part) :-
-    append(Front, Rest, List), length(Front, Before),
-    append(Part, Back, Rest), length(Part, Length), length(Back, After).
 
 % Sum is the sum of the numbers.
 sum_list(Numbers, Sum) :- '$sum_list'(Numbers, 0, Sum).
@@ -172,32 +166,35 @@ enum_groups(Pairs, Key, Values) :-
 % Values are the items that stand where Keys has Key.
 enum_groups(Keys, Items, Key, Values) :- zip(Keys, Items, Pairs), enum_groups(Pairs, Key, Values).
 
-% Joins each run of [Key, Value] items that share a key into [Key, Values].
-groupby([], []).
-groupby([[Key, Value]|Rest], [[Key, [Value|Values]]|Groups]) :-
-    '$run'(Rest, Key, Values, Others), groupby(Others, Groups).
-
-'$run'([], _, [], []).
-'$run'([[Key, Value]|Rest], Key, [Value|Values], Others) :- '$run'(Rest, Key, Values, Others).
-'$run'([[Other, Value]|Rest], Key, [], [[Other, Value]|Rest]) :- Other \= Key.
-
 % Draws X from Items, each as likely, leaving Others. The same Id and Items give the same draw.
 select_uniform(Id, Items, X, Others) :-
     length(Items, N), N > 0, Weight is 1 / N, make_list(N, Weight, Weights),
     select_weighted(Id, Weights, Items, X, Others).
 
 % Draws X from Items in proportion to Weights, leaving Others.
-select_weighted(Id, Weights, Items, X, Others) :- '$draw'(Id, Weights, Items, X, Others).
+select_weighted(Id, Weights, Items, X, Others) :-
+    '$passes'(Id, Weights, Items, Passed, LeftWeights, Left), Left = [X|Rest],
+    '$stops'(Id, LeftWeights, Left), '$reverse'(Passed, Rest, Others).
 
 % Draws X from (Weight, Item) pairs, leaving the other items.
 select_weighted(Id, Pairs, X, Others) :-
     unzip(Pairs, Weights, Items), select_weighted(Id, Weights, Items, X, Others).
 
-'$draw'(Id, Weights, [X|Rest], X, Rest) :- '$stops'(Id, Weights, [X|Rest]).
-'$draw'(Id, [Weight|Weights], [Item|Rest], X, [Item|Others]) :-
-    \+ '$stops'(Id, [Weight|Weights], [Item|Rest]), '$draw'(Id, Weights, Rest, X, Others).
+% The draw goes past the items in Passed, latest first, to the weights and items that are left.
+'$passes'(_, Weights, Items, [], Weights, Items).
+'$passes'(Id, Weights, Items, [Item|Passed], RestWeights, Rest) :-
+    '$passes'(Id, Weights, Items, Passed, LeftWeights, Left),
+    LeftWeights = [_|RestWeights], Left = [Item|Rest], \+ '$stops'(Id, LeftWeights, Left).
 
-Weight / Total :: '$stops'(_, [Weight|Weights], _) :- '$total'([Weight|Weights], Total), Total > 0.
+% The coin is for the less likely side, whose probability would be lost in 1 minus the other's.
+'$stops'(Id, [Weight|Weights], Items) :-
+    Weight =\= 0, '$total'(Weights, Rest),
+    (   Weight =< Rest, P is Weight / (Weight + Rest), '$draws_first'(Id, Items, Weights, P)
+    ;   Weight > Rest, P is Rest / (Weight + Rest), \+ '$draws_later'(Id, Items, Weights, P)
+    ).
+
+P::'$draws_first'(_, _, _, P).
+P::'$draws_later'(_, _, _, P).
 
 '$total'([], 0).
 '$total'([Weight|Weights], Total) :- '$total'(Weights, Rest), Total is Weight + Rest.

@@ -1,1 +1,5 @@
-//! Tests: languages.
+//! The meaning of programs in both dialects.
+
+mod fixtures;
+mod large;
+mod random;

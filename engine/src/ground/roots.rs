@@ -205,6 +205,10 @@ impl Assembly {
     }
 
     fn add_query(&mut self, task: Task, found: Found) {
+        if task.body.is_some() && found.instances.is_empty() && found.faults.is_empty() {
+            // Its body has no proof, so it asks nothing.
+            return;
+        }
         let term = self.products.terms.arguments(task.parts)[0];
         let instances: Vec<_> = found.instances.into_iter().map(|(instance, _)| instance).collect();
         let asked = instances.iter().filter(|_| task.site.is_none());

@@ -41,6 +41,7 @@ pub fn ground(
                 given_up
                     .push((task, Fault { kind, site: machine.costly_clause(), calls: Vec::new() }));
                 results[task] = Found::default();
+                host.print(machine.printed());
                 // Starting afresh frees the memory and leaves no half-filled table.
                 machine = new_machine();
                 queue.fail();
@@ -52,9 +53,7 @@ pub fn ground(
     for (task, fault) in given_up {
         results[task].faults = products.faults.add_distinct([fault]);
     }
-    if !products.printed.is_empty() {
-        host.print(&products.printed);
-    }
+    host.print(&products.printed);
     roots::assemble(index, request.detail, tasks.into_iter().zip(results), products)
 }
 

@@ -105,7 +105,7 @@ fn unary(name: &str, x: &Number) -> Option<Outcome> {
         "abs" => Ok(x.clone()),
         "sign" => Ok(Number::Integer(sign)),
         "\\" => x.bitwise(x, |x, _| !x),
-        "integer" | "truncate" => x.rounded(f64::trunc),
+        "integer" | "truncate" | "float_integer_part" => x.rounded(f64::trunc),
         "round" => x.rounded(f64::round_ties_even),
         "floor" => x.rounded(f64::floor),
         "ceiling" => x.rounded(f64::ceil),
@@ -117,7 +117,6 @@ fn unary(name: &str, x: &Number) -> Option<Outcome> {
 fn real_function(name: &str) -> Option<fn(f64) -> f64> {
     Some(match name {
         "float" => |x| x,
-        "float_integer_part" => f64::trunc,
         "float_fractional_part" => f64::fract,
         "sqrt" => f64::sqrt,
         "exp" => f64::exp,

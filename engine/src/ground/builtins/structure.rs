@@ -73,6 +73,12 @@ pub(super) fn sort(call: &mut Invocation<'_>) -> Outcome {
     call.give(1, sorted)
 }
 
+pub(super) fn reverse(call: &mut Invocation<'_>) -> Outcome {
+    let (items, tail) = (call.list(0)?, call.argument(1));
+    let whole = items.iter().fold(tail, |rest, &item| call.build(TermId::CONS, &[item, rest]));
+    call.give(2, whole)
+}
+
 pub(super) fn functor(call: &mut Invocation<'_>) -> Outcome {
     let term = call.argument(0);
     if term.is_variable() {

@@ -94,7 +94,7 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "number"/1 "number(X)" "X is a number." => is!(View::Integer(_) | View::BigInteger(_) | View::Float(_));
     "atomic"/1 "atomic(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_));
     "primitive"/1 "primitive(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_));
-    "simple"/1 "simple(X)" "X is an atom, a number or unbound." => is!(View::Variable(_) | View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_));
+    "simple"/1 "simple(X)" "X has no arguments." => Inspects(|call| Ok((!matches!(call.view(0), View::Compound(..))).into()));
     "compound"/1 "compound(X)" "X has arguments." => is!(View::Compound(..));
     "callable"/1 "callable(X)" "X is an atom or has arguments." => is!(View::Atom(_) | View::Compound(..));
     "ground"/1 "ground(X)" "X has no unbound variable." => Inspects(|call| Ok(call.export(0)?.is_ground().into()));
@@ -104,6 +104,7 @@ pub static BUILTINS: &[Builtin] = builtins! {
 
     // Parts of terms
     "length"/2 "length(List, N)" "List has N items." => Logical(structure::length);
+    "$reverse"/3 "'$reverse'(List, Tail, Whole)" "Whole is List backwards and then Tail." => Logical(structure::reverse);
     "functor"/3 "functor(Term, Name, Arity)" "Term has this name and number of arguments." => Logical(structure::functor);
     "arg"/3 "arg(N, Term, Argument)" "Argument is the Nth of Term, counting from 1." => Logical(structure::arg);
     "=.."/2 "Term =.. List" "List is the name of Term and then its arguments." => Logical(structure::unpack);

@@ -60,20 +60,45 @@ impl Index {
         let doubling = *predicate.clauses.iter().find(|&&it| self.is_doubling(id, it))?;
         let others: Vec<_> =
             predicate.clauses.iter().copied().filter(|&it| !self.is_doubling(id, it)).collect();
-        let base = match others[..] {
+        let is_symmetry = |&clause: &ClauseId| predicate.is_pure && self.is_symmetry(id, clause);
+        let (symmetries, others): (Vec<_>, Vec<_>) = others.into_iter().partition(is_symmetry);
+        let mut base = match others[..] {
             [only] if self.chain(only).is_some() => only,
             _ => self.gather(id, &others, doubling)?,
         };
+        if !symmetries.is_empty() {
+            let reversed = self.reverse(id, base)?;
+            base = self.gather(id, &[base, reversed], doubling)?;
+        }
         self.define_closure(id, base, doubling, Direction::Left)
     }
 
     fn is_doubling(&self, id: PredicateId, clause: ClauseId) -> bool {
         self.chain(clause)
             .and_then(|chain| self.without_recursion(id, chain, Direction::Left))
-            .is_some_and(|rest| {
-                matches!(rest.steps[..], [Step { operation: Operation::Call(callee), goal, .. }]
-                if callee == id && self.terms.arguments(goal) == [rest.from, rest.to])
-            })
+            .is_some_and(|rest| self.only_calls(&rest.steps, id, [rest.from, rest.to]))
+    }
+
+    /// `p(X,Y) :- p(Y,X)`, which makes each step of a closure go both ways.
+    fn is_symmetry(&self, id: PredicateId, clause: ClauseId) -> bool {
+        self.chain(clause).is_some_and(|Chain { from, to, steps, .. }| {
+            let are_variables = from != to && from.as_variable().and(to.as_variable()).is_some();
+            are_variables && self.only_calls(&steps, id, [to, from])
+        })
+    }
+
+    fn only_calls(&self, steps: &[Step], id: PredicateId, arguments: [TermId; 2]) -> bool {
+        matches!(*steps, [Step { operation: Operation::Call(callee), goal, .. }]
+            if callee == id && self.terms.arguments(goal) == arguments)
+    }
+
+    /// A copy of a rule with the arguments of its head swapped.
+    fn reverse(&mut self, id: PredicateId, clause: ClauseId) -> Option<ClauseId> {
+        let (Chain { from, to, steps, variables }, clause) =
+            (self.chain(clause)?, *self.clause(clause));
+        let head = self.terms.compound(self.terms.parts(clause.head).0, &[to, from]);
+        let holder = self.add_stand_in(id);
+        Some(self.add_plain_rule(holder, head, clause.site, steps, variables))
     }
 
     /// A base rule, and a rule with the same goals and one recursive call.

@@ -145,12 +145,18 @@ impl Index {
 
 /// A bit for each ground argument among the first 32.
 #[inline]
-fn ground_mask(arguments: &[TermId]) -> u32 {
+pub(in crate::ground) fn ground_mask(arguments: &[TermId]) -> u32 {
     arguments.iter().zip(0..32).map(|(it, position)| u32::from(it.is_ground()) << position).sum()
+}
+
+/// A hash of the arguments in `mask`.
+#[inline]
+pub(in crate::ground) fn hash_arguments(arguments: &[TermId], mask: u32) -> u32 {
+    let key = arguments.iter().zip(0..32).filter(|(_, position)| mask >> position & 1 == 1);
+    hash_terms(key.map(|(&it, _)| it))
 }
 
 #[inline]
 fn bucket(arguments: &[TermId], mask: u32, buckets: usize) -> usize {
-    let key = arguments.iter().zip(0..32).filter(|(_, position)| mask >> position & 1 == 1);
-    ((u64::from(hash_terms(key.map(|(&it, _)| it))) * buckets as u64) >> 32) as usize
+    ((u64::from(hash_arguments(arguments, mask)) * buckets as u64) >> 32) as usize
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use closure::Direction;
 pub(super) use code::{Fold, Operation, Purpose, Rule, RuleHead, Run, Solve, Step};
-pub(super) use lookup::Candidates;
+pub(super) use lookup::{Candidates, ground_mask, hash_arguments};
 
 use super::builtins::Builtin;
 use super::terms::{TermId, Terms};

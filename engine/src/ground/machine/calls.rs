@@ -26,6 +26,13 @@ impl<'a> Machine<'a> {
         let (call, mode) = (self.export(goal)?, self.mode());
         match self.settled_literal(predicate, call) {
             Some(literal) if mode != Mode::Proofs => self.require(literal),
+            _ if mode == Mode::Set
+                && let Some(next) =
+                    self.wholes.answers(id, call, &self.terms, &mut self.tables) =>
+            {
+                self.push_point(Rest::Answers { goal, next });
+                Ok(false)
+            }
             _ => self.call_table(id, call, goal, mode),
         }
     }
@@ -110,7 +117,7 @@ impl<'a> Machine<'a> {
         let caller = &self.tables[self.frame.table];
         (table.caller, table.site, table.depth) =
             (self.frame.table, site.or(caller.site), caller.depth + 1);
-        if table.depth > MAX_DEPTH {
+        if table.depth > MAX_DEPTH && !self.index.predicate(table.predicate).is_pure {
             return Err(Limit::Depth);
         }
         Ok(self.tables.open(table, Atom(self.formula.atom_count() as u32)))

@@ -44,7 +44,8 @@ impl Machine<'_> {
     fn complete(&mut self, leader: Leader) {
         let members = leader.position as usize..self.tables.open.len();
         if self.tables[self.frame.table].is_recursive || members.len() > 1 {
-            self.join_component(&self.tables.open[members.clone()].to_vec(), leader.first_atom);
+            let component = self.tables.open[members.clone()].to_vec();
+            self.join_component(&component, leader.first_atom);
         }
         for member in members {
             self.settle(self.tables.open[member]);
@@ -105,6 +106,9 @@ impl Machine<'_> {
             }
             self.tables[answer].literal = literal;
             next = self.tables[answer].next;
+        }
+        if is_shared {
+            self.wholes.offer(id, &self.terms, &self.tables);
         }
     }
 

@@ -44,7 +44,10 @@ impl Machine<'_> {
         let start =
             edges.find(|edge| edge.negated && negated.contains(&edge.to) && is_inside(edge))?;
         drop(edges);
-        let steps = self.name_steps(&self.shortest_cycle(start, first));
+        let mut steps = self.name_steps(&self.shortest_cycle(start, first));
+        let negations = (0..steps.len()).filter(|&it| steps[it].negates_next);
+        let earliest = negations.min_by_key(|&it| (steps[it].site.is_none(), steps[it].site));
+        steps.rotate_left(earliest.unwrap_or(0));
         let site = steps.iter().find_map(|step| step.site).or(self.tables[self.frame.table].site);
         Some(self.faults.add(Fault {
             kind: FaultKind::NegativeCycle(steps),

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use super::tables::{Table, TableId};
+use crate::ground::bindings::Value;
 use crate::ground::fault::{Call, EvaluationError, Fault, FaultKind};
 use crate::ground::index::{Kind, Operation};
 use crate::ground::terms::TermId;
@@ -120,11 +121,10 @@ impl Machine<'_> {
 
     #[cold]
     pub(super) fn raise_error(&mut self, error: EvaluationError) {
+        let variable = self.unbound_variable();
         let goal = self.failed_goal();
         let kind = match error {
-            EvaluationError::Unbound => {
-                FaultKind::UnboundArgument { goal, variable: self.unbound_variable() }
-            }
+            EvaluationError::Unbound => FaultKind::UnboundArgument { goal, variable },
             error => FaultKind::Evaluation { goal, error },
         };
         self.raise(kind, None);
@@ -160,13 +160,28 @@ impl Machine<'_> {
     /// The goal that has an error, as the user called it.
     fn failed_goal(&mut self) -> TermId {
         let table = &self.tables[self.frame.table];
-        if self.own_site().is_some() && !matches!(self.step().operation, Operation::Answer) {
+        if let Some(site) = self.own_site()
+            && !matches!(self.step().operation, Operation::Answer)
+        {
             let (call, goal) = (table.call, self.local(self.step().goal));
+            self.name_variables(site);
             return self.export(goal).unwrap_or(call);
         }
         let entry =
             self.callers().take_while(|it| it.site == table.site && !self.is_users(it)).last();
         entry.unwrap_or(table).call
+    }
+
+    /// Binds the unbound variables at a place to terms that print as their names.
+    fn name_variables(&mut self, site: Site) {
+        for (number, name) in self.index.program.term(site).postfix().filter_map(variable) {
+            let name = self.terms.atom(name);
+            let name = Value::ground(self.terms.compound(TermId::NAMED, &[name]));
+            let value = self.bindings.resolve(self.local(TermId::variable(number)));
+            if value.is_variable() {
+                _ = self.unify(value, name);
+            }
+        }
     }
 
     /// The first unbound variable that the current goal reads.

@@ -16,6 +16,12 @@ impl<'a> Machine<'a> {
         (caller.site, caller.faults) = (site, FaultSet::default());
         (self.budget, self.frame) = (budget, Frame::default());
         self.samples.clear();
+        self.printed_before = self.printed.len();
+    }
+
+    /// What was printed since [`Machine::begin`].
+    pub(in crate::ground) fn printed(&self) -> &str {
+        &self.printed[self.printed_before..]
     }
 
     /// The faults that were reached since [`Machine::begin`].

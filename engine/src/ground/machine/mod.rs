@@ -4,6 +4,7 @@
 //! Warren, 1998). A call is solved once, into a table, and its caller goes on only when the
 //! table is complete. Only a recursive call is suspended. Every stack is explicit.
 
+mod answers;
 mod calls;
 mod choices;
 mod collect;
@@ -14,6 +15,7 @@ mod goals;
 mod plan;
 mod steps;
 mod tables;
+mod wholes;
 
 use rustc_hash::FxHashMap;
 
@@ -31,7 +33,7 @@ use crate::budget::Budget;
 use crate::logic::Literal;
 use crate::program::Site;
 
-/// The most calls that may be nested.
+/// The most calls that may be nested, unless they are plain Datalog, which always ends.
 pub const MAX_DEPTH: u32 = 1_000_000;
 /// The most answers of one recursive call that builds terms or numbers.
 pub const MAX_ANSWERS: u32 = 2_000_000;
@@ -53,11 +55,14 @@ pub(super) struct Machine<'a> {
     faults: Faults,
     choices: choices::Choices,
     plans: plan::Plans,
+    wholes: wholes::Wholes,
     /// The one literal of each ground atom of the user's that has all its rules.
     settled: PerTerm<Option<Literal>>,
     /// The evidence of subqueries, by handle.
     given: Vec<Literal>,
     printed: String,
+    /// How much had been printed when the current root began.
+    printed_before: usize,
 
     bindings: Bindings,
     points: Vec<Point<'a>>,
@@ -189,9 +194,11 @@ impl<'a> Machine<'a> {
             faults: Faults::default(),
             choices: choices::Choices::default(),
             plans: plan::Plans::default(),
+            wholes: wholes::Wholes::default(),
             settled: PerTerm::default(),
             given: Vec::new(),
             printed: String::new(),
+            printed_before: 0,
             bindings: Bindings::default(),
             points: Vec::new(),
             literals: Vec::new(),

@@ -3,14 +3,12 @@
 use smallvec::SmallVec;
 
 use super::tables::{Answer, Mode};
-use super::{Flow, MAX_ANSWERS, Machine, Rest};
+use super::{Flow, Halt, Machine, Rest};
 use crate::ground::bindings::Value;
 use crate::ground::builtins::{Action, Builtin, Invocation, Reply};
-use crate::ground::fault::{EvaluationError, FaultKind, Limit};
-use crate::ground::index::{Body, ClauseId, Kind, Operation, Target};
-use crate::ground::request::Detail;
+use crate::ground::fault::{EvaluationError, FaultKind};
+use crate::ground::index::{Body, ClauseId, Operation, Target};
 use crate::ground::terms::TermId;
-use crate::logic::Literal;
 
 impl<'a> Machine<'a> {
     #[inline]
@@ -135,57 +133,6 @@ impl<'a> Machine<'a> {
         if self.unify(goal, value)? { self.require(answer.literal) } else { Ok(false) }
     }
 
-    /// Records the frame's derivation as a rule for an answer.
-    #[inline]
-    fn answer(&mut self) -> Flow {
-        let term = self.export(self.frame_call())?;
-        let (id, first) = (self.frame.table, self.frame.first_literal as usize);
-        let table = &self.tables[id];
-        let predicate = self.index.predicate(table.predicate);
-        let keeps_rules = self.keeps_rules(predicate);
-        let is_certain = !keeps_rules && self.literals.len() == first;
-        let known =
-            if table.mode == Mode::Proofs { None } else { self.tables.find_answer(id, term) };
-        let literal = match known {
-            Some(answer) if is_certain => {
-                if let Some(atom) =
-                    std::mem::replace(&mut self.tables[answer].literal, Literal::TRUE).atom()
-                {
-                    self.formula.equate(atom, Literal::TRUE);
-                }
-                return Ok(false);
-            }
-            Some(answer) => self.tables[answer].literal,
-            None if table.answer_count >= MAX_ANSWERS
-                && table.is_recursive
-                && !predicate.is_pure =>
-            {
-                return Err(Limit::Answers.into());
-            }
-            None => {
-                let name = (predicate.kind != Kind::Helper).then_some(term);
-                let literal =
-                    if is_certain { Literal::TRUE } else { self.formula.atom(name).into() };
-                self.tables.add_answer(id, term, literal);
-                literal
-            }
-        };
-        let Some(atom) = literal.atom() else { return Ok(false) };
-        let site = self.frame.clause.and_then(|it| self.index.clause(it).site);
-        let body = &self.literals[first..];
-        if keeps_rules && body.iter().all(|it| self.formula.truth(it.0) == Some(true)) {
-            self.formula.set_truth(atom, true);
-        }
-        if self.detail == Detail::AsWritten {
-            let mut body = SmallVec::<[_; 8]>::from_slice(body);
-            body.sort_by_key(|&(_, position)| self.written_position(position));
-            self.formula.rule(atom, body.iter().map(|it| it.0), site);
-        } else {
-            self.formula.rule(atom, body.iter().map(|it| it.0), site);
-        }
-        Ok(false)
-    }
-
     /// `call(Goal, Extra...)`
     fn call_term(&mut self, call: Value) -> Flow {
         let mut arguments: SmallVec<[Value; 8]> =
@@ -289,7 +236,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub(super) fn export(&mut self, value: Value) -> Result<TermId, super::Halt> {
+    pub(super) fn export(&mut self, value: Value) -> Result<TermId, Halt> {
         Ok(self.bindings.export(&mut self.terms, value)?)
     }
 }

@@ -75,6 +75,9 @@ impl<'a> Printed<'a> {
             View::String(text) => ["\"", text, "\""].iter().try_for_each(|it| out.write_str(it)),
             View::Atom(name) if self.notation == Notation::Datalog => write!(out, "{name}()"),
             View::Atom(name) => write_atom(name, out),
+            View::Compound(TermId::NAMED, &[name]) => {
+                out.write_str(self.terms.name(name).unwrap_or("_"))
+            }
             View::Compound(TermId::CONS, &[item, tail]) => {
                 pending.extend([Piece::Tail(tail), Piece::Term(item, ARGUMENT)]);
                 out.write_char('[')

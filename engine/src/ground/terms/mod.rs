@@ -41,7 +41,7 @@ macro_rules! known_atoms {
 
 known_atoms! {
     NIL "[]" CONS "." COMMA "," NOT "\\+" TRUE "true" FALSE "false" CALL "call" TUPLE "$tuple"
-    MINUS "-"
+    MINUS "-" NAMED "$variable"
 }
 
 impl TermId {

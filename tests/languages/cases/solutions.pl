@@ -1,0 +1,98 @@
+%%% findall lists each proof in clause order
+0.5::p(b). p(a). 0.2::p(b).
+q(L) :- findall(X, p(X), L).
+query(q(_)).
+%> q([a, b]): 0.1
+%> q([a]): 0.4
+%> q([b, a, b]): 0.1
+%> q([b, a]): 0.4
+
+%%% findall counts proofs through rules
+e(1, 2). e(2, 3). e(1, 3).
+r(X, Y) :- e(X, Y).
+r(X, Z) :- e(X, Y), r(Y, Z).
+q(L) :- findall(Y, r(1, Y), L).
+query(q(_)).
+%> q([2, 3, 3]): 1
+
+%%% A call that reaches itself lists each answer once
+e(1, 2). e(2, 1). e(2, 3).
+r(X, Y) :- e(X, Y).
+r(X, Z) :- e(X, Y), r(Y, Z).
+q(L) :- findall(Y, r(1, Y), L).
+query(q(_)).
+%> q([2, 1, 3]): 1
+
+%%% all drops repeats and the empty list
+0.5::p(1). 0.5::p(1). 0.2::p(2).
+q(L) :- all(X, p(X), L).
+none :- all_or_none(X, p(X), []).
+query(q(_)). query(none).
+%> q([1, 2]): 0.15
+%> q([1]): 0.6
+%> q([2]): 0.05
+%> none: 0.2
+
+%%% Counts, sums and extremes of uncertain solutions
+:- use_module(library(lists)).
+0.5::v(1). 0.5::v(2). 0.5::v(3).
+count(N) :- findall(X, v(X), L), length(L, N).
+sum(S) :- findall(X, v(X), L), sum_list(L, S).
+both(N, S) :- findall(X, v(X), L), length(L, N), sum_list(L, S).
+top(M) :- findall(X, v(X), L), max_list(L, M).
+first(X, N) :- findall(Y, v(Y), L), length(L, N), L = [X|_].
+query(count(_)). query(sum(3)). query(both(_, 3)). query(top(_)). query(first(_, 2)).
+%> count(0): 0.125
+%> count(1): 0.375
+%> count(2): 0.375
+%> count(3): 0.125
+%> sum(3): 0.25
+%> both(1,3): 0.125
+%> both(2,3): 0.125
+%> top(1): 0.125
+%> top(2): 0.25
+%> top(3): 0.5
+%> first(1,2): 0.25
+%> first(2,2): 0.125
+
+%%% The user's own length sees the real list
+p(4). p(5).
+length([First|_], First).
+q(N) :- findall(X, p(X), L), length(L, N).
+query(q(_)).
+%> q(4): 1
+
+%%% forall and call are uncertain too, also on goals built at run time
+0.5::s(_). n(1). n(2).
+every :- forall(n(X), s(X)).
+built :- G = (s(1), \+ s(2) ; s(3)), call(G).
+added :- G = between(1, 2), call(G, X), call(s, X).
+query(every). query(built). query(added).
+%> every: 0.25
+%> built: 0.625
+%> added: 0.75
+
+%%% subquery ignores the file's evidence
+0.5::a. 0.25::b.
+c :- a, b.
+evidence(a).
+prior(P) :- subquery(c, P).
+given(P) :- subquery(c, P, [b]).
+against(P) :- subquery(c, P, [\+ b]).
+query(prior(_)). query(given(_)). query(against(_)).
+%> prior(0.125): 1
+%> given(0.5): 1
+%> against(0.0): 1
+
+%%% Aggregates group by the other arguments
+:- use_module(library(aggregate)).
+0.5::pay(north, ann, 10). pay(north, bob, 10). pay(south, cat, 30).
+total(Site, sum<P>) :- pay(Site, _, P).
+mean(avg<P>) :- pay(south, _, P).
+least(min<P>) :- pay(_, _, P).
+query(total(_, _)). query(mean(_)). query(least(_)).
+%> total(north,10): 0.5
+%> total(north,20): 0.5
+%> total(south,30): 1
+%> mean(30.0): 1
+%> least(10): 1

@@ -1,0 +1,127 @@
+//! Long, deep and endless programs, and the shapes that planning and rewriting must tame.
+
+use problens::source::{self, Database, Dialect};
+use problens_engine::budget::Budget;
+use problens_engine::ground::{
+    self, Detail, FaultKind, Goals, Grounding, Index, Limit, Notation, Request,
+};
+use problens_engine::logic::Literal;
+
+pub(super) fn ground_text(text: &str, detail: Detail, budget: &Budget) -> (Grounding, Vec<f64>) {
+    let mut db = Database::default();
+    let root = db.open("/model.pl", Dialect::Problog, text);
+    let (index, weights) = (Index::new(source::program(&db, root)), source::weights(&db, root));
+    let request = Request { goals: Goals::Queries, observations: true, detail };
+    let grounding = ground::ground(&index.into(), &request, weights, budget);
+    let probabilities = grounding.probabilities(weights);
+    (grounding, probabilities)
+}
+
+fn simplified(text: &str) -> Grounding {
+    let grounding = ground_text(text, Detail::Simplified, &Budget::untimed()).0;
+    assert_eq!(grounding.faults, []);
+    grounding
+}
+
+/// The only answer of the only query, which must be certain.
+fn certain_answer(text: &str) -> String {
+    let grounding = simplified(text);
+    let [instance] = grounding.queries[0].instances[..] else { panic!("not one answer") };
+    assert_eq!(instance.literal, Literal::TRUE);
+    grounding.display(instance.term, Notation::Prolog).to_string()
+}
+
+fn repeated(count: usize, part: impl Fn(usize) -> String, separator: &str) -> String {
+    (0..count).map(part).collect::<Vec<_>>().join(separator)
+}
+
+#[test]
+fn deep_terms_are_built_compared_and_printed() {
+    let answer = certain_answer(
+        "nest(0, z). nest(N, s(X)) :- N > 0, M is N - 1, nest(M, X).
+         q(X) :- nest(200000, X), nest(199999, Y), Y @< X. query(q(_)).",
+    );
+    assert_eq!(answer, format!("q({}z{})", "s(".repeat(200_000), ")".repeat(200_000)));
+}
+
+#[test]
+fn a_long_list_costs_linear_work() {
+    let items = repeated(50_000, |it| it.to_string(), ",");
+    let answer = certain_answer(&format!(
+        ":- use_module(library(lists)). items([{items}]).
+         q(Sum) :- items(L), findall(X, member(X, L), Copy), append(Copy, Tail, Open), Tail = [],
+                   sum_list(Open, Sum).
+         query(q(_))."
+    ));
+    assert_eq!(answer, "q(1249975000)");
+}
+
+#[test]
+fn a_long_body_costs_linear_work() {
+    let goals = repeated(20_000, |it| format!("next(X{it}, X{})", it + 1), ", ");
+    let program = format!("next(X, Y) :- Y is X + 1. q(X20000) :- X0 = 0, {goals}. query(q(_)).");
+    assert_eq!(certain_answer(&program), "q(20000)");
+}
+
+#[test]
+fn endless_queries_starve_no_other() {
+    let program =
+        "0.5::before. 0.5::after. count(N) :- M is N + 1, count(M). grow(X) :- grow(f(X, X)).
+                   query(before). query(count(0)). query(grow(a)). query(after).";
+    let budget = Budget::new(std::time::Duration::MAX, 1 << 20, &|| ());
+    let grounding = ground_text(program, Detail::Simplified, &budget).0;
+    let limit = |fault: &usize| match grounding.faults[*fault].kind {
+        FaultKind::Limit { limit, .. } => Some(limit),
+        _ => None,
+    };
+    let results: Vec<_> = grounding
+        .queries
+        .iter()
+        .map(|it| (it.instances.len(), it.faults.first().and_then(limit)))
+        .collect();
+    assert_eq!(
+        results,
+        [(1, None), (0, Some(Limit::Memory)), (0, Some(Limit::TermSize)), (1, None)]
+    );
+}
+
+#[test]
+fn a_join_starts_from_what_is_bound() {
+    let tree = repeated(1022, |it| format!("0.9::up({}, {}).", it + 2, it / 2 + 1), "\n");
+    let rules = "0.9::flat(1, 1). down(P, C) :- up(C, P). same(X, Y) :- flat(X, Y).
+                 same(X, Y) :- up(X, A), same(A, B), down(B, Y). query(same(512, 1023)).";
+    assert_eq!(simplified(&format!("{tree} {rules}")).logic.choice_count(), 2 * 9 + 1);
+}
+
+#[test]
+fn a_closure_is_linear_however_it_is_written() {
+    let ring = repeated(50, |it| format!("0.9::edge({it}, {}).", (it + 1) % 50), "\n");
+    for recursion in ["path(X, Y), path(Y, Z)", "edge(X, Y), path(Y, Z)", "path(X, Y), edge(Y, Z)"]
+    {
+        for query in ["path(0, N)", "path(N, 0)"] {
+            let queries =
+                repeated(50, |it| format!("query({}).", query.replace('N', &it.to_string())), " ");
+            let rules = format!("path(X, Y) :- edge(X, Y). path(X, Z) :- {recursion}.");
+            let rules = simplified(&format!("{ring} {rules} {queries}")).logic.rule_count();
+            assert!(rules <= 101, "{rules} rules for {query} by {recursion}");
+        }
+    }
+}
+
+#[test]
+fn counting_uncertain_solutions_is_quadratic() {
+    let program =
+        "0.5::p(_). q(N) :- findall(X, (between(1, 40, X), p(X)), L), length(L, N). query(q(_)).";
+    let grounding = simplified(program);
+    assert_eq!(grounding.queries[0].instances.len(), 41);
+    assert!(grounding.logic.atom_count() < 40 * 40);
+}
+
+#[test]
+fn certain_atoms_keep_their_rules_only_as_written() {
+    let program =
+        "e(1, 2). e(2, 1). p(X, Y) :- e(X, Y). p(X, Z) :- p(X, Y), e(Y, Z). query(p(1, _)).";
+    assert_eq!(simplified(program).logic.rule_count(), 0);
+    let written = ground_text(program, Detail::AsWritten, &Budget::untimed()).0;
+    assert_eq!((written.logic.atom_count(), written.logic.rule_count()), (4, 5));
+}
