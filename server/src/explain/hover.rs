@@ -110,11 +110,8 @@ impl Summary<'_> {
         let mut lines = vec![wording::heading("Holds", &sets)];
         for (number, set) in (1..).zip(&sets.sets) {
             let mark = if set.is_ruled_out { " (ruled out by the evidence)" } else { "" };
-            lines.push(format!(
-                "{number}. {}{mark}  {}",
-                self.wording.probability(set.probability),
-                self.facts(set)
-            ));
+            let probability = self.markup.strong(&self.wording.probability(set.probability));
+            lines.push(format!("{number}. {probability}{mark}  {}", self.facts(set)));
         }
         let is_short = sets.sets.len() > 1 && sets.count == Some(sets.sets.len().into());
         let whole = prior

@@ -64,8 +64,9 @@ pub(super) fn evaluate(
             (Annotation::Facts(tokens.names(&facts)), is_cut)
         }
         Semiring::Why => {
+            // On tangled cycles, fewer sets take far fewer rounds to settle.
             let (mut sets, is_cut) =
-                tokens.sum::<Why>(budget).ok()?.map(|it| (it.sets, it.is_cut)).unwrap_or_default();
+                tokens.why::<100>(&budget.share(3)).or_else(|| tokens.why::<5>(budget))?;
             sets.sort();
             (Annotation::Sets(sets.iter().map(|set| tokens.names(set)).collect()), is_cut)
         }
@@ -178,6 +179,10 @@ impl<'a> Tokens<'a> {
 
     fn sum<S: semiring::Semiring>(&self, budget: &Budget) -> Result<Option<S>, Failure> {
         semiring::evaluate(self.subject.logic(), self.subject.goal, self, budget)
+    }
+
+    fn why<const MOST: usize>(&self, budget: &Budget) -> Option<(Vec<Vec<u32>>, bool)> {
+        Some(self.sum::<Why<MOST>>(budget).ok()?.map(|it| (it.sets, it.is_cut)).unwrap_or_default())
     }
 
     fn names(&self, ranks: &[u32]) -> Vec<String> {

@@ -118,10 +118,10 @@ pub(super) fn heading(verb: &str, sets: &FactSets) -> String {
         [_] => format!("{verb} if all of these facts hold"),
         _ => format!("{verb} if any of these {shown} sets of facts holds"),
     };
-    let best = match (sets.is_ranked, shown) {
-        (true, 1) => "the likeliest".to_owned(),
-        (true, _) => format!("the {shown} likeliest"),
-        (false, _) => "the best found".to_owned(),
+    let best = match sets.is_ranked {
+        true if shown == 1 || sets.count.is_none() => "the likeliest".to_owned(),
+        true => format!("the {shown} likeliest"),
+        false => "the best found".to_owned(),
     };
     match &sets.count {
         Some(count) if *count == shown.into() => listed,

@@ -100,26 +100,26 @@ impl Semiring for Which {
     }
 }
 
-/// The set of facts of each derivation.
+/// The set of facts of each derivation, or `MOST` of those sets.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Why {
+pub struct Why<const MOST: usize = MOST_TERMS> {
     /// Small ones, smallest first.
     pub sets: Vec<Vec<u32>>,
     pub is_cut: bool,
 }
 
-impl Why {
+impl<const MOST: usize> Why<MOST> {
     fn new(mut sets: Vec<Vec<u32>>, is_cut: bool) -> Self {
         sets.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         sets.dedup();
-        let kept = sets.partition_point(|it| it.len() <= MOST_FACTS).min(MOST_TERMS);
+        let kept = sets.partition_point(|it| it.len() <= MOST_FACTS).min(MOST);
         let is_cut = is_cut || kept < sets.len();
         sets.truncate(kept);
         Self { sets, is_cut }
     }
 }
 
-impl Semiring for Why {
+impl<const MOST: usize> Semiring for Why<MOST> {
     fn one() -> Self {
         Self::new(vec![Vec::new()], false)
     }
@@ -133,13 +133,8 @@ impl Semiring for Why {
     }
 
     fn times(&self, other: &Self) -> Self {
-        // Of very many unions only those with a small set on one side are tried.
-        let is_huge = self.sets.len() * other.sets.len() > 20 * MOST_TERMS;
-        let unions = self.sets.iter().enumerate().flat_map(|(position, a)| {
-            let tried = if is_huge { MOST_TERMS / (position + 1) } else { MOST_TERMS };
-            other.sets.iter().take(tried).map(|b| union(a, b))
-        });
-        Self::new(unions.collect(), self.is_cut || other.is_cut || is_huge)
+        let unions = self.sets.iter().flat_map(|a| other.sets.iter().map(|b| union(a, b)));
+        Self::new(unions.collect(), self.is_cut || other.is_cut)
     }
 
     fn size(&self) -> usize {
