@@ -138,6 +138,14 @@ fn evidence_moves_the_derivatives_and_has_a_most_probable_world() {
 }
 
 #[test]
+fn it_says_so_if_a_query_has_less_evidence() {
+    let output = text("#lang probalog\nA() :: 0.5.\n? A().\n! A().\n", "A()");
+    assert!(
+        output.starts_with("A(): 1 given the evidence") && output.contains("only those above it")
+    );
+}
+
+#[test]
 fn a_witness_that_the_evidence_rules_out_is_marked() {
     let reply = json(&format!("{CITATIONS}evidence(reach(p2, p1), false).\n"), "reach(p3,p1)");
     assert_close(&reply["probability"], 0.5);

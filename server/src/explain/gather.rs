@@ -6,7 +6,7 @@ use problens_engine::compile::Question;
 use problens_engine::explain::{Diagram, MinimalSets, World};
 use problens_engine::ground::GroundQuery;
 use problens_engine::logic::Literal;
-use problens_engine::program::Term;
+use problens_engine::program::{Program, Statement, Term};
 
 use super::data::{Explanation, Instances, Options};
 use super::proofs::{Prover, Written};
@@ -67,6 +67,14 @@ pub fn explain(
     })
 }
 
+/// Whether some query of the program is not given all of its observations.
+fn asks_before_observing(program: &Program) -> bool {
+    let mut statements = program.blocks.iter().flat_map(|block| block.statements());
+    program.observes_in_order
+        && statements.any(|it| matches!(it, Statement::Query { .. }))
+        && statements.any(|it| matches!(it, Statement::Observation { .. }))
+}
+
 struct Gatherer<'a> {
     subject: Subject<'a>,
     goal: Term<'a>,
@@ -83,6 +91,11 @@ impl Gatherer<'_> {
             _ => self.solve(evidence),
         };
         self.explanation.prior = if evidence.is_empty() { None } else { self.solve(&[]) };
+        if asks_before_observing(self.subject.namer().program) {
+            let note =
+                "This is given all the observations, but a query is given only those above it.";
+            self.explanation.notes.push(note.to_owned());
+        }
         if !query.is_ground {
             let ranked =
                 Value::ranked(query.instances.iter().map(|it| it.term).zip(values.iter().copied()));
