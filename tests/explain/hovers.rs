@@ -16,8 +16,8 @@ fn hover(program: &str, needle: &str) -> String {
 fn witnesses_their_overlap_and_the_largest_influence() {
     expect![[r#"
         Holds if any of these 2 sets of facts holds
-        1. 0.72  `cites(p3,p2)` line 1 · `cites(p2,p1)` line 2
-        2. 0.5  `cites(p3,p1)` line 3
+        1. **0.72**  `cites(p3,p2)` line 1 · `cites(p2,p1)` line 2
+        2. **0.5**  `cites(p3,p1)` line 3
 
         They overlap, so their sum (1.22) is not the probability.
 
@@ -34,8 +34,8 @@ fn a_fact_says_nothing_of_itself_twice() {
 fn an_observation_shows_the_most_probable_world() {
     expect![[r#"
         Holds if any of these 2 sets of facts holds
-        1. 0.063  `burglary` line 1 · rule for `alarm` line 3 · `awake(john)` line 5
-        2. 0.042  `earthquake` line 2 · rule for `alarm` line 4 · `awake(john)` line 5
+        1. **0.063**  `burglary` line 1 · rule for `alarm` line 3 · `awake(john)` line 5
+        2. **0.042**  `earthquake` line 2 · rule for `alarm` line 4 · `awake(john)` line 5
 
         They overlap, so their sum (0.105) is not the probability.
 
@@ -47,9 +47,9 @@ fn an_observation_shows_the_most_probable_world() {
 fn many_long_witnesses_are_counted_and_cut() {
     expect![[r#"
         Holds if any of 531,441 sets of facts holds; the 3 likeliest:
-        1. 0.2542  `edge(src,n0_0)` line 1 · `edge(n0_0,n1_0)` line 4 · `edge(n1_0,n2_0)` line 13 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more
-        2. 0.2542  `edge(n0_2,n1_0)` line 10 · `edge(src,n0_2)` line 3 · `edge(n1_0,n2_0)` line 13 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more
-        3. 0.2542  `edge(n0_2,n1_1)` line 11 · `edge(n1_1,n2_0)` line 16 · `edge(src,n0_2)` line 3 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more
+        1. **0.2542**  `edge(src,n0_0)` line 1 · `edge(n0_0,n1_0)` line 4 · `edge(n1_0,n2_0)` line 13 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more
+        2. **0.2542**  `edge(n0_2,n1_0)` line 10 · `edge(src,n0_2)` line 3 · `edge(n1_0,n2_0)` line 13 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more
+        3. **0.2542**  `edge(n0_2,n1_1)` line 11 · `edge(n1_1,n2_0)` line 16 · `edge(src,n0_2)` line 3 · `edge(n2_0,n3_0)` line 22 · `edge(n3_0,n4_0)` line 31 · and 8 more
 
         Depends most on `edge(src,n0_0)` line 1: 0.999 with it, 0.9888 without"#]].assert_eq(&hover(&layered(12, 3), "path(src"));
 }
@@ -74,9 +74,9 @@ fn a_certain_atom_has_a_proof_and_an_impossible_one_a_reason() {
 fn the_users_text_stays_in_code_spans() {
     expect![[r#"
         Holds if any of these 3 sets of facts holds
-        1. 0.5  `tag("<img onerror=alert(1)>")` line 1
-        2. 0.4  `tag("*a*|b")` line 2
-        3. 0.3  ``tag('a\\"]; &amp; `x`')`` line 3
+        1. **0.5**  `tag("<img onerror=alert(1)>")` line 1
+        2. **0.4**  `tag("*a*|b")` line 2
+        3. **0.3**  ``tag('a\\"]; &amp; `x`')`` line 3
 
         They overlap, so their sum (1.2) is not the probability.
 
