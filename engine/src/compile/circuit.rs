@@ -160,6 +160,15 @@ impl Circuit {
         self.push(Node { coin: Node::VERDICT, low: NodeId::FALSE, high: NodeId::FALSE })
     }
 
+    /// Makes the root `trunk`, under a selector for the branch of each question.
+    pub(super) fn with_root(mut self, trunk: NodeId, branches: &[NodeId]) -> Self {
+        let select = |low, (question, high): (usize, &NodeId)| {
+            self.push(Node { coin: Node::selector(question), low, high: *high })
+        };
+        self.roots = vec![branches.iter().enumerate().rfold(trunk, select)];
+        self
+    }
+
     /// Makes a root of each question. Its selectors must be at the top, with no evidence.
     pub(super) fn into_plain(mut self) -> Self {
         let mut selected = Vec::new();

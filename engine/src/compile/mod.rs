@@ -1,14 +1,17 @@
 //! Exact inference: a ground program in, circuits and numbers out.
 //!
-//! [`split`] cuts the questions into independent [`Problem`]s. [`compile`] simplifies one, orders
-//! its coins, and races several methods to the same decision diagram. Probabilities come in only
-//! afterwards, when [`Compiled`] counts over that diagram.
+//! [`split`] cuts the questions into independent [`Problem`]s. [`compile`] simplifies one, turns
+//! its rules into `steps`, looks for an `order` of them, and runs a `race` between methods that
+//! all give a decision diagram: the top-down `frontier` sweep, `substitution` and the `worklist`
+//! on a BDD library, and `enumeration`. Probabilities come in only afterwards, when [`Compiled`]
+//! counts over that diagram.
 
 mod answer;
 mod bdd;
 mod circuit;
 mod compiled;
 mod conflict;
+mod enumeration;
 mod frontier;
 mod meter;
 mod order;

@@ -11,7 +11,7 @@ use super::problem::{Cutter, Group, Problem};
 use super::search::Search;
 use super::simplify::simplify;
 use super::steps::Steps;
-use super::{substitution, worklist};
+use super::{enumeration, substitution, worklist};
 use crate::budget::Stop;
 use crate::logic::Logic;
 
@@ -52,6 +52,7 @@ enum Finish {
 /// The methods other than the sweep of the best order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Rival {
+    Enumeration,
     Substitution,
     Worklist,
     Apart,
@@ -63,7 +64,9 @@ impl Rival {
     fn ranked(logic: &Logic) -> Vec<Self> {
         let mentions: usize = logic.atoms().map(|atom| logic.bodies(atom).len()).sum();
         let is_tree = 8 * mentions <= 9 * (logic.atom_count() + logic.outcome_count());
-        if logic.outcome_count() <= FEW_COINS {
+        if logic.outcome_count() <= enumeration::MOST_OUTCOMES {
+            vec![Self::Enumeration, Self::Worklist, Self::Substitution, Self::Apart]
+        } else if logic.outcome_count() <= FEW_COINS {
             vec![Self::Worklist, Self::Substitution, Self::Apart, Self::SubstitutionDepthFirst]
         } else if is_tree {
             vec![Self::SubstitutionDepthFirst, Self::Apart, Self::Substitution, Self::Worklist]
@@ -121,7 +124,10 @@ impl<'a> Race<'a> {
         let mut round = FIRST_ROUND + 2 * self.search.planner.pass_cost();
         loop {
             self.plan(round, meter)?;
-            if let Some(circuit) = self.advance_sweep(2 * round, meter)? {
+            // Far from its end a sweep is likely to be replaced, and only shows what it costs.
+            let is_far = self.steps_ahead().is_finite() && self.steps_ahead() > 24.0 * round as f64;
+            let steps = if is_far { round / 2 } else { 2 * round };
+            if let Some(circuit) = self.advance_sweep(steps, meter)? {
                 return Ok(Finish::Together(circuit));
             }
             if let Some(steps) = self.rival_turn(round)
@@ -147,7 +153,7 @@ impl<'a> Race<'a> {
     /// Looks for a better order, and starts again on it if that beats going on.
     fn plan(&mut self, round: usize, meter: &mut Meter) -> Result<(), Halt> {
         let effort = match self.sweep {
-            Some(_) => (2 * round).min((self.steps_ahead() / 4.0) as usize),
+            Some(_) => (2 * round).min((self.steps_ahead() / 3.0) as usize),
             None => round,
         };
         self.best_share *= self.search.improve(effort, meter)?;
@@ -173,7 +179,7 @@ impl<'a> Race<'a> {
     /// The steps that a rival gets in this round, if any.
     fn rival_turn(&mut self, round: usize) -> Option<usize> {
         if self.sweep.is_none() {
-            return Some(16 * SHORTEST_RIVAL_TURN + 4 * round);
+            return Some(32 * SHORTEST_RIVAL_TURN + 4 * round);
         }
         if self.rivals.first() == Some(&Rival::SubstitutionDepthFirst) {
             return Some(4 * round).filter(|steps| *steps >= SHORTEST_RIVAL_TURN);
@@ -183,7 +189,7 @@ impl<'a> Race<'a> {
         let steps = match is_near {
             true if self.rounds_alone <= ROUNDS_ALONE => 0,
             true => round / 4,
-            false => round,
+            false => round / 2,
         };
         (steps >= SHORTEST_RIVAL_TURN).then_some(steps)
     }
@@ -215,6 +221,7 @@ impl<'a> Race<'a> {
         };
         let circuit = match rival {
             Rival::Apart => return Ok(Finish::Apart(self.apart.advance(problem, meter)?)),
+            Rival::Enumeration => enumeration::compile(problem, meter),
             Rival::Worklist => worklist::compile(problem, &self.steps.choices_in(best), meter),
             Rival::Substitution => substitute(best, meter),
             Rival::SubstitutionDepthFirst => {
@@ -300,7 +307,7 @@ mod tests {
                 orders.push(race.search.planner.random(2, budget)?);
                 orders.push(race.search.planner.annealed(orders[5].clone(), 300, budget)?);
                 race.search.best = orders[case.seed as usize % orders.len()].clone();
-                for rival in race.rivals.clone() {
+                for rival in [&race.rivals[..], &[Rival::SubstitutionDepthFirst]].concat() {
                     check(race.run_rival(rival, meter)?);
                 }
                 for order in orders {

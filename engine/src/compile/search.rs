@@ -15,10 +15,16 @@ const HIGHEST_SCORE: f64 = 1e18;
 /// The largest program whose orders are rehearsed.
 const MOST_REHEARSED_STEPS: usize = 300;
 /// Rehearsals are for orders that may take at least this many steps.
-const LEAST_REHEARSED_EFFORT: usize = 40_000;
-const REHEARSALS: usize = 12;
+const LEAST_REHEARSED_EFFORT: usize = 30_000;
+/// Each order has more rehearsals as the effort grows.
+const FEWEST_REHEARSALS: usize = 4;
+const MOST_REHEARSALS: usize = 32;
+/// An order's cost is taken to be its score times the steps of its rehearsals to this power.
+const REHEARSAL_POWER: f64 = 2.0;
 /// The share of the choices that a rehearsal leaves open.
-const OPEN_SHARE: f64 = 0.4;
+const OPEN_SHARE: f64 = 0.38;
+/// The share that it fixes on their first outcome. It fixes the others on their last, or on none.
+const FIRST_SHARE: f64 = 0.15;
 
 /// First tries the one-pass recipes, and then anneals from many starts.
 ///
@@ -33,6 +39,7 @@ pub(super) struct Search<'a> {
     pub(super) best: Order,
     /// The steps that rehearsing the best order took, once orders are rehearsed.
     rehearsal: Option<usize>,
+    rehearsals: usize,
     recipes_tried: usize,
     has_annealed: bool,
 }
@@ -48,8 +55,17 @@ impl<'a> Search<'a> {
         let planner = Planner::new(steps);
         meter.spend(2 * planner.pass_cost())?;
         let best = planner.recipe(0, meter.budget)?;
-        let (rehearsal, recipes_tried, has_annealed) = (None, 1, false);
-        Ok(Self { logic, steps, is_plain, planner, best, rehearsal, recipes_tried, has_annealed })
+        Ok(Self {
+            logic,
+            steps,
+            is_plain,
+            planner,
+            best,
+            rehearsal: None,
+            rehearsals: FEWEST_REHEARSALS / 2,
+            recipes_tried: 1,
+            has_annealed: false,
+        })
     }
 
     /// Spends about `effort` steps, or what the best order can repay if that is less. Returns
@@ -67,7 +83,10 @@ impl<'a> Search<'a> {
                 meter.tally(pass)?;
                 self.planner.recipe(self.recipes_tried - 1, meter.budget)?
             } else if left >= SHORTEST_RUN * pass && self.best.score < HIGHEST_SCORE {
-                if rehearses && self.rehearsal.is_none() && left >= LEAST_REHEARSED_EFFORT {
+                let can_afford_more =
+                    left >= self.rehearsal.map_or(LEAST_REHEARSED_EFFORT, |it| 16 * it);
+                if rehearses && can_afford_more && self.rehearsals < MOST_REHEARSALS {
+                    self.rehearsals *= 2;
                     self.rehearsal = Some(self.rehearse(&self.best, 8 * left, meter)?);
                 }
                 self.anneal(left.min(self.rehearsal.unwrap_or(left)), meter)?
@@ -93,10 +112,10 @@ impl<'a> Search<'a> {
     /// Keeps `order` if it is the best, and returns its cost as a share of the last best, or 1.
     fn consider(&mut self, order: Order, meter: &mut Meter) -> Result<f64, Halt> {
         let (mut share, mut rehearsal) = (order.score / self.best.score, None);
-        if let Some(best) = self.rehearsal.filter(|_| share < 4.0) {
-            let limit = 1 + (best as f64 / share.powf(0.25)) as usize;
+        if let Some(best) = self.rehearsal.filter(|_| share < 2.5) {
+            let limit = 1 + (best as f64 / share.powf(1.0 / REHEARSAL_POWER)) as usize;
             let steps = self.rehearse(&order, limit, meter)?;
-            share = share.sqrt() * (steps as f64 / best as f64).powi(2);
+            share *= (steps as f64 / best as f64).powf(REHEARSAL_POWER);
             rehearsal = Some(steps);
         }
         if share < 1.0 {
@@ -109,11 +128,15 @@ impl<'a> Search<'a> {
     /// The steps that the rehearsals of `order` take, or at least `limit` if that is fewer.
     fn rehearse(&self, order: &Order, limit: usize, meter: &mut Meter) -> Result<usize, Halt> {
         let (mut rng, mut spent) = (fastrand::Rng::with_seed(0), 1);
-        for _ in 0..REHEARSALS {
+        let fix = |index: usize| {
+            let rest = index as f64 / self.steps.len() as f64 - OPEN_SHARE;
+            (rest >= 0.0).then_some(rest < FIRST_SHARE)
+        };
+        let mut fixed: Vec<_> = (0..self.steps.len()).map(fix).collect();
+        for _ in 0..self.rehearsals {
             let sweep = Sweep::new(self.logic, self.steps, order.clone(), self.is_plain);
             let Some(sweep) = sweep.filter(|_| spent < limit) else { return Ok(spent.max(limit)) };
-            let fix = |_| (rng.f64() > OPEN_SHARE).then(|| rng.u32(..));
-            let fixed: Vec<_> = (0..self.steps.len()).map(fix).collect();
+            rng.shuffle(&mut fixed);
             spent += meter.turn(limit - spent, 0, |meter| sweep.rehearse(&fixed, meter))?;
             meter.tally(self.planner.pass_cost())?;
         }

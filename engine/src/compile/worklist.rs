@@ -55,19 +55,29 @@ impl Functions<'_> {
         let mut pairs = Vec::new();
         for head in logic.atoms() {
             let is_near = |atom: &Atom| components.index_of(*atom) == components.index_of(head);
-            let near = logic.bodies(head).iter().filter_map(|it| it.atom()).filter(is_near);
-            pairs.extend(near.map(|atom| (atom.0, head)));
+            for rule in logic.rules(head) {
+                let near = logic.body(rule).iter().filter_map(|it| it.atom()).filter(is_near);
+                pairs.extend(near.map(|atom| (atom.0, (head, rule))));
+            }
         }
         let readers = Lists::grouped(logic.atom_count(), &pairs);
         let mut is_queued = vec![true; logic.atom_count()];
-        let mut queue = VecDeque::new();
+        let mut is_stale = vec![true; logic.rule_count()];
+        let mut queue: VecDeque<Atom> = VecDeque::new();
         for component in components.iter() {
             queue.extend(component.iter().rev());
-            while let Some(head) = queue.pop_front() {
-                is_queued[Atom::index(head)] = false;
-                if self.update(head, bdds)? {
-                    let is_idle = |it: &Atom| !std::mem::replace(&mut is_queued[it.index()], true);
-                    queue.extend(readers[head.index()].iter().copied().filter(is_idle));
+            while let Some(atom) = queue.pop_front() {
+                is_queued[atom.index()] = false;
+                let rules =
+                    logic.rules(atom).filter(|it| std::mem::take(&mut is_stale[it.index()]));
+                if !self.update(atom, rules, bdds)? {
+                    continue;
+                }
+                for (head, rule) in &readers[atom.index()] {
+                    is_stale[rule.index()] = true;
+                    if !std::mem::replace(&mut is_queued[head.index()], true) {
+                        queue.push_back(*head);
+                    }
                 }
             }
         }
@@ -75,8 +85,13 @@ impl Functions<'_> {
     }
 
     /// Returns whether `head` grew.
-    fn update(&mut self, head: Atom, bdds: &mut Bdds) -> Result<bool, Halt> {
-        let bodies = self.logic.rules(head).map(|rule| self.body(rule, bdds));
+    fn update(
+        &mut self,
+        head: Atom,
+        rules: impl Iterator<Item = Rule>,
+        bdds: &mut Bdds,
+    ) -> Result<bool, Halt> {
+        let bodies = rules.map(|rule| self.body(rule, bdds));
         let mut bodies = bodies.collect::<Result<Vec<_>, _>>()?;
         bodies.push(self.atoms[head.index()]);
         let function = bdds.any(&mut bodies)?;

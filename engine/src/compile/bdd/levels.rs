@@ -92,10 +92,6 @@ impl<'a> Levels<'a> {
             None => NodeId::FALSE,
         };
         let roots = bdds.fold(&[&[trunk], branches].concat(), [nothing, NodeId::TRUE], copy)?;
-        let select = |low, (question, high): (usize, &NodeId)| {
-            circuit.push(Node { coin: Node::selector(question), low, high: *high })
-        };
-        circuit.roots = vec![roots[1..].iter().enumerate().rfold(roots[0], select)];
-        Ok(circuit)
+        Ok(circuit.with_root(roots[0], &roots[1..]))
     }
 }

@@ -119,7 +119,9 @@ impl<'id> Bdds<'_, 'id, '_> {
             (result, Bdd::TRUE, Bdd::FALSE) => return Ok(result),
             _ => {}
         }
-        loop {
+        let start = self.results;
+        // An operation that needs far more results than the cache can hold would thrash for ever.
+        while self.results - start <= 16 * self.manager.apply_cache().table().len() {
             self.manager.apply_cache().table().steps_left = RESULTS_PER_SLICE;
             let [condition, high, low] = [condition, high, low].map(|it| self.edge(it));
             let result = Function::ite_edge(self.manager, condition, high, low);
@@ -127,6 +129,7 @@ impl<'id> Bdds<'_, 'id, '_> {
                 return Ok(result);
             }
         }
+        Err(Stop::Memory.into())
     }
 
     /// Pays for a slice of an operation, and returns the result unless it was interrupted.
@@ -136,8 +139,10 @@ impl<'id> Bdds<'_, 'id, '_> {
         let results = RESULTS_PER_SLICE - table.steps_left;
         self.results += results;
         self.meter.spend((results + 1) * STEPS_PER_RESULT)?;
-        let is_small = table.len() < MOST_CACHE_ENTRIES && table.bytes() < self.meter.memory / 16;
-        if self.results > 2 * table.len() && is_small {
+        while self.results > 2 * table.len()
+            && table.len() < MOST_CACHE_ENTRIES
+            && table.bytes() < self.meter.memory / 16
+        {
             table.double();
         }
         if self.results > self.node_limit / 2 {

@@ -26,8 +26,8 @@ use super::steps::Steps;
 use crate::budget::Stop;
 use crate::logic::Logic;
 
-/// A state's share of the circuit that is made from it, and of what counting takes.
-const BYTES_PER_EDGE: usize = 16;
+/// An edge with its share of the circuit that is made from it.
+const BYTES_PER_EDGE: usize = 12;
 /// Each edge must be able to name a state.
 const MOST_EDGES: usize = 1 << 29;
 
@@ -83,23 +83,24 @@ impl Sweep {
 
     pub(super) fn advance(&mut self, meter: &mut Meter) -> Result<Circuit, Halt> {
         self.explore(meter)?;
+        (self.queues, self.table) = Default::default();
         let has_evidence = self.runner.script.evidence_ends.len() > 1;
         Ok(self.graph.reduce(self.circuit.clone(), has_evidence, meter.budget)?)
     }
 
     /// Explores only the worlds in which some choices are fixed, and returns the steps that took.
-    /// `fixed` has a random number for each step of the program whose choice is.
+    /// `fixed` tells for each such step whether it falls the first way, or else the last.
     pub(super) fn rehearse(
         mut self,
-        fixed: &[Option<u32>],
+        fixed: &[Option<bool>],
         meter: &mut Meter,
     ) -> Result<usize, Halt> {
         let Script { operations, step_operations, .. } = &mut self.runner.script;
         for (step, at) in self.order.steps.iter().zip(step_operations) {
-            if let Some(random) = fixed[*step as usize]
+            if let Some(is_first) = fixed[*step as usize]
                 && let Operation::Step { falls, .. } = &mut operations[*at as usize]
             {
-                let fall = falls.start + random % falls.len() as u32;
+                let fall = if is_first { falls.start } else { falls.end - 1 };
                 *falls = fall..fall + 1;
             }
         }

@@ -33,7 +33,7 @@ mod role {
     pub(super) const BITS: u32 = 3;
 }
 
-/// A run stops at the first pause after this many operations.
+/// A run stops at the first pause after this many operations, or fewer if it has columns to keep.
 const LONGEST_RUN: usize = 96;
 /// A run looks for a shortcut after this many steps in a row did not apply.
 const MISSES_BEFORE_SHORTCUT: usize = 12;
@@ -139,7 +139,8 @@ impl Runner {
                     columns::remove(&mut state[script.first_column..], *mask);
                 }
                 Operation::Clear(place) => state[place.word as usize] &= !place.mask,
-                Operation::Pause if work < LONGEST_RUN => {}
+                Operation::Pause if work < LONGEST_RUN && script.columns == 0 => {}
+                Operation::Pause if work < LONGEST_RUN / 4 => {}
                 _ => break,
             }
             at += 1;
@@ -151,7 +152,7 @@ impl Runner {
     /// Stops at a choice, unless it makes no difference how it falls.
     #[inline]
     fn reach_choice(&mut self, at: usize, falls: Range<u32>) -> Option<Exit> {
-        if !self.matters(falls.clone()) {
+        if !self.matters(falls) {
             return None;
         }
         let exit = self.settle(at);
@@ -164,7 +165,7 @@ impl Runner {
         let has_lost_target = self.role().0 >= role::SEEKING && self.state[self.goal_word()] == 0
             || self.state.len() > self.goal_word() + 2;
         let exit = if has_lost_target { self.settle(at) } else { None };
-        exit.or_else(|| self.matters(falls).then_some(Exit::At(at)))
+        exit.or(Some(Exit::At(at)))
     }
 
     /// Whether any way that a choice can fall changes the state.

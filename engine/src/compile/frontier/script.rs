@@ -8,7 +8,7 @@ use crate::compile::steps::Steps;
 use crate::logic::{Atom, Literal, Logic};
 
 /// One operation in this many is a pause.
-const PAUSE_PERIOD: usize = 64;
+const PAUSE_PERIOD: usize = 32;
 
 /// Some bits of one word of a state. An atom holds if its place has a bit set.
 #[derive(Clone, Copy, Debug, Default)]
