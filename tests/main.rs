@@ -7,5 +7,6 @@ mod editing;
 mod explain;
 mod languages;
 mod limits;
+mod live;
 mod lsp;
 mod support;

@@ -32,9 +32,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     for path in input::programs(&arguments.paths)? {
         match arguments.input.read(&mut db, &path) {
             Ok(root) => {
-                let analysis = progress::watch(limits, |watcher| {
-                    inference::analyze(&db, root, limits, watcher)
-                });
+                let analysis =
+                    progress::watch(limits, || inference::analyze(&db, root, limits, None));
                 let is_new = |it: &&Diagnostic| {
                     seen.insert((it.code, it.severity, it.span, it.message.clone()))
                 };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::input::{DialectOption, LimitOptions};
-use super::{Status, print, report};
+use super::{Status, print, progress, report};
 use crate::diagnostic::Severity;
 use crate::explain::{self, Explanation, Options, Semiring, Wording, json, picture, text};
 use crate::inference::Doubt;
@@ -65,7 +65,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
         picture: arguments.format != Format::Text,
         limits: arguments.limits.limits(),
     };
-    let (explanation, _) = explain::explain(&*db, root, &arguments.atom, options)?;
+    let (explanation, _) =
+        progress::watch(options.limits, || explain::explain(&*db, root, &arguments.atom, options))?;
     let output = match arguments.json {
         true => as_json(&explanation, wording),
         false => {

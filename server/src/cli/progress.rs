@@ -1,43 +1,41 @@
 //! A progress bar on a terminal, for work that takes long.
 
 use std::io::IsTerminal;
-use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::inference::{Analysis, Value};
 use crate::settings::Limits;
 
-type Watcher<'a> = Option<&'a mut dyn FnMut(Arc<Analysis>)>;
+/// Work that ends sooner than this never shows a bar.
+const TICK: Duration = Duration::from_millis(250);
 
-/// Runs `analyze`, showing from its first interim result how much of the time is spent.
-pub(super) fn watch(
-    limits: Limits,
-    analyze: impl FnOnce(Watcher) -> Arc<Analysis>,
-) -> Arc<Analysis> {
+/// Runs `work`, showing meanwhile how much of its time is spent.
+pub(super) fn watch<T>(limits: Limits, work: impl FnOnce() -> T) -> T {
     if !std::io::stderr().is_terminal() {
-        return analyze(None);
+        return work();
     }
-    let (start, mut bar) = (Instant::now(), None);
-    analyze(Some(&mut |interim| {
-        let values = || interim.queries().flat_map(|(_, values)| values);
-        let exact = values().filter(|value| matches!(value, Value::Exact(_))).count();
-        let bar = bar.get_or_insert_with(|| clock(start, limits.time));
-        bar.set_message(format!("{exact} of {} answers exact so far", values().count()));
-    }))
+    std::thread::scope(|scope| {
+        let (_working, ended) = channel();
+        scope.spawn(move || show(limits.time, &ended));
+        work()
+    })
 }
 
-fn clock(start: Instant, time: Duration) -> ProgressBar {
-    const WIDTH: usize = 24;
-    let spent = move |_: &ProgressState, out: &mut dyn std::fmt::Write| {
-        let filled =
-            "=".repeat((start.elapsed().div_duration_f64(time).min(1.0) * WIDTH as f64) as usize);
-        let (elapsed, limit) = (start.elapsed().as_secs_f64(), time.as_secs_f64());
-        let _ = write!(out, "[{filled:WIDTH$}] {elapsed:.1} of {limit} s");
-    };
-    let style = ProgressStyle::with_template("{spent}  {wide_msg}").expect("the template is valid");
-    let bar = ProgressBar::new_spinner().with_style(style.with_key("spent", spent));
-    bar.enable_steady_tick(Duration::from_millis(100));
-    bar.with_finish(ProgressFinish::AndClear)
+fn show(limit: Duration, ended: &Receiver<()>) {
+    let style = ProgressStyle::with_template("computing [{bar:24}] {msg}").expect("it is valid");
+    let (start, mut bar) = (Instant::now(), None);
+    while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+        let bar = bar.get_or_insert_with(|| {
+            ProgressBar::new(1000).with_style(style.clone().progress_chars("=> "))
+        });
+        bar.set_position((start.elapsed().div_duration_f64(limit) * 1000.0) as u64);
+        bar.set_message(format!(
+            "{:.1} s of at most {}",
+            start.elapsed().as_secs_f64(),
+            limit.as_secs_f64()
+        ));
+    }
+    bar.iter().for_each(ProgressBar::finish_and_clear);
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use problens_engine::estimate::Estimate;
-use problens_engine::ground::TermId;
+use problens_engine::ground::{Goals, TermId};
 use problens_engine::program::Site;
 use problens_engine::real::Probability;
 use rustc_hash::FxHashSet;
@@ -46,9 +46,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     };
     let goals = arguments.query.iter().map(lower).collect::<Result<Vec<_>, _>>()?;
     let goals: Vec<_> = goals.iter().map(|(block, goal)| block.term(*goal)).collect();
-    let analysis = progress::watch(limits, |watcher| match &goals[..] {
-        [] => inference::analyze(db, root, limits, watcher),
-        goals => inference::analyze_goals(db, root, goals, limits, watcher),
+    let analysis = progress::watch(limits, || match &goals[..] {
+        // Only JSON shows the hints that a full analysis looks for.
+        [] if arguments.json => inference::analyze(db, root, limits, None),
+        [] => inference::answer(db, root, Goals::Queries, limits),
+        goals => inference::answer(db, root, Goals::These(goals), limits),
     });
     if !analysis.printed.is_empty() {
         report::note(analysis.printed.trim_end_matches('\n'));

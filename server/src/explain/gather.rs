@@ -4,6 +4,7 @@
 use problens_engine::budget::{Budget, Stop};
 use problens_engine::compile::Question;
 use problens_engine::explain::{Diagram, MinimalSets, World};
+use problens_engine::ground::Goals;
 use problens_engine::ground::GroundQuery;
 use problens_engine::logic::Literal;
 use problens_engine::program::{Program, Statement, Term};
@@ -33,7 +34,7 @@ pub fn explain(
     let goal = block.term(goal);
     inference::budget(db, options.limits, |budget| {
         let half = Limits { time: options.limits.time / 2, ..options.limits };
-        let analysis = inference::analyze_goals(db, root, &[goal], half, None);
+        let analysis = inference::answer(db, root, Goals::These(&[goal]), half);
         let grounding = &*analysis.grounding;
         let (query, values) = analysis.queries().next().expect("one goal is one query");
         let evidence: Vec<_> = grounding.observations.iter().map(|it| it.literal).collect();

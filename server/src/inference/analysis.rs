@@ -5,15 +5,13 @@ use std::time::Duration;
 
 use problens_engine::budget::Budget;
 use problens_engine::compile::{Circuit, Problem, Question};
-use problens_engine::ground::{
-    Detail, Fault, FaultKind, Goals, GroundQuery, Grounding, Limit, Request,
-};
+use problens_engine::ground::{Fault, FaultKind, Goals, GroundQuery, Grounding, Limit, Request};
 use problens_engine::logic::{Literal, Logic, Outcome};
-use problens_engine::program::Term;
+
 use problens_engine::real::Probability;
 
 use super::findings::Findings;
-use super::grounding::{Grounded, budget};
+use super::grounding::{Grounded, OWN_QUERIES, budget};
 use super::plan::Plan;
 use super::queries;
 use super::schedule::Estimating;
@@ -61,7 +59,7 @@ pub fn analyze(
     budget(db, limits, |budget| {
         let thorough = grounding_limits(limits);
         let Some(progress) = &mut progress else { return run(thorough, None, false, budget) };
-        let brief = Limits { time: PREVIEW.min(thorough.time), ..limits };
+        let brief = preview_limits(limits);
         let is_late = |it: &Fault| matches!(it.kind, FaultKind::Limit { limit: Limit::Time, .. });
         if !queries::ground(db, root, brief).grounding.faults.iter().any(is_late) {
             return run(brief, Some(progress), false, budget);
@@ -71,23 +69,25 @@ pub fn analyze(
     })
 }
 
-/// Answers `goals` in place of the root's queries, under all its evidence.
-pub fn analyze_goals(
-    db: &dyn Db,
-    root: File,
-    goals: &[Term],
-    limits: Limits,
-    progress: Option<&mut dyn FnMut(Arc<Analysis>)>,
-) -> Arc<Analysis> {
+/// Answers `goals` under all the root's evidence, once: nothing is remembered, and hints that
+/// need inference of their own are not looked for.
+pub fn answer(db: &dyn Db, root: File, goals: Goals, limits: Limits) -> Arc<Analysis> {
     budget(db, limits, |budget| {
-        let request =
-            Request { goals: Goals::These(goals), observations: true, detail: Detail::Simplified };
+        let request = Request { goals, ..OWN_QUERIES };
         let grounded =
             &Grounded::new(db, root, &request, &budget.at_most(grounding_limits(limits).time));
         let plan = &Arc::new(Plan::of_queries(&grounded.grounding, |it| Arc::new(Work::new(it))));
-        Run { db, root, grounded, plan, key: None, is_preview: false, limits }
-            .finish(progress, budget)
+        Run { db, root, grounded, plan, key: None, is_preview: false, limits }.finish(None, budget)
     })
+}
+
+/// Frees what is remembered of a root that has been emptied. Salsa keeps a result until it
+/// computes the next, and a grounding may be a thousand times the size of its text.
+pub fn forget(db: &dyn Db, root: File, limits: Limits) {
+    for key in [preview_limits(limits), grounding_limits(limits)] {
+        queries::plan_queries(db, root, key);
+        queries::plan_priors(db, root, key);
+    }
 }
 
 /// Answers questions of any logic, exactly or else with bounds, reusing what `known` compiled.
@@ -110,6 +110,10 @@ pub fn solve(
 /// Some time is kept back, so that endless grounding leaves the other queries their answers.
 fn grounding_limits(limits: Limits) -> Limits {
     Limits { time: limits.time / 4 * 3, ..limits }
+}
+
+fn preview_limits(limits: Limits) -> Limits {
+    Limits { time: PREVIEW.min(grounding_limits(limits).time), ..limits }
 }
 
 /// The way from a grounding to its analysis.
@@ -156,6 +160,7 @@ impl Run<'_> {
                 values: &values,
                 limits,
                 is_final,
+                wants_hints: key.is_some(),
                 budget,
             };
             Arc::new(Analysis {

@@ -21,7 +21,7 @@ mod tests;
 mod value;
 mod work;
 
-pub use analysis::{Analysis, analyze, analyze_goals, solve};
+pub use analysis::{Analysis, analyze, answer, forget, solve};
 pub use faults::diagnostic as fault_diagnostic;
 pub use grounding::{Goal, ask, ask_queries, budget, notation};
 pub use value::{Doubt, Value};

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use problens_engine::ground::{GroundQuery, Notation, TermId};
+use problens_engine::logic::Outcome;
 use problens_engine::program::{Site, Statement};
 use rustc_hash::FxHashMap;
 
@@ -172,17 +173,13 @@ impl Writer<'_> {
             Value::Exact(prior) if observation.faults.is_empty() => (observation.goal, Some(prior)),
             _ => (observation.goal, None),
         });
-        let hint = |(offset, prior)| {
-            Some(Hint {
-                offset,
-                label: format!(
-                    "prior {}",
-                    number::probability(Option::from(prior)?, self.settings.digits)
-                ),
-                tooltip: Some("How likely this observation was before any evidence.".to_owned()),
-            })
+        let hint = |(offset, prior)| Hint {
+            offset,
+            label: format!("prior {}", number::probability(prior, self.settings.digits)),
+            tooltip: Some("How likely this observation was before any evidence.".to_owned()),
         };
-        alone_in_place(places, priors).filter_map(hint).collect()
+        let known = alone_in_place(places, priors).filter_map(|(offset, it)| Some((offset, it?)));
+        known.map(hint).collect()
     }
 
     fn facts(&self, places: &Places) -> Vec<Hint> {
@@ -195,7 +192,7 @@ impl Writer<'_> {
         // A fact with variables is a coin for each instance.
         let posteriors = posteriors
             .filter(|(head, _)| places.contains_key(head) && !program.term(*head).has_variables());
-        let hint = |(offset, (outcome, posterior)): (_, (problens_engine::logic::Outcome, _))| {
+        let hint = |(offset, (outcome, posterior)): (_, (Outcome, _))| {
             let prior = self.analysis.probabilities()[outcome.index()].into();
             let [prior, posterior] =
                 [prior, posterior].map(|it| number::probability(it, self.settings.digits));

@@ -105,9 +105,10 @@ impl Writer<'_> {
             .filter_map(|it| inference::fault_diagnostic(self.db, self.root, grounding, it));
         match errors.next() {
             Some(error) => self.markup.message(&error.message),
-            None if doubt == Doubt::TooCostly => {
-                "it takes too long for a hover; make it a query".to_owned()
-            }
+            None if doubt == Doubt::TooCostly => match self.atom.role {
+                Role::Query => "grounding it takes longer than a hover waits".to_owned(),
+                _ => "it takes too long for a hover; make it a query".to_owned(),
+            },
             None => doubt.reason().to_owned(),
         }
     }

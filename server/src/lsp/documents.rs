@@ -75,13 +75,10 @@ impl Documents {
         Some(file)
     }
 
-    /// Empties a program that is about to be closed. Salsa keeps a result until it computes the
-    /// next, and a grounding may be a thousand times the size of its text.
+    /// Empties a program that is about to be closed.
     pub(super) fn forget_inference(&mut self, file: File, limits: Limits) {
         self.replace(file, file.dialect(&self.db), String::new());
-        // Work that is watched is memoized apart from work that is not.
-        inference::analyze(&self.db, file, limits, Some(&mut drop));
-        inference::analyze(&self.db, file, limits, None);
+        inference::forget(&self.db, file, limits);
     }
 
     /// Reads a file that is not open again, and says whether it has changed.

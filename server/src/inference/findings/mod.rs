@@ -3,6 +3,8 @@
 mod never_derived;
 mod observations;
 
+use std::time::Duration;
+
 use problens_engine::budget::{Budget, Stop};
 use problens_engine::ground::{GroundQuery, Grounding, TermId};
 use problens_engine::program::Site;
@@ -19,6 +21,9 @@ use crate::settings::Limits;
 use crate::source::{self, Db, File, Span};
 
 const LONGEST_ATOM: usize = 80;
+const SMALL_RULE_COUNT: usize = 200;
+const LONG_ASIDE: Duration = Duration::from_millis(400);
+const SHORT_ASIDE: Duration = Duration::from_millis(25);
 
 pub(super) struct Findings<'a> {
     pub(super) db: &'a dyn Db,
@@ -29,6 +34,7 @@ pub(super) struct Findings<'a> {
     pub(super) values: &'a [Value],
     pub(super) limits: Limits,
     pub(super) is_final: bool,
+    pub(super) wants_hints: bool,
     pub(super) budget: &'a Budget<'a>,
 }
 
@@ -48,7 +54,9 @@ impl Findings<'_> {
         let mut found = self.faults();
         match conflict {
             Some(conflict) => found.extend(self.contradiction(conflict)),
-            None if self.is_final => found.extend(self.redundant_observations()),
+            None if self.is_final && self.wants_hints => {
+                found.extend(self.redundant_observations())
+            }
             None => {}
         }
         if self.is_final {
@@ -127,6 +135,13 @@ impl Findings<'_> {
             source::span(self.db, self.root, goal)
         });
         Some(Diagnostic::new(Code::LimitExceeded, span, message))
+    }
+
+    /// The time for a remark that is nice to have. A small program never uses it up, so that its
+    /// remarks do not depend on the clock; a large one must not keep its answers waiting.
+    fn aside(&self) -> Budget<'_> {
+        let is_small = self.grounding.logic.rule_count() < SMALL_RULE_COUNT;
+        self.budget.at_most(if is_small { LONG_ASIDE } else { SHORT_ASIDE })
     }
 
     fn atom(&self, term: TermId) -> String {

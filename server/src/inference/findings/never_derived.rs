@@ -1,7 +1,6 @@
 //! `never-derived`: a query that no world satisfies, and where its proofs stop.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use problens_engine::budget::Budget;
 use problens_engine::ground::{Detail, GroundQuery};
@@ -15,9 +14,8 @@ use crate::inference::work::lock;
 use crate::reasons::{self, Obstacle};
 use crate::source;
 
-/// Finding where proofs stop grounds again, so it is done for a few queries and not for long.
+/// Finding where proofs stop grounds again, so it is done for only this many queries.
 const MOST_EXPLAINED: usize = 8;
-const EXPLAINING_TIME: Duration = Duration::from_millis(40);
 
 impl Findings<'_> {
     pub(super) fn never_derived(&self) -> Vec<Diagnostic> {
@@ -33,7 +31,7 @@ impl Findings<'_> {
             first.take_if(|_| !never || !query.faults.is_empty());
         }
         let failing = failing.into_iter().filter_map(|(goal, query)| Some((goal, query?)));
-        let budget = self.budget.at_most(EXPLAINING_TIME);
+        let budget = self.aside();
         let report = |(index, (goal, query))| {
             let obstacles = if index < MOST_EXPLAINED {
                 self.obstacles(goal, query, &budget)

@@ -1,7 +1,5 @@
 //! `contradictory-evidence` and `redundant-evidence`.
 
-use std::time::Duration;
-
 use problens_engine::ground::GroundObservation;
 use problens_engine::logic::Literal;
 use rustc_hash::FxHashSet;
@@ -11,9 +9,6 @@ use crate::diagnostic::{Code, Diagnostic, Fix};
 use crate::inference::evidence;
 use crate::inference::grounding::notation;
 use crate::{reasons, source};
-
-/// The longest that a hint about the evidence may hold up the answers.
-const REDUNDANCY_TIME: Duration = Duration::from_millis(30);
 
 impl Findings<'_> {
     pub(super) fn contradiction(&self, conflict: &[usize]) -> Option<Diagnostic> {
@@ -57,7 +52,7 @@ impl Findings<'_> {
             return Vec::new();
         }
         let in_order = source::program(self.db, self.root).observes_in_order;
-        let budget = self.budget.at_most(REDUNDANCY_TIME);
+        let budget = self.aside();
         let is_whole_statement = |index: usize| {
             let beside = [index.wrapping_sub(1), index + 1].map(|it| observations.get(it));
             beside.iter().flatten().all(|it| it.goal != observations[index].goal)
