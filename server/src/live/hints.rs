@@ -148,13 +148,17 @@ impl Writer<'_> {
         };
         let grounding = &self.analysis.grounding;
         let whole = |term| grounding.display(term, self.notation).to_string();
+        let is_anonymous = pattern.variables().any(|name| name == "_");
         let short = |term| {
             let values: Vec<_> = grounding
                 .bindings(pattern, term)
                 .into_iter()
                 .map(|(_, value)| whole(value))
                 .collect();
-            abridge(&if values.is_empty() { whole(term) } else { values.join(", ") }, LONGEST_NAME)
+            abridge(
+                &if values.is_empty() || is_anonymous { whole(term) } else { values.join(", ") },
+                LONGEST_NAME,
+            )
         };
         let long = |term| abridge(&whole(term), 3 * LONGEST_NAME);
         (list(INSTANCES_IN_LABEL, &short, " · "), Some(list(INSTANCES_IN_TOOLTIP, &long, "\n")))
