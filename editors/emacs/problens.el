@@ -2,7 +2,7 @@
 
 ;;; Commentary:
 
-;; Needs Emacs 29 or later, and `problens' on PATH.
+;; Needs Emacs 30, and `problens' on PATH.
 
 ;;; Code:
 
@@ -27,14 +27,20 @@
 
 (add-to-list 'eglot-server-programs '((problog-mode probalog-mode) "problens" "lsp"))
 
+;; Eglot renews only the hints after an edit, but an edit changes numbers above it too.
 (defun problens--forget-hints (&rest _)
-  "Ask for every hint again: an edit changes numbers above it too."
-  (remove-overlays nil nil 'eglot--inlay-hint t)
-  (jit-lock-refontify))
+  "Remove every hint."
+  (remove-overlays nil nil 'eglot--inlay-hint t))
+
+(defun problens--renew-hints ()
+  "Ask for every hint."
+  (when eglot-inlay-hints-mode
+    (eglot--update-hints-1 (point-min) (point-max))))
 
 (defun problens--start ()
   "Start the server for this buffer."
   (add-hook 'after-change-functions #'problens--forget-hints nil t)
+  (add-hook 'eglot--document-changed-hook #'problens--renew-hints t t)
   (eglot-ensure))
 
 (add-hook 'problog-mode-hook #'problens--start)

@@ -1,17 +1,27 @@
 // What Neovim and Helix really draw.
-import { cpSync } from "node:fs";
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
 import { hint, Terminal, witness } from "./support/terminal.mjs";
 import { editors } from "./support/workspace.mjs";
 
+/** Links the plugin from a clone with a release build, which it must find without PATH. */
+function installAsDocumented({ home, launcher, env }) {
+  const plugin = path.join(home, "clone", "editors", "neovim");
+  const packages = path.join(env.XDG_CONFIG_HOME, "nvim", "pack", "local", "start");
+  cpSync(path.join(editors, "neovim"), plugin, { recursive: true });
+  cpSync(launcher, path.join(home, "clone", "target", "release", "problens"));
+  mkdirSync(packages, { recursive: true });
+  symlinkSync(plugin, path.join(packages, "problens"));
+}
+
 for (const neovim of ["nvim", "nvim-oldest"]) {
   test(`${neovim} draws hints, hovers and explanations, and wipes stale numbers`, async (t) => {
     const terminal = new Terminal();
     const { workspace } = terminal;
-    workspace.write("../config/nvim/init.lua", `vim.opt.runtimepath:append([[${editors}/neovim]])`);
-    terminal.start(t, neovim, "-n", "paths.pl");
+    installAsDocumented(workspace);
+    terminal.start(t, neovim, "-n", "--cmd", "let $PATH = '/usr/bin:/bin'", "paths.pl");
     await terminal.shows(hint("0.86"));
 
     terminal.press("6G", "fp", "K");

@@ -133,6 +133,30 @@ test("the panel explains, highlights, recounts, writes and follows edits", async
   await shows(panel.locator("header .answer"), "0.91");
 });
 
+test("the panel handles evidence, disjunctions, instances and impossible atoms", async () => {
+  const editor = await workbench.open("weather.pl");
+  const { panel } = workbench;
+  const lenses = editor.locator(".codelens-decoration a", { hasText: "Explain" });
+  await lenses.last().click();
+  await shows(panel.locator(".why-not"), "sky(snow)");
+
+  await lenses.nth(1).click();
+  await panel.locator(".instances").getByText("sky(rain)").click();
+  await shows(panel.locator("header .answer"), "0.7941");
+  await shows(panel.locator("header"), "0.3 without");
+  await shows(panel.locator(".world"), "rule for wet");
+
+  // The other head takes what is left.
+  const field = (name) => panel.getByRole("spinbutton", { name });
+  await field("sky(rain)").fill("0.5");
+  await field("sky(rain)").press("Enter");
+  await shows(panel.locator("output:not(.pending)"), "0.9");
+  assert.equal(await field("sky(clear)").inputValue(), "0.5");
+  await panel.getByRole("button", { name: "Reset" }).click();
+  assert.equal(await field("sky(clear)").inputValue(), "0.7");
+  await editor.click();
+});
+
 test("the panel follows the theme", async () => {
   const ink = () =>
     workbench.panel
@@ -185,8 +209,7 @@ test("a workspace chooses the server only once it is trusted", async () => {
     .first()
     .click();
   await eventually(() => assert.ok(existsSync(workspace.pidFile)));
-  await workbench.run("View: Close Editor");
-  await workbench.page.locator(".workspace-trust-editor").waitFor({ state: "hidden" });
+  await workbench.page.getByRole("button", { name: "Close Modal Editor" }).click();
 });
 
 test("numbers of older text never look current", async () => {

@@ -20,8 +20,7 @@ export interface Explanation {
   atom: string;
   probability_text: string | null;
   withheld: string | null;
-  probability: number | null;
-  lower?: number;
+  exact: boolean;
   prior_text: string | null;
   instances: (Probable & { atom: string })[];
   witness_count_text: string;
@@ -50,6 +49,8 @@ export interface Place {
 
 export interface Coin extends Place {
   atom: string;
+  /** The coin of a probabilistic rule for `atom`, rather than a fact. */
+  rule?: boolean;
   bindings?: string;
 }
 

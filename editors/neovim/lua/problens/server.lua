@@ -1,8 +1,9 @@
 -- Where the server is.
 local M = {}
 
--- This file is editors/neovim/lua/problens/server.lua.
-local repository = vim.fn.fnamemodify(debug.getinfo(1, 'S').source:sub(2), ':p:h:h:h:h:h')
+-- This is editors/neovim/lua/problens/server.lua, perhaps reached through a link.
+local this_file = vim.fn.resolve(debug.getinfo(1, 'S').source:sub(2))
+local repository = vim.fn.fnamemodify(this_file, ':p:h:h:h:h:h')
 
 --- The server on PATH, or else a release build in the clone that holds this plugin.
 ---@return string

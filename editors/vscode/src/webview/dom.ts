@@ -48,6 +48,11 @@ export function sourceLink(text: string, { location }: Place): HTMLElement {
   return link;
 }
 
+/** Tells apart statements that have the same head. */
+export function lineOf({ location }: Place): Child {
+  return location && element("span", "muted", ` line ${location.range.start.line + 1}`);
+}
+
 /** Highlights `places` in the source while `target` has the pointer or the focus. */
 export function highlighting<Target extends Element>(target: Target, places: Place[]): Target {
   const locations = places.flatMap(({ location }) => location ?? []);

@@ -66,15 +66,7 @@ function draw(explanation: Explanation, whatIf: Sliders): void {
   });
 }
 
-function header({
-  atom,
-  withheld,
-  probability,
-  lower,
-  probability_text,
-  prior_text,
-}: Explanation): HTMLElement {
-  const exact = probability !== null && lower === undefined;
+function header({ atom, withheld, exact, probability_text, prior_text }: Explanation): HTMLElement {
   return element(
     "header",
     "",

@@ -1,7 +1,7 @@
 // The lists of an explanation. Each is absent when it has nothing to say.
 
 import type { Coin, Explanation, Fact, FactSet, Step } from "../protocol";
-import { bar, button, type Child, element, highlighting, section, sourceLink } from "./dom";
+import { bar, button, type Child, element, highlighting, lineOf, section, sourceLink } from "./dom";
 import { send } from "./host";
 
 export function instances({ instances }: Explanation): Child {
@@ -26,13 +26,18 @@ export function whyNot({ why_not }: Explanation): Child {
   );
 }
 
-export function witnesses({ witnesses, witness_count_text, witnesses_ranked }: Explanation): Child {
-  const caption = `it holds if any one set does${shown(witnesses, witness_count_text, witnesses_ranked)}`;
+export function witnesses({
+  witnesses,
+  witness_count_text,
+  witnesses_ranked,
+  prior_text,
+}: Explanation): Child {
+  const caption = `it holds if any one set does${shown(witnesses, witness_count_text, witnesses_ranked)}${priors(prior_text)}`;
   return witnesses.length > 0 && section("witnesses", "Why", caption, ...witnesses.map(witness));
 }
 
-export function cuts({ cuts, cut_count_text, cuts_ranked }: Explanation): Child {
-  const caption = `it fails if any one set holds${shown(cuts, cut_count_text, cuts_ranked)}`;
+export function cuts({ cuts, cut_count_text, cuts_ranked, prior_text }: Explanation): Child {
+  const caption = `it fails if any one set holds${shown(cuts, cut_count_text, cuts_ranked)}${priors(prior_text)}`;
   const rows = cuts.filter(({ facts }) => facts.length > 0).map((cut) => factSet("div", cut));
   return rows.length > 0 && section("cuts", "How it could fail", caption, ...rows);
 }
@@ -72,6 +77,10 @@ function shown(sets: FactSet[], total: string, isRanked: boolean): string {
   return `; ${isRanked ? "the likeliest " : ""}${sets.length} of ${total}`;
 }
 
+function priors(prior: string | null): string {
+  return prior === null ? "" : "; probabilities without the evidence";
+}
+
 function witness(set: FactSet): HTMLElement {
   if (!set.proof?.length) return factSet("div", set);
   return element("details", "", factSet("summary", set), steps(set.proof));
@@ -99,12 +108,22 @@ function factSet(
 }
 
 function chip(fact: Fact): HTMLElement {
-  return element("span", "chip", !fact.holds && element("span", "not", "not "), coin(fact));
+  const denial = (text: string): Child => !fact.holds && element("span", "not", text);
+  return fact.rule
+    ? element("span", "chip", coin(fact), denial(" does not fire"))
+    : element("span", "chip", denial("not "), coin(fact));
 }
 
 function coin(fact: Coin): HTMLElement {
   const bindings = fact.bindings && element("span", "muted", ` ${fact.bindings}`);
-  return element("span", "", sourceLink(fact.atom, fact), bindings);
+  return element(
+    "span",
+    "",
+    fact.rule && "rule for ",
+    sourceLink(fact.atom, fact),
+    fact.rule && lineOf(fact),
+    bindings,
+  );
 }
 
 function steps(tree: Step[]): HTMLElement {

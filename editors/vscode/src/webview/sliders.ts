@@ -1,5 +1,5 @@
 import type { Change, Explanation, Weight, WhatIf } from "../protocol";
-import { button, type Child, element, highlighting, section, sourceLink } from "./dom";
+import { button, type Child, element, highlighting, lineOf, section, sourceLink } from "./dom";
 import { send } from "./host";
 
 interface Row {
@@ -23,7 +23,12 @@ export class Sliders {
     { weights, probability_text }: Explanation,
     private readonly revision: number,
   ) {
-    this.rows = weights.map((weight) => this.createRow(weight));
+    this.rows = weights.map((weight) =>
+      this.createRow(
+        weight,
+        weights.some((other) => other !== weight && other.atom === weight.atom),
+      ),
+    );
     this.outcome = element(
       "div",
       "outcome",
@@ -51,7 +56,7 @@ export class Sliders {
     this.answer.classList.toggle("pending", isOutdated);
   }
 
-  private createRow(weight: Weight): Row {
+  private createRow(weight: Weight, hasNamesake: boolean): Row {
     const input = (type: string, step: string): HTMLInputElement =>
       Object.assign(element("input", ""), {
         type,
@@ -73,7 +78,7 @@ export class Sliders {
     const item = element(
       "li",
       "",
-      element("span", "", sourceLink(weight.atom, weight), shared),
+      element("span", "", sourceLink(weight.atom, weight), hasNamesake && lineOf(weight), shared),
       slider,
       field,
     );
