@@ -1,12 +1,11 @@
 //! Seeded comparisons with the enumeration of worlds.
 
-use std::cell::Cell;
-use std::time::Duration;
+mod scale;
 
 use super::part::Part;
 use super::*;
-use crate::budget::{Budget, Stop};
-use crate::logic::{Atom, Literal, Logic, Outcome};
+use crate::budget::Budget;
+use crate::logic::{Atom, Literal, Outcome};
 use crate::real::Probability;
 use crate::worlds::{self, World};
 
@@ -165,128 +164,4 @@ fn a_conflict_is_minimal_and_ends_at_the_first_impossible_observation() {
         longest = longest.max(clash.len());
     }
     assert!(longest >= 3);
-}
-
-fn coin(logic: &mut Logic) -> Literal {
-    let choice = logic.push_choice(1, false);
-    logic.outcomes(choice).next().unwrap().into()
-}
-
-fn ask(logic: Logic, atom: Atom) -> Problem {
-    Problem {
-        logic,
-        questions: vec![Question { literal: atom.into(), given: 0 }],
-        evidence: vec![],
-    }
-}
-
-/// Paths between all of `count` nodes. With `doubles`, a path may join two others.
-fn complete_graph(count: u32, doubles: bool) -> Problem {
-    let mut logic = Logic::default();
-    let edges: Vec<Literal> = (0..count * count).map(|_| coin(&mut logic)).collect();
-    let path = |from: u32, to: u32| Literal::from(Atom(from * count + to));
-    for (from, to) in (0..count * count).map(|pair| (pair / count, pair % count)) {
-        logic.push_rule([edges[(from * count + to) as usize]]);
-        for via in 0..count {
-            let last = if doubles { path(via, to) } else { edges[(via * count + to) as usize] };
-            logic.push_rule([path(from, via), last]);
-        }
-        logic.finish_atom();
-    }
-    ask(logic, Atom(count - 1))
-}
-
-#[test]
-fn a_dense_cycle_gives_one_circuit_every_time_and_one_answer_by_any_rules() {
-    let budget = Budget::untimed();
-    let linear = compile(&complete_graph(5, false), &budget).unwrap();
-    assert_eq!(linear, compile(&complete_graph(5, false), &budget).unwrap());
-    let doubled = compile(&complete_graph(4, true), &budget).unwrap();
-    let single = compile(&complete_graph(4, false), &budget).unwrap();
-    for compiled in [doubled, single] {
-        assert_eq!(compiled.answers(&[0.5; 16])[0].unwrap().to_f64(), 0.75);
-    }
-}
-
-#[test]
-fn hard_work_stops_at_either_limit_and_when_cancelled() {
-    for problem in [complete_graph(16, false), complete_graph(10, true)] {
-        let brief = Budget::new(Duration::from_millis(50), 1 << 30, &|| ());
-        assert_eq!(compile(&problem, &brief), Err(Stop::Time));
-        let small = Budget::new(Duration::from_secs(60), 1 << 16, &|| ());
-        assert_eq!(compile(&problem, &small), Err(Stop::Memory));
-        let checks = Cell::new(0);
-        let cancel = || {
-            if checks.replace(checks.get() + 1) == 40 {
-                std::panic::resume_unwind(Box::new("cancelled"));
-            }
-        };
-        let work = || compile(&problem, &Budget::new(Duration::MAX, 1 << 30, &cancel));
-        let payload = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_err();
-        assert_eq!(payload.downcast_ref(), Some(&"cancelled"));
-    }
-}
-
-#[test]
-fn a_deep_diagram_fits_a_small_stack() {
-    const COINS: usize = 20_000;
-    let mut logic = Logic::default();
-    let coins: Vec<Literal> = (0..COINS).map(|_| coin(&mut logic)).collect();
-    logic.push_rule(coins);
-    let all = logic.finish_atom();
-    logic.push_rule([!Literal::from(all)]);
-    let not_all = logic.finish_atom();
-    let problem = ask(logic, not_all);
-    let order: Vec<_> = problem.logic.choices().collect();
-    let work = move || {
-        let compile = |meter: &mut meter::Meter| worklist::compile(&problem, &order, meter);
-        meter::Meter::run(&Budget::untimed(), compile).unwrap().into_plain()
-    };
-    let thread = std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap();
-    assert_eq!(thread.join().unwrap().nodes().len(), COINS + 2);
-}
-
-#[test]
-fn a_long_chain_with_a_question_after_each_observation_has_a_small_circuit() {
-    const STEPS: u32 = 300;
-    let (mut logic, mut questions, mut evidence) = (Logic::default(), Vec::new(), Vec::new());
-    let mut before = Literal::FALSE;
-    for step in 0..STEPS {
-        let [starts, stays, detects, glitch] = [(); 4].map(|()| coin(&mut logic));
-        logic.push_rule([starts]);
-        logic.push_rule([before, stays]);
-        before = logic.finish_atom().into();
-        logic.push_rule([before, detects]);
-        logic.push_rule([glitch]);
-        evidence.push(Literal::from(logic.finish_atom()).negated_if(step % 3 > 0));
-        questions.push(Question { literal: before, given: evidence.len() });
-    }
-    let small = Budget::new(Duration::MAX, 400 * STEPS as usize, &|| ());
-    let compiled = compile(&Problem { logic, questions, evidence }, &small).unwrap();
-    let mut belief = 0.0;
-    for (step, answer) in compiled.answers(&[0.5; 4 * STEPS as usize]).into_iter().enumerate() {
-        let prior = 0.5 + 0.25 * belief;
-        let faulty = prior * if step % 3 == 0 { 0.75 } else { 0.25 };
-        belief = faulty / (faulty + (1.0 - prior) * 0.5);
-        assert!((answer.unwrap().to_f64() - belief).abs() < 1e-12, "step {step}");
-    }
-}
-
-#[test]
-fn questions_about_facts_are_one_group_and_an_edit_elsewhere_leaves_a_group_equal() {
-    let groups = |facts: u32| {
-        let mut logic = Logic::default();
-        for _ in 0..facts + 2 {
-            let coin = coin(&mut logic);
-            logic.push_rule([coin]);
-            logic.finish_atom();
-        }
-        logic.push_rule([Atom(facts).into(), Atom(facts + 1).into()]);
-        logic.finish_atom();
-        let ask = |atom: Atom| Question { literal: atom.into(), given: 0 };
-        split(&logic, &logic.atoms().map(ask).collect::<Vec<_>>(), &[])
-    };
-    let (few, many) = (groups(1), groups(100));
-    assert_eq!([few.len(), many.len()], [2, 2]);
-    assert_eq!(few[1].problem, many[1].problem);
 }

@@ -1,0 +1,212 @@
+//! Programs that are too large to enumerate.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use crate::budget::{Budget, Stop};
+use crate::compile::frontier::Sweep;
+use crate::compile::meter::{Halt, Meter};
+use crate::compile::order::{Planner, RECIPES};
+use crate::compile::part::Part;
+use crate::compile::simplify::simplify;
+use crate::compile::steps::Steps;
+use crate::compile::{Problem, Question, compile, split, substitution, worklist};
+use crate::logic::{Atom, Literal, Logic, Outcome};
+use crate::real::Probability;
+
+/// Blocks of atoms with linear cycles inside, guarded by earlier blocks. Some bodies are long.
+fn layered_problem(rng: &mut fastrand::Rng) -> Problem {
+    let mut logic = Logic::default();
+    let (count, block) = (rng.u32(8..48), rng.u32(1..12));
+    for head in 0..count {
+        let start = head - head % block;
+        for _ in 0..rng.usize(1..=3) {
+            let mut body = Vec::new();
+            if rng.u8(..4) > 0 {
+                body.push(Atom(rng.u32(start.saturating_sub(2)..count.min(start + block))).into());
+            }
+            let is_long = rng.u8(..25) == 0;
+            for _ in 0..if is_long { 4 } else { usize::from(rng.u8(..3) == 0) }.min(start as usize)
+            {
+                let guard = Atom(rng.u32(start.saturating_sub(8)..start));
+                body.push(Literal::from(guard).negated_if(rng.bool()));
+            }
+            for _ in 0..if is_long { rng.usize(3..10) } else { 1 } {
+                if logic.outcome_count() == 0 || rng.u8(..5) > 0 {
+                    let outcomes = [1, 1, 1, 3][rng.usize(..4)];
+                    logic.push_choice(outcomes, outcomes > 1 && rng.bool());
+                }
+                let outcomes = logic.outcome_count() as u32;
+                body.push(Outcome(rng.u32(outcomes.saturating_sub(2)..outcomes)).into());
+            }
+            logic.push_rule(body);
+        }
+        logic.finish_atom();
+    }
+    let literal =
+        |rng: &mut fastrand::Rng| Literal::from(Atom(rng.u32(..count))).negated_if(rng.bool());
+    let evidence: Vec<_> = (0..rng.usize(..4)).map(|_| literal(rng)).collect();
+    let questions = (0..rng.usize(1..8))
+        .map(|_| Question { literal: literal(rng), given: rng.usize(..=evidence.len()) })
+        .collect();
+    Problem { logic, questions, evidence }
+}
+
+#[test]
+fn the_sweep_agrees_with_substitution() {
+    const SEEDS: u64 = 150;
+    let (budget, mut compared) = (&Budget::untimed(), 0);
+    for seed in 0..SEEDS {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let problem = &simplify(&layered_problem(rng), budget).unwrap().trimmed().problem;
+        let probabilities: Vec<f64> =
+            (0..problem.logic.outcome_count()).map(|_| 0.05 + 0.25 * rng.f64()).collect();
+        let (steps, is_plain) = (Steps::of(problem), problem.is_plain());
+        let planner = Planner::new(&steps);
+        let meter = || Meter { budget, steps_left: 100_000, memory: budget.memory() };
+        let atoms = steps.atoms_in(&planner.recipe(0, budget).unwrap().steps, &problem.logic);
+        let order = planner.recipe(seed as usize % RECIPES, budget).unwrap();
+        assert!(steps.is_linear);
+        let Some(mut sweep) = Sweep::new(&problem.logic, &steps, order, is_plain) else { continue };
+        let circuits = sweep.advance(&mut meter()).and_then(|swept| {
+            Ok([swept, substitution::compile(problem, &atoms, is_plain, &mut meter())?])
+        });
+        if circuits == Err(Halt::Steps) {
+            continue;
+        }
+        let [swept, substituted] =
+            circuits.unwrap().map(|it| Part::new(problem, it).odds(&probabilities));
+        let sides = |odds: Vec<Probability>| {
+            odds.into_iter().flat_map(|it| [it.holds.to_f64(), it.fails.to_f64()])
+        };
+        for (first, second) in sides(swept).zip(sides(substituted)) {
+            assert!((first - second).abs() <= 1e-12 * first, "seed {seed}: {first}, {second}");
+        }
+        compared += 1;
+    }
+    assert!(compared > SEEDS * 3 / 4, "{compared}");
+}
+
+fn coin(logic: &mut Logic) -> Literal {
+    let choice = logic.push_choice(1, false);
+    logic.outcomes(choice).next().unwrap().into()
+}
+
+fn ask(logic: Logic, atom: Atom) -> Problem {
+    Problem {
+        logic,
+        questions: vec![Question { literal: atom.into(), given: 0 }],
+        evidence: vec![],
+    }
+}
+
+/// Paths between all of `count` nodes. With `doubles`, a path may join two others.
+fn complete_graph(count: u32, doubles: bool) -> Problem {
+    let mut logic = Logic::default();
+    let edges: Vec<Literal> = (0..count * count).map(|_| coin(&mut logic)).collect();
+    let path = |from: u32, to: u32| Literal::from(Atom(from * count + to));
+    for (from, to) in (0..count * count).map(|pair| (pair / count, pair % count)) {
+        logic.push_rule([edges[(from * count + to) as usize]]);
+        for via in 0..count {
+            let last = if doubles { path(via, to) } else { edges[(via * count + to) as usize] };
+            logic.push_rule([path(from, via), last]);
+        }
+        logic.finish_atom();
+    }
+    ask(logic, Atom(count - 1))
+}
+
+#[test]
+fn a_dense_cycle_gives_one_circuit_every_time_and_one_answer_by_any_rules() {
+    let budget = Budget::untimed();
+    let linear = compile(&complete_graph(5, false), &budget).unwrap();
+    assert_eq!(linear, compile(&complete_graph(5, false), &budget).unwrap());
+    let doubled = compile(&complete_graph(4, true), &budget).unwrap();
+    let single = compile(&complete_graph(4, false), &budget).unwrap();
+    for compiled in [doubled, single] {
+        assert_eq!(compiled.answers(&[0.5; 16])[0].unwrap().to_f64(), 0.75);
+    }
+}
+
+#[test]
+fn hard_work_stops_at_either_limit_and_when_cancelled() {
+    for problem in [complete_graph(16, false), complete_graph(10, true)] {
+        let brief = Budget::new(Duration::from_millis(50), 1 << 30, &|| ());
+        assert_eq!(compile(&problem, &brief), Err(Stop::Time));
+        let small = Budget::new(Duration::from_secs(60), 1 << 16, &|| ());
+        assert_eq!(compile(&problem, &small), Err(Stop::Memory));
+        let checks = Cell::new(0);
+        let cancel = || {
+            if checks.replace(checks.get() + 1) == 40 {
+                std::panic::resume_unwind(Box::new("cancelled"));
+            }
+        };
+        let work = || compile(&problem, &Budget::new(Duration::MAX, 1 << 30, &cancel));
+        let payload = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_err();
+        assert_eq!(payload.downcast_ref(), Some(&"cancelled"));
+    }
+}
+
+#[test]
+fn a_deep_diagram_fits_a_small_stack() {
+    const COINS: usize = 20_000;
+    let mut logic = Logic::default();
+    let coins: Vec<Literal> = (0..COINS).map(|_| coin(&mut logic)).collect();
+    logic.push_rule(coins);
+    let all = logic.finish_atom();
+    logic.push_rule([!Literal::from(all)]);
+    let not_all = logic.finish_atom();
+    let problem = ask(logic, not_all);
+    let order: Vec<_> = problem.logic.choices().collect();
+    let work = move || {
+        let compile = |meter: &mut Meter| worklist::compile(&problem, &order, meter);
+        Meter::run(&Budget::untimed(), compile).unwrap().into_plain()
+    };
+    let thread = std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap();
+    assert_eq!(thread.join().unwrap().nodes().len(), COINS + 2);
+}
+
+#[test]
+fn a_long_chain_with_a_question_after_each_observation_has_a_small_circuit() {
+    const STEPS: u32 = 300;
+    let (mut logic, mut questions, mut evidence) = (Logic::default(), Vec::new(), Vec::new());
+    let mut before = Literal::FALSE;
+    for step in 0..STEPS {
+        let [starts, stays, detects, glitch] = [(); 4].map(|()| coin(&mut logic));
+        logic.push_rule([starts]);
+        logic.push_rule([before, stays]);
+        before = logic.finish_atom().into();
+        logic.push_rule([before, detects]);
+        logic.push_rule([glitch]);
+        evidence.push(Literal::from(logic.finish_atom()).negated_if(step % 3 > 0));
+        questions.push(Question { literal: before, given: evidence.len() });
+    }
+    let small = Budget::new(Duration::MAX, 400 * STEPS as usize, &|| ());
+    let compiled = compile(&Problem { logic, questions, evidence }, &small).unwrap();
+    let mut belief = 0.0;
+    for (step, answer) in compiled.answers(&[0.5; 4 * STEPS as usize]).into_iter().enumerate() {
+        let prior = 0.5 + 0.25 * belief;
+        let faulty = prior * if step % 3 == 0 { 0.75 } else { 0.25 };
+        belief = faulty / (faulty + (1.0 - prior) * 0.5);
+        assert!((answer.unwrap().to_f64() - belief).abs() < 1e-12, "step {step}");
+    }
+}
+
+#[test]
+fn questions_about_facts_are_one_group_and_an_edit_elsewhere_leaves_a_group_equal() {
+    let groups = |facts: u32| {
+        let mut logic = Logic::default();
+        for _ in 0..facts + 2 {
+            let coin = coin(&mut logic);
+            logic.push_rule([coin]);
+            logic.finish_atom();
+        }
+        logic.push_rule([Atom(facts).into(), Atom(facts + 1).into()]);
+        logic.finish_atom();
+        let ask = |atom: Atom| Question { literal: atom.into(), given: 0 };
+        split(&logic, &logic.atoms().map(ask).collect::<Vec<_>>(), &[])
+    };
+    let (few, many) = (groups(1), groups(100));
+    assert_eq!([few.len(), many.len()], [2, 2]);
+    assert_eq!(few[1].problem, many[1].problem);
+}
