@@ -3,7 +3,7 @@
 use problens::source::{self, Database, Dialect};
 use problens_engine::budget::Budget;
 use problens_engine::ground::{
-    self, Detail, FaultKind, Goals, Grounding, Index, Limit, Notation, Request,
+    self, Detail, FaultKind, Goals, Grounding, Index, Instance, Limit, Notation, Request,
 };
 use problens_engine::logic::Literal;
 
@@ -57,6 +57,19 @@ fn a_long_list_costs_linear_work() {
 }
 
 #[test]
+fn a_walk_down_a_long_list_copies_no_answers() {
+    let items = repeated(20_000, |it| it.to_string(), ",");
+    let program = format!(
+        "in(X, [X|_]). in(X, [_|Rest]) :- in(X, Rest). 0.5::p(_).
+         q(X) :- in(X, [{items}]), X mod 9999 =:= 1, p(X). query(q(_))."
+    );
+    let grounding = simplified(&program);
+    let name = |it: &Instance| grounding.display(it.term, Notation::Prolog).to_string();
+    let names: Vec<_> = grounding.queries[0].instances.iter().map(name).collect();
+    assert_eq!(names, ["q(1)", "q(10000)", "q(19999)"]);
+}
+
+#[test]
 fn a_long_body_costs_linear_work() {
     let goals = repeated(20_000, |it| format!("next(X{it}, X{})", it + 1), ", ");
     let program = format!("next(X, Y) :- Y is X + 1. q(X20000) :- X0 = 0, {goals}. query(q(_)).");
@@ -106,6 +119,28 @@ fn a_closure_is_linear_however_it_is_written() {
             assert!(rules <= 101, "{rules} rules for {query} by {recursion}");
         }
     }
+}
+
+#[test]
+fn each_answer_of_a_whole_closure_depends_on_one_start() {
+    let edges = repeated(
+        12,
+        |it| format!("0.9::edge({it}, {}). 0.9::edge({it}, {}).", it + 1, it + 2),
+        " ",
+    );
+    let rules =
+        "path(X, Y) :- edge(X, Y). path(X, Z) :- path(X, Y), edge(Y, Z). query(path(_, _)).";
+    let grounding = simplified(&format!("{edges} {rules}"));
+    let start = |atom| {
+        let text = grounding.display(grounding.atom_term(atom)?, Notation::Prolog).to_string();
+        Some(text.strip_prefix("path(")?.split_once(',')?.0.to_owned())
+    };
+    let logic = &grounding.logic;
+    let uses =
+        logic.atoms().flat_map(|head| logic.bodies(head).iter().map(move |it| (head, it.atom())));
+    let starts: Vec<_> =
+        uses.filter_map(|(head, used)| Some((start(head)?, start(used?)?))).collect();
+    assert!(!starts.is_empty() && starts.iter().all(|(head, used)| head == used), "{starts:?}");
 }
 
 #[test]

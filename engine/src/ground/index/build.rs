@@ -67,6 +67,7 @@ impl Index {
         }
         let mut index = builder.index;
         index.classify_predicates();
+        index.find_descents();
         index.rewrite_closures();
         index.find_runs();
         index.terms = index.terms.into_shared();

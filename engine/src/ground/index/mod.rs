@@ -4,6 +4,7 @@ mod body;
 mod build;
 mod closure;
 mod code;
+mod descent;
 mod lookup;
 mod prelude;
 mod purity;
@@ -66,6 +67,8 @@ pub(super) struct Predicate {
     /// Predicates that call each other share this number.
     pub(super) component: u32,
     pub(super) closure: Option<closure::Closure>,
+    /// The argument that its one recursive rule does nothing but walk down.
+    pub(super) descent: Option<usize>,
     lookups: lookup::Lookups,
 }
 
@@ -144,6 +147,7 @@ impl Index {
             is_unstratified: false,
             component: 0,
             closure: None,
+            descent: None,
             lookups: lookup::Lookups::default(),
         });
         PredicateId(self.predicates.len() as u32 - 1)

@@ -12,7 +12,32 @@ use crate::ground::terms::TermId;
 use crate::logic::{Atom, Literal};
 use crate::program::Site;
 
+/// From this many symbols on, a walk down a term has no table for each step.
+const LONG_TERM: u32 = 128;
+
 impl<'a> Machine<'a> {
+    /// Leaves a point that solves `goal` in place, if it is a step down a long term. With a
+    /// table for each step, every answer would be copied once for each item before it.
+    #[inline]
+    pub(super) fn descends(&mut self, id: PredicateId, goal: Value) -> bool {
+        let predicate = self.index.predicate(id);
+        let Some(position) = predicate.descent else { return false };
+        let rest = self.bindings.resolve(goal.part(self.terms.arguments(goal.term)[position])).term;
+        let table = &self.tables[self.frame.table];
+        let descends = table.predicate == id
+            && !table.call.is_ground()
+            && self.terms.arguments(table.call)[position].is_ground()
+            && self.detail == Detail::Simplified
+            && self.terms.size(rest) >= LONG_TERM;
+        if descends {
+            self.push_point(Rest::Descent {
+                goal,
+                candidates: self.index.candidates(predicate, &[]),
+            });
+        }
+        descends
+    }
+
     /// Goes on for each answer of `goal`.
     #[inline]
     pub(super) fn call(&mut self, id: PredicateId, goal: Value) -> Flow {

@@ -112,6 +112,11 @@ struct Point<'a> {
 enum Rest<'a> {
     /// The clauses that may answer the frame's table.
     Clauses(Candidates<'a>),
+    /// The clauses for a last goal that has no table, whose proofs answer the frame's table.
+    Descent {
+        goal: Value,
+        candidates: Candidates<'a>,
+    },
     /// The table's clauses are done: feed its recursive calls, then complete it.
     Completion,
     /// The table that `goal` opened has done all it can for now.

@@ -10,6 +10,8 @@ use crate::ground::terms::TermId;
 const SOME_BOUND: f32 = 4.0;
 const SOME_BOUND_AND_RECURSIVE: f32 = 16.0;
 const NONE_BOUND: f32 = 1e9;
+/// Even a short scan waits for a goal with a bound argument, so a closure keeps its direction.
+const SCAN: f32 = DEFERENCE * SOME_BOUND_AND_RECURSIVE;
 /// Another goal goes before the next one written only if it looks this many times cheaper.
 const DEFERENCE: f32 = 2.0;
 
@@ -92,13 +94,15 @@ impl Machine<'_> {
             arguments.iter().zip(0..32).map(|(&it, bit)| u32::from(is_bound(it)) << bit).sum();
         let is_recursive = callee.component
             == self.index.predicate(self.tables[self.frame.table].predicate).component;
+        let is_left_recursive = is_recursive && position == self.position;
         match (is_bound(step.goal), callee.is_relation()) {
             (true, true) => 0.1,
+            (false, true) if mask == 0 => SCAN + self.index.fanout(callee, mask),
             (false, true) => self.index.fanout(callee, mask),
             (true, false) => 1.0,
-            _ if mask == 0 => NONE_BOUND,
+            _ if mask == 0 && !(is_left_recursive && bound.is_empty()) => NONE_BOUND,
             // Left recursion keeps to one table however far it goes.
-            _ if is_recursive && position == self.position => 1.0,
+            _ if is_left_recursive => 1.0,
             _ if is_recursive => SOME_BOUND_AND_RECURSIVE,
             _ => SOME_BOUND,
         }

@@ -22,6 +22,7 @@ impl<'a> Machine<'a> {
             return self.go_to(plan);
         }
         match operation {
+            Operation::Call(predicate) if self.descends(predicate, goal) => Ok(false),
             Operation::Call(predicate) => self.call(predicate, goal),
             Operation::CallTerm => self.call_term(goal),
             Operation::Undefined => self.call_undefined(goal),
@@ -46,13 +47,18 @@ impl<'a> Machine<'a> {
         let Some(point) = self.points.last_mut() else { return Ok(false) };
         match &mut point.rest {
             Rest::Clauses(candidates) => match candidates.next() {
-                Some(clause) => return self.enter(clause),
+                Some(clause) => return self.enter(clause, self.frame_call()),
                 None => {
                     point.rest = Rest::Completion;
                     return self.resume_or_complete();
                 }
             },
             Rest::Completion => return self.resume_or_complete(),
+            &mut Rest::Descent { goal, ref mut candidates } => {
+                if let Some(clause) = candidates.next() {
+                    return self.enter(clause, goal);
+                }
+            }
             &mut Rest::Facts { goal, ref mut candidates } => {
                 if let Some(fact) = candidates.next() {
                     return self.match_fact(goal, fact);
@@ -91,16 +97,16 @@ impl<'a> Machine<'a> {
         Ok(false)
     }
 
-    /// Starts on a clause for the frame's call.
+    /// Starts on a clause for `goal`, whose proof answers the frame's call.
     #[inline]
-    fn enter(&mut self, id: ClauseId) -> Flow {
+    fn enter(&mut self, id: ClauseId, goal: Value) -> Flow {
         let clause = self.index.clause(id);
         let variables = match clause.body {
             Body::Fact { .. } => 0,
             Body::Rule { rule, .. } => self.index.rules[rule as usize].variables,
         };
         self.frame.base = self.bindings.allocate(variables);
-        if !self.unify(self.frame_call(), self.local(clause.head))? {
+        if !self.unify(goal, self.local(clause.head))? {
             return Ok(false);
         }
         self.frame.clause = Some(id);

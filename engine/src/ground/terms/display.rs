@@ -82,8 +82,8 @@ impl<'a> Printed<'a> {
                 pending.extend([Piece::Tail(tail), Piece::Term(item, ARGUMENT)]);
                 out.write_char('[')
             }
-            View::Compound(_, arguments) => {
-                let name = self.terms.name(term).unwrap_or_default();
+            View::Compound(name, arguments) => {
+                let name = self.terms.name(name).unwrap_or_default();
                 let Some(own) = self.push_operation(name, arguments, priority, pending) else {
                     return self.write_application(name, arguments, pending, out);
                 };
@@ -100,13 +100,20 @@ impl<'a> Printed<'a> {
         out: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
         let is_datalog = self.notation == Notation::Datalog;
-        let mut after = ")";
-        for &argument in arguments.iter().rev() {
-            pending.extend([Piece::Text(after), Piece::Term(argument, ARGUMENT)]);
-            after = if is_datalog { ", " } else { "," };
-        }
+        let separator = if is_datalog { ", " } else { "," };
         if is_datalog { out.write_str(name) } else { write_atom(name, out) }?;
-        out.write_char('(')
+        // Most atoms have only constants, which are written at once.
+        let constants = arguments.iter().take_while(|&&it| self.terms.size(it) == 1).count();
+        let before = |position| if position == 0 { "(" } else { separator };
+        for (position, &argument) in arguments[..constants].iter().enumerate() {
+            out.write_str(before(position))?;
+            self.write_term(argument, ARGUMENT, pending, out)?;
+        }
+        pending.push(Piece::Text(")"));
+        for (position, &argument) in arguments.iter().enumerate().skip(constants).rev() {
+            pending.extend([Piece::Term(argument, ARGUMENT), Piece::Text(before(position))]);
+        }
+        Ok(())
     }
 
     /// If `name` is an operator, queues all but any opening parenthesis and gives its priority.
@@ -196,7 +203,8 @@ fn infix(name: &str) -> Option<(u16, u16, u16)> {
 
 fn write_atom(name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
     let is_word = name.starts_with(char::is_lowercase)
-        && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        && (name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            || name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
     let is_symbol = || !name.is_empty() && name.chars().all(|sign| SYMBOLS.contains(sign));
     if is_word || matches!(name, "[]" | "!") || is_symbol() {
         out.write_str(name)

@@ -159,7 +159,13 @@ impl Terms {
         let is_same = |store: &Store, entry: &Entry| {
             entry.name == name && store.arguments(entry).iter().eq(arguments)
         };
-        if let Some(term) = self.find(hash, is_same) {
+        // A term with a part of this grounding's own cannot be among the shared ones.
+        let is_own = |it: &TermId| it.is_stored() && it.position() >= self.own.start();
+        let shared = || self.shared.find(hash, is_same);
+        let found = self.own.find(hash, is_same);
+        if let Some(term) =
+            found.or_else(|| if arguments.iter().any(is_own) { None } else { shared() })
+        {
             return term;
         }
         let (mut size, mut variables) = (1u32, 0);
@@ -174,6 +180,7 @@ impl Terms {
         items.iter().rfold(tail, |rest, &item| self.compound(TermId::CONS, &[item, rest]))
     }
 
+    #[inline]
     pub(super) fn view(&self, term: TermId) -> View<'_> {
         if let Some(number) = term.as_variable() {
             return View::Variable(number);
@@ -210,6 +217,7 @@ impl Terms {
     }
 
     /// The name of an atom or a compound.
+    #[inline]
     pub(super) fn name(&self, term: TermId) -> Option<&str> {
         match self.view(self.parts(term).0) {
             View::Atom(text) => Some(text),
