@@ -43,6 +43,14 @@ fn an_interim_hint_does_not_look_exact_and_an_edit_ends_the_work() {
 }
 
 #[test]
+fn work_starts_again_after_a_change_to_the_same_text() {
+    let mut editor = patient_editor();
+    hints_now(&mut editor, "hard.pl");
+    editor.open("hard.pl", &hard_program());
+    assert_eq!(hints_now(&mut editor, "hard.pl").len(), 1);
+}
+
+#[test]
 fn hard_files_starve_neither_another_file_nor_static_diagnostics() {
     let mut editor = patient_editor();
     editor.open("easy.pl", "0.5::a.\nquery(a).\n");

@@ -11,7 +11,7 @@ use super::positions::{Encoding, Positions};
 use super::uri;
 use crate::inference;
 use crate::settings::Limits;
-use crate::source::{Database, Dialect, File};
+use crate::source::{self, Database, Dialect, File};
 
 /// A clone reads the database as it is now, and holds up edits until it is dropped.
 #[derive(Clone)]
@@ -75,9 +75,11 @@ impl Documents {
         Some(file)
     }
 
-    /// Empties a program that is about to be closed.
-    pub(super) fn forget_inference(&mut self, file: File, limits: Limits) {
+    /// Empties a program that is about to be closed, which frees what was computed from it.
+    pub(super) fn forget_results(&mut self, file: File, limits: Limits) {
+        let chunks = source::chunks(&self.db, file).to_vec();
         self.replace(file, file.dialect(&self.db), String::new());
+        chunks.into_iter().for_each(|(_, emptied)| _ = source::lowered(&self.db, emptied));
         inference::forget(&self.db, file, limits);
     }
 

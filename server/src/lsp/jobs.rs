@@ -53,6 +53,8 @@ impl Jobs {
         events: &Events,
         snapshot: impl Fn() -> Snapshot,
     ) {
+        // An edit that changes nothing writes nothing, and so has cancelled nothing.
+        self.running.iter().filter(|job| job.root(roots).is_none()).for_each(Job::cancel);
         for kind in [Kind::Inference, Kind::Check] {
             while self.of(kind).count() < PLACES
                 && let Some((file, root)) = self.next(kind, roots)

@@ -143,7 +143,7 @@ impl Owner {
 
     fn close(&mut self, uri: &Uri) {
         if let Some(file) = self.documents.program(uri) {
-            self.documents.forget_inference(file, self.settings.limits());
+            self.documents.forget_results(file, self.settings.limits());
         }
         let closed = self.documents.close(uri);
         self.document_changed(uri, closed);
