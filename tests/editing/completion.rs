@@ -42,6 +42,7 @@ fn only_the_name_is_inserted_before_a_bracket_or_without_snippets() {
 fn a_new_statement_offers_keywords_and_what_is_still_undefined() {
     let labels = labels(problog(&format!("{GRAPH}q :- exit(a), e =.. L.\ne‸")));
     assert_eq!(labels, ["query", "evidence", "edge/2", "exit/1"]);
+    assert_eq!(accepted(problog("evi‸")), "evidence(${1:Goal}, ${2:true}).");
 }
 
 #[test]

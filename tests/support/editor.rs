@@ -300,7 +300,7 @@ impl Editor {
             }
             if let Some(id) = message.get("id").filter(|id| !id.is_null()) {
                 let pulls = message["method"] == "workspace/configuration";
-                self.send(json!({"id": id, "result": pulls.then(|| [&self.configuration])}));
+                self.send(json!({"id": id, "result": pulls.then_some([&self.configuration])}));
             }
             self.received.push(message);
         }

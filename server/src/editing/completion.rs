@@ -101,17 +101,17 @@ impl Completer<'_, '_> {
             return Vec::new();
         }
         let forms = [
-            ("query", "query(Goal).", vec![6..10], "Asks for a probability"),
-            ("evidence", "evidence(Goal, true).", vec![9..13, 15..19], "Observes an atom"),
+            ("query", &["Goal"][..], "Asks for a probability"),
+            ("evidence", &["Goal", "true"], "Observes an atom"),
         ];
-        let typed = forms.into_iter().filter(|form| matches(self.typed, form.0));
-        let completion = |(name, text, placeholders, detail): (_, &str, _, &str)| Completion {
-            text: text.to_owned(),
-            placeholders,
-            detail: detail.to_owned(),
-            ..Completion::word(CompletionKind::Keyword, name)
+        let completion = |(name, arguments, detail): (&str, &[&str], &str)| {
+            let text = format!("{name}({}).", arguments.join(", "));
+            let place = |word: &&str| text.find(word).map(|start| start..start + word.len());
+            let placeholders = arguments.iter().filter_map(place).collect();
+            let word = Completion::word(CompletionKind::Keyword, name);
+            Completion { text, placeholders, detail: detail.to_owned(), ..word }
         };
-        typed.map(completion).collect()
+        forms.into_iter().filter(|form| matches(self.typed, form.0)).map(completion).collect()
     }
 
     /// The user's predicates, then those of libraries, then builtins.

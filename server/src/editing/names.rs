@@ -105,9 +105,7 @@ pub(super) fn builtins(dialect: Dialect) -> impl Iterator<Item = &'static Builti
 
 /// The mention that the cursor is in, or else the one that it is just after.
 pub(super) fn mention_at(statement: Statement<'_>, offset: TextSize) -> Option<Mention<'_>> {
-    let touched =
-        mentions(statement).into_iter().filter(|it| it.range().contains_inclusive(offset));
-    touched.last()
+    mentions(statement).into_iter().rfind(|it| it.range().contains_inclusive(offset))
 }
 
 /// Every mention in a statement, in the order written.

@@ -110,7 +110,9 @@ impl Backend {
     }
 
     fn send(&self, event: Event) {
-        self.session.get().map(|session| session.events.send(event));
+        if let Some(session) = self.session.get() {
+            session.events.send(event).ok();
+        }
     }
 
     fn supports(&self, feature: impl Fn(&Support) -> bool) -> bool {

@@ -139,7 +139,8 @@ impl Documents {
     }
 
     fn replace(&mut self, file: File, dialect: Dialect, text: String) {
-        self.db.open(file.path(&self.db).to_owned(), dialect, text);
+        let path = file.path(&self.db).to_owned();
+        self.db.open(path, dialect, text);
     }
 
     /// A file that is open twice, through a link, has two texts and so needs two paths.

@@ -21,7 +21,7 @@ pub(crate) fn completion(
         let items = found.items.into_iter().enumerate();
         let items =
             items.map(|(rank, it)| item(it, rank, range, snapshot.support.snippets)).collect();
-        CompletionList { is_incomplete: !found.is_complete, items, ..Default::default() }.into()
+        CompletionList { is_incomplete: !found.is_complete, items }.into()
     }))
 }
 
