@@ -72,7 +72,7 @@ impl<'a> Printed<'a> {
             View::Integer(value) => write!(out, "{value}"),
             View::BigInteger(value) => write!(out, "{value}"),
             View::Float(value) => write_float(value, out),
-            View::String(text) => ["\"", text, "\""].iter().try_for_each(|it| out.write_str(it)),
+            View::String(text) => write_quoted(text, '"', out),
             View::Atom(name) if self.notation == Notation::Datalog => write!(out, "{name}()"),
             View::Atom(name) => write_atom(name, out),
             View::Compound(TermId::NAMED, &[name]) => {
@@ -209,8 +209,23 @@ fn write_atom(name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
     if is_word || matches!(name, "[]" | "!") || is_symbol() {
         out.write_str(name)
     } else {
-        write!(out, "'{name}'")
+        write_quoted(name, '\'', out)
     }
+}
+
+/// A program's text keeps its escapes as written, but a CSV's may have bare quotes and line breaks.
+fn write_quoted(text: &str, quote: char, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    out.write_char(quote)?;
+    let (mut written, mut is_escaped) = (0, false);
+    for (position, letter) in text.char_indices() {
+        if letter.is_control() || letter == quote && !is_escaped {
+            write!(out, "{}{}", &text[written..position], letter.escape_default())?;
+            written = position + letter.len_utf8();
+        }
+        is_escaped = letter == '\\' && !is_escaped;
+    }
+    out.write_str(&text[written..])?;
+    out.write_char(quote)
 }
 
 /// The shortest digits that read back the same, with an exponent as ProbLog writes it.
@@ -222,5 +237,19 @@ fn write_float(value: f64, out: &mut fmt::Formatter<'_>) -> fmt::Result {
             Some(size) => write!(out, "{digits}e-{size:0>2}"),
             None => write!(out, "{digits}e+{exponent}"),
         },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_text_stays_on_one_line_and_inside_its_quotes() {
+        let mut terms = Terms::new();
+        let texts = ["O'Hara", r"it\'s", "two\nlines", "\u{1b}[0m"];
+        let atoms = texts.map(|text| terms.atom(text));
+        let printed = atoms.map(|atom| terms.display(atom, Notation::Prolog).to_string());
+        assert_eq!(printed, [r"'O\'Hara'", r"'it\'s'", r"'two\nlines'", r"'\u{1b}[0m'"]);
     }
 }
