@@ -61,12 +61,14 @@ enum Rival {
 
 impl Rival {
     /// All of them, the likeliest to win first.
-    fn ranked(logic: &Logic) -> Vec<Self> {
+    fn ranked(logic: &Logic, steps: &Steps) -> Vec<Self> {
         let mentions: usize = logic.atoms().map(|atom| logic.bodies(atom).len()).sum();
         let is_tree = 8 * mentions <= 9 * (logic.atom_count() + logic.outcome_count());
+        // Substitution pays for atoms as well as for coins.
+        let is_tangled = !steps.is_linear && logic.outcome_count() <= logic.atom_count();
         if logic.outcome_count() <= enumeration::MOST_OUTCOMES {
             vec![Self::Enumeration, Self::Worklist, Self::Substitution, Self::Apart]
-        } else if logic.outcome_count() <= FEW_COINS {
+        } else if logic.outcome_count() <= FEW_COINS || is_tangled {
             vec![Self::Worklist, Self::Substitution, Self::Apart, Self::SubstitutionDepthFirst]
         } else if is_tree {
             vec![Self::SubstitutionDepthFirst, Self::Apart, Self::Substitution, Self::Worklist]
@@ -104,7 +106,7 @@ impl<'a> Race<'a> {
     ) -> Result<Self, Halt> {
         let search = Search::new(&problem.logic, steps, is_plain, meter)?;
         let apart = if is_plain { Apart::default() } else { Apart::new(problem) };
-        let mut rivals = Rival::ranked(&problem.logic);
+        let mut rivals = Rival::ranked(&problem.logic, steps);
         rivals.retain(|rival| *rival != Rival::Apart || apart.batches.len() > 1);
         let (sweep, best_share, rounds_alone) = (None, 0.0, 0);
         Ok(Self {
@@ -130,6 +132,9 @@ impl<'a> Race<'a> {
             if let Some(circuit) = self.advance_sweep(steps, meter)? {
                 return Ok(Finish::Together(circuit));
             }
+            if self.sweep.is_none() {
+                round = round.max(4 * SHORTEST_RIVAL_TURN);
+            }
             if let Some(steps) = self.rival_turn(round)
                 && let Some(finish) = self.run_rivals(steps, meter)?
             {
@@ -154,7 +159,8 @@ impl<'a> Race<'a> {
     fn plan(&mut self, round: usize, meter: &mut Meter) -> Result<(), Halt> {
         let effort = match self.sweep {
             Some(_) => (2 * round).min((self.steps_ahead() / 3.0) as usize),
-            None => round,
+            None if self.steps.is_linear => round,
+            None => round / 4,
         };
         self.best_share *= self.search.improve(effort, meter)?;
         if self.best_share < 0.85 * self.sweep.as_ref().map_or(1.0, |it| 1.0 - it.progress()) {
@@ -179,7 +185,7 @@ impl<'a> Race<'a> {
     /// The steps that a rival gets in this round, if any.
     fn rival_turn(&mut self, round: usize) -> Option<usize> {
         if self.sweep.is_none() {
-            return Some(32 * SHORTEST_RIVAL_TURN + 4 * round);
+            return Some(4 * round);
         }
         if self.rivals.first() == Some(&Rival::SubstitutionDepthFirst) {
             return Some(4 * round).filter(|steps| *steps >= SHORTEST_RIVAL_TURN);
