@@ -7,7 +7,6 @@ use problens_engine::budget::Budget;
 use problens_engine::compile::{Circuit, Problem, Question};
 use problens_engine::ground::{Fault, FaultKind, Goals, GroundQuery, Grounding, Limit, Request};
 use problens_engine::logic::{Literal, Logic, Outcome};
-
 use problens_engine::real::Probability;
 
 use super::findings::Findings;

@@ -179,11 +179,15 @@ impl<'a> Scheduler<'a> {
             let result =
                 work.compile(&budget.at_most(if has_company { turn } else { Duration::MAX }));
             self.has_news.fetch_or(result.is_ok(), Relaxed);
-            if result == Err(Stop::Time) && budget.check().is_ok() {
-                lock(&self.queue).push_back((work, turn.saturating_mul(4)));
-            } else {
-                self.open.fetch_sub(1, Relaxed);
+            match result {
+                Ok(()) => {}
+                Err(Stop::Time) if budget.check().is_ok() => {
+                    lock(&self.queue).push_back((work, turn.saturating_mul(4)));
+                    continue;
+                }
+                Err(stop) => work.give_up(stop),
             }
+            self.open.fetch_sub(1, Relaxed);
         }
         Ending::Done
     }

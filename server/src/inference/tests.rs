@@ -1,7 +1,13 @@
 //! What each kind of edit makes salsa and the compiler do again.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use problens_engine::budget::Stop;
+use problens_engine::compile::Problem;
+use problens_engine::logic::Logic;
+
+use super::work::{Numbers, Work};
 use super::{Value, analyze};
 use crate::settings::Settings;
 use crate::source::{Database, Dialect, File};
@@ -55,13 +61,13 @@ impl Session {
     }
 
     /// The latest count of each part. A count that is not redone stays the same allocation.
-    fn counts(&self) -> Vec<Arc<super::work::Numbers>> {
+    fn counts(&self) -> Vec<Arc<Numbers>> {
         let analysis = analyze(&self.db, self.root, Settings::default().limits(), None);
         let parts = analysis.plan.parts.iter();
         parts.map(|it| it.work.numbers(&it.select(analysis.probabilities())).unwrap()).collect()
     }
 
-    fn recounted(&self, before: &[Arc<super::work::Numbers>]) -> usize {
+    fn recounted(&self, before: &[Arc<Numbers>]) -> usize {
         self.counts().iter().filter(|now| !before.iter().any(|it| Arc::ptr_eq(it, now))).count()
     }
 }
@@ -107,4 +113,16 @@ fn a_subquery_follows_a_new_probability() {
     assert_eq!(session.analyze().0, [0.5]);
     session.replace("0.5", "0.25");
     assert_eq!(session.analyze().0, [0.25]);
+}
+
+#[test]
+fn a_turn_that_ran_out_before_an_edit_does_not_count_as_giving_up() {
+    let problem = Problem { logic: Logic::default(), questions: Vec::new(), evidence: Vec::new() };
+    let work = Work::new(Arc::new(problem));
+    work.record_attempt(Duration::from_secs(1));
+    assert!(work.deserves(Duration::from_secs(1)) && work.failure().is_none());
+
+    work.give_up(Stop::Time);
+    assert!(!work.deserves(Duration::from_secs(1)));
+    assert!(work.deserves(Duration::from_secs(2)));
 }

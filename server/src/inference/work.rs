@@ -18,17 +18,18 @@ use super::value::Value;
 pub(crate) struct Work {
     pub(super) problem: Arc<Problem>,
     compiled: OnceLock<Compiled>,
-    failure: Mutex<Option<Failure>>,
+    attempts: Mutex<Attempts>,
     numbers: Mutex<Option<Arc<Numbers>>>,
     pub(super) conflict: OnceLock<Vec<usize>>,
     pub(super) redundant: OnceLock<Vec<usize>>,
 }
 
-/// The longest attempt to compile that failed.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Failure {
-    pub(super) stop: Stop,
-    pub(super) time: Duration,
+/// The attempts to compile that failed.
+#[derive(Clone, Copy, Debug, Default)]
+struct Attempts {
+    longest: Duration,
+    /// Why the scheduler gave up. The end of a turn is no reason, since more turns were to come.
+    given_up: Option<Stop>,
 }
 
 /// The answers under one set of probabilities.
@@ -54,7 +55,7 @@ impl Work {
         Self {
             problem,
             compiled: OnceLock::new(),
-            failure: Mutex::default(),
+            attempts: Mutex::default(),
             numbers: Mutex::default(),
             conflict: OnceLock::new(),
             redundant: OnceLock::new(),
@@ -65,29 +66,33 @@ impl Work {
         self.compiled.get()
     }
 
-    pub(super) fn failure(&self) -> Option<Failure> {
-        *lock(&self.failure)
+    /// Why there is no circuit, if compiling was given up.
+    pub(super) fn failure(&self) -> Option<Stop> {
+        lock(&self.attempts).given_up.filter(|_| self.compiled().is_none())
     }
 
-    /// Whether `time` would be enough more than any earlier attempt had to be worth spending.
+    /// Whether to compile. Once given up, only if `time` is well above what any attempt had.
     pub(super) fn deserves(&self, time: Duration) -> bool {
-        let may_succeed = |it: Failure| it.stop == Stop::Time && it.time < time.mul_f32(0.6);
-        self.compiled().is_none() && self.failure().is_none_or(may_succeed)
+        let Attempts { longest, given_up } = *lock(&self.attempts);
+        let may_succeed = |stop| stop == Stop::Time && longest < time.mul_f32(0.6);
+        self.compiled().is_none() && given_up.is_none_or(may_succeed)
     }
 
     pub(super) fn compile(&self, budget: &Budget) -> Result<(), Stop> {
         let time = budget.time_left();
-        match compile::compile(&self.problem, budget) {
-            Ok(compiled) => {
-                self.compiled.get_or_init(|| compiled);
-                Ok(())
-            }
-            Err(stop) => {
-                let time = self.failure().map_or(time, |earlier| earlier.time.max(time));
-                *lock(&self.failure) = Some(Failure { stop, time });
-                Err(stop)
-            }
-        }
+        let compiled =
+            compile::compile(&self.problem, budget).inspect_err(|_| self.record_attempt(time))?;
+        self.compiled.get_or_init(|| compiled);
+        Ok(())
+    }
+
+    pub(super) fn record_attempt(&self, time: Duration) {
+        let mut attempts = lock(&self.attempts);
+        attempts.longest = attempts.longest.max(time);
+    }
+
+    pub(super) fn give_up(&self, stop: Stop) {
+        lock(&self.attempts).given_up = Some(stop);
     }
 
     /// The best numbers there are for these probabilities. Counts only if they have changed.
@@ -103,10 +108,13 @@ impl Work {
 
     /// Whether an estimator found every answer exactly, which shows the evidence to be possible.
     pub(super) fn is_answered_piecemeal(&self, probabilities: &[f64]) -> bool {
-        let Problem { questions, evidence, .. } = &*self.problem;
         let all_exact = |it: Arc<Numbers>| it.values.iter().all(|it| matches!(it, Value::Exact(_)));
+        self.is_asked_under_all_evidence() && self.numbers(probabilities).is_some_and(all_exact)
+    }
+
+    pub(super) fn is_asked_under_all_evidence(&self) -> bool {
+        let Problem { questions, evidence, .. } = &*self.problem;
         questions.iter().any(|question| question.given == evidence.len())
-            && self.numbers(probabilities).is_some_and(all_exact)
     }
 
     /// The probability of each outcome given all the evidence, if it is known exactly.

@@ -101,16 +101,16 @@ impl Findings<'_> {
     }
 
     fn out_of_reach(&self, part: &Part) -> Option<Diagnostic> {
-        let stop = part.work.failure().filter(|_| part.work.compiled().is_none())?.stop;
-        let limit = match stop {
+        let limit = match part.work.failure()? {
             Stop::Time => format!("{} s; raise the timeout", self.limits.time.as_secs_f64()),
             Stop::Memory => format!("{} MB; raise the memory limit", self.limits.bytes / 1_000_000),
         };
         let Some(&costly) =
             part.questions.iter().find(|it| matches!(self.values[**it], Value::Estimate(_)))
         else {
-            let observation = &self.grounding.observations
-                [*part.evidence.last().filter(|_| part.questions.is_empty())?];
+            let unchecked =
+                part.evidence.last().filter(|_| !part.work.is_asked_under_all_evidence());
+            let observation = &self.grounding.observations[*unchecked?];
             let message = format!(
                 "the answers assume that this observation is possible, which could not be checked in {limit} to check it"
             );
