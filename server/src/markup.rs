@@ -52,14 +52,6 @@ impl Markup {
     }
 }
 
-/// `text`, cut visibly if it has more than `most` characters.
-pub fn abridge(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 /// More backticks than `text` has in a row, so that it cannot close the fence.
 fn fence_for(text: &str, least: usize) -> String {
     let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use crate::budget::{Budget, Stop};
 use crate::compile::Problem;
+use crate::explain::Readers;
 use crate::logic::{Atom, Components, Literal, Logic, Subject};
 
 /// A sampled probability with its 95% (Wilson) interval.
@@ -32,8 +33,7 @@ pub(super) struct Sampler<'a> {
     probabilities: &'a [f64],
     rng: fastrand::Rng,
     components: Components,
-    /// For each atom, the atoms of its own component whose rules read it.
-    readers: Vec<Vec<Atom>>,
+    readers: Readers,
     outcomes: Vec<u64>,
     atoms: Vec<u64>,
     tallies: Vec<Tally>,
@@ -43,21 +43,12 @@ pub(super) struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     pub(super) fn new(problem: &'a Problem, probabilities: &'a [f64]) -> Self {
         let logic = &problem.logic;
-        let components = logic.components();
-        let mut readers = vec![Vec::new(); logic.atom_count()];
-        for head in logic.atoms() {
-            for read in logic.bodies(head).iter().filter_map(|literal| literal.atom()) {
-                if components.index_of(read) == components.index_of(head) {
-                    readers[read.index()].push(head);
-                }
-            }
-        }
         Self {
             problem,
             probabilities,
             rng: fastrand::Rng::with_seed(SEED),
-            components,
-            readers,
+            components: logic.components(),
+            readers: Readers::of(logic),
             outcomes: vec![0; logic.outcome_count()],
             atoms: vec![0; logic.atom_count()],
             tallies: vec![Tally::default(); problem.questions.len()],
@@ -112,6 +103,7 @@ impl<'a> Sampler<'a> {
         let logic = &self.problem.logic;
         self.atoms.fill(0);
         let mut queue = VecDeque::new();
+        // Atoms of later components count as queued already, so only a cycle queues any again.
         let mut queued = vec![true; logic.atom_count()];
         for members in self.components.iter() {
             queue.extend(members);
@@ -119,8 +111,9 @@ impl<'a> Sampler<'a> {
                 budget.spend(logic.rules(atom).len())?;
                 queued[atom.index()] = false;
                 let worlds = self.worlds_deriving(logic, atom);
-                if std::mem::replace(&mut self.atoms[atom.index()], worlds) != worlds {
-                    let readers = self.readers[atom.index()].iter();
+                let has_grown = std::mem::replace(&mut self.atoms[atom.index()], worlds) != worlds;
+                if has_grown && members.len() > 1 {
+                    let readers = self.readers.rules(atom).iter().map(|it| self.readers.head(*it));
                     queue.extend(
                         readers.filter(|it| !std::mem::replace(&mut queued[it.index()], true)),
                     );

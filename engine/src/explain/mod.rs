@@ -22,5 +22,6 @@ pub use diagram::{Diagram, Event};
 pub use influence::{Cases, Influence, Slope};
 pub use model::{Evaluator, Model};
 pub use proof::Proof;
+pub(crate) use readers::Readers;
 pub use sets::{Count, MinimalSet, MinimalSets, Search};
 pub use world::{Pick, World};

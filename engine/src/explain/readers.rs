@@ -3,7 +3,7 @@
 use crate::logic::{Atom, Literal, Logic, Rule};
 
 /// For each atom the rules that need it to hold, and for each rule its head.
-pub(super) struct Readers {
+pub(crate) struct Readers {
     starts: Vec<u32>,
     rules: Vec<Rule>,
     heads: Vec<Atom>,
@@ -15,7 +15,7 @@ pub(super) fn affirmed(literal: Literal) -> Option<Atom> {
 }
 
 impl Readers {
-    pub(super) fn of(logic: &Logic) -> Self {
+    pub(crate) fn of(logic: &Logic) -> Self {
         let heads: Vec<Atom> =
             logic.atoms().flat_map(|atom| logic.rules(atom).map(move |_| atom)).collect();
         let edges = || {
@@ -39,11 +39,11 @@ impl Readers {
     }
 
     /// Each rule once for each time that its body affirms `atom`.
-    pub(super) fn rules(&self, atom: Atom) -> &[Rule] {
+    pub(crate) fn rules(&self, atom: Atom) -> &[Rule] {
         &self.rules[self.starts[atom.index()] as usize..self.starts[atom.index() + 1] as usize]
     }
 
-    pub(super) fn head(&self, rule: Rule) -> Atom {
+    pub(crate) fn head(&self, rule: Rule) -> Atom {
         self.heads[rule.index()]
     }
 }

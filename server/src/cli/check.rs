@@ -8,6 +8,7 @@ use super::input::{self, DialectOption, LimitOptions};
 use super::{Status, print_json, progress, report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::inference;
+use crate::phrase::counted;
 use crate::source::Database;
 
 #[derive(clap::Args)]
@@ -56,8 +57,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
 }
 
 fn summary(files: usize, diagnostics: &[Diagnostic]) -> String {
-    let counted =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let found =
         [Severity::Error, Severity::Warning, Severity::Hint].into_iter().filter_map(|severity| {
             let count = diagnostics.iter().filter(|it| it.severity == severity).count();

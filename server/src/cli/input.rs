@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::folders::walk;
 use crate::settings::{Limits, Settings};
 use crate::source::{self, Database, Dialect, File, MAX_FILE_BYTES, ReadError};
 
@@ -73,13 +74,8 @@ pub(super) fn programs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
             programs.push(path.clone());
             continue;
         }
-        let is_visible = |it: &walkdir::DirEntry| {
-            it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
-        };
         let before = programs.len();
-        for entry in
-            walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible)
-        {
+        for entry in walk(path, &[]) {
             let entry = entry.map_err(|error| cannot_read(path, &error))?.into_path();
             if entry.is_file() && is_program(&entry) {
                 programs.push(entry);

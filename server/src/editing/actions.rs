@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::text::Tree;
 use crate::checks;
 use crate::diagnostic::Fix;
-use crate::markup::abridge;
+use crate::phrase::{abridge, one_line};
 use crate::source::{Dialect, Span, TextRange, TextSize};
 
 const LONGEST_ATOM: usize = 40;
@@ -21,7 +21,7 @@ pub fn actions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
         return Vec::new();
     };
     let written = &scope.file.text(scope.db)[atom.term.range()];
-    let name = abridge(&written.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_ATOM);
+    let name = abridge(&one_line(written), LONGEST_ATOM);
     let [query, holds, fails] = match scope.dialect {
         Dialect::Probalog => {
             [format!("? {written}."), format!("! {written}."), format!("! ~{written}.")]

@@ -4,7 +4,8 @@ use super::names::Predicate;
 use super::navigation::at_name;
 use super::scope::Scope;
 use super::signature::Signature;
-use crate::markup::{Markup, abridge};
+use crate::markup::Markup;
+use crate::phrase::abridge;
 use crate::source::{TextRange, TextSize};
 
 const LONGEST_SIGNATURE: usize = 200;

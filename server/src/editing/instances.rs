@@ -14,9 +14,9 @@ use super::hover::Description;
 use super::names::Meaning;
 use super::navigation::at_name;
 use super::scope::Scope;
-use super::text::counted;
 use crate::inference::{self, Doubt, Goal};
-use crate::markup::{Markup, abridge};
+use crate::markup::Markup;
+use crate::phrase::{abridge, counted};
 use crate::settings::Limits;
 use crate::source::{self, Db, File, PlacedStatement, TextRange, TextSize};
 

@@ -6,7 +6,7 @@ use super::index::{Subject, clause_runs, indexes};
 use super::names::Predicate;
 use super::scope::{Profile, Scope};
 use super::text::matches;
-use crate::markup::abridge;
+use crate::phrase::{abridge, one_line};
 use crate::source::{Span, TextRange};
 
 /// An outline with more entries is of no use, and slows the editor.
@@ -98,7 +98,7 @@ impl Symbol {
         goal: TextRange,
     ) -> Self {
         let written = abridge(span.text(scope.db).trim_end_matches('.'), LONGEST_NAME);
-        let name = written.split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = one_line(&written);
         Self { kind, name, detail: String::new(), span, focus: goal }
     }
 }

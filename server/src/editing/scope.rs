@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Entry, Index, indexes};
 use super::names::Predicate;
-use super::text::{Tree, counted, has_word};
+use super::text::{Tree, has_word};
+use crate::phrase::counted;
 use crate::source::{self, Db, Dialect, File, Span, TextRange, TextSize};
 
 /// A file, with the programs that consult it and everything that those load.

@@ -63,11 +63,6 @@ pub(super) fn matches(typed: &str, name: &str) -> bool {
     typed.chars().flat_map(char::to_lowercase).all(|typed| letters.any(|letter| letter == typed))
 }
 
-/// `1 fact`, `2 facts`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Whether only white space comes before an offset on its line.
 pub(super) fn starts_line(text: &str, offset: TextSize) -> bool {
     let before = text[..offset.into()].trim_end_matches([' ', '\t', '\u{feff}']);

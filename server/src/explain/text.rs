@@ -6,7 +6,8 @@ use problens_engine::real::Probability;
 use super::data::{Explanation, Fact, FactSet, FactSets, Step};
 use super::wording::{self, Wording};
 use crate::inference::Value;
-use crate::markup::{Markup, abridge};
+use crate::markup::Markup;
+use crate::phrase::abridge;
 use crate::source::Span;
 
 /// The most facts of one set that are listed.

@@ -13,6 +13,7 @@ use super::data::Weight;
 use super::findings::by_size;
 use super::subject::{Conditioned, Subject};
 use crate::diagnostic::Edit;
+use crate::phrase::one_line;
 use crate::source::{self, Db, File};
 
 /// A written probability: its place in a program's weights.
@@ -221,7 +222,7 @@ pub(super) fn largest_weights(
     let weight = |(derivative, id, head, coins): (_, WeightId, Site, usize)| {
         Some(Weight {
             id,
-            atom: namer.place(head)?.text(db).split_whitespace().collect::<Vec<_>>().join(" "),
+            atom: one_line(namer.place(head)?.text(db)),
             place: source::weight_span(db, root, head)?,
             value: id.value(written),
             max: Row::of(namer.program, id)?.max(id, written),

@@ -6,8 +6,9 @@ use problens_engine::real::{Probability, Real};
 use super::data::{Fact, FactSets, Step};
 use super::facts;
 use super::provenance::{Annotation, Provenance};
-use crate::markup::{Markup, abridge};
+use crate::markup::Markup;
 use crate::number;
+use crate::phrase::abridge;
 use crate::source::{Db, File, Span};
 
 pub(super) const CERTAIN: &str = "Certain, by this proof";

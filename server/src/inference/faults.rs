@@ -8,12 +8,11 @@ use problens_engine::program::Site;
 
 use super::grounding::notation;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::markup::abridge;
 use crate::number;
+use crate::phrase::quoted;
 use crate::source::{self, Db, File, Span};
 
 /// How much of a term a message quotes, and how many steps of a cycle it lists.
-const QUOTED_CHARACTERS: usize = 80;
 const LISTED_STEPS: usize = 200;
 
 /// `None` where a static check reports the fault already.
@@ -47,7 +46,7 @@ impl Report<'_> {
             FaultKind::Limit { limit, root } => return Some(self.limit(*limit, *root)),
             FaultKind::Undefined { name, arity } => (
                 Code::UndefinedPredicate,
-                format!("`{}/{arity}` is not defined", abridge(name, QUOTED_CHARACTERS)),
+                format!("{} is not defined", quoted(format!("{name}/{arity}"))),
             ),
             FaultKind::UnboundChoice { variable } => (
                 Code::UnsafeRule,
@@ -152,7 +151,7 @@ impl Report<'_> {
     }
 
     fn quote(&self, term: TermId) -> String {
-        quoted(&self.grounding.display(term, notation(self.db, self.root)).to_string())
+        quoted(self.grounding.display(term, notation(self.db, self.root)))
     }
 
     fn quote_source(&self, site: Site) -> String {
@@ -181,7 +180,7 @@ fn evaluation_message(goal: &str, error: &EvaluationError) -> String {
         EvaluationError::UnknownFunction { name, arity } => {
             format!(
                 "uses {}, which is not an arithmetic function",
-                quoted(&format!("{name}/{arity}"))
+                quoted(format!("{name}/{arity}"))
             )
         }
         EvaluationError::WrongType { expected } => {
@@ -191,10 +190,6 @@ fn evaluation_message(goal: &str, error: &EvaluationError) -> String {
         EvaluationError::ImpossibleEvidence => "has evidence that no world satisfies".to_owned(),
     };
     format!("{goal} {problem}")
-}
-
-fn quoted(text: &str) -> String {
-    format!("`{}`", abridge(text, QUOTED_CHARACTERS).replace(['\n', '\r'], " "))
 }
 
 fn figure(value: f64) -> String {

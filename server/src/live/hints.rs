@@ -8,8 +8,8 @@ use problens_engine::program::{Site, Statement};
 use rustc_hash::FxHashMap;
 
 use crate::inference::{self, Analysis, Doubt, Value};
-use crate::markup::abridge;
 use crate::number;
+use crate::phrase::abridge;
 use crate::settings::{Limits, Settings};
 use crate::source::{self, Db, File, PlacedStatement, TextRange, TextSize};
 

@@ -8,7 +8,8 @@ use problens_engine::ground::TermId;
 use super::inquiry::Inquiry;
 use crate::explain;
 use crate::inference::{self, Analysis, Doubt, Value};
-use crate::markup::{Markup, abridge};
+use crate::markup::Markup;
+use crate::phrase::{abridge, one_line};
 use crate::settings::Settings;
 use crate::source::{self, AtomAt, Db, File, Role, TextRange, TextSize};
 
@@ -55,10 +56,7 @@ impl Writer<'_> {
     fn paragraphs(&self) -> Vec<String> {
         let goal = source::program(self.db, self.root).term(self.atom.site);
         let written = source::span(self.db, self.root, self.atom.site).text(self.db);
-        let name = self.markup.code(&abridge(
-            &written.split_whitespace().collect::<Vec<_>>().join(" "),
-            LONGEST_ATOM,
-        ));
+        let name = self.markup.code(&abridge(&one_line(written), LONGEST_ATOM));
         let mut paragraphs = Vec::new();
         match self.inquiry.doubt {
             None => {}

@@ -12,6 +12,7 @@ use tower_lsp_server::ls_types::{CodeLens, Command, Position, Uri};
 
 use super::snapshot::Snapshot;
 use crate::explain::{self, Explanation, Options, Recounter, WeightId, Wording, picture, text};
+use crate::phrase::{abridge, one_line};
 use crate::source::{self, File, Span, TextRange, TextSize};
 use crate::{inference, number};
 
@@ -180,8 +181,8 @@ pub(super) fn lenses(snapshot: &Snapshot, file: File, (): &()) -> Result<Option<
 /// The command that explains the atom at `offset`.
 pub(super) fn action(snapshot: &Snapshot, file: File, offset: TextSize) -> Option<Command> {
     let span = goal_at(snapshot, file, offset)?;
-    let name = span.text(snapshot.db()).split_whitespace().collect::<Vec<_>>().join(" ");
-    command(snapshot, span, format!("Explain {}", crate::markup::abridge(&name, 60)))
+    let name = one_line(span.text(snapshot.db()));
+    command(snapshot, span, format!("Explain {}", abridge(&name, 60)))
 }
 
 fn command(snapshot: &Snapshot, atom: Span, title: String) -> Option<Command> {

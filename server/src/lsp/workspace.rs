@@ -3,21 +3,18 @@
 
 use std::path::PathBuf;
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::DirEntry;
 
+use crate::folders::walk;
 use crate::source::Dialect;
 
 /// A home directory opened as a folder must not stall the server.
 const MAX_ENTRIES: usize = 20_000;
 const MAX_BYTES: u64 = 32 << 20;
+const BUILD_FOLDERS: &[&str] = &["node_modules", "target"];
 
 /// The files with a program's extension, outside hidden folders and those of build tools.
 pub(super) fn program_paths(folders: &[PathBuf]) -> Vec<PathBuf> {
-    let is_own = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || name == "target")
-    };
-    let walk = |folder| WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_own);
     let mut room = MAX_BYTES;
     let is_program = |entry: &DirEntry| {
         let size = || entry.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
@@ -25,6 +22,7 @@ pub(super) fn program_paths(folders: &[PathBuf]) -> Vec<PathBuf> {
         room = left.unwrap_or(room);
         left.is_some()
     };
-    let entries = folders.iter().flat_map(walk).take(MAX_ENTRIES).flatten();
+    let entries =
+        folders.iter().flat_map(|folder| walk(folder, BUILD_FOLDERS)).take(MAX_ENTRIES).flatten();
     entries.filter(is_program).map(DirEntry::into_path).collect()
 }

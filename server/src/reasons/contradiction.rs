@@ -4,7 +4,8 @@ use problens_engine::ground::{GroundObservation, Grounding, Notation};
 use problens_engine::logic::{Literal, Logic, Outcome, Subject};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{quoted, series};
+use super::series;
+use crate::phrase::quoted;
 
 /// Past this many observations no one sentence helps.
 const MOST_OBSERVATIONS: usize = 50;

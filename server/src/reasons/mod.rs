@@ -19,7 +19,3 @@ fn series(items: &[String], conjunction: &str) -> String {
         _ => format!("{} {conjunction} {} more", items[..MOST].join(", "), items.len() - MOST),
     }
 }
-
-fn quoted(text: impl std::fmt::Display) -> String {
-    format!("`{}`", crate::markup::abridge(&text.to_string(), 80))
-}

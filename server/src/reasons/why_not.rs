@@ -8,7 +8,8 @@ use problens_engine::logic::Literal;
 use problens_engine::program::{Head, Leaf, Program, Shape, Site, Statement, Term, Weight};
 
 use super::probe::{FIRST_BASE, Probe, Scoped, Step, variable_count};
-use super::{quoted, series};
+use super::series;
+use crate::phrase::quoted;
 
 /// How many rules are followed for one goal, and how far below the first goal.
 const MOST_RULES: usize = 6;

@@ -8,7 +8,7 @@ use problens_syntax::{Role, TextRange, TextSize};
 
 use super::File;
 use super::part::{Part, PartBuilder};
-use crate::markup::abridge;
+use crate::phrase::abridge;
 
 const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
 

@@ -50,7 +50,7 @@ const WITNESS_LINE: &str = "#0969da";
 impl Node {
     /// Its lines of text. A control character would break a line, or the whole file.
     fn lines(&self, digits: usize) -> Vec<String> {
-        let label = crate::markup::abridge(&self.label, 36).replace(
+        let label = crate::phrase::abridge(&self.label, 36).replace(
             |it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'),
             "\u{fffd}",
         );

@@ -16,11 +16,10 @@ use super::plan::{Part, Plan};
 use super::value::Value;
 use crate::checks;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::markup::abridge;
+use crate::phrase::quoted;
 use crate::settings::Limits;
 use crate::source::{self, Db, File, Span};
 
-const LONGEST_ATOM: usize = 80;
 const SMALL_RULE_COUNT: usize = 200;
 const LONG_ASIDE: Duration = Duration::from_millis(400);
 const SHORT_ASIDE: Duration = Duration::from_millis(25);
@@ -126,10 +125,10 @@ impl Findings<'_> {
             .iter()
             .flat_map(|query| query.instances.iter().map(move |it| (query, it)));
         let (query, instance) = instances.nth(costly)?;
-        let atom = self.atom(instance.term);
+        let atom = self.quote(instance.term);
         let choices = part.work.problem.logic.choice_count();
         let message = format!(
-            "`{atom}` depends on {choices} random choices, and only bounds on it were found in {limit} to tighten them"
+            "{atom} depends on {choices} random choices, and only bounds on it were found in {limit} to tighten them"
         );
         let span = query.goal.map_or(Span { file: self.root, range: Default::default() }, |goal| {
             source::span(self.db, self.root, goal)
@@ -144,11 +143,8 @@ impl Findings<'_> {
         self.budget.at_most(if is_small { LONG_ASIDE } else { SHORT_ASIDE })
     }
 
-    fn atom(&self, term: TermId) -> String {
-        abridge(
-            &self.grounding.display(term, notation(self.db, self.root)).to_string(),
-            LONGEST_ATOM,
-        )
+    fn quote(&self, term: TermId) -> String {
+        quoted(self.grounding.display(term, notation(self.db, self.root)))
     }
 
     fn statement(&self, site: Site) -> Span {

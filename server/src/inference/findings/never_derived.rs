@@ -59,7 +59,7 @@ impl Findings<'_> {
 
     fn never(&self, goal: Site, query: &GroundQuery, obstacles: Vec<Obstacle>) -> Diagnostic {
         let span = |site| source::span(self.db, self.root, site);
-        let message = format!("`{}` holds in no world", self.atom(query.term));
+        let message = format!("{} holds in no world", self.quote(query.term));
         let mut diagnostic = Diagnostic::new(Code::NeverDerived, span(goal), message);
         for obstacle in obstacles {
             match obstacle.site {

@@ -85,7 +85,7 @@ impl Findings<'_> {
     }
 
     fn observed(&self, observation: &GroundObservation) -> String {
-        format!("`{}` is {}", self.atom(observation.term), observation.holds)
+        format!("{} is {}", self.quote(observation.term), observation.holds)
     }
 
     fn removal(&self, observation: &GroundObservation) -> Fix {
