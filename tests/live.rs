@@ -62,8 +62,8 @@ fn a_hover_with_variables_lists_instances_and_the_chance_of_any() {
     expect![[r#"
         `GrandAdvisor("alice", z)` any instance: **0.8865**
 
-        - `z = "carol"` 0.81
-        - `z = "dave"` 0.765
+        - `z = "carol"`: 0.81
+        - `z = "dave"`: 0.765
 
         Holds if any of these 2 sets of facts holds
         1. **0.81**  `Advises("alice", "bob")` line 2 · `Advises("bob", "carol")` line 3
@@ -95,9 +95,9 @@ fn a_rule_that_needs_its_caller_shows_the_instances_that_queries_reach() {
     expect![[r#"
         `all(N)` as the queries reach it
 
-        - `N = 0` 1
-        - `N = 1` 0.5
-        - `N = 2` 0.25
+        - `N = 0`: 1
+        - `N = 1`: 0.5
+        - `N = 2`: 0.25
 
         ---
 
@@ -112,4 +112,11 @@ fn an_answer_that_an_error_could_change_is_marked_or_missing() {
     assert!(editor.hover("m.pl", "a).").starts_with("**Not to be trusted:**"));
     editor.replace("m.pl", "a :- (.", "evidence(a). evidence(a, false).");
     assert_eq!(editor.hints("m.pl")[2..], ["4: no answer", "5: no answer"]);
+}
+
+#[test]
+fn a_coin_from_a_table_is_named_without_its_weight() {
+    let text = "row(a, 0.9).\nP::up(X) :- row(X, P).\nok :- up(a).\nquery(ok).\n";
+    let hover = Editor::on("m.pl", text).hover("m.pl", "ok)");
+    assert!(hover.contains("1. **0.9**  rule for `up(a)` line 2\n"), "{hover}");
 }

@@ -48,6 +48,7 @@ fn an_atom_can_be_queried_or_observed() {
         actions(problog("p(X) :- ‸e(X).\n"), "refactor"),
         ["Query e(X) => p(X) :- e(X).\nquery(e(X)).\n"]
     );
+    assert_eq!(actions(problog(":- ‸use_module(library(lists)).\n"), "refactor"), [""; 0]);
     assert_eq!(actions(problog("p :- ‸succ(1, 2).\n"), "refactor"), [""; 0]);
 }
 

@@ -1,6 +1,6 @@
 //! Actions that query or observe the atom at the cursor.
 
-use problens_syntax::{Role, SyntaxKind};
+use problens_syntax::{Form, Role, SyntaxKind};
 
 use super::index::{Subject, indexes};
 use super::names::{Mention, Usage, mentions};
@@ -16,6 +16,7 @@ const LONGEST_ATOM: usize = 40;
 pub fn actions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
     let tree = Tree::at(scope.db, scope.file, offset);
     let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
+    let statement = statement.filter(|it| !matches!(it.form(), Some(Form::Directive(_))));
     let mentions = statement.filter(|it| !it.is_broken()).map(mentions).unwrap_or_default();
     let Some(atom) = mentions.iter().rfind(|it| is_atom_at(scope, it, offset)) else {
         return Vec::new();

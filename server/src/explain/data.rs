@@ -86,6 +86,8 @@ pub(super) struct Fact {
     pub(super) atom: String,
     /// The variables of the rule that are not in its head, as `Y = b`.
     pub(super) bindings: Option<String>,
+    /// Whether a reader can do without the bindings, since at most they repeat the weight.
+    pub(super) is_plain: bool,
     pub(super) is_rule: bool,
     pub(super) holds: bool,
     pub(super) place: Option<Span>,

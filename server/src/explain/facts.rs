@@ -2,8 +2,8 @@
 
 use problens_engine::ground::{Grounding, Notation, TermId};
 use problens_engine::logic::{Atom, Literal, Outcome, Subject};
-use problens_engine::program::{Program, Site, Statement};
-use rustc_hash::FxHashSet;
+use problens_engine::program::{NodeId, Program, Site, Statement, Weight};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data::Fact;
 use crate::inference;
@@ -41,7 +41,19 @@ impl<'a> Namer<'a> {
 
     pub(super) fn fact(&self, outcome: Outcome, holds: bool) -> Fact {
         let (site, atom, bindings) = self.key(outcome);
-        Fact { atom, bindings, is_rule: self.is_rule(site), holds, place: self.place(site) }
+        let is_plain = bindings.is_none() || self.is_told_apart_by_weight_alone(outcome);
+        let (is_rule, place) = (self.is_rule(site), self.place(site));
+        Fact { atom, bindings, is_plain, is_rule, holds, place }
+    }
+
+    /// As in `P::up(A, B) :- link(A, B, P)`, the usual way to read a table.
+    fn is_told_apart_by_weight_alone(&self, outcome: Outcome) -> bool {
+        let head = self.grounding.origin(outcome).head;
+        let Some(&node) = heads(self.db, self.root).computed.get(&head) else { return false };
+        let (atom, weight) = (self.program.term(head), self.program.term(Site { node, ..head }));
+        let is_shown =
+            |name| name != "_" && atom.variables().chain(weight.variables()).any(|it| it == name);
+        self.grounding.choice_bindings(outcome).iter().all(|(name, _)| is_shown(*name))
     }
 
     pub(super) fn key(&self, outcome: Outcome) -> OutcomeKey {
@@ -120,6 +132,8 @@ impl<'a> Namer<'a> {
 struct Heads {
     of_rules: FxHashSet<Site>,
     negated: FxHashSet<Site>,
+    /// With the expression of the weight.
+    computed: FxHashMap<Site, NodeId>,
 }
 
 #[salsa::tracked]
@@ -132,6 +146,9 @@ fn heads(db: &dyn Db, root: File) -> Heads {
                 let site = Site { block: index, node: head.atom };
                 found.of_rules.extend(body.map(|_| site));
                 found.negated.extend(head.negated.then_some(site));
+                if let Weight::Computed(weight) = head.weight {
+                    found.computed.insert(site, weight);
+                }
             }
         }
     }

@@ -61,7 +61,8 @@ impl Wording<'_> {
     }
 
     pub(super) fn fact(&self, fact: &Fact, markup: Markup) -> String {
-        let placed = self.placed(&fact.name(), fact.place, markup);
+        let name = if fact.is_plain { fact.atom.clone() } else { fact.name() };
+        let placed = self.placed(&name, fact.place, markup);
         match (fact.is_rule, fact.holds) {
             (false, true) => placed,
             (false, false) => format!("not {placed}"),

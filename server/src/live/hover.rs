@@ -147,7 +147,7 @@ impl Writer<'_> {
             return None;
         }
         let line = |(term, value): &(TermId, Value)| {
-            format!("- {} {}", self.instance(*term), value.display(self.settings.digits))
+            format!("- {}: {}", self.instance(*term), value.display(self.settings.digits))
         };
         let mut lines: Vec<_> = ranked.iter().take(MOST_INSTANCES).map(line).collect();
         lines.extend(
