@@ -36,6 +36,10 @@ use self::backend::Backend;
 
 /// Serves one editor on standard input and output, until it says to exit or goes away.
 pub fn serve() -> ExitCode {
+    // Huge pages speed up a batch run, but double what a server with many threads keeps resident.
+    #[cfg(target_os = "linux")]
+    rustix::thread::disable_transparent_huge_pages(true).ok();
+
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .thread_stack_size(worker::STACK_BYTES)
