@@ -159,6 +159,8 @@ impl<'a> Race<'a> {
     fn plan(&mut self, round: usize, meter: &mut Meter) -> Result<(), Halt> {
         let effort = match self.sweep {
             Some(_) => (2 * round).min((self.steps_ahead() / 3.0) as usize),
+            // A narrow program is swept in less time than another order takes to find.
+            None if self.search.best.score < 16.0 * self.search.planner.pass_cost() as f64 => 0,
             None if self.steps.is_linear => round,
             None => round / 4,
         };

@@ -18,7 +18,7 @@ const MOST_REHEARSED_STEPS: usize = 300;
 const LEAST_REHEARSED_EFFORT: usize = 30_000;
 /// Each order has more rehearsals as the effort grows.
 const FEWEST_REHEARSALS: usize = 4;
-const MOST_REHEARSALS: usize = 32;
+const MOST_REHEARSALS: usize = 16;
 /// An order's cost is taken to be its score times the steps of its rehearsals to this power.
 const REHEARSAL_POWER: f64 = 2.0;
 /// The share of the choices that a rehearsal leaves open.
@@ -76,7 +76,8 @@ impl<'a> Search<'a> {
         let rehearses = is_dense && self.steps.len() <= MOST_REHEARSED_STEPS;
         let mut share = 1.0;
         loop {
-            let worth = self.best.score * if is_dense { 4.0 } else { 0.5 };
+            // The score is near the truth for bits, but may be far below it for implications.
+            let worth = self.best.score * if is_dense { 256.0 } else { 0.5 };
             let left = effort.min(worth as usize).saturating_sub(steps_at_start - meter.steps_left);
             let order = if self.recipes_tried < RECIPES && left >= pass {
                 self.recipes_tried += 1;
@@ -84,7 +85,7 @@ impl<'a> Search<'a> {
                 self.planner.recipe(self.recipes_tried - 1, meter.budget)?
             } else if left >= SHORTEST_RUN * pass && self.best.score < HIGHEST_SCORE {
                 let can_afford_more =
-                    left >= self.rehearsal.map_or(LEAST_REHEARSED_EFFORT, |it| 16 * it);
+                    left >= self.rehearsal.map_or(LEAST_REHEARSED_EFFORT, |it| 12 * it);
                 if rehearses && can_afford_more && self.rehearsals < MOST_REHEARSALS {
                     self.rehearsals *= 2;
                     self.rehearsal = Some(self.rehearse(&self.best, 8 * left, meter)?);
