@@ -20,7 +20,7 @@ const LEAST_REHEARSED_EFFORT: usize = 30_000;
 const FEWEST_REHEARSALS: usize = 4;
 const MOST_REHEARSALS: usize = 16;
 /// An order's cost is taken to be its score times the steps of its rehearsals to this power.
-const REHEARSAL_POWER: f64 = 2.0;
+const REHEARSAL_POWER: f64 = 1.25;
 /// The share of the choices that a rehearsal leaves open.
 const OPEN_SHARE: f64 = 0.38;
 /// The share that it fixes on their first outcome. It fixes the others on their last, or on none.
