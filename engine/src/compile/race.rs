@@ -127,7 +127,7 @@ impl<'a> Race<'a> {
         loop {
             self.plan(round, meter)?;
             // Far from its end a sweep is likely to be replaced, and only shows what it costs.
-            let is_far = self.steps_ahead().is_finite() && self.steps_ahead() > 24.0 * round as f64;
+            let is_far = self.steps_ahead().is_finite() && self.steps_ahead() > 12.0 * round as f64;
             let steps = if is_far { round / 2 } else { 2 * round };
             if let Some(circuit) = self.advance_sweep(steps, meter)? {
                 return Ok(Finish::Together(circuit));
@@ -160,7 +160,7 @@ impl<'a> Race<'a> {
         let effort = match self.sweep {
             Some(_) => (2 * round).min((self.steps_ahead() / 3.0) as usize),
             // A narrow program is swept in less time than another order takes to find.
-            None if self.search.best.score < 16.0 * self.search.planner.pass_cost() as f64 => 0,
+            None if self.search.best.score < 64.0 * self.search.planner.pass_cost() as f64 => 0,
             None if self.steps.is_linear => round,
             None => round / 4,
         };

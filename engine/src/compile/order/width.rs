@@ -32,7 +32,7 @@ pub(super) fn bits(weight: Option<f32>, before: Use, after: Use) -> f32 {
     let is_input = f32::from(before.reads & after.writes);
     match weight {
         Some(weight) => weight * is_live,
-        None => 0.75 * is_live + 0.75 * is_output + 0.5 * is_input,
+        None => is_live + 1.25 * is_output + 0.75 * is_input,
     }
 }
 
