@@ -9,3 +9,5 @@ high::word.
 0.3333334::die(1); 0.3333333::die(2); 0.3333334::die(3).
 t(_)::learned.
 P::computed(P).
+1 - 1e-20::almost.
+1e-200 * 1e-200::underflows.

@@ -12,7 +12,7 @@ query(r(_, _, _)). query(exact).
 %> r(717897987691852588770249,9223372036854775808,4): 1
 %> exact: 1
 
-%%% Floats are not rounded
+%%% Floats keep their digits
 r(X) :- X is 1.0e-20 * 2.
 query(r(_)).
 %> r(2e-20): 1
@@ -65,3 +65,19 @@ q(X, N) :- member(X, [a]), length([], N).
 query(number(_)). query(q(_, _)).
 %> number(3): 0.5
 %> q(a,own): 1
+
+%%% Decimals that are equal are one term, however they were reached
+:- use_module(library(lists)).
+0.5::up(_).
+at(0, 0.0).
+at(T, X) :- T > 0, S is T - 1, at(S, Y), (up(T), X is Y + 0.1 ; \+ up(T), X is Y - 0.1).
+0.5::cost(0.1). 0.4::cost(0.2). cost(0.3).
+affordable :- findall(C, cost(C), Costs), sum_list(Costs, Sum), Sum =< 0.6.
+0.1::a. 0.2::b.
+either :- a ; b.
+likely :- subquery(either, P), P = 0.28.
+query(at(5, 0.3)). query(at(6, 0.0)). query(affordable). query(likely).
+%> at(5,0.3): 0.15625
+%> at(6,0.0): 0.3125
+%> affordable: 1
+%> likely: 1

@@ -81,3 +81,16 @@ person('bob').
 twice :- smokes(bob) ; smokes('bob').
 query(twice).
 %> twice: 0.3
+
+%%% A constant weight may come to 0 or 1, whatever binary rounding does on the way
+0/6::a; 6/6::b.
+0.9::c; 0.1::d; 1-0.9-0.1::e.
+1-0.7-0.3::f.
+0.1*3/0.3::g.
+0.9+0.1::h.
+1-0::i.
+1-1::j.
+all :- \+ a, b, \+ e, \+ f, g, h, i, \+ j.
+query(all). query(f).
+%> all: 1
+%> f: 0

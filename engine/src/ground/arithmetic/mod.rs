@@ -20,7 +20,7 @@ pub fn evaluate(expression: Term<'_>) -> Result<f64, EvaluationError> {
     let (mut terms, mut bindings) = (Terms::new(), Bindings::default());
     let term = terms.import(expression);
     let value = bindings.instantiate(&terms, term);
-    Ok(calculate(&terms, &mut bindings, value)?.to_f64())
+    Ok(calculate(&terms, &mut bindings, value)?.without_noise().to_f64())
 }
 
 /// The value of an expression under `bindings`.

@@ -51,6 +51,11 @@ impl Number {
         }
     }
 
+    /// The number as it is bound to a variable or written as a weight; see [`without_noise`].
+    pub(in crate::ground) fn without_noise(self) -> Self {
+        if let Float(value) = self { Float(without_noise(value)) } else { self }
+    }
+
     /// Compares by exact value. NaN has no order.
     pub(in crate::ground) fn compare(&self, other: &Self) -> Option<Ordering> {
         match (self, other) {
@@ -71,7 +76,11 @@ impl Number {
     }
 
     pub(in crate::ground) fn subtract(&self, other: &Self) -> Outcome {
-        self.mix(other, i64::checked_sub, |a, b| a - b, |a, b| a - b)
+        let float = |a: f64, b| match a.is_finite() && without_noise(a) == without_noise(b) {
+            true => 0.0,
+            false => a - b,
+        };
+        self.mix(other, i64::checked_sub, |a, b| a - b, float)
     }
 
     pub(super) fn multiply(&self, other: &Self) -> Outcome {
@@ -209,6 +218,19 @@ impl Number {
     fn check_divisor(&self) -> Result<(), EvaluationError> {
         if self.to_f64() == 0.0 { Err(EvaluationError::DivisionByZero) } else { Ok(()) }
     }
+}
+
+/// The short decimal that a result misses only by binary rounding, or else the result itself.
+/// Floats are matched exactly, so `0.1 + 0.2` and `0.4 - 0.1` must both be the term `0.3`.
+fn without_noise(value: f64) -> f64 {
+    let scale = match value.abs() {
+        1e-4..1e3 => 1e9,
+        1e3..1e8 => 1e4,
+        _ => return value,
+    };
+    let decimal = (value * scale).round() / scale;
+    let is_noise = (decimal - value).abs() <= 2.0 * f64::EPSILON * value.abs().max(1.0);
+    if is_noise { decimal } else { value }
 }
 
 fn float_modulo(dividend: f64, divisor: f64) -> f64 {

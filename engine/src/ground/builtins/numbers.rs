@@ -9,7 +9,7 @@ use crate::ground::fault::EvaluationError;
 use crate::ground::terms::{Notation, View};
 
 pub(super) fn is(call: &mut Invocation<'_>) -> Outcome {
-    let value = call.calculate(1)?;
+    let value = call.calculate(1)?.without_noise();
     call.give_number(0, &value)
 }
 

@@ -177,7 +177,7 @@ impl Machine<'_> {
                 let folded = match fold {
                     Fold::Max => so_far.extreme(&next, Ordering::Greater),
                     Fold::Min => so_far.extreme(&next, Ordering::Less),
-                    _ => so_far.add(&next)?,
+                    _ => so_far.add(&next)?.without_noise(),
                 };
                 let padding = if fold == Fold::SumAndCount { &[zero][..] } else { &[] };
                 (folded.intern(&mut self.terms), self.terms.list(padding, rest))
@@ -207,7 +207,8 @@ impl Machine<'_> {
                     .map_err(Limit::from)?
                     .ok_or(EvaluationError::ImpossibleEvidence)?;
             self.tick(logic.rule_count())?;
-            let probability = self.terms.float(probability.to_f64());
+            let probability =
+                Number::Float(probability.to_f64()).without_noise().intern(&mut self.terms);
             *answer = certain(self.terms.compound(TermId::TUPLE, &[answer.term, probability]));
         }
         Ok(answers)

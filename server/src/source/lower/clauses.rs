@@ -82,16 +82,41 @@ impl<'a> Lowering<'a> {
         };
         self.lowered.flaws.push(match value {
             None => Flaw::NotANumber { weight },
-            Some(0.0..SMALLEST) if value != Some(0.0) || has_nonzero_digits(expression) => {
+            Some(0.0..SMALLEST) if value != Some(0.0) || self.is_nonzero(expression) => {
                 Flaw::TooSmall { weight }
             }
-            Some(1.0) if expression.text().trim_start_matches('0').starts_with(".9") => {
-                Flaw::TooNearOne { weight }
-            }
+            Some(1.0) if self.is_below_one(expression) => Flaw::TooNearOne { weight },
             Some(0.0..=1.0) => return value,
             Some(value) => Flaw::OutOfRange { weight, value },
         });
         None
+    }
+
+    /// Whether a constant is surely not 0, even if it is too small for a double.
+    fn is_nonzero(&self, expression: Element<'a>) -> bool {
+        let expression = expression.without_parentheses();
+        let mut operands = expression.arguments();
+        match expression.name().as_deref() {
+            _ if expression.kind().is_number() => has_nonzero_digits(expression),
+            Some("exp") => true,
+            Some("*") => operands.all(|it| self.is_nonzero(it)),
+            Some("/" | "**" | "^") => operands.next().is_some_and(|it| self.is_nonzero(it)),
+            _ => self.evaluate(expression).is_some_and(|value| value != 0.0),
+        }
+    }
+
+    /// Whether a constant that comes to 1 is written as less: `0.999...` or `1 - 1e-20`.
+    fn is_below_one(&self, expression: Element<'a>) -> bool {
+        let expression = expression.without_parentheses();
+        match expression.arguments().collect::<Vec<_>>()[..] {
+            [whole, part] if expression.name().as_deref() == Some("-") => {
+                self.evaluate(whole) == Some(1.0) && self.is_nonzero(part)
+            }
+            _ => {
+                expression.kind().is_number()
+                    && expression.text().trim_start_matches('0').starts_with(".9")
+            }
+        }
     }
 
     fn evaluate(&self, expression: Element<'a>) -> Option<f64> {
