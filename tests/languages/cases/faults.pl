@@ -87,3 +87,23 @@ query(a).
 loop :- X = f(X).
 query(loop).
 %! evaluation-error@2
+
+%%% What a directive would assert or retract has no answer
+p(0). r(1). 0.5::a.
+:- assertz(p(1)).
+forget :- retract(r(_)).
+:- forget.
+some :- p(X), X > 0.
+query(some). query(r(1)). query(p(0)). query(a).
+%> p(0): 1
+%> a: 0.5
+%! unsupported@3
+%! unsupported@4
+
+%%% The scope library would add to the program's own scoped clauses
+:- use_module(library(scope)).
+0.5::left:a. left:b. 0.5::c.
+both :- left:(a, b).
+query(both). query(c).
+%> c: 0.5
+%! unsupported@2

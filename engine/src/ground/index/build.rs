@@ -66,6 +66,7 @@ impl Index {
             }
         }
         let mut index = builder.index;
+        index.guard_changed_predicates();
         index.classify_predicates();
         index.find_descents();
         index.rewrite_closures();

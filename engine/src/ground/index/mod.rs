@@ -2,6 +2,7 @@
 
 mod body;
 mod build;
+mod changes;
 mod closure;
 mod code;
 mod descent;

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assembly, Piece, Problem};
-use crate::source::lower::{Arities, Step, lower};
+use crate::source::lower::{Arities, Foreign, Step, lower};
 use crate::source::{Db, File, chunks, is_builtin};
 
 impl Assembly {
@@ -38,14 +38,21 @@ impl Assembly {
         if !self.problems.iter().any(|problem| matches!(problem, Problem::Foreign { .. })) {
             return;
         }
-        let (names, mut places) = (undefined_names(&self.pieces), Vec::new());
+        let (undefined, mut places) = (undefined_names(&self.pieces), Vec::new());
+        let mut usages = self.pieces.iter().flat_map(|piece| &piece.part.usages);
+        let calls_scopes = usages.any(|usage| &*usage.name == ":" && !usage.calls.is_empty());
         for problem in &mut self.problems {
-            if let Problem::Foreign { at, is_needed, .. } = problem {
+            if let Problem::Foreign { at, source, is_needed } = problem {
+                let mut names = undefined.clone();
+                // This library adds clauses to the program's own `Scope:Goal`.
+                if calls_scopes && matches!(source, Foreign::Library(name) if name == "scope") {
+                    names.push(":".to_owned());
+                }
                 *is_needed = !names.is_empty();
-                places.push(*at);
+                places.push((*at, names));
             }
         }
-        for at in places {
+        for (at, names) in places {
             self.stand_in(at, names.iter().map(|name| Some(name.as_str())));
         }
     }

@@ -1,0 +1,35 @@
+//! A directive that asserts or retracts is not run, so what it would change has no known answers.
+
+use super::{Index, Operation, Role, Step, Target};
+use crate::ground::terms::TermId;
+
+impl Index {
+    /// Gives each head that is asserted or retracted a rule that reaches the unsupported goal.
+    pub(super) fn guard_changed_predicates(&mut self) {
+        if !self.roots.iter().any(|root| root.role == Role::Directive) {
+            return;
+        }
+        let changes: Vec<Step> = self.steps.iter().copied().filter(is_change).collect();
+        for step in changes {
+            let head = self.head_of(self.terms.arguments(step.goal)[0]);
+            let (name, arguments) = self.terms.parts(head);
+            if let Some(&Target::Predicate(id)) = self.targets.get(&(name, arguments.len())) {
+                let variables = self.terms.variable_count(step.goal);
+                self.add_plain_rule(id, head, step.site, vec![step], variables);
+            }
+        }
+    }
+
+    fn head_of(&self, clause: TermId) -> TermId {
+        let (name, arguments) = self.terms.parts(clause);
+        match (self.terms.name(name), arguments) {
+            (Some(":-" | "<-"), &[head, _]) | (Some("::"), &[_, head]) => self.head_of(head),
+            _ => clause,
+        }
+    }
+}
+
+fn is_change(step: &Step) -> bool {
+    matches!(step.operation, Operation::Builtin { builtin, .. }
+        if matches!(builtin.name, "assert" | "asserta" | "assertz" | "retract" | "retractall"))
+}
