@@ -3,8 +3,8 @@
 //! Some rules are right or wrong depending on how they are called. A check reports those with
 //! a [`Condition`], which is tested here.
 
-use problens_syntax::{Goal, Role, Statement, SyntaxKind, parse};
-use rustc_hash::FxHashMap;
+use problens_syntax::{Element, Goal, Role, Statement, SyntaxKind, parse};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::passage::{Finding, variables};
 use crate::source::{self, Chunk, Db, File};
@@ -17,6 +17,8 @@ pub(super) const NUMBER_IN_CALL: Seen = 4;
 pub(super) const STRUCTURE_IN_CALL: Seen = 8;
 /// A variable that nothing before the call can have bound.
 pub(super) const UNBOUND_IN_CALL: Seen = 16;
+/// A variable that a rule for another predicate evaluates.
+pub(super) const EVALUATED_IN_CALL: Seen = 32;
 
 /// One of `needs`, unless that is empty, and none of `forbids` stands at an argument.
 #[derive(Debug, PartialEq)]
@@ -68,15 +70,34 @@ fn seen_in(db: &dyn Db, chunk: Chunk) -> FxHashMap<(String, usize), Vec<Seen>> {
     let mut predicates = FxHashMap::<_, Vec<_>>::default();
     for statement in parse(chunk.dialect(db), chunk.text(db)).statements() {
         let firsts = first_occurrences(statement);
-        for goal in statement.goals() {
+        let goals = statement.goals();
+        let evaluated = evaluated_variables(&goals);
+        let head = goals.iter().find(|goal| goal.role == Role::Head).and_then(|it| it.term.name());
+        for goal in goals {
             let name = goal.term.name().unwrap_or_default().into_owned();
+            let is_evaluated = |argument: Element<'_>| {
+                goal.term.name() != head && evaluated.contains(argument.text())
+            };
             let seen = predicates.entry((name, goal.arity)).or_insert(vec![0; goal.arity]);
-            for (seen, now) in seen.iter_mut().zip(seen_at(goal, &firsts)) {
-                *seen |= now;
+            let arguments = goal.term.arguments().zip(seen_at(goal, &firsts));
+            for (seen, (argument, now)) in seen.iter_mut().zip(arguments) {
+                *seen |= now | if is_evaluated(argument) { EVALUATED_IN_CALL } else { 0 };
             }
         }
     }
     predicates
+}
+
+fn evaluated_variables<'a>(goals: &[Goal<'a>]) -> FxHashSet<&'a str> {
+    let expressions = goals.iter().flat_map(|goal| {
+        let results = match goal.term.name().as_deref() {
+            Some("is") => 1,
+            Some("<" | "=<" | ">" | ">=" | "=:=" | "=\\=") => 0,
+            _ => goal.arity,
+        };
+        goal.term.arguments().skip(results)
+    });
+    expressions.flat_map(variables).map(Element::text).collect()
 }
 
 /// Where each variable first gets the chance to be bound. A query's body runs before its goal.

@@ -6,7 +6,8 @@
 use problens_syntax::{Element, Form, Goal, Role, Statement, SyntaxKind, TextRange};
 
 use super::arguments::{
-    Condition, NUMBER_IN_CALL, NUMBER_IN_HEAD, STRUCTURE_IN_CALL, STRUCTURE_IN_HEAD,
+    Condition, EVALUATED_IN_CALL, NUMBER_IN_CALL, NUMBER_IN_HEAD, STRUCTURE_IN_CALL,
+    STRUCTURE_IN_HEAD,
 };
 use super::passage::variables;
 use super::{Passage, wording};
@@ -34,10 +35,14 @@ fn report(
     argument: Element<'_>,
     fix: Option<Fix>,
 ) {
-    let (needs, forbids) = match goal.role {
-        Role::Head if is_increment(argument) => (0, STRUCTURE_IN_CALL),
-        Role::Head => (NUMBER_IN_HEAD | NUMBER_IN_CALL, STRUCTURE_IN_CALL),
-        _ => (NUMBER_IN_HEAD, STRUCTURE_IN_HEAD),
+    let as_number = if is_increment(argument) { 0 } else { NUMBER_IN_HEAD };
+    // A caller that evaluates the term gets the right number from it.
+    let cases: &[_] = match goal.role {
+        Role::Head => &[
+            (NUMBER_IN_CALL, STRUCTURE_IN_CALL),
+            (as_number, STRUCTURE_IN_CALL | EVALUATED_IN_CALL),
+        ],
+        _ => &[(NUMBER_IN_HEAD, STRUCTURE_IN_HEAD)],
     };
     let name = goal.term.name().unwrap_or_default().into_owned();
     let message = format!(
@@ -45,8 +50,14 @@ fn report(
         wording::brief(&passage.text[argument.range()])
     );
     let diagnostic = passage.diagnostic(Code::UnevaluatedArithmetic, argument.range(), message);
-    let condition = Condition { name, arity: goal.arity, position, needs, forbids };
-    passage.report_if(diagnostic.with_fixes(fix), vec![condition]);
+    let condition = |&(needs, forbids)| Condition {
+        name: name.clone(),
+        arity: goal.arity,
+        position,
+        needs,
+        forbids,
+    };
+    passage.report_if(diagnostic.with_fixes(fix), cases.iter().map(condition).collect());
 }
 
 fn is_arithmetic(term: Element<'_>) -> bool {

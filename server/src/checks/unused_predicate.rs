@@ -1,30 +1,52 @@
 //! `unused-predicate`: facts that nothing reads.
 
 use super::{MAX_PER_CODE, Whole, wording};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::source::{Dialect, Usage};
 
 pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
+    if whole.has_broken {
+        return Vec::new();
+    }
+    // Without a query the program is data or a sketch, and built goals may read anything.
     let asks = whole.assembly.pieces.iter().any(|piece| piece.part.has_query);
     let builds_goals =
         whole.usages().any(|(_, it)| matches!(&*it.name, "call" | "=.." | "functor"));
-    // Otherwise the program is data or a sketch, or its readers cannot all be seen.
-    if !asks || builds_goals || whole.has_broken {
-        return Vec::new();
-    }
     let unused = whole.usages().filter_map(|(piece, usage)| {
         let (span, predicate) = (piece.span(usage.definition?), whole.predicate(usage));
-        let is_first = span.file == whole.root && predicate.definition == Some(span);
-        (is_first && !predicate.has_rules && !predicate.is_read).then(|| {
+        if span.file != whole.root || predicate.definition != Some(span) || predicate.is_read {
+            return None;
+        }
+        let report = |advice: &str| {
             let name = wording::predicate(whole.dialect, &usage.name, usage.arity);
-            let advice = match (&*usage.name, usage.arity) {
-                ("do", 1 | 2) => ": it is an ordinary fact, not an intervention",
-                ("utility", 2) => ": decisions are not supported",
-                (":" | "-", 2) => ": was `::` or `:-` meant?",
-                _ => "",
-            };
             let message = format!("no rule, query or observation reads `{name}`{advice}");
             Diagnostic::new(Code::UnusedPredicate, span, message)
-        })
+        };
+        match meant(usage, asks).filter(|_| whole.dialect == Dialect::Problog) {
+            Some(meant) => {
+                Some(report(&format!(": was {meant} meant?")).with_severity(Severity::Warning))
+            }
+            None => (asks && !builds_goals && !predicate.has_rules).then(|| report(advice(usage))),
+        }
     });
     unused.take(MAX_PER_CODE).collect()
+}
+
+/// What was likely meant, where a slip has turned a rule or a request into an idle fact.
+fn meant(usage: &Usage, asks: bool) -> Option<&'static str> {
+    let is_slip_for = |word| wording::slips(&usage.name, word).is_some_and(|slips| slips <= 1);
+    match (&*usage.name, usage.arity) {
+        (":" | "-" | "-->" | "=>", 2) if asks && !usage.has_rules => Some("`::` or `:-`"),
+        (_, 1) if is_slip_for("query") => Some("`query(Atom)`"),
+        (_, 1..) if asks && is_slip_for("evidence") => Some("`evidence(Atom, Truth)`"),
+        _ => None,
+    }
+}
+
+fn advice(usage: &Usage) -> &'static str {
+    match (&*usage.name, usage.arity) {
+        ("do", 1 | 2) => ": it is an ordinary fact, not an intervention",
+        ("utility", 2) => ": decisions are not supported",
+        _ => "",
+    }
 }

@@ -10,6 +10,9 @@ simple(x, x).
 partition(small, large, 1, 2).
 none :- \+ coin(_), findall(X, n(X), _), partition(small, large, _, _).
 unmarked(X) :- \+ coin(X), n(X).
+size([], 0).
+size([_|Rest], N+1) :- size(Rest, N).
+long(List) :- size(List, Size), Size > 2.
 query(unmarked(1)).
 query(derivative(x+1, x, D)).
 query(pair(_)).

@@ -3,3 +3,10 @@
 city(oslo). city(rome).
 do(heater).
 query(heater).
+heater : winter.
+heater - winter.
+winter => heater.
+evidense(heater).
+evidence(heater, winter, true).
+qeury(winter).
+queen(anne).
