@@ -8,11 +8,12 @@ pub struct Library {
 }
 
 impl Library {
-    pub(crate) const ALL: [Self; 5] = [
+    pub(crate) const ALL: [Self; 6] = [
         Self { name: "lists", text: include_str!("../../library/lists.pl") },
         Self { name: "apply", text: include_str!("../../library/apply.pl") },
         Self { name: "cut", text: include_str!("../../library/cut.pl") },
         Self { name: "aggregate", text: include_str!("../../library/aggregate.pl") },
+        Self { name: "string", text: include_str!("../../library/string.pl") },
         // `csv_load` is a directive, which needs no clauses.
         Self { name: "db", text: "" },
     ];

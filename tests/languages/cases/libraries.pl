@@ -82,3 +82,16 @@ query(q(_, _)).
 drawn(X) :- select_weighted(1, [0.7, 0.3, 1.0e-18], [a, b, c], X, _).
 query(drawn(c)).
 %> drawn(c): 1e-18
+
+%%% Text is joined and split
+:- use_module(library(string)).
+0.5::node(n1).
+named(X) :- concat([n, 1], X), node(X).
+joined(X) :- join(", ", [a, "b c", f(x)], X).
+split(L, X) :- str2lst("aé", L), lst2str(L, X).
+read(N) :- str2int("12", N).
+query(named(_)). query(joined(_)). query(split(_, _)). query(read(_)).
+%> named(n1): 0.5
+%> joined('a, b c, f(x)'): 1
+%> split([a, é],aé): 1
+%> read(12): 1

@@ -1,7 +1,6 @@
 //! What a builtin sees of the call that it answers.
 
 use std::cmp::Ordering;
-use std::fmt::Write;
 
 use crate::ground::arithmetic::{Number, calculate};
 use crate::ground::bindings::{Bindings, Value};
@@ -133,16 +132,18 @@ impl Invocation<'_> {
     /// All the arguments, with atoms and strings unquoted.
     pub(super) fn text(&mut self) -> Outcome<String> {
         let goal = self.bindings.export(self.terms, self.goal)?;
-        let mut text = String::new();
-        for (position, &term) in self.terms.arguments(goal).iter().enumerate() {
-            let space = if position == 0 { "" } else { " " };
-            _ = match self.terms.view(term) {
-                View::Atom(words) | View::String(words) => write!(text, "{space}{words}"),
-                _ => write!(text, "{space}{}", self.terms.display(term, Notation::Prolog)),
-            };
-        }
+        let words: Vec<_> =
+            self.terms.arguments(goal).iter().map(|&it| self.unquoted(it)).collect();
+        let text = words.join(" ");
         self.bindings.work += text.len() / 4;
         Ok(text)
+    }
+
+    pub(super) fn unquoted(&self, term: TermId) -> String {
+        match self.terms.view(term) {
+            View::Atom(words) | View::String(words) => words.to_owned(),
+            _ => self.terms.display(term, Notation::Prolog).to_string(),
+        }
     }
 
     pub(super) fn print(&mut self, end: &str) -> Outcome {

@@ -4,6 +4,7 @@ mod invocation;
 mod numbers;
 mod structure;
 mod table;
+mod text;
 
 pub(super) use invocation::{Invocation, Reply};
 pub use table::BUILTINS;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::Action::{Form as Takes, Inspects, Logical, Unsupported};
 use super::invocation::Reply;
-use super::{Builtin, Form, numbers, structure};
+use super::{Builtin, Form, numbers, structure, text};
 use crate::ground::fault::EvaluationError;
 use crate::ground::terms::View;
 
@@ -111,6 +111,10 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "numbervars"/2 "numbervars(Term, Numbered)" "Numbered is Term with '$Var'(N) for its variables." => Inspects(structure::numbervars);
     "numbervars"/3 "numbervars(Term, First, Numbered)" "Like numbervars/2, counting from First." => Inspects(structure::numbervars);
     "varnumbers"/2 "varnumbers(Numbered, Term)" "Term is Numbered with a variable for each '$Var'(N)." => Inspects(structure::varnumbers);
+
+    // Text
+    "$join"/3 "'$join'(Separator, Items, Atom)" "Atom is the items with Separator between them." => Logical(text::join);
+    "$characters"/2 "'$characters'(Text, Atoms)" "Atoms are the characters of Text." => Logical(text::characters);
 
     // Printing, which happens while grounding and is no part of any answer
     "write"/1..=9 "write(Term, ...)" "Prints the terms." => Logical(|call| call.print(""));
