@@ -9,6 +9,8 @@ use crate::logic::Logic;
 /// The bounds on one run of annealing, in passes over the program.
 const SHORTEST_RUN: usize = 8;
 const LONGEST_RUN: usize = 200;
+/// Only the best of this many runs is rehearsed, when that is the dearer part.
+const MOST_RUNS: usize = 8;
 /// Annealing is no use on a frontier that is hopelessly wide.
 const HIGHEST_SCORE: f64 = 1e18;
 
@@ -23,6 +25,8 @@ const MOST_REHEARSALS: usize = 16;
 const REHEARSAL_POWER: f64 = 1.25;
 /// The share of the choices that a rehearsal leaves open.
 const OPEN_SHARE: f64 = 0.38;
+/// It leaves this much more open each time that their number doubles.
+const OPEN_SHARE_STEP: f64 = 0.04;
 /// The share that it fixes on their first outcome. It fixes the others on their last, or on none.
 const FIRST_SHARE: f64 = 0.15;
 
@@ -42,6 +46,8 @@ pub(super) struct Search<'a> {
     rehearsals: usize,
     recipes_tried: usize,
     has_annealed: bool,
+    /// How many searches in a row have annealed and gained next to nothing.
+    failures: u32,
 }
 
 impl<'a> Search<'a> {
@@ -65,6 +71,7 @@ impl<'a> Search<'a> {
             rehearsals: FEWEST_REHEARSALS / 2,
             recipes_tried: 1,
             has_annealed: false,
+            failures: 0,
         })
     }
 
@@ -74,6 +81,7 @@ impl<'a> Search<'a> {
         let (pass, steps_at_start) = (self.planner.pass_cost(), meter.steps_left);
         let is_dense = self.steps.is_linear && self.steps.is_fluid.contains(&true);
         let rehearses = is_dense && self.steps.len() <= MOST_REHEARSED_STEPS;
+        let effort = if rehearses { effort } else { effort >> self.failures.min(3) };
         let mut share = 1.0;
         loop {
             // The score is near the truth for bits, but may be far below it for implications.
@@ -92,6 +100,8 @@ impl<'a> Search<'a> {
                 }
                 self.anneal(left.min(self.rehearsal.unwrap_or(left)), meter)?
             } else {
+                let has_failed = self.has_annealed && share > 0.9;
+                self.failures = if has_failed { self.failures + 1 } else { 0 };
                 return Ok(share);
             };
             share *= self.consider(order, meter)?;
@@ -102,12 +112,17 @@ impl<'a> Search<'a> {
     fn anneal(&mut self, effort: usize, meter: &mut Meter) -> Result<Order, Halt> {
         let pass = self.planner.pass_cost();
         let passes = (effort / pass).clamp(SHORTEST_RUN, LONGEST_RUN);
-        meter.tally(passes * pass)?;
-        let start = match std::mem::replace(&mut self.has_annealed, true) {
-            true => self.planner.random(1 + passes / 16, meter.budget)?,
-            false => self.best.clone(),
-        };
-        Ok(self.planner.annealed(start, passes * pass, meter.budget)?)
+        let mut runs = Vec::new();
+        for _ in 0..(effort / (passes * pass)).clamp(1, MOST_RUNS) {
+            meter.tally(passes * pass)?;
+            let start = match std::mem::replace(&mut self.has_annealed, true) {
+                true => self.planner.random(1 + passes / 16, meter.budget)?,
+                false => self.best.clone(),
+            };
+            runs.push(self.planner.annealed(start, passes * pass, meter.budget)?);
+        }
+        let best = runs.into_iter().min_by(|first, second| first.score.total_cmp(&second.score));
+        Ok(best.expect("there is at least one run"))
     }
 
     /// Keeps `order` if it is the best, and returns its cost as a share of the last best, or 1.
@@ -129,8 +144,10 @@ impl<'a> Search<'a> {
     /// The steps that the rehearsals of `order` take, or at least `limit` if that is fewer.
     fn rehearse(&self, order: &Order, limit: usize, meter: &mut Meter) -> Result<usize, Halt> {
         let (mut rng, mut spent) = (fastrand::Rng::with_seed(0), 1);
+        let open =
+            OPEN_SHARE + OPEN_SHARE_STEP * f64::from((self.rehearsals / FEWEST_REHEARSALS).ilog2());
         let fix = |index: usize| {
-            let rest = index as f64 / self.steps.len() as f64 - OPEN_SHARE;
+            let rest = index as f64 / self.steps.len() as f64 - open;
             (rest >= 0.0).then_some(rest < FIRST_SHARE)
         };
         let mut fixed: Vec<_> = (0..self.steps.len()).map(fix).collect();

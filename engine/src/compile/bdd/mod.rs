@@ -100,16 +100,31 @@ impl<'id> Bdds<'_, 'id, '_> {
         self.ite(first, Bdd::TRUE, second)
     }
 
-    /// The conjunction. Starting from the bottom keeps each step short.
     pub(super) fn all(&mut self, functions: &mut [Bdd]) -> Result<Bdd, Halt> {
-        functions.sort_by_key(|function| self.level(*function));
-        functions.iter().try_rfold(Bdd::TRUE, |rest, function| self.and(*function, rest))
+        self.combine(functions, Bdd::TRUE, Self::and)
     }
 
-    /// The disjunction.
     pub(super) fn any(&mut self, functions: &mut [Bdd]) -> Result<Bdd, Halt> {
+        self.combine(functions, Bdd::FALSE, Self::or)
+    }
+
+    /// Works from the bottom up, and joins the functions that start at one level to each other
+    /// first, so that the large result so far is walked once for all of them.
+    fn combine(
+        &mut self,
+        functions: &mut [Bdd],
+        unit: Bdd,
+        join: fn(&mut Self, Bdd, Bdd) -> Result<Bdd, Halt>,
+    ) -> Result<Bdd, Halt> {
         functions.sort_by_key(|function| self.level(*function));
-        functions.iter().try_rfold(Bdd::FALSE, |rest, function| self.or(*function, rest))
+        let (mut below, mut alongside, mut level) = (unit, unit, u32::MAX);
+        for function in functions.iter().copied().rev() {
+            if std::mem::replace(&mut level, self.level(function)) != level {
+                (below, alongside) = (join(self, alongside, below)?, unit);
+            }
+            alongside = join(self, function, alongside)?;
+        }
+        join(self, alongside, below)
     }
 
     /// `high` where `condition` holds, and `low` elsewhere.
@@ -117,6 +132,7 @@ impl<'id> Bdds<'_, 'id, '_> {
         match (condition, high, low) {
             (Bdd::TRUE, result, _) | (Bdd::FALSE, _, result) => return Ok(result),
             (result, Bdd::TRUE, Bdd::FALSE) => return Ok(result),
+            _ if high == low => return Ok(high),
             _ => {}
         }
         let start = self.results;

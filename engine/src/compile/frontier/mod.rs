@@ -46,8 +46,10 @@ pub(super) struct Sweep {
     at: usize,
     queues: Queues,
     table: Table,
-    /// Where each different state starts in the queue that is being expanded.
+    /// The states of the last layer, where each different one starts, and how many are expanded.
+    queue: Queue,
     distinct: Vec<u32>,
+    expanded: usize,
 }
 
 impl Sweep {
@@ -74,7 +76,9 @@ impl Sweep {
             at: 0,
             queues,
             table,
+            queue: Queue::default(),
             distinct: Vec::new(),
+            expanded: 0,
         };
         let exit = sweep.runner.run(0);
         sweep.add_edge(exit);
@@ -83,7 +87,7 @@ impl Sweep {
 
     pub(super) fn advance(&mut self, meter: &mut Meter) -> Result<Circuit, Halt> {
         self.explore(meter)?;
-        (self.queues, self.table) = Default::default();
+        (self.queues, self.queue, self.table) = Default::default();
         let has_evidence = self.runner.script.evidence_ends.len() > 1;
         Ok(self.graph.reduce(self.circuit.clone(), has_evidence, meter.budget)?)
     }
@@ -113,14 +117,11 @@ impl Sweep {
 
     fn explore(&mut self, meter: &mut Meter) -> Result<(), Halt> {
         while self.at < self.coins.len() {
-            let queue = self.queues.take(self.at);
-            self.at += 1;
-            if let Some(queue) = queue {
-                let work = self.expand(self.at - 1, &queue, meter)?;
-                self.queues.recycle(queue);
-                self.spent += work;
-                meter.tally(work)?;
+            if let Some(queue) = self.queues.take(self.at) {
+                self.open(queue, meter)?;
             }
+            self.expand(meter)?;
+            self.at += 1;
         }
         Ok(())
     }
@@ -136,31 +137,35 @@ impl Sweep {
         self.graph.edges.len() * BYTES_PER_EDGE + self.queues.words * size_of::<u32>()
     }
 
-    /// Takes each different state that waits at one operation every way on.
-    /// Returns the steps that it took.
-    fn expand(&mut self, at: usize, queue: &Queue, meter: &Meter) -> Result<usize, Halt> {
-        let (ways, mut spent) = (self.runner.ways(at), 0);
-        self.merge(queue, meter)?;
-        for index in 0..self.distinct.len() {
-            let (state, mut work) = (queue.state(self.distinct[index]), 0);
-            for way in 0..ways {
-                let exit = self.runner.go_on(state, at, way);
+    /// Starts a layer with the states that wait at the next operation.
+    fn open(&mut self, queue: Queue, meter: &Meter) -> Result<(), Halt> {
+        self.merge(&queue, meter)?;
+        self.queues.recycle(std::mem::replace(&mut self.queue, queue));
+        let coin = match self.runner.script.operations[self.at] {
+            Operation::Select { question } => Node::selector(question as usize),
+            _ => self.coins[self.at],
+        };
+        let (ways, states) = (self.runner.ways(self.at) as u32, self.distinct.len() as u32);
+        self.graph.layers.push(Layer { coin, ways, states });
+        (self.graph.states, self.expanded) = (self.graph.states + states, 0);
+        Ok(())
+    }
+
+    /// Takes each state of the layer that is left every way on.
+    fn expand(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        while let Some(&start) = self.distinct.get(self.expanded) {
+            let mut work = 0;
+            for way in 0..self.runner.ways(self.at) {
+                let exit = self.runner.go_on(self.queue.state(start), self.at, way);
                 self.add_edge(exit);
-                work += 1 + (self.runner.work + state.len()) / 12;
+                work += 1 + (self.runner.work + self.runner.state.len()) / 12;
             }
-            spent += work;
-            meter.budget.spend(work)?;
+            (self.spent, self.expanded) = (self.spent + work, self.expanded + 1);
             let is_addressable = self.graph.edges.len().max(self.queues.words) < MOST_EDGES;
             meter.hold(if is_addressable { self.bytes() } else { usize::MAX })?;
+            meter.spend(work)?;
         }
-        let states = self.distinct.len() as u32;
-        self.graph.states += states;
-        let coin = match self.runner.script.operations[at] {
-            Operation::Select { question } => Node::selector(question as usize),
-            _ => self.coins[at],
-        };
-        self.graph.layers.push(Layer { coin, ways: ways as u32, states });
-        Ok(spent)
+        Ok(())
     }
 
     /// Finds the different states of `queue`, and points the edges to them at their numbers.

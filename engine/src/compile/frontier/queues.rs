@@ -60,7 +60,8 @@ impl Queues {
     }
 
     pub(super) fn take(&mut self, at: usize) -> Option<Queue> {
-        let position = Some(self.positions[at]).filter(|position| *position != 0)?;
+        let position =
+            Some(std::mem::take(&mut self.positions[at])).filter(|position| *position != 0)?;
         self.vacant.push(position);
         Some(std::mem::take(&mut self.queues[position as usize]))
     }
