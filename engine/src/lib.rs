@@ -32,7 +32,8 @@
 //!
 //! let budget = Budget::untimed();
 //! let request = Request { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
-//! let grounding = ground(&Arc::new(Index::new(&program)), &request, &weights, &budget);
+//! let index = Arc::new(Index::new(&program, &|| ()));
+//! let grounding = ground(&index, &request, &weights, &budget);
 //! assert!(grounding.faults.is_empty());
 //!
 //! let question = Question { literal: grounding.queries[0].instances[0].literal, given: 0 };

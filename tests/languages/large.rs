@@ -10,7 +10,8 @@ use problens_engine::logic::Literal;
 pub(super) fn ground_text(text: &str, detail: Detail, budget: &Budget) -> (Grounding, Vec<f64>) {
     let mut db = Database::default();
     let root = db.open("/model.pl", Dialect::Problog, text);
-    let (index, weights) = (Index::new(source::program(&db, root)), source::weights(&db, root));
+    let (index, weights) =
+        (Index::new(source::program(&db, root), &|| ()), source::weights(&db, root));
     let request = Request { goals: Goals::Queries, observations: true, detail };
     let grounding = ground::ground(&index.into(), &request, weights, budget);
     let probabilities = grounding.probabilities(weights);

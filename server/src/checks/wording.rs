@@ -2,13 +2,12 @@
 
 use problens_syntax::atom_spelling;
 
+use crate::phrase::{abridge, one_line};
 use crate::source::Dialect;
 
 /// The user's text on one line, cut short enough for a message.
 pub(super) fn brief(text: &str) -> String {
-    let start = &text[..text.floor_char_boundary(60)];
-    let words: Vec<_> = start.split_whitespace().collect();
-    words.join(" ") + if start.len() < text.len() { "..." } else { "" }
+    one_line(&abridge(text, 60))
 }
 
 /// `edge/2` in ProbLog. In Probalog the name is enough.

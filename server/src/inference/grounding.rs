@@ -79,7 +79,7 @@ impl Grounded {
 
 #[salsa::tracked(no_eq)]
 pub(super) fn index(db: &dyn Db, root: File) -> Arc<Index> {
-    Arc::new(Index::new(source::program(db, root)))
+    Arc::new(Index::new(source::program(db, root), &|| db.unwind_if_revision_cancelled()))
 }
 
 struct RootHost<'a> {

@@ -48,7 +48,8 @@ impl Source<'_> {
 }
 
 impl Index {
-    pub fn new(program: &Program) -> Self {
+    /// Takes linear time, so it has no budget; `checkpoint` may still cancel it by unwinding.
+    pub fn new(program: &Program, checkpoint: &dyn Fn()) -> Self {
         let prelude = prelude();
         let mut sources = vec![Source { block: &prelude, number: u32::MAX, kind: Kind::Helper }];
         sources.extend(program.blocks.iter().zip(0..).map(|(block, number)| Source {
@@ -57,10 +58,14 @@ impl Index {
             kind: if block.is_library { Kind::Library } else { Kind::User },
         }));
         let mut builder = Builder::new(program);
-        sources.iter().for_each(|source| builder.declare(*source));
+        for source in &sources {
+            checkpoint();
+            builder.declare(*source);
+        }
         builder.name_targets();
         let mut heads = &std::mem::take(&mut builder.heads)[..];
         for source in sources {
+            checkpoint();
             for statement in source.block.statements() {
                 builder.compile(source, statement, &mut heads);
             }

@@ -205,7 +205,7 @@ fn write_atom(name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
     let is_word = name.starts_with(char::is_lowercase)
         && (name.bytes().all(|byte| byte.is_ascii_alphanumeric())
             || name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
-    let is_symbol = || !name.is_empty() && name.chars().all(|sign| SYMBOLS.contains(sign));
+    let is_symbol = || !matches!(name, "" | ".") && name.chars().all(|sign| SYMBOLS.contains(sign));
     if is_word || matches!(name, "[]" | "!") || is_symbol() {
         out.write_str(name)
     } else {
@@ -247,9 +247,9 @@ mod tests {
     #[test]
     fn quoted_text_stays_on_one_line_and_inside_its_quotes() {
         let mut terms = Terms::new();
-        let texts = ["O'Hara", r"it\'s", "two\nlines", "\u{1b}[0m"];
+        let texts = ["O'Hara", r"it\'s", "two\nlines", "\u{1b}[0m", "."];
         let atoms = texts.map(|text| terms.atom(text));
         let printed = atoms.map(|atom| terms.display(atom, Notation::Prolog).to_string());
-        assert_eq!(printed, [r"'O\'Hara'", r"'it\'s'", r"'two\nlines'", r"'\u{1b}[0m'"]);
+        assert_eq!(printed, [r"'O\'Hara'", r"'it\'s'", r"'two\nlines'", r"'\u{1b}[0m'", "'.'"]);
     }
 }
