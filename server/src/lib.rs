@@ -1,17 +1,20 @@
 //! The `problens` command line and language server.
+//!
+//! This is no library for others: what is public serves the binary, the tests and the fuzzer.
+//! `ARCHITECTURE.md` maps the modules.
 
 pub mod checks;
 pub mod cli;
 pub mod diagnostic;
-pub mod editing;
-pub mod explain;
+mod editing;
+mod explain;
 mod folders;
 pub mod inference;
 pub mod live;
-pub mod lsp;
+mod lsp;
 pub mod markup;
-pub mod number;
+mod number;
 mod phrase;
-pub mod reasons;
+mod reasons;
 pub mod settings;
 pub mod source;

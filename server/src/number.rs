@@ -12,12 +12,12 @@ enum Rounding {
 }
 
 /// `0.86`, `3.956e-2183` or `1 - 2.0e-12`, with up to `digits` significant digits.
-pub fn probability(value: Probability, digits: usize) -> String {
+pub(crate) fn probability(value: Probability, digits: usize) -> String {
     rounded_probability(value, digits, Rounding::Nearest)
 }
 
 /// `between 0.0012 and 0.55, about 0.041 ± 0.002 (95%)`: never mistaken for an exact value.
-pub fn estimate(estimate: &Estimate) -> String {
+pub(crate) fn estimate(estimate: &Estimate) -> String {
     let lower = rounded_probability(estimate.lower, 4, Rounding::Down);
     let upper = rounded_probability(estimate.upper, 4, Rounding::Up);
     let Some(sample) = estimate.sample else { return format!("between {lower} and {upper}") };
@@ -47,7 +47,7 @@ fn rounded_probability(value: Probability, digits: usize, rounding: Rounding) ->
 }
 
 /// Any number, such as a sum or a derivative, with up to `digits` significant digits.
-pub fn real(value: Real, digits: usize) -> String {
+pub(crate) fn real(value: Real, digits: usize) -> String {
     rounded(value, digits, Rounding::Nearest)
 }
 

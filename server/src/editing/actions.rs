@@ -13,7 +13,7 @@ use crate::source::{Dialect, Span, TextRange, TextSize};
 
 const LONGEST_ATOM: usize = 40;
 
-pub fn actions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
+pub(crate) fn actions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
     let tree = Tree::at(scope.db, scope.file, offset);
     let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
     let statement = statement.filter(|it| !matches!(it.form(), Some(Form::Directive(_))));

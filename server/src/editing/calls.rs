@@ -13,19 +13,19 @@ use super::text::Tree;
 use crate::source::{File, Span, TextRange, TextSize};
 
 /// The calls between a symbol and one other.
-pub struct Call {
-    pub other: Symbol,
+pub(crate) struct Call {
+    pub(crate) other: Symbol,
     /// Where the callee is named.
-    pub places: Vec<Span>,
+    pub(crate) places: Vec<Span>,
 }
 
 /// The predicate at the cursor, if it has a clause.
-pub fn callable_at(scope: &Scope<'_>, offset: TextSize) -> Option<Symbol> {
+pub(crate) fn callable_at(scope: &Scope<'_>, offset: TextSize) -> Option<Symbol> {
     at_name(scope, offset, |_, mention| symbol(scope, mention.predicate()?))
 }
 
 /// The callers of the symbol whose name is at `offset`.
-pub fn incoming_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
+pub(crate) fn incoming_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
     let Some(callee) = defined_at(scope, offset) else { return Vec::new() };
     let scope = &scope.widened(&callee.name);
     let mut calls = Calls::new(scope);
@@ -44,7 +44,7 @@ pub fn incoming_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
 }
 
 /// What the symbol whose name is at `offset` calls.
-pub fn outgoing_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
+pub(crate) fn outgoing_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
     let mut calls = Calls::new(scope);
     let mut add_all = |file: File, mentions: &[Mention<'_>]| {
         for call in mentions.iter().filter(|it| is_call(it)) {

@@ -18,34 +18,34 @@ const MAX_ITEMS: usize = 200;
 /// How many arguments are followed, through rules, to find the constants of one.
 const MAX_SOURCES: usize = 32;
 
-pub struct Completions {
+pub(crate) struct Completions {
     /// What any of the items replaces.
-    pub range: TextRange,
+    pub(crate) range: TextRange,
     /// The likeliest first.
-    pub items: Vec<Completion>,
-    pub is_complete: bool,
+    pub(crate) items: Vec<Completion>,
+    pub(crate) is_complete: bool,
 }
 
-pub struct Completion {
-    pub kind: CompletionKind,
-    pub label: String,
-    pub detail: String,
-    pub documentation: String,
+pub(crate) struct Completion {
+    pub(crate) kind: CompletionKind,
+    pub(crate) label: String,
+    pub(crate) detail: String,
+    pub(crate) documentation: String,
     /// What to insert.
-    pub text: String,
+    pub(crate) text: String,
     /// The parts of `text` that the user is to fill in.
-    pub placeholders: Vec<Range<usize>>,
+    pub(crate) placeholders: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CompletionKind {
+pub(crate) enum CompletionKind {
     Predicate,
     Keyword,
     Constant,
     Variable,
 }
 
-pub fn completions(scope: &Scope<'_>, offset: TextSize) -> Option<Completions> {
+pub(crate) fn completions(scope: &Scope<'_>, offset: TextSize) -> Option<Completions> {
     let cursor = Cursor::new(scope, offset)?;
     let text = scope.file.text(scope.db);
     let typed = text[TextRange::new(cursor.word.start(), offset)].trim_matches(['"', '\'']);
@@ -225,7 +225,7 @@ impl Completion {
     }
 
     /// What to insert if the editor has no placeholders: the name alone.
-    pub fn without_placeholders(&self) -> &str {
+    pub(crate) fn without_placeholders(&self) -> &str {
         self.placeholders.first().map_or(&self.text, |first| &self.text[..first.start - "(".len()])
     }
 }

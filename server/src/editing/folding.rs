@@ -6,14 +6,14 @@ use crate::source::{self, Db, File, TextRange};
 
 /// Lines that count from 0. Of two folds that start on one line, only the longer is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fold {
-    pub first_line: u32,
-    pub last_line: u32,
-    pub is_comment: bool,
+pub(crate) struct Fold {
+    pub(crate) first_line: u32,
+    pub(crate) last_line: u32,
+    pub(crate) is_comment: bool,
 }
 
 /// The folds of a file, in order.
-pub fn folds(db: &dyn Db, file: File) -> Vec<Fold> {
+pub(crate) fn folds(db: &dyn Db, file: File) -> Vec<Fold> {
     let (text, lines) = (file.text(db), source::line_index(db, file));
     let statements = indexes(db, file)
         .flat_map(|(start, index)| index.long_statements.iter().map(move |&range| range + start));

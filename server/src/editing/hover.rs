@@ -12,13 +12,13 @@ const LONGEST_SIGNATURE: usize = 200;
 const LONGEST_COMMENT: usize = 1500;
 
 /// Part of a hover.
-pub struct Description {
-    pub range: TextRange,
-    pub text: String,
+pub(crate) struct Description {
+    pub(crate) range: TextRange,
+    pub(crate) text: String,
 }
 
 /// Describes the predicate whose name is at the cursor.
-pub fn describe_predicate(
+pub(crate) fn describe_predicate(
     scope: &Scope<'_>,
     offset: TextSize,
     markup: Markup,

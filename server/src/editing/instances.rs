@@ -26,7 +26,7 @@ const LONGEST_VALUE: usize = 40;
 
 /// Describes the values of the variable at the cursor, or the coins of the weight there.
 /// `queried` is the grounding of the file's queries, if it is at hand.
-pub fn describe_instances(
+pub(crate) fn describe_instances(
     scope: &Scope<'_>,
     offset: TextSize,
     queried: Option<&Arc<Grounding>>,

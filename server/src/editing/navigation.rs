@@ -17,14 +17,14 @@ const MAX_HIGHLIGHTS: usize = 1000;
 
 /// One place where something is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reference {
-    pub span: Span,
+pub(crate) struct Reference {
+    pub(crate) span: Span,
     /// Whether it is a predicate's head or declaration, or a variable's first place.
-    pub is_definition: bool,
+    pub(crate) is_definition: bool,
 }
 
 /// A predicate's clauses, a variable's first place, a constant's first fact, or a consulted file.
-pub fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
+pub(crate) fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
     let mut links = source::links(scope.db, scope.file).iter();
     if let Some(&(_, file)) =
         links.find(|(at, _)| at.file == scope.file && at.range.contains(offset))
@@ -39,14 +39,14 @@ pub fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
 }
 
 /// Every place that names what is named at the cursor.
-pub fn references(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
+pub(crate) fn references(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
     at_name(scope, offset, |statement, mention| {
         places(&scope.widened(mention.meaning.name()), statement, mention)
     })
 }
 
 /// The [`references`] within the file, or those nearest the cursor if there are very many.
-pub fn highlights(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
+pub(crate) fn highlights(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
     let mut all = at_name(scope, offset, |statement, it| places(&scope.alone(), statement, it));
     let before = all.partition_point(|reference| reference.span.range.end() < offset);
     all.drain(..before.saturating_sub(MAX_HIGHLIGHTS / 2));

@@ -14,18 +14,18 @@ const MAX_SYMBOLS: usize = 5000;
 const LONGEST_NAME: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Symbol {
-    pub kind: SymbolKind,
-    pub name: String,
-    pub detail: String,
+pub(crate) struct Symbol {
+    pub(crate) kind: SymbolKind,
+    pub(crate) name: String,
+    pub(crate) detail: String,
     /// A predicate's first run of clauses, or a query's or an observation's statement.
-    pub span: Span,
+    pub(crate) span: Span,
     /// The name within the span.
-    pub focus: TextRange,
+    pub(crate) focus: TextRange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SymbolKind {
+pub(crate) enum SymbolKind {
     /// A predicate that has a rule.
     Rules,
     Facts,
@@ -34,7 +34,7 @@ pub enum SymbolKind {
 }
 
 /// Each predicate that the file defines, and each query and observation, in order.
-pub fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
+pub(crate) fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
     let mut symbols = search(scope, "");
     let runs = indexes(scope.db, scope.file).flat_map(|(start, index)| {
         index.runs.iter().filter_map(move |run| {
@@ -53,7 +53,7 @@ pub fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
 }
 
 /// The predicates that the file defines whose names have the letters of `typed`.
-pub fn search(scope: &Scope<'_>, typed: &str) -> Vec<Symbol> {
+pub(crate) fn search(scope: &Scope<'_>, typed: &str) -> Vec<Symbol> {
     let name = typed.rsplit_once('/').map_or(typed, |(name, _)| name);
     let profiles = scope.alone().profiles(|predicate| matches(name, &predicate.name));
     let runs = first_runs(scope);

@@ -13,7 +13,7 @@ use crate::source::{self, Db, Dialect, File, Span, TextRange, TextSize};
 
 /// A file, with the programs that consult it and everything that those load.
 #[derive(Clone)]
-pub struct Scope<'db> {
+pub(crate) struct Scope<'db> {
     pub(super) db: &'db dyn Db,
     pub(super) file: File,
     pub(super) dialect: Dialect,
@@ -51,7 +51,7 @@ pub(super) struct Profile<'db> {
 
 impl<'db> Scope<'db> {
     /// The scope of `file`, given the `programs` that might consult it.
-    pub fn new(db: &'db dyn Db, file: File, programs: &[File]) -> Self {
+    pub(crate) fn new(db: &'db dyn Db, file: File, programs: &[File]) -> Self {
         let (files, libraries, tables) = Default::default();
         let (dialect, others) = (file.dialect(db), programs.to_vec());
         let mut scope = Self { db, file, dialect, files, libraries, tables, others };

@@ -7,16 +7,16 @@ use super::text::{Tree, chunks_in};
 use crate::source::{Db, Dialect, File, TextRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SemanticToken {
+pub(crate) struct SemanticToken {
     /// It may cover several lines.
-    pub range: TextRange,
-    pub kind: TokenKind,
-    pub is_definition: bool,
-    pub is_builtin: bool,
+    pub(crate) range: TextRange,
+    pub(crate) kind: TokenKind,
+    pub(crate) is_definition: bool,
+    pub(crate) is_builtin: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenKind {
+pub(crate) enum TokenKind {
     Predicate,
     Variable,
     Constant,
@@ -29,7 +29,7 @@ pub enum TokenKind {
 }
 
 /// The tokens that overlap a range, in order.
-pub fn semantic_tokens(db: &dyn Db, file: File, range: TextRange) -> Vec<SemanticToken> {
+pub(crate) fn semantic_tokens(db: &dyn Db, file: File, range: TextRange) -> Vec<SemanticToken> {
     let dialect = file.dialect(db);
     let overlaps = |other: TextRange| other.start() < range.end() && range.start() < other.end();
     let mut found = Vec::new();

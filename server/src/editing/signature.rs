@@ -15,24 +15,24 @@ use crate::source::{Db, Dialect, Span, TextRange, TextSize};
 /// No predicate that people call has more arguments, whatever a declaration says.
 const MAX_PARAMETERS: usize = 1000;
 
-pub struct SignatureHelp {
+pub(crate) struct SignatureHelp {
     /// One for each arity, lowest first.
-    pub signatures: Vec<Signature>,
-    pub active_signature: usize,
-    pub active_parameter: usize,
+    pub(crate) signatures: Vec<Signature>,
+    pub(crate) active_signature: usize,
+    pub(crate) active_parameter: usize,
 }
 
-pub struct Signature {
+pub(crate) struct Signature {
     /// `path(X, Y)`
-    pub label: String,
+    pub(crate) label: String,
     /// Where in the label each parameter is.
-    pub parameters: Vec<Range<usize>>,
+    pub(crate) parameters: Vec<Range<usize>>,
     /// Plain text, perhaps empty.
-    pub documentation: String,
+    pub(crate) documentation: String,
 }
 
 /// Help for the innermost call that is open at the cursor and whose name is known.
-pub fn signature_help(scope: &Scope<'_>, offset: TextSize) -> Option<SignatureHelp> {
+pub(crate) fn signature_help(scope: &Scope<'_>, offset: TextSize) -> Option<SignatureHelp> {
     Cursor::new(scope, offset)?.calls().find_map(|(name, active_parameter)| {
         let profiles = scope.profiles(|predicate| predicate.name == name);
         // The half-typed call itself may count as a fact, of whatever arity it has so far.

@@ -13,25 +13,25 @@ use crate::source::Span;
 
 /// What to gather, and how much of it.
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub(crate) struct Options {
     /// The length of each list.
-    pub top: usize,
+    pub(crate) top: usize,
     /// The most facts kept of one set.
-    pub facts: usize,
+    pub(crate) facts: usize,
     /// The most steps kept of one proof.
-    pub steps: usize,
+    pub(crate) steps: usize,
     /// The most work for counting the witnesses, and again the cuts.
-    pub counting: usize,
-    pub semiring: Option<Semiring>,
-    pub picture: bool,
-    pub limits: Limits,
+    pub(crate) counting: usize,
+    pub(crate) semiring: Option<Semiring>,
+    pub(crate) picture: bool,
+    pub(crate) limits: Limits,
 }
 
 /// All there is to say of one goal under all the evidence.
 #[derive(Default)]
-pub struct Explanation {
-    pub atom: String,
-    pub withheld: Option<Doubt>,
+pub(crate) struct Explanation {
+    pub(crate) atom: String,
+    pub(crate) withheld: Option<Doubt>,
     pub(super) probability: Option<Value>,
     /// Only if there is evidence.
     pub(super) prior: Option<Value>,
@@ -43,17 +43,17 @@ pub struct Explanation {
     pub(super) weights: Vec<Weight>,
     pub(super) why_not: Vec<Step>,
     pub(super) world: Option<FactSet>,
-    pub provenance: Option<Provenance>,
-    pub graph: Option<Graph>,
+    pub(crate) provenance: Option<Provenance>,
+    pub(crate) graph: Option<Graph>,
     /// What was left out, and why.
     pub(super) notes: Vec<String>,
-    pub diagnostics: Vec<Diagnostic>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
     /// Whether a limit kept something that was asked for from being found.
-    pub is_partial: bool,
+    pub(crate) is_partial: bool,
 }
 
 impl Explanation {
-    pub fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         matches!(self.probability, Some(Value::Exact(_)))
     }
 }

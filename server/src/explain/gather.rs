@@ -23,7 +23,7 @@ const DIGITS: usize = 8;
 
 /// Explains the goal that `text` spells under all the evidence. With variables it stands for any
 /// of its instances. The error is a message on why it is no goal.
-pub fn explain(
+pub(crate) fn explain(
     db: &dyn Db,
     root: File,
     text: &str,

@@ -29,7 +29,7 @@ const EXTRA_TIME: Duration = Duration::from_millis(250);
 
 /// The paragraphs of a hover that come after its numbers. `goal` is the atom under the cursor,
 /// and `posterior` is what is known of its probability given the subject's evidence.
-pub fn hover_summary(
+pub(crate) fn hover_summary(
     subject: Subject,
     (goal, role): (Term, Role),
     posterior: Value,

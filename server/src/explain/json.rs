@@ -13,7 +13,7 @@ use crate::markup::Markup;
 use crate::source::Span;
 
 /// The keys of the counts, which are null in an [`object`] if a double cannot hold them.
-pub fn counts(explanation: &Explanation) -> [(&'static str, Option<&Count>); 2] {
+pub(crate) fn counts(explanation: &Explanation) -> [(&'static str, Option<&Count>); 2] {
     [
         ("witness_count", explanation.witnesses.count.as_ref()),
         ("cut_count", explanation.cuts.count.as_ref()),
@@ -21,7 +21,7 @@ pub fn counts(explanation: &Explanation) -> [(&'static str, Option<&Count>); 2] 
 }
 
 /// `locate` gives the `location` of a place, for a reader who wants one.
-pub fn object(
+pub(crate) fn object(
     explanation: &Explanation,
     wording: Wording,
     locate: &dyn Fn(Span) -> Option<Json>,

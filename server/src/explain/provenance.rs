@@ -14,7 +14,7 @@ use crate::inference::{self, Value};
 
 /// To add one, give it a variant here and an arm in [`evaluate`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Semiring {
+pub(crate) enum Semiring {
     /// Whether there is a derivation
     Boolean,
     /// The facts that take part in some derivation
@@ -29,7 +29,7 @@ pub enum Semiring {
     Viterbi,
 }
 
-pub struct Provenance {
+pub(crate) struct Provenance {
     pub(super) semiring: Semiring,
     pub(super) value: Annotation,
     /// Whether the value is too large, and only its start is given.

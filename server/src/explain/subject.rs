@@ -12,16 +12,16 @@ use crate::source::{Db, File};
 
 /// One literal of a grounding, under some of its observations.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    pub db: &'a dyn Db,
-    pub root: File,
-    pub grounding: &'a Grounding,
-    pub probabilities: &'a [f64],
-    pub goal: Literal,
+pub(crate) struct Subject<'a> {
+    pub(crate) db: &'a dyn Db,
+    pub(crate) root: File,
+    pub(crate) grounding: &'a Grounding,
+    pub(crate) probabilities: &'a [f64],
+    pub(crate) goal: Literal,
     /// The literals of the grounding's first observations.
-    pub evidence: &'a [Literal],
+    pub(crate) evidence: &'a [Literal],
     /// An analysis of the same text, whose circuits are reused.
-    pub analysis: Option<&'a Analysis>,
+    pub(crate) analysis: Option<&'a Analysis>,
 }
 
 /// The evidence, split by whether it bears on the goal.

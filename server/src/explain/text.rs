@@ -11,18 +11,18 @@ use crate::phrase::abridge;
 use crate::source::Span;
 
 /// The most facts of one set that are listed.
-pub const MOST_FACTS: usize = 8;
+pub(crate) const MOST_FACTS: usize = 8;
 /// A longer proof is shown only for the first witness.
 const MOST_STEPS: usize = 12;
 
 const LONGEST_VALUE: usize = 2000;
 
-pub struct Line {
-    pub text: String,
-    pub place: Option<Span>,
+pub(crate) struct Line {
+    pub(crate) text: String,
+    pub(crate) place: Option<Span>,
 }
 
-pub fn lines(explanation: &Explanation, wording: Wording) -> Vec<Line> {
+pub(crate) fn lines(explanation: &Explanation, wording: Wording) -> Vec<Line> {
     let mut page = Page { explanation, wording, lines: Vec::new() };
     page.headline();
     page.provenance();

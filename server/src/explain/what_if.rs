@@ -18,7 +18,7 @@ use crate::source::{self, Db, File};
 
 /// A written probability: its place in a program's weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct WeightId {
+pub(crate) struct WeightId {
     block: u32,
     slot: u32,
 }
@@ -30,7 +30,7 @@ impl std::fmt::Display for WeightId {
 }
 
 impl WeightId {
-    pub fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let (block, slot) = text.split_once(':')?;
         Some(Self { block: block.parse().ok()?, slot: slot.parse().ok()? })
     }
@@ -41,7 +41,7 @@ impl WeightId {
 }
 
 /// What an explanation compiled, kept for as long as the program's structure stays the same.
-pub struct Recounter {
+pub(crate) struct Recounter {
     pub(super) program: Program,
     pub(super) grounding: Arc<Grounding>,
     pub(super) goal: Conditioned,
@@ -50,21 +50,21 @@ pub struct Recounter {
 }
 
 /// An answer under other probabilities.
-pub struct WhatIf {
+pub(crate) struct WhatIf {
     /// `None` if the evidence becomes impossible.
-    pub probability: Option<Probability>,
-    pub values: BTreeMap<WeightId, f64>,
+    pub(crate) probability: Option<Probability>,
+    pub(crate) values: BTreeMap<WeightId, f64>,
     /// These write the values into the source.
-    pub edits: Vec<Edit>,
+    pub(crate) edits: Vec<Edit>,
 }
 
 impl Recounter {
-    pub fn is_current(&self, db: &dyn Db, root: File) -> bool {
+    pub(crate) fn is_current(&self, db: &dyn Db, root: File) -> bool {
         self.program == *source::program(db, root)
     }
 
     /// The answer with these `changes`. The error is a message.
-    pub fn what_if(
+    pub(crate) fn what_if(
         &self,
         db: &dyn Db,
         root: File,

@@ -19,10 +19,10 @@ const LONGEST_ATOM: usize = 100;
 
 /// How one reader is told numbers and places.
 #[derive(Clone, Copy)]
-pub struct Wording<'a> {
-    pub db: &'a dyn Db,
-    pub root: File,
-    pub digits: usize,
+pub(crate) struct Wording<'a> {
+    pub(crate) db: &'a dyn Db,
+    pub(crate) root: File,
+    pub(crate) digits: usize,
 }
 
 impl Wording<'_> {

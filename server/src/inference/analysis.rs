@@ -70,7 +70,7 @@ pub fn analyze(
 
 /// Answers `goals` under all the root's evidence, once: nothing is remembered, and hints that
 /// need inference of their own are not looked for.
-pub fn answer(db: &dyn Db, root: File, goals: Goals, limits: Limits) -> Arc<Analysis> {
+pub(crate) fn answer(db: &dyn Db, root: File, goals: Goals, limits: Limits) -> Arc<Analysis> {
     budget(db, limits, |budget| {
         let request = Request { goals, ..OWN_QUERIES };
         let grounded =
@@ -82,7 +82,7 @@ pub fn answer(db: &dyn Db, root: File, goals: Goals, limits: Limits) -> Arc<Anal
 
 /// Frees what is remembered of a root that has been emptied. Salsa keeps a result until it
 /// computes the next, and a grounding may be a thousand times the size of its text.
-pub fn forget(db: &dyn Db, root: File, limits: Limits) {
+pub(crate) fn forget(db: &dyn Db, root: File, limits: Limits) {
     for key in [preview_limits(limits), grounding_limits(limits)] {
         queries::plan_queries(db, root, key);
         queries::plan_priors(db, root, key);
@@ -90,7 +90,7 @@ pub fn forget(db: &dyn Db, root: File, limits: Limits) {
 }
 
 /// Answers questions of any logic, exactly or else with bounds, reusing what `known` compiled.
-pub fn solve(
+pub(crate) fn solve(
     (logic, probabilities): (&Logic, &[f64]),
     questions: &[Question],
     evidence: &[Literal],

@@ -17,19 +17,19 @@ const MOST_PRINTED: usize = 1 << 20;
 
 /// Something to ask about, other than the program's own queries.
 #[derive(Clone, Copy)]
-pub enum Goal<'a> {
+pub(crate) enum Goal<'a> {
     At(Site),
     /// A term from [`source::lower_goal`].
     Given(Term<'a>),
 }
 
 /// Calls `work` with a budget that an edit, or the database's token, cancels.
-pub fn budget<T>(db: &dyn Db, limits: Limits, work: impl FnOnce(&Budget) -> T) -> T {
+pub(crate) fn budget<T>(db: &dyn Db, limits: Limits, work: impl FnOnce(&Budget) -> T) -> T {
     work(&Budget::new(limits.time, limits.bytes, &|| db.unwind_if_revision_cancelled()))
 }
 
 /// Grounds one goal, and the program's observations too if `observations`.
-pub fn ask(
+pub(crate) fn ask(
     db: &dyn Db,
     root: File,
     goal: Goal,
@@ -46,7 +46,7 @@ pub fn ask(
 }
 
 /// Grounds the program's own queries and observations, for when no analysis is at hand.
-pub fn ask_queries(db: &dyn Db, root: File, budget: &Budget) -> Arc<Grounding> {
+pub(crate) fn ask_queries(db: &dyn Db, root: File, budget: &Budget) -> Arc<Grounding> {
     Grounded::new(db, root, &OWN_QUERIES, budget).grounding
 }
 
@@ -54,7 +54,7 @@ pub(super) const OWN_QUERIES: Request =
     Request { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
 
 /// How a root's atoms are printed.
-pub fn notation(db: &dyn Db, root: File) -> Notation {
+pub(crate) fn notation(db: &dyn Db, root: File) -> Notation {
     match root.dialect(db) {
         Dialect::Probalog => Notation::Datalog,
         Dialect::Problog => Notation::Prolog,

@@ -21,7 +21,8 @@ mod tests;
 mod value;
 mod work;
 
-pub use analysis::{Analysis, analyze, answer, forget, solve};
-pub use faults::diagnostic as fault_diagnostic;
-pub use grounding::{Goal, ask, ask_queries, budget, notation};
+pub use analysis::{Analysis, analyze};
+pub(crate) use analysis::{answer, forget, solve};
+pub(crate) use faults::diagnostic as fault_diagnostic;
+pub(crate) use grounding::{Goal, ask, ask_queries, budget, notation};
 pub use value::{Doubt, Value};

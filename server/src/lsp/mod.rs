@@ -35,7 +35,7 @@ use tower_lsp_server::LspService;
 use self::backend::Backend;
 
 /// Serves one editor on standard input and output, until it says to exit or goes away.
-pub fn serve() -> ExitCode {
+pub(crate) fn serve() -> ExitCode {
     // Huge pages speed up a batch run, but double what a server with many threads keeps resident.
     #[cfg(target_os = "linux")]
     rustix::thread::disable_transparent_huge_pages(true).ok();

@@ -2,7 +2,7 @@
 
 use super::{Edge, Graph, INK, Kind, Node, stroke};
 
-pub fn dot(graph: &Graph, digits: usize) -> String {
+pub(crate) fn dot(graph: &Graph, digits: usize) -> String {
     let nodes = graph.nodes.iter().enumerate().map(|(index, it)| node(index, it, digits));
     let statements: String = nodes.chain(graph.edges.iter().map(edge)).collect();
     let defaults = format!("fontname=\"monospace\", fontsize=11, fontcolor=\"{INK}\"");

@@ -4,25 +4,25 @@ mod dot;
 mod folding;
 mod svg;
 
-pub use dot::dot;
+pub(crate) use dot::dot;
 pub(super) use folding::graph;
-pub use svg::svg;
+pub(crate) use svg::svg;
 
 use crate::source::Span;
 
 /// Few enough nodes to take in at a glance. The first is the goal.
 #[derive(Default)]
-pub struct Graph {
-    pub nodes: Vec<Node>,
+pub(crate) struct Graph {
+    pub(crate) nodes: Vec<Node>,
     edges: Vec<Edge>,
 }
 
-pub struct Node {
+pub(crate) struct Node {
     kind: Kind,
     label: String,
     probability: Option<problens_engine::real::Probability>,
     is_witness: bool,
-    pub place: Option<Span>,
+    pub(crate) place: Option<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

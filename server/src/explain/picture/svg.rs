@@ -17,7 +17,7 @@ const MARGIN: f64 = 12.0;
 /// The space that is kept free around a node.
 const HALO: Point = Point { x: 16.0, y: 34.0 };
 
-pub fn svg(graph: &Graph, digits: usize) -> String {
+pub(crate) fn svg(graph: &Graph, digits: usize) -> String {
     let texts: Vec<_> = graph.nodes.iter().map(|it| it.lines(digits)).collect();
     let mut visual = VisualGraph::new(Orientation::TopToBottom);
     let handles: Vec<_> = texts.iter().map(|lines| visual.add_node(element(lines))).collect();
