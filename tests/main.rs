@@ -6,6 +6,7 @@ mod docs;
 mod editing;
 mod explain;
 mod languages;
+mod layers;
 mod limits;
 mod live;
 mod lsp;
