@@ -115,7 +115,7 @@ function chip(fact: Fact): HTMLElement {
 }
 
 function coin(fact: Coin): HTMLElement {
-  const bindings = fact.bindings && element("span", "muted", ` ${fact.bindings}`);
+  const bindings = fact.bindings && element("span", "muted", ` [${fact.bindings}]`);
   return element(
     "span",
     "",
