@@ -20,7 +20,7 @@ pub enum ReadError {
 }
 
 /// The bytes of a regular file.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     let metadata = fs::metadata(path)?;
     if metadata.is_dir() {
         return Err(ReadError::Directory);
@@ -37,7 +37,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
 
 /// Bytes as text, without any byte order mark. Undecodable bytes become U+FFFD, which is
 /// harmless in a comment and a syntax error anywhere else.
-pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, ReadError> {
     let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     refusal(&text).map_or_else(|| Ok(text.into_owned()), Err)
 }

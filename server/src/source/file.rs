@@ -52,18 +52,18 @@ pub struct Span {
 }
 
 /// The chunks of a file, in order, each with the range that it covers.
-pub fn chunks(db: &dyn salsa::Database, file: File) -> &[(TextRange, Chunk)] {
+pub(crate) fn chunks(db: &dyn salsa::Database, file: File) -> &[(TextRange, Chunk)] {
     file.placed_chunks(db)
 }
 
 /// The syntax tree of a chunk. Its ranges count from the chunk's start.
 #[salsa::tracked]
-pub fn tree(db: &dyn salsa::Database, chunk: Chunk) -> Parse {
+pub(crate) fn tree(db: &dyn salsa::Database, chunk: Chunk) -> Parse {
     parse(chunk.dialect(db), chunk.text(db))
 }
 
 /// The trees that touch a range of a file, each with the offset at which it starts.
-pub fn trees(
+pub(crate) fn trees(
     db: &dyn salsa::Database,
     file: File,
     range: TextRange,

@@ -23,17 +23,20 @@ mod table;
 mod tests;
 mod usage;
 
-pub(crate) use assembly::{Assembly, Piece, Problem, assemble};
-pub use assembly::{dependencies, files, libraries, links, program, weights};
+pub(crate) use assembly::{
+    Assembly, Piece, Problem, assemble, dependencies, files, libraries, links,
+};
+pub use assembly::{program, weights};
 pub(crate) use builtins::{builtins, is_builtin};
 pub use database::{Database, Db};
-pub use disk::{MAX_FILE_BYTES, ReadError, decode, read_bytes};
-pub use file::{Chunk, File, Span, chunks, line_index, tree, trees};
+pub use disk::{MAX_FILE_BYTES, ReadError};
+pub(crate) use disk::{decode, read_bytes};
+pub use file::{Chunk, File, Span, line_index};
+pub(crate) use file::{chunks, trees};
 pub(crate) use flaw::{Flaw, Malformation, Place};
 pub(crate) use library::Library;
-pub use lower::lower_goal;
-pub(crate) use lower::{Foreign, lowered};
-pub use places::{
+pub(crate) use lower::{Foreign, lower_goal, lowered};
+pub(crate) use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
 };
 pub use problens_syntax::{Dialect, Role, TextRange, TextSize};

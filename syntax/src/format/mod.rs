@@ -30,7 +30,7 @@ pub fn format(dialect: Dialect, text: &str) -> String {
     apply(text, &respacings(dialect, text))
 }
 
-/// The smallest changes that [`format`] a text, in order.
+/// The smallest changes that [`format()`] a text, in order.
 pub fn respacings(dialect: Dialect, text: &str) -> Vec<Respacing> {
     let line_end = line_ends(text).next().unwrap_or("\n");
     let first = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 };

@@ -84,22 +84,22 @@ pub fn weights(db: &dyn Db, root: File) -> Weights {
 }
 
 /// The root and then the programs that it consults.
-pub fn files(db: &dyn Db, root: File) -> &[File] {
+pub(crate) fn files(db: &dyn Db, root: File) -> &[File] {
     &assemble(db, root).files
 }
 
 /// The embedded libraries that a root loads.
-pub fn libraries(db: &dyn Db, root: File) -> &[File] {
+pub(crate) fn libraries(db: &dyn Db, root: File) -> &[File] {
     &assemble(db, root).libraries
 }
 
 /// Every other file that matters to a root, tables and missing files included: those to watch.
-pub fn dependencies(db: &dyn Db, root: File) -> &[File] {
+pub(crate) fn dependencies(db: &dyn Db, root: File) -> &[File] {
     &assemble(db, root).dependencies
 }
 
 /// Each place that names a program or a table, with the file that was found for it.
-pub fn links(db: &dyn Db, root: File) -> &[(Span, File)] {
+pub(crate) fn links(db: &dyn Db, root: File) -> &[(Span, File)] {
     &assemble(db, root).links
 }
 

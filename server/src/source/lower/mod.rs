@@ -80,7 +80,7 @@ pub(super) fn lower(db: &dyn salsa::Database, chunk: Chunk, arities: &Arities<'_
 }
 
 /// Lowers a goal that stands alone, such as `path(a, X)`. The error is a message.
-pub fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId), String> {
+pub(crate) fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId), String> {
     let goal = text.trim().trim_end_matches('.');
     let text = match dialect {
         Dialect::Probalog => format!("! {}\n.", goal.trim_start_matches('?')),
