@@ -103,7 +103,7 @@ pub(crate) fn solve(
     };
     let plan = Plan::new(logic, questions, evidence, work_on);
     plan.solve(probabilities, Estimating::Soon, budget, &mut || ());
-    plan.values(probabilities, plan.conflict(budget).as_deref(), true)
+    plan.values(probabilities, plan.conflict(budget).as_ref(), true)
 }
 
 /// Some time is kept back, so that endless grounding leaves the other queries their answers.
@@ -148,7 +148,7 @@ impl Run<'_> {
         // Putting findings into words has time of its own, since inference may have used all.
         budget(db, Limits { time: limits.time / 10, ..limits }, |budget| {
             let conflict = plan.conflict(budget);
-            let values = plan.values(probabilities, conflict.as_deref(), is_final);
+            let values = plan.values(probabilities, conflict.as_ref(), is_final);
             let grounding = &grounded.grounding;
             let findings = Findings {
                 db,
@@ -163,12 +163,12 @@ impl Run<'_> {
                 budget,
             };
             Arc::new(Analysis {
-                diagnostics: findings.diagnostics(conflict.as_deref()),
+                diagnostics: findings.diagnostics(conflict.as_ref().map(|it| &*it.observations)),
                 grounding: grounding.clone(),
                 printed: grounded.printed.clone(),
                 is_final,
                 values,
-                fatal_observation: conflict.and_then(|it| it.last().copied()),
+                fatal_observation: conflict.map(|it| it.fatal),
                 plan: plan.clone(),
                 probabilities: probabilities.clone(),
                 key,
@@ -186,8 +186,11 @@ impl Analysis {
     /// Why the values of one of the [`Analysis::queries`] cannot be shown as they are.
     pub fn doubt(&self, query: &GroundQuery) -> Option<Doubt> {
         let is_contradicted = self.fatal_observation.is_some_and(|fatal| fatal < query.given);
-        Doubt::of(&self.grounding, &query.faults)
-            .max(is_contradicted.then_some(Doubt::Contradicted))
+        match Doubt::of(&self.grounding, &query.faults) {
+            // A statement that is left out might lift the contradiction, so none is claimed.
+            Some(Doubt::LeftOut) if is_contradicted => Some(Doubt::Failed),
+            doubt => doubt.max(is_contradicted.then_some(Doubt::Contradicted)),
+        }
     }
 
     /// The probability of each outcome of the grounding.

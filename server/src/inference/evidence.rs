@@ -8,16 +8,25 @@ use super::work::Work;
 /// Checking one observation costs a compilation, so larger sets are only checked for repeats.
 const MOST_CHECKED: usize = 24;
 
-/// A set of observations that leaves no world, if compiling proved that there is one.
-/// It is minimal unless the budget ran out.
-pub(super) fn conflict(work: &Work, budget: &Budget) -> Option<Vec<usize>> {
+/// Observations that together leave no world.
+pub(super) struct Conflict {
+    /// In order, and minimal unless the budget ran out.
+    pub(super) observations: Vec<usize>,
+    /// The evidence is known to be possible only before this one.
+    pub(super) fatal: usize,
+}
+
+/// The conflict in a problem, if compiling proved that there is one.
+pub(super) fn conflict(work: &Work, budget: &Budget) -> Option<Conflict> {
     work.compiled().filter(|compiled| !compiled.is_consistent())?;
-    let everything = |_| (0..work.problem.evidence.len()).collect();
-    let found = || compile::conflict(&work.problem, budget).unwrap_or_else(everything);
-    Some(work.conflict.get().cloned().unwrap_or_else(|| {
-        let found = found();
-        work.conflict.get_or_init(|| found).clone()
-    }))
+    let minimal = work.conflict.get().or_else(|| {
+        let found = compile::conflict(&work.problem, budget).ok()?;
+        Some(work.conflict.get_or_init(|| found))
+    });
+    Some(match minimal {
+        Some(minimal) => Conflict { observations: minimal.clone(), fatal: *minimal.last()? },
+        None => Conflict { observations: (0..work.problem.evidence.len()).collect(), fatal: 0 },
+    })
 }
 
 /// Observations that can all be left out together without changing any answer, as far as the

@@ -8,7 +8,7 @@ use problens_engine::estimate::Estimate;
 use problens_engine::ground::Grounding;
 use problens_engine::logic::{Literal, Logic, Outcome};
 
-use super::evidence;
+use super::evidence::{self, Conflict};
 use super::schedule::{self, Estimating, Job};
 use super::value::Value;
 use super::work::Work;
@@ -76,20 +76,21 @@ impl Plan {
         schedule::run(&jobs, estimating, budget, report);
     }
 
-    /// The observations of the earliest contradiction, if one is proved.
-    pub(super) fn conflict(&self, budget: &Budget) -> Option<Vec<usize>> {
+    /// The earliest contradiction, if one is proved.
+    pub(super) fn conflict(&self, budget: &Budget) -> Option<Conflict> {
         let conflict_in = |part: &Part| {
             let local = evidence::conflict(&part.work, budget)?;
-            Some(local.into_iter().map(|index| part.evidence[index]).collect::<Vec<_>>())
+            let observations = local.observations.iter().map(|it| part.evidence[*it]).collect();
+            Some(Conflict { observations, fatal: part.evidence[local.fatal] })
         };
-        self.parts.iter().filter_map(conflict_in).min_by_key(|conflict| conflict.last().copied())
+        self.parts.iter().filter_map(conflict_in).min_by_key(|conflict| conflict.fatal)
     }
 
     /// The answer to each question, given the plan's `conflict`.
     pub(super) fn values(
         &self,
         probabilities: &[f64],
-        conflict: Option<&[usize]>,
+        conflict: Option<&Conflict>,
         is_final: bool,
     ) -> Vec<Value> {
         let unknown = if is_final { Value::Estimate(Estimate::UNKNOWN) } else { Value::Pending };
@@ -100,7 +101,7 @@ impl Plan {
                 values[question] = value;
             }
         }
-        if let Some(&fatal) = conflict.and_then(<[usize]>::last) {
+        if let Some(&Conflict { fatal, .. }) = conflict {
             let conditioned =
                 values.iter_mut().zip(&self.given).filter(|(_, given)| **given > fatal);
             conditioned.for_each(|(value, _)| *value = Value::Contradicted);

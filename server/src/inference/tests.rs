@@ -3,12 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use problens_engine::budget::Stop;
+use problens_engine::budget::{Budget, Stop};
 use problens_engine::compile::Problem;
 use problens_engine::logic::Logic;
 
 use super::work::{Numbers, Work};
-use super::{Value, analyze};
+use super::{Value, analyze, evidence};
 use crate::settings::Settings;
 use crate::source::{Database, Dialect, File};
 
@@ -125,4 +125,21 @@ fn a_turn_that_ran_out_before_an_edit_does_not_count_as_giving_up() {
     work.give_up(Stop::Time);
     assert!(!work.deserves(Duration::from_secs(1)));
     assert!(work.deserves(Duration::from_secs(2)));
+}
+
+#[test]
+fn a_conflict_that_there_is_no_time_to_narrow_casts_doubt_from_its_first_observation() {
+    let session =
+        Session::new("0.5::a. 0.5::b. c :- a, b. evidence(c). evidence(a, false). evidence(b).");
+    let analysis = analyze(&session.db, session.root, Settings::default().limits(), None);
+    let work = Work::new(analysis.plan.parts[0].work.problem.clone());
+    let plenty = Budget::untimed();
+    work.compile(&plenty).unwrap();
+
+    let spent = plenty.at_most(Duration::ZERO);
+    spent.check().unwrap_err();
+    let rough = evidence::conflict(&work, &spent).unwrap();
+    assert_eq!((rough.observations, rough.fatal), (vec![0, 1, 2], 0));
+    let minimal = evidence::conflict(&work, &plenty).unwrap();
+    assert_eq!((minimal.observations, minimal.fatal), (vec![0, 1], 1));
 }
