@@ -4,13 +4,12 @@ use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
-/// Everything inside a folder, in order of name, but for what is hidden or named in `skipped`.
-pub(crate) fn walk(
-    folder: &Path,
-    skipped: &[&str],
-) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
+const BUILD_FOLDERS: &[&str] = &["node_modules", "target"];
+
+/// Everything inside a folder, in order of name, but for what is hidden or made by build tools.
+pub(crate) fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
     WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
         let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || skipped.contains(&&*name))
+        entry.depth() == 0 || !(name.starts_with('.') || BUILD_FOLDERS.contains(&&*name))
     })
 }

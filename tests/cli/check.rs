@@ -30,6 +30,7 @@ fn a_folder_is_searched_and_a_shared_file_reported_once() {
         ("deep/shared.pl", "x.\n1.5::y."),
         ("other.rkt", "#lang racket\n(+ 1 2)"),
         ("notes.txt", "a(."),
+        ("node_modules/tool.pl", "a(."),
     ]);
     let output = folder.problens(&["check", "--json", "."]);
     assert_eq!(

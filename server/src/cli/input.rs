@@ -75,7 +75,7 @@ pub(super) fn programs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
             continue;
         }
         let before = programs.len();
-        for entry in walk(path, &[]) {
+        for entry in walk(path) {
             let entry = entry.map_err(|error| cannot_read(path, &error))?.into_path();
             if entry.is_file() && is_program(&entry) {
                 programs.push(entry);

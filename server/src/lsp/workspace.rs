@@ -11,7 +11,6 @@ use crate::source::Dialect;
 /// A home directory opened as a folder must not stall the server.
 const MAX_ENTRIES: usize = 20_000;
 const MAX_BYTES: u64 = 32 << 20;
-const BUILD_FOLDERS: &[&str] = &["node_modules", "target"];
 
 /// The files with a program's extension, outside hidden folders and those of build tools.
 pub(super) fn program_paths(folders: &[PathBuf]) -> Vec<PathBuf> {
@@ -22,7 +21,6 @@ pub(super) fn program_paths(folders: &[PathBuf]) -> Vec<PathBuf> {
         room = left.unwrap_or(room);
         left.is_some()
     };
-    let entries =
-        folders.iter().flat_map(|folder| walk(folder, BUILD_FOLDERS)).take(MAX_ENTRIES).flatten();
+    let entries = folders.iter().flat_map(|folder| walk(folder)).take(MAX_ENTRIES).flatten();
     entries.filter(is_program).map(DirEntry::into_path).collect()
 }
