@@ -44,8 +44,8 @@ fn a_hover_needs_no_query_and_puts_the_prior_beside_the_posterior() {
         `wet` observed true; prior of being true **0.53**
 
         Holds if any of these 2 sets of facts holds
-        1. **0.5**  `sprinkler` line 2
-        2. **0.06**  `rain` line 1 · `sky(grey)` line 3
+        1. prior **0.5**  `sprinkler` line 2
+        2. prior **0.06**  `rain` line 1 · `sky(grey)` line 3
 
         They overlap, so their sum (0.56) is not the probability.
 

@@ -34,8 +34,8 @@ fn a_fact_says_nothing_of_itself_twice() {
 fn an_observation_shows_the_most_probable_world() {
     expect![[r#"
         Holds if any of these 2 sets of facts holds
-        1. **0.063**  `burglary` line 1 · rule for `alarm` line 3 · `awake(john)` line 5
-        2. **0.042**  `earthquake` line 2 · rule for `alarm` line 4 · `awake(john)` line 5
+        1. prior **0.063**  `burglary` line 1 · rule for `alarm` line 3 · `awake(john)` line 5
+        2. prior **0.042**  `earthquake` line 2 · rule for `alarm` line 4 · `awake(john)` line 5
 
         They overlap, so their sum (0.105) is not the probability.
 

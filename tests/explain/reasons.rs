@@ -76,16 +76,16 @@ fn only_the_observations_that_rule_it_out_are_named() {
           b line 6 (observed false)
 
         Holds if any of these 2 sets of facts holds
-        1. 0.5, ruled out by the evidence
+        1. prior 0.5, ruled out by the evidence
           q line 2
             a line 1 (0.5)
-        2. 0.5, ruled out by the evidence
+        2. prior 0.5, ruled out by the evidence
           q line 3
             b line 1 (0.5)
         They overlap, so their sum (1) is not the probability.
 
         Fails if all of these facts hold
-        1. 0.25
+        1. prior 0.25
           not a line 1
           not b line 1
 

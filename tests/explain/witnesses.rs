@@ -114,11 +114,11 @@ fn evidence_moves_the_derivatives_and_has_a_most_probable_world() {
         burglary: 0.6266 given the evidence, prior 0.1
 
         Holds if this holds
-        1. 0.1
+        1. prior 0.1
           burglary line 1 (0.1)
 
         Fails if this holds
-        1. 0.9
+        1. prior 0.9
           not burglary line 1
 
         Depends most on

@@ -108,10 +108,11 @@ impl Summary<'_> {
             return Vec::new();
         }
         let mut lines = vec![wording::heading("Holds", &sets)];
+        let kind = wording::kind_of_probability(!subject.evidence.is_empty());
         for (number, set) in (1..).zip(&sets.sets) {
             let mark = if set.is_ruled_out { " (ruled out by the evidence)" } else { "" };
             let probability = self.markup.strong(&self.wording.probability(set.probability));
-            lines.push(format!("{number}. {probability}{mark}  {}", self.facts(set)));
+            lines.push(format!("{number}. {kind}{probability}{mark}  {}", self.facts(set)));
         }
         let is_short = sets.sets.len() > 1 && sets.count == Some(sets.sets.len().into());
         let whole = prior

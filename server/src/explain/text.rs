@@ -114,11 +114,12 @@ impl Page<'_> {
             return;
         }
         self.section(wording::heading(verb, sets));
+        let kind = wording::kind_of_probability(self.explanation.prior.is_some());
         for (number, set) in (1..).zip(&sets.sets) {
             let mark = if set.is_ruled_out { ", ruled out by the evidence" } else { "" };
             self.line(
                 0,
-                format!("{number}. {}{mark}", self.wording.probability(set.probability)),
+                format!("{number}. {kind}{}{mark}", self.wording.probability(set.probability)),
                 None,
             );
             let is_brief = number == 1 || set.proof.len() <= MOST_STEPS;

@@ -134,6 +134,11 @@ pub(super) fn heading(verb: &str, sets: &FactSets) -> String {
     }
 }
 
+/// A set's probability ignores the evidence, which must show when it stands under a posterior.
+pub(super) fn kind_of_probability(has_evidence: bool) -> &'static str {
+    if has_evidence { "prior " } else { "" }
+}
+
 pub(super) fn count(sets: &FactSets) -> String {
     sets.count.as_ref().map_or_else(|| format!("at least {}", sets.sets.len()), short_count)
 }
