@@ -11,6 +11,7 @@ mod explain;
 mod folders;
 pub mod inference;
 pub mod live;
+mod lock;
 mod lsp;
 pub mod markup;
 mod number;

@@ -1,7 +1,7 @@
 //! Observations that contradict each other, and observations that add nothing.
 
 use problens_engine::budget::{Budget, Stop};
-use problens_engine::compile::{self, Problem, Question};
+use problens_engine::compile::{self, Problem};
 
 use super::work::Work;
 
@@ -62,8 +62,7 @@ fn is_implied(
 ) -> Result<bool, Stop> {
     let mut denied: Vec<_> = others.iter().map(|other| problem.evidence[*other]).collect();
     denied.push(!problem.evidence[observation]);
-    let no_questions: [Question; 0] = [];
-    for group in compile::split(&problem.logic, &no_questions, &denied) {
+    for group in compile::split(&problem.logic, &[], &denied) {
         if group.evidence.contains(&others.len()) {
             return Ok(!compile::compile(&group.problem, budget)?.is_consistent());
         }

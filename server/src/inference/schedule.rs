@@ -14,7 +14,8 @@ use std::time::{Duration, Instant};
 use problens_engine::budget::{Budget, Stop};
 use problens_engine::estimate::{Estimator, Knowledge};
 
-use super::work::{Source, Work, lock};
+use super::work::{Source, Work};
+use crate::lock::lock;
 
 const FIRST_TURN: Duration = Duration::from_millis(40);
 /// How often the calling thread looks for cancellation.

@@ -1,6 +1,6 @@
 //! What has been found out about one independent problem.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use problens_engine::budget::{Budget, Stop};
@@ -9,6 +9,7 @@ use problens_engine::estimate::Knowledge;
 use problens_engine::real::Probability;
 
 use super::value::Value;
+use crate::lock::lock;
 
 /// A problem with its circuit and its latest numbers.
 ///
@@ -143,9 +144,4 @@ impl Work {
         *lock(&self.numbers) = Some(numbers.clone());
         numbers
     }
-}
-
-/// Nothing here is left half changed by a panic, so poisoning means nothing.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -114,17 +114,17 @@ impl Writer<'_> {
     fn headline(&self, posterior: Value, has_variables: bool) -> String {
         let shown = |value: Value| self.markup.strong(&value.display(self.settings.digits));
         let subject = if has_variables { "any instance: " } else { "" };
-        let prior = || self.inquiry.prior(&self.budget.share(3)).unwrap_or(Value::Pending);
         if self.inquiry.evidence.is_empty() {
             return format!("{subject}{}", shown(posterior));
         }
-        match (posterior, prior()) {
-            (Value::Contradicted, prior) => format!(
+        let prior = self.inquiry.prior(&self.budget.share(3)).unwrap_or(Value::Pending);
+        match posterior {
+            Value::Contradicted => format!(
                 "{subject}prior {}; no posterior, since {}",
                 shown(prior),
                 Doubt::Contradicted.reason()
             ),
-            (_, prior) if self.atom.role == Role::Observation && !has_variables => {
+            _ if self.atom.role == Role::Observation && !has_variables => {
                 let truth = if posterior.is_impossible() { "false" } else { "true" };
                 let observed = if matches!(posterior, Value::Exact(_)) {
                     format!("observed {truth}")
@@ -133,7 +133,7 @@ impl Writer<'_> {
                 };
                 format!("{observed}; prior of being true {}", shown(prior))
             }
-            (_, prior) => format!(
+            _ => format!(
                 "{subject}{} given the evidence, prior {}",
                 shown(posterior),
                 prior.display(self.settings.digits)

@@ -1,7 +1,7 @@
 //! `problens/explain`, `problens/whatIf`, and the code lenses and action that lead to them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use problens_engine::budget::Budget;
 use problens_engine::program::{Site, Statement};
@@ -12,6 +12,7 @@ use tower_lsp_server::ls_types::{CodeLens, Command, Position, Uri};
 
 use super::snapshot::Snapshot;
 use crate::explain::{self, Explanation, Options, Recounter, WeightId, Wording, picture, text};
+use crate::lock::lock;
 use crate::phrase::{abridge, one_line};
 use crate::source::{self, File, Span, TextRange, TextSize};
 use crate::{inference, number};
@@ -98,7 +99,7 @@ pub(super) fn what_if(
         ))
     };
     let changes = params.changes.iter().map(change).collect::<Result<BTreeMap<_, _>>>()?;
-    let known = last.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let known = lock(&last.0).clone();
     let explained = match known
         .filter(|it| it.file == file && it.atom == params.atom && it.recounter.is_current(db, file))
     {
@@ -142,7 +143,7 @@ impl LastExplained {
         let explained = recounter.map(|recounter| {
             Arc::new(Explained { file, atom: explanation.atom.clone(), recounter })
         });
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&explained);
+        lock(&self.0).clone_from(&explained);
         Ok((explanation, explained))
     }
 }

@@ -1,7 +1,7 @@
 //! The salsa database, and every way in which its files change.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use problens_syntax::{Dialect, TextRange, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,6 +9,7 @@ use salsa::Setter;
 
 use super::disk::{ReadError, read_text};
 use super::{File, Library};
+use crate::lock::lock;
 
 /// What queries need of the database.
 #[salsa::db]
@@ -106,7 +107,7 @@ impl Database {
     }
 
     fn files(&self) -> MutexGuard<'_, Files> {
-        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.files)
     }
 }
 

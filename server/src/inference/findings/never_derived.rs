@@ -10,7 +10,7 @@ use problens_engine::program::{Shape, Site, Term};
 use super::{Findings, by_query};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inference::grounding::{Goal, ask, notation};
-use crate::inference::work::lock;
+use crate::lock::lock;
 use crate::reasons::{self, Obstacle};
 use crate::source;
 
