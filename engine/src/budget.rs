@@ -1,11 +1,14 @@
 //! Limits on time and memory, and cancellation.
 
 use std::cell::Cell;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// Why work ended before it was finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stop {
+    /// It used up the steps of its [turn](Budget::turn), and may be given another.
+    Steps,
     Time,
     Memory,
 }
@@ -16,11 +19,14 @@ pub struct Budget<'a> {
     deadline: Option<Instant>,
     memory: usize,
     checkpoint: &'a dyn Fn(),
-    steps_until_check: Cell<usize>,
+    /// Shared with every budget that is made from this one.
+    spent: Rc<Cell<u64>>,
+    step_limit: u64,
+    next_check: Cell<u64>,
 }
 
 /// Reading the clock costs about as much as a few steps, so it is read this rarely.
-const STEPS_PER_CHECK: usize = 4096;
+const STEPS_PER_CHECK: u64 = 4096;
 
 impl<'a> Budget<'a> {
     /// A budget of `time` from now and `memory` bytes.
@@ -31,7 +37,9 @@ impl<'a> Budget<'a> {
             deadline: Instant::now().checked_add(time),
             memory,
             checkpoint,
-            steps_until_check: Cell::new(STEPS_PER_CHECK),
+            spent: Rc::default(),
+            step_limit: u64::MAX,
+            next_check: Cell::new(STEPS_PER_CHECK),
         }
     }
 
@@ -48,7 +56,31 @@ impl<'a> Budget<'a> {
 
     /// This budget, ending after `time` at the latest.
     pub fn at_most(&self, time: Duration) -> Self {
-        Self::new(time.min(self.time_left()), self.memory, self.checkpoint)
+        Self { deadline: Instant::now().checked_add(time.min(self.time_left())), ..self.clone() }
+    }
+
+    /// This budget, ending after `steps` more at the latest. What it spends is spent here too.
+    ///
+    /// Steps do not depend on the machine or its load, so neither does what a turn achieves.
+    pub fn turn(&self, steps: u64) -> Self {
+        let step_limit = self.step_limit.min(self.spent().saturating_add(steps));
+        let next_check = Cell::new(self.next_check.get().min(step_limit));
+        Self { step_limit, next_check, ..self.clone() }
+    }
+
+    /// This budget, for work that goes on while other work holds `bytes`.
+    pub fn beside(&self, bytes: usize) -> Self {
+        Self { memory: self.memory.saturating_sub(bytes), ..self.clone() }
+    }
+
+    /// The steps counted so far.
+    pub fn spent(&self) -> u64 {
+        self.spent.get()
+    }
+
+    /// The steps until the turn ends.
+    pub fn steps_left(&self) -> u64 {
+        self.step_limit.saturating_sub(self.spent())
     }
 
     /// The time until the deadline.
@@ -65,13 +97,9 @@ impl<'a> Budget<'a> {
     /// Counts steps of some tens of nanoseconds each. Cheap enough for inner loops.
     #[inline]
     pub fn spend(&self, steps: usize) -> Result<(), Stop> {
-        match self.steps_until_check.get().checked_sub(steps) {
-            Some(left) => {
-                self.steps_until_check.set(left);
-                Ok(())
-            }
-            None => self.check(),
-        }
+        let spent = self.spent.get() + steps as u64;
+        self.spent.set(spent);
+        if spent < self.next_check.get() { Ok(()) } else { self.check() }
     }
 
     /// Looks at the clock, and for cancellation, now.
@@ -79,11 +107,11 @@ impl<'a> Budget<'a> {
     pub fn check(&self) -> Result<(), Stop> {
         (self.checkpoint)();
         if self.time_left().is_zero() {
-            self.steps_until_check.set(0);
+            self.next_check.set(0);
             return Err(Stop::Time);
         }
-        self.steps_until_check.set(STEPS_PER_CHECK);
-        Ok(())
+        self.next_check.set(self.step_limit.min(self.spent() + STEPS_PER_CHECK));
+        if self.steps_left() == 0 { Err(Stop::Steps) } else { Ok(()) }
     }
 
     /// Fails if work that holds `bytes` is over the limit.

@@ -239,4 +239,6 @@ impl Logic {
 }
 
 mod components;
+mod weights;
 pub use components::Components;
+pub use weights::OutcomeWeights;

@@ -117,7 +117,7 @@ pub enum Limit {
 impl From<Stop> for Limit {
     fn from(stop: Stop) -> Self {
         match stop {
-            Stop::Time => Self::Time,
+            Stop::Steps | Stop::Time => Self::Time,
             Stop::Memory => Self::Memory,
         }
     }

@@ -101,7 +101,9 @@ impl Findings<'_> {
 
     fn out_of_reach(&self, part: &Part) -> Option<Diagnostic> {
         let limit = match part.work.failure()? {
-            Stop::Time => format!("{} s; raise the timeout", self.limits.time.as_secs_f64()),
+            Stop::Steps | Stop::Time => {
+                format!("{} s; raise the timeout", self.limits.time.as_secs_f64())
+            }
             Stop::Memory => format!("{} MB; raise the memory limit", self.limits.bytes / 1_000_000),
         };
         let Some(&costly) =
