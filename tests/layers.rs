@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 fn each_module_uses_only_those_above_it() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let page = fs::read_to_string(project.join("ARCHITECTURE.md")).unwrap();
-    for folder in ["engine/src", "server/src"] {
+    for folder in ["engine/src", "analysis/src", "server/src"] {
         let (modules, folder) = (listed(&page, folder), project.join(folder));
         for entry in WalkDir::new(&folder) {
             let path = entry.unwrap().into_path();

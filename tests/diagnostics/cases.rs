@@ -6,9 +6,9 @@ use std::fmt::Write;
 use std::path::Path;
 
 use expect_test::{expect, expect_file};
-use problens::checks;
-use problens::diagnostic::{Diagnostic, Fix};
-use problens::source::{self, Database, Dialect, Span, TextRange, TextSize};
+use problens_analysis::checks;
+use problens_analysis::diagnostic::{Diagnostic, Fix};
+use problens_analysis::source::{self, Database, Dialect, Span, TextRange, TextSize};
 
 #[test]
 fn reports_match() {

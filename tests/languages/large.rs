@@ -1,6 +1,6 @@
 //! Long, deep and endless programs, and the shapes that planning and rewriting must tame.
 
-use problens::source::{self, Database, Dialect};
+use problens_analysis::source::{self, Database, Dialect};
 use problens_engine::budget::Budget;
 use problens_engine::ground::{
     self, Detail, FaultKind, Goals, Grounding, Index, Instance, Limit, Notation, Request,

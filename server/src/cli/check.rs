@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::input::{self, DialectOption, LimitOptions};
 use super::{Status, print_json, progress, report};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::inference;
-use crate::phrase::counted;
-use crate::source::Database;
+use problens_analysis::diagnostic::{Diagnostic, Severity};
+use problens_analysis::inference;
+use problens_analysis::phrase::counted;
+use problens_analysis::source::Database;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

@@ -2,12 +2,16 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
 use super::input::{DialectOption, LimitOptions};
 use super::{Status, print, progress, report};
-use crate::diagnostic::Severity;
-use crate::explain::{self, Explanation, Options, Semiring, Wording, json, picture, text};
-use crate::inference::Doubt;
-use crate::source::Database;
+use problens_analysis::diagnostic::Severity;
+use problens_analysis::explain::{
+    self, Explanation, Options, Semiring, Wording, json, picture, text,
+};
+use problens_analysis::inference::Doubt;
+use problens_analysis::source::Database;
 
 /// The most steps of one proof, for a person and for a program.
 const TEXT_STEPS: usize = 28;
@@ -30,7 +34,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "K", default_value_t = 5)]
     top: usize,
     /// Also give the atom's provenance
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = semiring_names())]
     semiring: Option<Semiring>,
     /// Text, or a picture of the derivation graph
     #[arg(long, default_value = "text")]
@@ -49,6 +53,13 @@ enum Format {
     Text,
     Dot,
     Svg,
+}
+
+fn semiring_names() -> impl TypedValueParser<Value = Semiring> {
+    let names = Semiring::ALL.map(|it| PossibleValue::new(it.name()).help(it.summary()));
+    PossibleValuesParser::new(names).try_map(|name| {
+        Semiring::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown semiring")
+    })
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {

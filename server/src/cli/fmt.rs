@@ -8,7 +8,7 @@ use problens_syntax::format;
 
 use super::input::{self, DialectOption, cannot_read};
 use super::{Status, print, report};
-use crate::source::{self, Dialect, MAX_FILE_BYTES, ReadError};
+use problens_analysis::source::{self, Dialect, MAX_FILE_BYTES, ReadError};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

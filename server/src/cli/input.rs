@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::folders::walk;
-use crate::settings::{Limits, Settings};
-use crate::source::{self, Database, Dialect, File, MAX_FILE_BYTES, ReadError};
+use problens_analysis::settings::{Limits, Settings};
+use problens_analysis::source::{self, Database, Dialect, File, MAX_FILE_BYTES, ReadError};
 
 #[derive(clap::Args)]
 pub(super) struct DialectOption {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::settings::Limits;
+use problens_analysis::settings::Limits;
 
 /// Work that ends sooner than this never shows a bar.
 const TICK: Duration = Duration::from_millis(250);

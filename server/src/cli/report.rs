@@ -7,8 +7,8 @@ use line_index::WideEncoding;
 use serde::Serialize;
 
 use super::Status;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::source::{self, Db, Span, TextRange};
+use problens_analysis::diagnostic::{Diagnostic, Severity};
+use problens_analysis::source::{self, Db, Span, TextRange};
 
 /// A terminal shows this many diagnostics of a file; `--json` has them all.
 const MOST_SHOWN: usize = 100;

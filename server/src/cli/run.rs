@@ -11,10 +11,10 @@ use serde::Serialize;
 
 use super::input::{DialectOption, LimitOptions};
 use super::{Status, print, print_json, progress, report};
-use crate::diagnostic::Severity;
-use crate::inference::{self, Analysis, Doubt, Value};
-use crate::number;
-use crate::source::{self, Database, Dialect};
+use problens_analysis::diagnostic::Severity;
+use problens_analysis::inference::{self, Analysis, Doubt, Value};
+use problens_analysis::number;
+use problens_analysis::source::{self, Database, Dialect};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

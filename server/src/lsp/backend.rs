@@ -16,8 +16,8 @@ use super::outbox::Outbox;
 use super::snapshot::Snapshot;
 use super::transport::Output;
 use super::{explain, owner, requests};
-use crate::settings::Settings;
-use crate::source::File;
+use problens_analysis::settings::Settings;
+use problens_analysis::source::File;
 
 const SECTION: &str = "problens";
 

@@ -5,7 +5,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::handlers::tokens;
 use super::positions::Encoding;
-use crate::markup::Markup;
+use problens_analysis::markup::Markup;
 
 /// The optional parts of the protocol that the editor has asked for.
 #[derive(Clone, Copy, Debug)]

@@ -6,8 +6,8 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::snapshot::Snapshot;
-use crate::diagnostic::{Code, Diagnostic, Related, Severity};
-use crate::source::{self, File};
+use problens_analysis::diagnostic::{Code, Diagnostic, Related, Severity};
+use problens_analysis::source::{self, File};
 
 /// Editors slow down long before this many, and list fewer.
 const MAX_DIAGNOSTICS: usize = 2000;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use rustc_hash::FxHashMap;
 
-use crate::source::File;
+use problens_analysis::source::File;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 

@@ -9,9 +9,9 @@ use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, 
 
 use super::positions::{Encoding, Positions};
 use super::uri;
-use crate::inference;
-use crate::settings::Limits;
-use crate::source::{self, Database, Dialect, File};
+use problens_analysis::inference;
+use problens_analysis::settings::Limits;
+use problens_analysis::source::{self, Database, Dialect, File};
 
 /// A clone reads the database as it is now, and holds up edits until it is dropped.
 #[derive(Clone)]

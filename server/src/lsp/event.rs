@@ -8,9 +8,9 @@ use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, 
 use super::diagnostics::Report;
 use super::snapshot::Snapshot;
 use super::worker::Outcome;
-use crate::inference::Analysis;
-use crate::settings::Settings;
-use crate::source::File;
+use problens_analysis::inference::Analysis;
+use problens_analysis::settings::Settings;
+use problens_analysis::source::File;
 
 pub(super) type Events = std::sync::mpsc::Sender<Event>;
 

@@ -11,11 +11,13 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{CodeLens, Command, Position, Uri};
 
 use super::snapshot::Snapshot;
-use crate::explain::{self, Explanation, Options, Recounter, WeightId, Wording, picture, text};
-use crate::lock::lock;
-use crate::phrase::{abridge, one_line};
-use crate::source::{self, File, Span, TextRange, TextSize};
-use crate::{inference, number};
+use problens_analysis::explain::{
+    self, Explanation, Options, Recounter, WeightId, Wording, picture, text,
+};
+use problens_analysis::lock::lock;
+use problens_analysis::phrase::{abridge, one_line};
+use problens_analysis::source::{self, File, Span, TextRange, TextSize};
+use problens_analysis::{inference, number};
 
 /// The most that a reply holds of one list, of one set's facts and of one proof's steps.
 const MOST_ENTRIES: usize = 1000;

@@ -15,9 +15,9 @@ use super::outbox::Progress;
 use super::roots::{Root, Roots};
 use super::snapshot::Snapshot;
 use super::worker;
-use crate::inference::{self, Analysis};
-use crate::source::{self, File};
-use crate::{checks, editing};
+use problens_analysis::inference::{self, Analysis};
+use problens_analysis::source::{self, File};
+use problens_analysis::{checks, editing};
 
 /// How many jobs of each kind run at once.
 const PLACES: usize = 2;

@@ -18,8 +18,8 @@ use super::roots::{Ending, Roots};
 use super::snapshot::Snapshot;
 use super::worker::{self, Outcome};
 use super::{uri, workspace};
-use crate::settings::Settings;
-use crate::source::{Db, File};
+use problens_analysis::settings::Settings;
+use problens_analysis::source::{Db, File};
 
 /// How often the clock is consulted while jobs run.
 const TICK: Duration = Duration::from_millis(25);

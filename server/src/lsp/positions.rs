@@ -3,7 +3,7 @@
 use line_index::{LineCol, LineIndex, WideEncoding, WideLineCol};
 use tower_lsp_server::ls_types::{Position, Range};
 
-use crate::source::{self, Database, File, TextRange, TextSize};
+use problens_analysis::source::{self, Database, File, TextRange, TextSize};
 
 /// What the editor's columns count.
 #[derive(Clone, Copy, Debug)]

@@ -13,7 +13,7 @@ use super::diagnostics::{Report, needs_whole_program};
 use super::documents::Documents;
 use super::outbox::Outbox;
 use super::roots::{Current, Ending, Roots};
-use crate::source::File;
+use problens_analysis::source::File;
 
 /// How long a diagnostic that inference may yet confirm is left on show, so as not to flicker.
 const GRACE: Duration = Duration::from_millis(100);

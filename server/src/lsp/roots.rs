@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::diagnostics::Report;
 use super::event::Finding;
-use crate::inference::Analysis;
-use crate::source::File;
+use problens_analysis::inference::Analysis;
+use problens_analysis::source::File;
 
 /// The open programs. Each is analysed by itself, with the files that it consults.
 #[derive(Default)]

@@ -9,11 +9,11 @@ use tower_lsp_server::ls_types::{Location, Position, Range, TextEdit, Uri, Works
 use super::capabilities::Support;
 use super::documents::Documents;
 use super::positions::Positions;
-use crate::diagnostic::Edit;
-use crate::editing::Scope;
-use crate::inference::Analysis;
-use crate::settings::Settings;
-use crate::source::{self, Database, File, Span, TextSize};
+use problens_analysis::diagnostic::Edit;
+use problens_analysis::editing::Scope;
+use problens_analysis::inference::Analysis;
+use problens_analysis::settings::Settings;
+use problens_analysis::source::{self, Database, File, Span, TextSize};
 
 /// An edit unwinds whatever is reading one.
 pub(super) struct Snapshot {

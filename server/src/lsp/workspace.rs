@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use walkdir::DirEntry;
 
 use crate::folders::walk;
-use crate::source::Dialect;
+use problens_analysis::source::Dialect;
 
 /// A home directory opened as a folder must not stall the server.
 const MAX_ENTRIES: usize = 20_000;

@@ -1,9 +1,9 @@
 #![no_main]
 
-use problens::markup::Markup;
-use problens::settings::Settings;
-use problens::source::{Database, Dialect, File, Span, TextRange, TextSize};
-use problens::{checks, inference, live};
+use problens_analysis::markup::Markup;
+use problens_analysis::settings::Settings;
+use problens_analysis::source::{Database, Dialect, File, Span, TextRange, TextSize};
+use problens_analysis::{checks, inference, live};
 use problens_syntax::{Form, parse};
 
 libfuzzer_sys::fuzz_target!(init: prepare(), |text: &str| {

@@ -5,11 +5,11 @@ use tower_lsp_server::jsonrpc::{Error, ErrorCode};
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
-use crate::diagnostic::Fix;
 use crate::lsp::snapshot::Snapshot;
 use crate::lsp::{diagnostics, explain};
-use crate::source::{File, Span, TextRange};
-use crate::{checks, editing};
+use problens_analysis::diagnostic::Fix;
+use problens_analysis::source::{File, Span, TextRange};
+use problens_analysis::{checks, editing};
 
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 

@@ -3,12 +3,12 @@
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
-use crate::editing::{self, Description};
-use crate::inference::Value;
-use crate::live;
 use crate::lsp::snapshot::Snapshot;
-use crate::markup::Markup;
-use crate::source::{File, Span};
+use problens_analysis::editing::{self, Description};
+use problens_analysis::inference::Value;
+use problens_analysis::live;
+use problens_analysis::markup::Markup;
+use problens_analysis::source::{File, Span};
 
 pub(crate) fn hints(snapshot: &Snapshot, file: File, range: &Range) -> Reply<Vec<InlayHint>> {
     let Some(analysis) = &snapshot.analysis else { return Ok(Some(Vec::new())) };

@@ -3,9 +3,9 @@
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
-use crate::editing::{self, Reference};
 use crate::lsp::snapshot::Snapshot;
-use crate::source::{self, File, Span};
+use problens_analysis::editing::{self, Reference};
+use problens_analysis::source::{self, File, Span};
 
 pub(crate) fn definition(
     snapshot: &Snapshot,

@@ -3,9 +3,9 @@
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
-use crate::editing::{self, Fold};
 use crate::lsp::snapshot::Snapshot;
-use crate::source::File;
+use problens_analysis::editing::{self, Fold};
+use problens_analysis::source::File;
 
 /// Editors read a chain of parents by recursion.
 const MAX_SELECTIONS: usize = 64;

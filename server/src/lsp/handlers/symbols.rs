@@ -3,9 +3,9 @@
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
-use crate::editing::{self, Call, Scope, Symbol};
 use crate::lsp::snapshot::Snapshot;
-use crate::source::{File, Span, TextSize};
+use problens_analysis::editing::{self, Call, Scope, Symbol};
+use problens_analysis::source::{File, Span, TextSize};
 
 /// The editor asks again as more is typed.
 const MAX_FOUND: usize = 500;

@@ -3,9 +3,9 @@
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
-use crate::editing::{self, TokenKind};
 use crate::lsp::snapshot::Snapshot;
-use crate::source::{File, TextRange, TextSize};
+use problens_analysis::editing::{self, TokenKind};
+use problens_analysis::source::{File, TextRange, TextSize};
 
 const TYPES: [(TokenKind, SemanticTokenType); 9] = [
     (TokenKind::Predicate, SemanticTokenType::FUNCTION),

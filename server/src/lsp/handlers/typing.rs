@@ -5,9 +5,9 @@ use std::fmt::Write;
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
-use crate::editing::{self, Completion, CompletionKind, Signature};
 use crate::lsp::snapshot::Snapshot;
-use crate::source::File;
+use problens_analysis::editing::{self, Completion, CompletionKind, Signature};
+use problens_analysis::source::File;
 
 pub(crate) fn completion(
     snapshot: &Snapshot,

@@ -1,0 +1,102 @@
+//! The mistakes that show without running the program.
+//!
+//! Each diagnostic has a file, and a line in one of the two lists below. A check of one chunk
+//! reruns only when that chunk is edited. A check of the whole program reruns on every edit, so
+//! it reads summaries and not statements.
+
+mod arguments;
+mod arity_mismatch;
+mod duplicate_fact;
+mod invalid_probability;
+mod malformed_statement;
+mod not_portable;
+mod one_choice;
+mod passage;
+mod singleton_variable;
+mod syntax_error;
+mod unbound_negation;
+mod undefined_predicate;
+mod unevaluated_arithmetic;
+mod unloaded;
+mod unsafe_rule;
+mod unused_predicate;
+mod whole;
+mod wording;
+
+use rustc_hash::FxHashMap;
+
+use self::arguments::Conditions;
+use self::passage::{Finding, Passage};
+use self::whole::Whole;
+pub use self::wording::line_end;
+use crate::diagnostic::{Diagnostic, Fix};
+use crate::source::{self, Chunk, Db, Dialect, File, Span};
+
+/// How many diagnostics of one code are reported. More would only slow the editor down.
+const MAX_PER_CODE: usize = 1000;
+
+const CHUNK_CHECKS: &[fn(&mut Passage<'_>)] = &[
+    syntax_error::check,
+    unsafe_rule::check,
+    invalid_probability::check,
+    malformed_statement::check,
+    unbound_negation::check,
+    unevaluated_arithmetic::check,
+    not_portable::check,
+    singleton_variable::check,
+];
+
+const PROGRAM_CHECKS: &[fn(&Whole<'_>) -> Vec<Diagnostic>] = &[
+    unloaded::check,
+    arity_mismatch::check,
+    undefined_predicate::check,
+    unused_predicate::check,
+    duplicate_fact::check,
+];
+
+/// Every syntax error and static mistake of a root and what it loads, by file and then by place.
+pub fn diagnostics(db: &dyn Db, root: File) -> Vec<Diagnostic> {
+    all_diagnostics(db, root).clone()
+}
+
+/// The changes on offer at a place that belong to no diagnostic.
+pub fn assists(db: &dyn Db, root: File, at: Span) -> Vec<Fix> {
+    one_choice::assist(db, root, at).into_iter().collect()
+}
+
+#[salsa::tracked]
+fn all_diagnostics(db: &dyn Db, root: File) -> Vec<Diagnostic> {
+    let files = source::files(db, root);
+    let mut conditions = Conditions::new(db, files);
+    let mut counts = FxHashMap::default();
+    let mut has_room = |diagnostic: &Diagnostic| {
+        let count = counts.entry(diagnostic.code).or_insert(0);
+        *count += 1;
+        *count <= MAX_PER_CODE
+    };
+    let mut diagnostics = Vec::new();
+    for &file in files {
+        let is_racket = Dialect::from_lang_line(file.text(db)).is_some();
+        for &(range, chunk) in source::chunks(db, file) {
+            let findings = findings(db, file, chunk, is_racket).iter();
+            let real = findings.filter(|it| conditions.hold(it) && has_room(&it.diagnostic));
+            diagnostics.extend(real.map(|finding| finding.placed(range.start())));
+        }
+    }
+    let whole = Whole::new(db, root);
+    diagnostics.extend(PROGRAM_CHECKS.iter().flat_map(|check| check(&whole)).filter(has_room));
+    diagnostics.sort_by_cached_key(|Diagnostic { span, severity, .. }| {
+        (files.iter().position(|&file| file == span.file), span.range.start(), *severity)
+    });
+    diagnostics
+}
+
+#[salsa::tracked]
+fn findings(db: &dyn Db, file: File, chunk: Chunk, is_racket: bool) -> Vec<Finding> {
+    let mut passage = Passage::new(db, file, chunk, is_racket);
+    for check in CHUNK_CHECKS {
+        db.unwind_if_revision_cancelled();
+        check(&mut passage);
+    }
+    passage.into_findings()
+}

@@ -1,0 +1,82 @@
+//! Actions that query or observe the atom at the cursor.
+
+use problens_syntax::{Form, Role, SyntaxKind};
+
+use super::index::{Subject, indexes};
+use super::names::{Mention, Usage, mentions};
+use super::scope::Scope;
+use super::text::Tree;
+use crate::checks;
+use crate::diagnostic::Fix;
+use crate::phrase::{abridge, one_line};
+use crate::source::{Dialect, Span, TextRange, TextSize};
+
+const LONGEST_ATOM: usize = 40;
+
+pub fn actions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
+    let tree = Tree::at(scope.db, scope.file, offset);
+    let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
+    let statement = statement.filter(|it| !matches!(it.form(), Some(Form::Directive(_))));
+    let mentions = statement.filter(|it| !it.is_broken()).map(mentions).unwrap_or_default();
+    let Some(atom) = mentions.iter().rfind(|it| is_atom_at(scope, it, offset)) else {
+        return Vec::new();
+    };
+    let written = &scope.file.text(scope.db)[atom.term.range()];
+    let name = abridge(&one_line(written), LONGEST_ATOM);
+    let [query, holds, fails] = match scope.dialect {
+        Dialect::Probalog => {
+            [format!("? {written}."), format!("! {written}."), format!("! ~{written}.")]
+        }
+        Dialect::Problog => [
+            format!("query({written})."),
+            format!("evidence({written}, true)."),
+            format!("evidence({written}, false)."),
+        ],
+    };
+    let mut actions = Vec::new();
+    if atom.usage != Usage::Goal(Role::Query) {
+        actions.push(insertion(scope, format!("Query {name}"), None, &query));
+    }
+    let is_ground = atom.term.tokens().all(|token| token.kind() != SyntaxKind::Variable);
+    if is_ground && atom.usage != Usage::Goal(Role::Observation) {
+        let before = last_queries(scope);
+        actions.push(insertion(scope, format!("Observe {name} true"), before, &holds));
+        actions.push(insertion(scope, format!("Observe {name} false"), before, &fails));
+    }
+    actions
+}
+
+/// Whether this is an atom of the user's own, and not a builtin or a closure.
+fn is_atom_at(scope: &Scope<'_>, mention: &Mention<'_>, offset: TextSize) -> bool {
+    let term = mention.term;
+    term.range().contains_inclusive(offset)
+        && matches!(term.kind(), SyntaxKind::Name | SyntaxKind::Compound)
+        && mention.predicate().is_some_and(|predicate| {
+            let is_own = || mention.is_head() || predicate.builtin(scope.dialect).is_none();
+            predicate.arity == term.arity() && is_own()
+        })
+}
+
+/// Where the last queries in a row start. In Probalog, only an observation above them counts.
+fn last_queries(scope: &Scope<'_>) -> Option<TextSize> {
+    let (mut start, mut is_in_queries) = (None, false);
+    for (offset, index) in indexes(scope.db, scope.file) {
+        for run in &index.runs {
+            let is_query = matches!(run.subject, Subject::Query(_));
+            if is_query && !is_in_queries {
+                start = Some(run.range.start() + offset);
+            }
+            is_in_queries = is_query;
+        }
+    }
+    start
+}
+
+/// Adds a line before a statement, or else at the end of the file.
+fn insertion(scope: &Scope<'_>, title: String, before: Option<TextSize>, line: &str) -> Fix {
+    let text = scope.file.text(scope.db);
+    let line_end = checks::line_end(text);
+    let gap = if before.is_some() || text.ends_with('\n') { "" } else { line_end };
+    let range = TextRange::empty(before.unwrap_or(TextSize::of(text)));
+    Fix::replace(title, Span { file: scope.file, range }, format!("{gap}{line}{line_end}"))
+}

@@ -1,0 +1,231 @@
+//! What can be typed at the cursor.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::cursor::Cursor;
+use super::index::Argument;
+use super::names::{Predicate, builtins};
+use super::scope::{Placed, Profile, Scope};
+use super::signature::Signature;
+use super::text::matches;
+use crate::source::{Dialect, Span, TextRange, TextSize};
+
+/// The editor asks again as more is typed.
+const MAX_ITEMS: usize = 200;
+/// How many arguments are followed, through rules, to find the constants of one.
+const MAX_SOURCES: usize = 32;
+
+pub struct Completions {
+    /// What any of the items replaces.
+    pub range: TextRange,
+    /// The likeliest first.
+    pub items: Vec<Completion>,
+    pub is_complete: bool,
+}
+
+pub struct Completion {
+    pub kind: CompletionKind,
+    pub label: String,
+    pub detail: String,
+    pub documentation: String,
+    /// What to insert.
+    pub text: String,
+    /// The parts of `text` that the user is to fill in.
+    pub placeholders: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CompletionKind {
+    Predicate,
+    Keyword,
+    Constant,
+    Variable,
+}
+
+pub fn completions(scope: &Scope<'_>, offset: TextSize) -> Option<Completions> {
+    let cursor = Cursor::new(scope, offset)?;
+    let text = scope.file.text(scope.db);
+    let typed = text[TextRange::new(cursor.word.start(), offset)].trim_matches(['"', '\'']);
+    let word = Span { file: scope.file, range: cursor.word };
+    let written = word.text(scope.db);
+    let is_closed =
+        |quote| written.len() > 1 && written.starts_with(quote) && written.ends_with(quote);
+    if offset == cursor.word.end() && (is_closed('"') || is_closed('\'')) {
+        return None;
+    }
+    let completer = Completer { scope, cursor: &cursor, word, typed };
+    let mut items = Vec::new();
+    if !cursor.expects_goal() {
+        items.extend(completer.variables());
+        items.extend(completer.constants());
+    } else {
+        items.extend(completer.keywords());
+        items.extend(completer.predicates());
+        if cursor.is_in_body {
+            items.extend(completer.variables());
+        }
+        if text[cursor.word.end().into()..].starts_with('(') {
+            for item in &mut items {
+                item.text = item.without_placeholders().trim_end_matches("()").to_owned();
+                item.placeholders.clear();
+            }
+        }
+    }
+    let is_complete = items.len() < MAX_ITEMS;
+    Some(Completions { range: cursor.word, items, is_complete })
+}
+
+struct Completer<'a, 'db> {
+    scope: &'a Scope<'db>,
+    cursor: &'a Cursor<'db>,
+    word: Span,
+    /// The word up to the cursor, without quotes.
+    typed: &'a str,
+}
+
+impl Completer<'_, '_> {
+    fn variables(&self) -> Vec<Completion> {
+        let mut seen = FxHashSet::default();
+        let names =
+            self.cursor.variables.iter().filter(|it| matches(self.typed, it) && seen.insert(**it));
+        let is_quoted = self.word.text(self.scope.db).starts_with(['"', '\'']);
+        let names = names.take(if is_quoted { 0 } else { MAX_ITEMS });
+        names.map(|name| Completion::word(CompletionKind::Variable, name)).collect()
+    }
+
+    fn keywords(&self) -> Vec<Completion> {
+        if self.scope.dialect != Dialect::Problog || !self.cursor.starts_statement() {
+            return Vec::new();
+        }
+        let forms = [
+            ("query", &["Goal"][..], "Asks for a probability"),
+            ("evidence", &["Goal", "true"], "Observes an atom"),
+        ];
+        let completion = |(name, arguments, detail): (&str, &[&str], &str)| {
+            let text = format!("{name}({}).", arguments.join(", "));
+            let place = |word: &&str| text.find(word).map(|start| start..start + word.len());
+            let placeholders = arguments.iter().filter_map(place).collect();
+            let word = Completion::word(CompletionKind::Keyword, name);
+            Completion { text, placeholders, detail: detail.to_owned(), ..word }
+        };
+        forms.into_iter().filter(|form| matches(self.typed, form.0)).map(completion).collect()
+    }
+
+    /// The user's predicates, then those of libraries, then builtins.
+    fn predicates(&self) -> Vec<Completion> {
+        let (db, dialect) = (self.scope.db, self.scope.dialect);
+        let is_typed =
+            |name: &str| name.starts_with(char::is_alphabetic) && matches(self.typed, name);
+        let mut profiles = self.scope.profiles(|predicate| is_typed(&predicate.name));
+        profiles.retain(|profile| self.is_offered(profile));
+        profiles.sort_by_key(|it| (it.is_library(db), !it.predicate.name.starts_with(self.typed)));
+        profiles.truncate(MAX_ITEMS);
+        let own = profiles.iter().map(|profile| {
+            let signature = Signature::of(self.scope, profile);
+            Completion::call(profile.predicate.label(dialect), signature, profile.summary(db))
+        });
+        let builtins = builtins(dialect).filter_map(|builtin| {
+            let predicate = Predicate { name: builtin.name.into(), arity: builtin.arity };
+            let is_call = is_typed(builtin.name) && builtin.signature.starts_with(builtin.name);
+            let is_replaced = || profiles.iter().any(|profile| profile.predicate == predicate);
+            (self.cursor.is_in_body && is_call && !builtin.is_unsupported() && !is_replaced()).then(
+                || {
+                    let signature = Signature::of_builtin(builtin);
+                    Completion::call(predicate.label(dialect), signature, "builtin".to_owned())
+                },
+            )
+        });
+        own.chain(builtins).collect()
+    }
+
+    /// The word being typed is itself a mention, which does not count.
+    fn is_offered(&self, profile: &Profile<'_>) -> bool {
+        let db = self.scope.db;
+        if profile.is_library(db) {
+            // A library's helpers have no comment.
+            return self.cursor.is_in_body
+                && !Signature::of(self.scope, profile).documentation.is_empty();
+        }
+        let heads = profile.spans(|it| &it.rules).chain(profile.spans(|it| &it.facts));
+        let mut definitions = heads.chain(profile.spans(|it| &it.declarations));
+        let is_awaited = || {
+            !self.cursor.is_in_body
+                && profile.predicate.builtin(self.scope.dialect).is_none()
+                && profile
+                    .spans(|it| &it.calls)
+                    .any(|it| it != self.word && !it.file.is_library(db))
+        };
+        profile.rows > 0 || definitions.any(|span| span != self.word) || is_awaited()
+    }
+
+    /// The constants written at this argument, then those that rules pass to it.
+    fn constants(&self) -> Vec<Completion> {
+        let Some((name, position)) = self.cursor.calls().next() else { return Vec::new() };
+        if (name, position, self.scope.dialect) == ("evidence", 1, Dialect::Problog) {
+            return ["true", "false"]
+                .map(|it| Completion::word(CompletionKind::Keyword, it))
+                .into();
+        }
+        let written = self.arguments(name, position).flat_map(|(placed, argument)| {
+            argument.constants.iter().map(move |&range| placed.span(range))
+        });
+        let mut seen = FxHashSet::default();
+        let names = written.filter(|&span| span != self.word).map(|it| it.text(self.scope.db));
+        let names = names.filter(|name| matches(self.typed, name) && seen.insert(*name));
+        // A name that is typed in full must not be crowded out by longer ones.
+        let (mut close, far): (Vec<_>, Vec<_>) = names
+            .take(if self.typed.is_empty() { MAX_ITEMS } else { 50 * MAX_ITEMS })
+            .partition(|name| name.trim_start_matches(['"', '\'']).starts_with(self.typed));
+        if close.len() > MAX_ITEMS && !self.typed.is_empty() {
+            close.sort_by_key(|name| name.len());
+        }
+        let names = close.into_iter().chain(far).take(MAX_ITEMS);
+        names.map(|name| Completion::word(CompletionKind::Constant, name)).collect()
+    }
+
+    /// Each chunk's record of an argument, and then of the arguments that it gets values from.
+    fn arguments<'s>(
+        &'s self,
+        name: &'s str,
+        position: usize,
+    ) -> impl Iterator<Item = (Placed<'s>, &'s Argument)> {
+        let mut pending = VecDeque::from([(name, position)]);
+        let mut seen = FxHashSet::from_iter([(name, position)]);
+        let next = move || {
+            let (name, position) = pending.pop_front()?;
+            let entries = self.scope.own_entries().filter(|it| it.entry.predicate.name == name);
+            let arguments: Vec<_> =
+                entries.filter_map(|it| Some((it, it.entry.arguments.get(position)?))).collect();
+            for (placed, argument) in &arguments {
+                for &(entry, position) in &argument.sources {
+                    let source = (&*placed.index.entries[entry].predicate.name, position);
+                    if seen.len() < MAX_SOURCES && seen.insert(source) {
+                        pending.push_back(source);
+                    }
+                }
+            }
+            Some(arguments)
+        };
+        std::iter::from_fn(next).flatten()
+    }
+}
+
+impl Completion {
+    fn word(kind: CompletionKind, word: &str) -> Self {
+        let (detail, documentation, placeholders) = Default::default();
+        Self { kind, label: word.into(), detail, documentation, text: word.into(), placeholders }
+    }
+
+    fn call(label: String, signature: Signature, detail: String) -> Self {
+        let Signature { label: text, parameters: placeholders, documentation } = signature;
+        Self { kind: CompletionKind::Predicate, label, detail, documentation, text, placeholders }
+    }
+
+    /// What to insert if the editor has no placeholders: the name alone.
+    pub fn without_placeholders(&self) -> &str {
+        self.placeholders.first().map_or(&self.text, |first| &self.text[..first.start - "(".len()])
+    }
+}

@@ -1,0 +1,178 @@
+//! What grounding says of a variable or a weight. This alone in `editing` runs the program,
+//! briefly, and it never compiles or counts.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use problens_engine::budget::Budget;
+use problens_engine::ground::{Detail, Grounding, Instance};
+use problens_engine::logic::Outcome;
+use problens_engine::program::{Heads, NodeId, Site, Statement, Term};
+use rustc_hash::FxHashSet;
+
+use super::hover::Description;
+use super::names::Meaning;
+use super::navigation::at_name;
+use super::scope::Scope;
+use crate::inference::{self, Doubt, Goal};
+use crate::markup::Markup;
+use crate::phrase::{abridge, counted};
+use crate::settings::Limits;
+use crate::source::{self, Db, File, PlacedStatement, TextRange, TextSize};
+
+const PATIENCE: Duration = Duration::from_millis(200);
+const MOST_VALUES: usize = 10;
+const LONGEST_VALUE: usize = 40;
+
+/// Describes the values of the variable at the cursor, or the coins of the weight there.
+/// `queried` is the grounding of the file's queries, if it is at hand.
+pub fn describe_instances(
+    scope: &Scope<'_>,
+    offset: TextSize,
+    queried: Option<&Arc<Grounding>>,
+    limits: Limits,
+    markup: Markup,
+) -> Option<Description> {
+    let (db, root) = (scope.db, scope.file);
+    let statement = source::statements_in(db, root, root, TextRange::empty(offset)).last()?;
+    inference::budget(db, limits, |budget| {
+        let budget = budget.at_most(PATIENCE);
+        let inspector = Inspector { db, root, statement, queried, markup, budget };
+        let values = at_name(scope, offset, |_, mention| match mention.meaning {
+            Meaning::Variable(name) if name != "_" => {
+                Some(Description { range: mention.range(), text: inspector.values(name)? })
+            }
+            _ => None,
+        });
+        values.or_else(|| inspector.weight(offset))
+    })
+}
+
+struct Inspector<'a> {
+    db: &'a dyn Db,
+    root: File,
+    statement: PlacedStatement<'a>,
+    queried: Option<&'a Arc<Grounding>>,
+    markup: Markup,
+    budget: Budget<'a>,
+}
+
+impl Inspector<'_> {
+    /// The values for which the body can hold, or, if it needs a caller, those that queries reach.
+    fn values(&self, variable: &str) -> Option<String> {
+        let (goals, body) = match *self.statement.statement {
+            Statement::Clause { heads, body } => (self.head_atoms(heads), body),
+            Statement::Query { goal, body } | Statement::Observation { goal, body, .. } => {
+                (vec![goal], body)
+            }
+            Statement::Declaration { .. } | Statement::Broken { .. } => return None,
+        };
+        let has_it = |node: &NodeId| self.term(*node).variables().any(|name| name == variable);
+        let goal = goals.into_iter().find(has_it);
+        let is_clause = matches!(self.statement.statement, Statement::Clause { .. });
+        if let Some(node) = body.filter(has_it).or(goal.filter(|_| !is_clause))
+            && let Some(grounding) = self.ground(node, Detail::Simplified)
+            && let Some(values) =
+                self.list(variable, node, &grounding, &grounding.queries.first()?.instances)
+        {
+            return Some(values);
+        }
+        let (grounding, goal) = (self.queried(), goal?);
+        let reached = grounding.reached(self.term(goal));
+        let values =
+            self.list(variable, goal, &grounding, &reached).filter(|_| !reached.is_empty());
+        Some(format!("As the queries call this predicate, {}", values?))
+    }
+
+    /// `None` if some instance leaves the variable without a value.
+    fn list(
+        &self,
+        variable: &str,
+        pattern: NodeId,
+        grounding: &Grounding,
+        instances: &[Instance],
+    ) -> Option<String> {
+        let (mut seen, mut values) = (FxHashSet::default(), Vec::new());
+        for instance in instances {
+            self.budget.spend(self.statement.range.len().into()).ok()?;
+            let bindings = grounding.bindings(self.term(pattern), instance.term);
+            let &(_, value) = bindings.iter().find(|(name, _)| *name == variable)?;
+            values.extend(seen.insert(value).then_some(value));
+        }
+        let notation = inference::notation(self.db, self.root);
+        let shown = values.iter().take(MOST_VALUES).map(|&value| {
+            self.markup
+                .code(&abridge(&grounding.display(value, notation).to_string(), LONGEST_VALUE))
+        });
+        let (name, shown) = (self.markup.code(variable), shown.collect::<Vec<_>>().join(", "));
+        Some(match values.len() {
+            0 => format!("{name} takes no value"),
+            count @ ..=MOST_VALUES => format!("{name} takes {}: {shown}", counted(count, "value")),
+            count => {
+                format!("{name} takes {count} values: {shown} and {} more", count - MOST_VALUES)
+            }
+        })
+    }
+
+    fn weight(&self, offset: TextSize) -> Option<Description> {
+        let Statement::Clause { heads, body } = *self.statement.statement else { return None };
+        let atoms = self.head_atoms(heads);
+        let (head, range) = atoms.iter().find_map(|&head| {
+            let weight = source::weight_span(self.db, self.root, self.site(head))?;
+            weight.range.contains(offset).then_some((head, weight.range))
+        })?;
+        let noun = if atoms.len() > 1 { "choice" } else { "coin" };
+        let mut terms = atoms.iter().copied().chain(body).map(|node| self.term(node));
+        if !terms.any(Term::has_variables) {
+            return Some(Description { range, text: format!("This makes one {noun}") });
+        }
+        let (grounding, subject) = match self.ground(head, Detail::AsWritten) {
+            Some(grounding) => (grounding, "This rule makes"),
+            None => (self.queried(), "As the queries call it, this rule makes"),
+        };
+        let text = format!("{subject} {}", self.coins(&grounding, head, noun));
+        Some(Description { range, text })
+    }
+
+    fn coins(&self, grounding: &Grounding, head: NodeId, noun: &str) -> String {
+        let logic = &grounding.logic;
+        let outcomes = logic.choices().flat_map(|choice| logic.outcomes(choice));
+        let own: Vec<Outcome> =
+            outcomes.filter(|&outcome| grounding.origin(outcome).head == self.site(head)).collect();
+        let bindings = own.first().map(|&first| grounding.choice_bindings(first));
+        let names = bindings.into_iter().flatten().map(|(name, _)| self.markup.code(name));
+        let names = names.take(MOST_VALUES).collect::<Vec<_>>().join(", ");
+        match own.len() {
+            0 => format!("no {noun}"),
+            1 => format!("one {noun}"),
+            count if names.is_empty() => format!("{count} independent {noun}s"),
+            count => format!("{count} independent {noun}s, one for each instance of {names}"),
+        }
+    }
+
+    /// The grounding of a goal by itself, if that is whole.
+    fn ground(&self, node: NodeId, detail: Detail) -> Option<Arc<Grounding>> {
+        let (goal, budget) = (Goal::At(self.site(node)), self.budget.share(2));
+        let grounding = inference::ask(self.db, self.root, goal, detail, false, &budget);
+        let doubt = Doubt::of(&grounding, &grounding.queries.first()?.faults);
+        (doubt <= Some(Doubt::LeftOut)).then_some(grounding)
+    }
+
+    fn queried(&self) -> Arc<Grounding> {
+        let ask = || inference::ask_queries(self.db, self.root, &self.budget.share(2));
+        self.queried.cloned().unwrap_or_else(ask)
+    }
+
+    fn head_atoms(&self, heads: Heads) -> Vec<NodeId> {
+        let block = &source::program(self.db, self.root).blocks[self.statement.block as usize];
+        block.heads(heads).iter().map(|head| head.atom).collect()
+    }
+
+    fn term(&self, node: NodeId) -> Term<'_> {
+        source::program(self.db, self.root).term(self.site(node))
+    }
+
+    fn site(&self, node: NodeId) -> Site {
+        Site { block: self.statement.block, node }
+    }
+}

@@ -1,0 +1,104 @@
+//! The symbols of a file, and the search for predicates among files.
+
+use rustc_hash::FxHashMap;
+
+use super::index::{Subject, clause_runs, indexes};
+use super::names::Predicate;
+use super::scope::{Profile, Scope};
+use super::text::matches;
+use crate::phrase::{abridge, one_line};
+use crate::source::{Span, TextRange};
+
+/// An outline with more entries is of no use, and slows the editor.
+const MAX_SYMBOLS: usize = 5000;
+const LONGEST_NAME: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub kind: SymbolKind,
+    pub name: String,
+    pub detail: String,
+    /// A predicate's first run of clauses, or a query's or an observation's statement.
+    pub span: Span,
+    /// The name within the span.
+    pub focus: TextRange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    /// A predicate that has a rule.
+    Rules,
+    Facts,
+    Query,
+    Observation,
+}
+
+/// Each predicate that the file defines, and each query and observation, in order.
+pub fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
+    let mut symbols = search(scope, "");
+    let runs = indexes(scope.db, scope.file).flat_map(|(start, index)| {
+        index.runs.iter().filter_map(move |run| {
+            let statement = Span { file: scope.file, range: run.range + start };
+            let (kind, goal) = match run.subject {
+                Subject::Query(goal) => (SymbolKind::Query, goal),
+                Subject::Observation(goal) => (SymbolKind::Observation, goal),
+                _ => return None,
+            };
+            Some(Symbol::of_statement(scope, kind, statement, goal + start))
+        })
+    });
+    symbols.extend(runs.take(MAX_SYMBOLS));
+    symbols.sort_by_key(|symbol| symbol.focus.start());
+    symbols
+}
+
+/// The predicates that the file defines whose names have the letters of `typed`.
+pub fn search(scope: &Scope<'_>, typed: &str) -> Vec<Symbol> {
+    let name = typed.rsplit_once('/').map_or(typed, |(name, _)| name);
+    let profiles = scope.alone().profiles(|predicate| matches(name, &predicate.name));
+    let runs = first_runs(scope);
+    let symbol = |profile: &Profile<'_>| {
+        let symbol = Symbol::of_predicate(scope, profile)?;
+        let run = runs.get(&profile.predicate).filter(|run| run.contains_range(symbol.focus));
+        let range = run.copied().unwrap_or(symbol.span.range);
+        Some(Symbol { span: Span { range, ..symbol.span }, ..symbol })
+    };
+    profiles.iter().filter_map(symbol).take(MAX_SYMBOLS).collect()
+}
+
+fn first_runs<'db>(scope: &Scope<'db>) -> FxHashMap<&'db Predicate<'db>, TextRange> {
+    let mut first = FxHashMap::default();
+    for (predicate, range) in clause_runs(scope.db, scope.file) {
+        first.entry(predicate).or_insert(range);
+    }
+    first
+}
+
+impl Symbol {
+    /// At the predicate's first clause.
+    pub(super) fn of_predicate(scope: &Scope<'_>, profile: &Profile<'_>) -> Option<Self> {
+        let span = profile.first_clauses().next()?;
+        let [rule, fact] =
+            [profile.spans(|it| &it.rules).next(), profile.spans(|it| &it.facts).next()];
+        let is_within =
+            |head: &Span| head.file == span.file && span.range.contains_range(head.range);
+        Some(Self {
+            kind: if rule.is_some() { SymbolKind::Rules } else { SymbolKind::Facts },
+            name: profile.predicate.label(scope.dialect),
+            detail: profile.summary(scope.db),
+            span,
+            focus: rule.into_iter().chain(fact).find(is_within)?.range,
+        })
+    }
+
+    pub(super) fn of_statement(
+        scope: &Scope<'_>,
+        kind: SymbolKind,
+        span: Span,
+        goal: TextRange,
+    ) -> Self {
+        let written = abridge(span.text(scope.db).trim_end_matches('.'), LONGEST_NAME);
+        let name = one_line(&written);
+        Self { kind, name, detail: String::new(), span, focus: goal }
+    }
+}

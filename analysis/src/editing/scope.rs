@@ -1,0 +1,229 @@
+//! The files that a file is read with, and what they say of each predicate.
+
+use std::ops::ControlFlow;
+
+use problens_syntax::Statement;
+use rustc_hash::FxHashMap;
+
+use super::index::{Entry, Index, indexes};
+use super::names::Predicate;
+use super::text::{Tree, has_word};
+use crate::phrase::counted;
+use crate::source::{self, Db, Dialect, File, Span, TextRange, TextSize};
+
+/// A file, with the programs that consult it and everything that those load.
+#[derive(Clone)]
+pub struct Scope<'db> {
+    pub(super) db: &'db dyn Db,
+    pub(super) file: File,
+    pub(super) dialect: Dialect,
+    /// The user's programs, `file` first.
+    pub(super) files: Vec<File>,
+    pub(super) libraries: Vec<File>,
+    pub(super) tables: Vec<Table<'db>>,
+    /// The known programs that are not part of this one.
+    others: Vec<File>,
+}
+
+/// A predicate whose facts are the rows of a CSV file.
+#[derive(Clone)]
+pub(super) struct Table<'db> {
+    pub(super) predicate: Predicate<'db>,
+    pub(super) file: File,
+    pub(super) rows: usize,
+}
+
+/// An entry of an index, in its place.
+#[derive(Clone, Copy)]
+pub(super) struct Placed<'db> {
+    pub(super) file: File,
+    pub(super) start: TextSize,
+    pub(super) index: &'db Index,
+    pub(super) entry: &'db Entry,
+}
+
+/// All that is said of one predicate, by the user if they define it and else by a library.
+pub(super) struct Profile<'db> {
+    pub(super) predicate: Predicate<'db>,
+    pub(super) entries: Vec<Placed<'db>>,
+    pub(super) rows: usize,
+}
+
+impl<'db> Scope<'db> {
+    /// The scope of `file`, given the `programs` that might consult it.
+    pub fn new(db: &'db dyn Db, file: File, programs: &[File]) -> Self {
+        let (files, libraries, tables) = Default::default();
+        let (dialect, others) = (file.dialect(db), programs.to_vec());
+        let mut scope = Self { db, file, dialect, files, libraries, tables, others };
+        match dialect {
+            // It loads nothing, so there is no need to wait for it to be lowered.
+            Dialect::Probalog => scope.files.push(file),
+            Dialect::Problog => scope.add(file),
+        }
+        scope.add_programs_that_load(&[file]);
+        scope
+    }
+
+    /// The file by itself.
+    pub(super) fn alone(&self) -> Self {
+        let (libraries, tables, others) = Default::default();
+        Self { files: vec![self.file], libraries, tables, others, ..*self }
+    }
+
+    /// Also takes in the programs that share a file in which `name` is written.
+    pub(super) fn widened(&self, name: &str) -> Self {
+        let mut scope = self.clone();
+        loop {
+            let naming = scope.files.iter().filter(|file| has_word(file.text(self.db), name));
+            if !scope.add_programs_that_load(&naming.copied().collect::<Vec<_>>()) {
+                return scope;
+            }
+        }
+    }
+
+    /// The entries of the user's files, and then those of the libraries.
+    fn entries(&self) -> impl Iterator<Item = Placed<'db>> {
+        self.own_entries().chain(self.libraries.iter().flat_map(|&file| entries(self.db, file)))
+    }
+
+    pub(super) fn own_entries(&self) -> impl Iterator<Item = Placed<'db>> {
+        self.files.iter().flat_map(|&file| entries(self.db, file))
+    }
+
+    pub(super) fn profile(&self, predicate: &Predicate<'_>) -> Option<Profile<'db>> {
+        self.profiles(|other| other == predicate).pop()
+    }
+
+    /// The profile of each predicate that `is_wanted`, in order of first mention.
+    pub(super) fn profiles(&self, is_wanted: impl Fn(&Predicate<'_>) -> bool) -> Vec<Profile<'db>> {
+        let mut profiles = Profiles::default();
+        for table in self.tables.iter().filter(|table| is_wanted(&table.predicate)) {
+            profiles.of(table.predicate.clone()).rows += table.rows;
+        }
+        for placed in self.entries().filter(|placed| is_wanted(&placed.entry.predicate)) {
+            let Predicate { name, arity } = &placed.entry.predicate;
+            let profile = profiles.of(Predicate { name: (&**name).into(), arity: *arity });
+            let is_replaced = || profile.has_clauses() && !profile.is_library(self.db);
+            if !(placed.file.is_library(self.db) && is_replaced()) {
+                profile.entries.push(placed);
+            }
+        }
+        profiles.all
+    }
+
+    /// Shows `visit` each statement of `files` in which `word` may be written, until it breaks.
+    pub(super) fn search<T>(
+        &self,
+        files: &[File],
+        word: &str,
+        mut visit: impl FnMut(File, Statement<'_>) -> ControlFlow<T>,
+    ) -> Option<T> {
+        let in_file = |&file: &File| {
+            let chunks = source::chunks(self.db, file).iter();
+            let mut naming = chunks.filter(|(_, chunk)| has_word(chunk.text(self.db), word));
+            naming.try_for_each(|&(range, chunk)| {
+                let tree = Tree::new(self.db, range.start(), chunk);
+                let text = file.text(self.db);
+                let mut naming = tree.statements().filter(|it| has_word(&text[it.range()], word));
+                naming.try_for_each(|statement| visit(file, statement))
+            })
+        };
+        files.iter().try_for_each(in_file).break_value()
+    }
+
+    fn add_programs_that_load(&mut self, files: &[File]) -> bool {
+        let db = self.db;
+        let loads = |program: &mut File| {
+            program.dialect(db) == Dialect::Problog
+                && source::files(db, *program).iter().any(|file| files.contains(file))
+        };
+        let added: Vec<_> = self.others.extract_if(.., loads).collect();
+        added.iter().for_each(|&program| self.add(program));
+        !added.is_empty()
+    }
+
+    fn add(&mut self, root: File) {
+        let add_new = |known: &mut Vec<File>, files: &[File]| {
+            known.extend(files.iter().filter(|it| !known.contains(it)).collect::<Vec<_>>());
+        };
+        add_new(&mut self.files, source::files(self.db, root));
+        add_new(&mut self.libraries, source::libraries(self.db, root));
+        for piece in &source::assemble(self.db, root).pieces {
+            if let [usage] = &piece.part.usages[..]
+                && !self.files.contains(&piece.file)
+                && !piece.file.is_library(self.db)
+            {
+                let predicate = Predicate { name: (&*usage.name).into(), arity: usage.arity };
+                let is_it = |it: &Table<'_>| it.file == piece.file && it.predicate == predicate;
+                if !self.tables.iter().any(is_it) {
+                    let rows = piece.part.block.statements().len();
+                    self.tables.push(Table { predicate, file: piece.file, rows });
+                }
+            }
+        }
+    }
+}
+
+fn entries(db: &dyn Db, file: File) -> impl Iterator<Item = Placed<'_>> {
+    indexes(db, file).flat_map(move |(start, index)| {
+        index.entries.iter().map(move |entry| Placed { file, start, index, entry })
+    })
+}
+
+#[derive(Default)]
+struct Profiles<'db> {
+    all: Vec<Profile<'db>>,
+    positions: FxHashMap<Predicate<'db>, usize>,
+}
+
+impl<'db> Profiles<'db> {
+    fn of(&mut self, predicate: Predicate<'db>) -> &mut Profile<'db> {
+        let position = *self.positions.entry(predicate.clone()).or_insert(self.all.len());
+        if position == self.all.len() {
+            self.all.push(Profile { predicate, entries: Vec::new(), rows: 0 });
+        }
+        &mut self.all[position]
+    }
+}
+
+impl Placed<'_> {
+    pub(super) fn span(&self, range: TextRange) -> Span {
+        Span { file: self.file, range: range + self.start }
+    }
+}
+
+impl<'db> Profile<'db> {
+    /// The places of one of the lists of each entry.
+    pub(super) fn spans(&self, list: fn(&Entry) -> &[TextRange]) -> impl Iterator<Item = Span> {
+        self.entries.iter().flat_map(move |it| list(it.entry).iter().map(|&range| it.span(range)))
+    }
+
+    /// The first statement that defines the predicate in each chunk.
+    pub(super) fn first_clauses(&self) -> impl Iterator<Item = Span> {
+        self.spans(|entry| entry.first_clause.as_slice())
+    }
+
+    pub(super) fn is_defined(&self) -> bool {
+        self.has_clauses() || self.spans(|entry| &entry.declarations).next().is_some()
+    }
+
+    fn has_clauses(&self) -> bool {
+        self.rows > 0 || self.first_clauses().next().is_some()
+    }
+
+    pub(super) fn is_library(&self, db: &dyn Db) -> bool {
+        self.first_clauses().next().is_some_and(|clause| clause.file.is_library(db))
+    }
+
+    /// `3 facts, 1 rule`, or `library(lists)`.
+    pub(super) fn summary(&self, db: &dyn Db) -> String {
+        if let Some(clause) = self.first_clauses().next().filter(|_| self.is_library(db)) {
+            return clause.file.path(db).display().to_string();
+        }
+        let sum = |count: fn(&Entry) -> usize| self.entries.iter().map(|it| count(it.entry)).sum();
+        let (facts, rules): (usize, usize) = (sum(|it| it.facts.len()), sum(|it| it.rules.len()));
+        let counts = [(facts + self.rows, "fact"), (rules, "rule")].into_iter();
+        let counts: Vec<_> = counts.filter(|it| it.0 > 0).map(|it| counted(it.0, it.1)).collect();
+        if counts.is_empty() { "no facts or rules".to_owned() } else { counts.join(", ") }
+    }
+}

@@ -1,0 +1,35 @@
+//! The graph in Graphviz's language.
+
+use super::{Edge, Graph, INK, Kind, Node, stroke};
+
+pub fn dot(graph: &Graph, digits: usize) -> String {
+    let nodes = graph.nodes.iter().enumerate().map(|(index, it)| node(index, it, digits));
+    let statements: String = nodes.chain(graph.edges.iter().map(edge)).collect();
+    let defaults = format!("fontname=\"monospace\", fontsize=11, fontcolor=\"{INK}\"");
+    format!("digraph derivations {{\n  rankdir=BT;\n  node [{defaults}];\n{statements}}}\n")
+}
+
+fn node(index: usize, node: &Node, digits: usize) -> String {
+    let lines: Vec<String> = node.lines(digits).iter().map(|it| escape(it)).collect();
+    let shape = match node.kind {
+        Kind::Atom => "shape=box, style=\"filled,rounded\"",
+        Kind::Fact => "shape=box, style=filled",
+        Kind::Rule => "shape=ellipse, style=filled, width=0.15, height=0.15, margin=0",
+        Kind::Folded => "shape=box, style=\"filled,rounded,dashed\"",
+    };
+    let ((color, width), label, fill) = (stroke(node.is_witness), lines.join("\\n"), node.fill());
+    format!(
+        "  n{index} [label=\"{label}\", {shape}, fillcolor=\"{fill}\", color=\"{color}\", penwidth={width}];\n"
+    )
+}
+
+fn edge(edge: &Edge) -> String {
+    let (color, width) = stroke(edge.is_witness);
+    let negation = if edge.is_negated { ", style=dashed, label=\"not\"" } else { "" };
+    format!("  n{} -> n{} [color=\"{color}\", penwidth={width}{negation}];\n", edge.from, edge.to)
+}
+
+/// Graphviz reads backslash escapes and HTML entities even in a quoted label.
+fn escape(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+}

@@ -1,0 +1,120 @@
+//! Numbers as people read them: never rounded to 0 or 1 unless they are.
+
+use problens_engine::estimate::Estimate;
+use problens_engine::real::{Probability, Real};
+
+/// Which way the last digit goes, so that a printed bound is still a bound.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rounding {
+    Nearest,
+    Down,
+    Up,
+}
+
+/// `0.86`, `3.956e-2183` or `1 - 2.0e-12`, with up to `digits` significant digits.
+pub fn probability(value: Probability, digits: usize) -> String {
+    rounded_probability(value, digits, Rounding::Nearest)
+}
+
+/// `between 0.0012 and 0.55, about 0.041 ± 0.002 (95%)`: never mistaken for an exact value.
+pub fn estimate(estimate: &Estimate) -> String {
+    let lower = rounded_probability(estimate.lower, 4, Rounding::Down);
+    let upper = rounded_probability(estimate.upper, 4, Rounding::Up);
+    let Some(sample) = estimate.sample else { return format!("between {lower} and {upper}") };
+    let mean = probability(sample.mean.into(), 4);
+    let error = (sample.high - sample.mean).max(sample.mean - sample.low);
+    if error == 0.0 {
+        return format!("between {lower} and {upper}");
+    }
+    let places = (1.0 - error.log10().floor()) as usize;
+    format!("between {lower} and {upper}, about {mean} ± {error:.places$} (95%)")
+}
+
+fn rounded_probability(value: Probability, digits: usize, rounding: Rounding) -> String {
+    if value.is_certain() {
+        return "1".to_owned();
+    }
+    let plain = rounded(value.holds, digits, rounding);
+    if plain != "1" {
+        return plain;
+    }
+    let opposite = match rounding {
+        Rounding::Nearest => Rounding::Nearest,
+        Rounding::Down => Rounding::Up,
+        Rounding::Up => Rounding::Down,
+    };
+    format!("1 - {}", rounded(value.fails, digits, opposite))
+}
+
+/// Any number, such as a sum or a derivative, with up to `digits` significant digits.
+pub fn real(value: Real, digits: usize) -> String {
+    rounded(value, digits, Rounding::Nearest)
+}
+
+fn rounded(value: Real, digits: usize, rounding: Rounding) -> String {
+    if value.is_zero() {
+        return "0".to_owned();
+    }
+    // Counting leaves noise in the last digits of a double.
+    let digits = digits.clamp(4, 14);
+    let (mantissa, mut exponent) = value.scientific();
+    let scaled = mantissa.abs() * 10f64.powi(digits as i32 - 1);
+    let noise = scaled * 1e-15;
+    let whole = match rounding {
+        Rounding::Nearest => (scaled + noise).round(),
+        Rounding::Down => (scaled + noise).floor(),
+        Rounding::Up => (scaled - noise).ceil(),
+    };
+    let all_figures = (whole as u64).to_string();
+    exponent += all_figures.len() as i64 - digits as i64;
+    let figures = all_figures.trim_end_matches('0');
+    let sign = if mantissa < 0.0 { "-" } else { "" };
+    match exponent {
+        -4..0 => format!("{sign}0.{}{figures}", "0".repeat((-exponent - 1) as usize)),
+        0..6 => match figures.split_at_checked(exponent as usize + 1) {
+            Some((whole, fraction)) if !fraction.is_empty() => format!("{sign}{whole}.{fraction}"),
+            _ => format!("{sign}{figures:0<width$}", width = exponent as usize + 1),
+        },
+        _ => format!("{sign}{}.{:0<1}e{exponent}", &figures[..1], &figures[1..]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(value: f64) -> String {
+        probability(value.into(), 4)
+    }
+
+    #[test]
+    fn shows_four_significant_digits_without_padding() {
+        assert_eq!(shown(0.86), "0.86");
+        assert_eq!(shown(0.8865), "0.8865");
+        assert_eq!(shown(2.0 / 3.0), "0.6667");
+        assert_eq!(shown(0.00012345678), "0.0001235");
+        assert_eq!(shown(0.099999), "0.1");
+        assert_eq!(shown(1e-9), "1.0e-9");
+        assert_eq!(real(Real::from(1.575), 4), "1.575");
+        assert_eq!(real(Real::from(-120.0), 4), "-120");
+    }
+
+    #[test]
+    fn only_the_certain_and_impossible_are_one_and_zero() {
+        assert_eq!(shown(1.0), "1");
+        assert_eq!(shown(0.0), "0");
+        assert_eq!(probability(!Probability::from(2e-12), 4), "1 - 2.0e-12");
+        let tiny = Real::from(3.956e-283) * std::iter::repeat_n(Real::from(1e-190), 10).product();
+        let tiny = Probability { holds: tiny, fails: Real::ONE };
+        assert_eq!(probability(tiny, 4), "3.956e-2183");
+        assert_eq!(probability(!tiny, 4), "1 - 3.956e-2183");
+    }
+
+    #[test]
+    fn bounds_round_outwards() {
+        let third = Probability::from(1.0 / 3.0);
+        assert_eq!(rounded_probability(third, 4, Rounding::Up), "0.3334");
+        assert_eq!(rounded_probability(!third, 4, Rounding::Down), "0.6666");
+        assert_eq!(rounded_probability(0.75.into(), 4, Rounding::Up), "0.75");
+    }
+}

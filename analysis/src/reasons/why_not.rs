@@ -1,0 +1,293 @@
+//! Where the proofs of a goal stop: each rule is run again, up to one goal of its body at a time.
+
+use problens_engine::budget::Budget;
+use problens_engine::compile::{self, NodeId};
+use problens_engine::explain::Evaluator;
+use problens_engine::ground::{Builtin, Grounding, Notation};
+use problens_engine::logic::Literal;
+use problens_engine::program::{Head, Leaf, Program, Shape, Site, Statement, Term, Weight};
+
+use super::probe::{FIRST_BASE, Probe, Scoped, Step, variable_count};
+use super::series;
+use crate::phrase::quoted;
+
+/// How many rules are followed for one goal, and how far below the first goal.
+const MOST_RULES: usize = 6;
+const DEEPEST: usize = 2;
+
+/// One reason why a goal has no proof. They form a tree, parents first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    pub depth: usize,
+    /// The goal or the head that the message is about.
+    pub site: Option<Site>,
+    pub message: String,
+}
+
+/// Why `goal` holds in no world. `ground` grounds one goal of `program` with no observations.
+/// What cannot be found within `budget` is left out.
+pub fn why_not(
+    program: &Program,
+    goal: Term,
+    notation: Notation,
+    ground: &dyn Fn(Term) -> std::sync::Arc<Grounding>,
+    budget: &Budget,
+) -> Vec<Obstacle> {
+    let mut search = Search { program, notation, ground, budget, found: Vec::new() };
+    let context =
+        Context { steps: Vec::new(), base: FIRST_BASE + variable_count([goal]), above: Vec::new() };
+    let clauses = clauses_for(program, goal);
+    if clauses.is_empty() {
+        search.found.push(Obstacle {
+            depth: 0,
+            site: None,
+            message: format!("it {}", dead_end(goal)),
+        });
+    }
+    search.follow(Scoped { term: goal, base: FIRST_BASE }, &clauses, &context);
+    search.found
+}
+
+#[derive(Clone, Copy)]
+struct Clause<'a> {
+    site: Site,
+    head: Head,
+    body: Option<Term<'a>>,
+}
+
+/// The way to a goal.
+#[derive(Clone)]
+struct Context<'a> {
+    steps: Vec<Step<'a>>,
+    /// The first variable number that is free.
+    base: u32,
+    /// The rules that it goes through.
+    above: Vec<Site>,
+}
+
+/// What some steps come to.
+enum Reach {
+    /// They hold in some world, with these instances of the watched term.
+    Possible(Vec<String>),
+    /// They have proofs, but each needs things that exclude each other.
+    Inconsistent,
+    Unproved,
+}
+
+/// How far a rule gets.
+struct Progress {
+    /// How many of its goals can hold together.
+    passed: usize,
+    /// Of the next goal, or of the head if there is none.
+    instances: Vec<String>,
+    /// Whether the next goal has proofs, which clash with those before it.
+    is_inconsistent: bool,
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    notation: Notation,
+    ground: &'a dyn Fn(Term) -> std::sync::Arc<Grounding>,
+    budget: &'a Budget<'a>,
+    found: Vec<Obstacle>,
+}
+
+impl<'a> Search<'a> {
+    fn follow(&mut self, goal: Scoped<'a>, clauses: &[Clause<'a>], context: &Context<'a>) {
+        let (depth, mut shown) = (context.above.len(), 0);
+        for (position, clause) in clauses.iter().enumerate() {
+            if self.budget.check().is_err() {
+                return;
+            }
+            if shown == MOST_RULES {
+                let message = format!("{} more clauses are not shown", clauses.len() - position);
+                return self.found.push(Obstacle { depth, site: None, message });
+            }
+            shown += usize::from(self.try_clause(goal, *clause, context).is_some());
+        }
+        if shown == 0 && depth == 0 && !clauses.is_empty() && self.budget.check().is_ok() {
+            let message = format!("it {}", dead_end(goal.term));
+            self.found.push(Obstacle { depth, site: None, message });
+        }
+    }
+
+    /// Reports how far `clause` gets with `goal`, unless it does not apply.
+    fn try_clause(
+        &mut self,
+        goal: Scoped<'a>,
+        clause: Clause<'a>,
+        context: &Context<'a>,
+    ) -> Option<()> {
+        let scoped = |term| Scoped { term, base: context.base };
+        let head = self.program.term(clause.site);
+        let goals = clause.body.map_or_else(Vec::new, conjuncts);
+        let steps = |count: usize| -> Vec<Step> {
+            let own = goals[..count].iter().map(|it| Step::Call(scoped(*it)));
+            context
+                .steps
+                .iter()
+                .copied()
+                .chain([Step::Unify(goal, scoped(head))])
+                .chain(own)
+                .collect()
+        };
+        let reach = |count| self.reach(&steps(count), scoped(*goals.get(count).unwrap_or(&head)));
+        let Progress { passed, instances, is_inconsistent } = progress(goals.len(), reach)?;
+        let depth = context.above.len();
+        let Some(&stop) = goals.get(passed) else {
+            let message = completed(clause, &series(&instances, "and"));
+            self.found.push(Obstacle { depth, site: Some(clause.site), message });
+            return Some(());
+        };
+        if clause.head.negated {
+            return None;
+        }
+        let below = clauses_for(self.program, stop);
+        let why = match is_inconsistent {
+            true if context.steps.is_empty() && passed == 0 => "holds in no world",
+            true => "cannot hold together with the goals before it",
+            false if below.is_empty() => dead_end(stop),
+            false => "has no proof",
+        };
+        let which = if instances.len() == 1 { "which" } else { "each of which" };
+        let message = format!("this rule stops at {}, {which} {why}", series(&instances, "and"));
+        self.found.push(Obstacle {
+            depth,
+            site: Some(Site { node: stop.id, ..clause.site }),
+            message,
+        });
+        if depth < DEEPEST && !context.above.contains(&clause.site) {
+            let base = context.base + variable_count(clause.body.into_iter().chain([head]));
+            let above = [&context.above[..], &[clause.site]].concat();
+            self.follow(scoped(stop), &below, &Context { steps: steps(passed), base, above });
+        }
+        Some(())
+    }
+
+    /// `None` if a fault or the budget keeps that from being known.
+    fn reach(&self, steps: &[Step<'a>], watched: Scoped<'a>) -> Option<Reach> {
+        let probe = Probe::new(steps, watched);
+        let grounding = (self.ground)(probe.goal());
+        let query = grounding.queries.first()?;
+        if query.faults.iter().any(|it| !grounding.faults[*it].is_broken()) {
+            return None;
+        }
+        let truth = Evaluator::new(&grounding.logic).model(&[], self.budget).ok()?.truth(query.any);
+        if truth == Some(false) {
+            return Some(Reach::Unproved);
+        }
+        if truth.is_none() && !self.can_hold(&grounding, query.any)? {
+            return Some(Reach::Inconsistent);
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        let values =
+            query.instances.iter().filter_map(|it| grounding.bindings(probe.goal(), it.term).pop());
+        let distinct = values.filter(|(_, value)| seen.insert(*value));
+        Some(Reach::Possible(
+            distinct.map(|(_, it)| quoted(grounding.display(it, self.notation))).collect(),
+        ))
+    }
+
+    fn can_hold(&self, grounding: &Grounding, literal: Literal) -> Option<bool> {
+        let logic = &grounding.logic;
+        let negates = logic.atoms().any(|atom| logic.bodies(atom).iter().any(|it| it.is_negated()));
+        if !negates && logic.choice_count() == logic.outcome_count() {
+            return Some(true);
+        }
+        let circuit = compile::circuit(logic, &[vec![literal]], self.budget).ok()?;
+        Some(circuit.roots()[0] != NodeId::FALSE)
+    }
+}
+
+/// Searches a body of `goals` by halves. `reach` tells what some of them, from the first, come
+/// to. `None` if that is not known, or if not even the head matches.
+fn progress(goals: usize, reach: impl Fn(usize) -> Option<Reach>) -> Option<Progress> {
+    let Reach::Possible(instances) = reach(0)? else { return None };
+    let (mut best, mut failed) =
+        (Progress { passed: 0, instances, is_inconsistent: false }, goals + 1);
+    while best.passed + 1 < failed {
+        let middle = best.passed.midpoint(failed);
+        match reach(middle)? {
+            Reach::Possible(instances) => (best.passed, best.instances) = (middle, instances),
+            failure => {
+                (failed, best.is_inconsistent) = (middle, matches!(failure, Reach::Inconsistent))
+            }
+        }
+    }
+    Some(best)
+}
+
+/// What there is to say of a clause whose whole body can hold.
+fn completed(clause: Clause, heads: &str) -> String {
+    match clause.head {
+        Head { weight: Weight::Impossible, .. } => format!("{heads} has probability 0 here"),
+        Head { negated: true, weight: Weight::Certain, .. } => {
+            format!("this negated head rules out {heads}")
+        }
+        Head { negated: true, .. } => format!("this negated head may rule out {heads}"),
+        Head { weight: Weight::Computed(_), .. } => {
+            format!("this gives {heads}, unless its probability comes to 0")
+        }
+        _ => format!("this alone would give {heads}"),
+    }
+}
+
+/// Whether a clause with this head may fail to give it even if its body holds.
+fn is_inert(head: Head) -> bool {
+    head.negated || matches!(head.weight, Weight::Impossible | Weight::Computed(_))
+}
+
+/// Why a goal that no rule is for does not hold.
+fn dead_end(goal: Term) -> &'static str {
+    let Some((name, arity)) = predicate(goal) else { return "fails" };
+    match name {
+        "\\+" => "negates something certain",
+        ";" => "has no branch that holds",
+        _ if Builtin::find(name, arity).is_some() => "fails",
+        _ => "matches no fact or rule",
+    }
+}
+
+fn conjuncts(body: Term) -> Vec<Term> {
+    let (mut goals, mut stack) = (Vec::new(), vec![body]);
+    while let Some(term) = stack.pop() {
+        match term.shape() {
+            Shape::Compound(",") => stack.extend(term.arguments().into_iter().rev()),
+            _ => goals.push(term),
+        }
+    }
+    goals
+}
+
+fn predicate(term: Term<'_>) -> Option<(&str, usize)> {
+    match term.shape() {
+        Shape::Compound(name) => Some((name, term.arguments().len())),
+        Shape::Leaf(Leaf::Atom(name)) => Some((name, 0)),
+        _ => None,
+    }
+}
+
+/// The rules that may be for `goal`, and the facts for it that may not give it.
+fn clauses_for<'a>(program: &'a Program, goal: Term) -> Vec<Clause<'a>> {
+    let (mut clauses, wanted) = (Vec::new(), goal.arguments());
+    let is_constant =
+        |shape: Shape| matches!(shape, Shape::Leaf(it) if !matches!(it, Leaf::Variable { .. }));
+    let may_match = |head: Term| {
+        let mut pairs =
+            head.arguments().into_iter().zip(&wanted).map(|(a, b)| (a.shape(), b.shape()));
+        predicate(head) == predicate(goal)
+            && pairs.all(|(a, b)| a == b || !is_constant(a) || !is_constant(b))
+    };
+    for (index, block) in (0..).zip(&program.blocks).filter(|(_, block)| !block.is_library) {
+        for statement in block.statements() {
+            let Statement::Clause { heads, body } = *statement else { continue };
+            for &head in block.heads(heads).iter().filter(|it| body.is_some() || is_inert(**it)) {
+                if may_match(block.term(head.atom)) {
+                    let site = Site { block: index, node: head.atom };
+                    clauses.push(Clause { site, head, body: body.map(|it| block.term(it)) });
+                }
+            }
+        }
+    }
+    clauses
+}

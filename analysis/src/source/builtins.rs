@@ -1,0 +1,23 @@
+//! The predicates that need no definition.
+
+use std::sync::LazyLock;
+
+use problens_engine::ground::{BUILTINS, Builtin};
+
+/// The name and arity of each builtin.
+pub fn builtins() -> impl Iterator<Item = (&'static str, usize)> {
+    BUILTINS.iter().flat_map(|it| (it.arity..=it.max_arity).map(|arity| (it.name, arity)))
+}
+
+/// Whether this is a builtin that a program's own clauses cannot replace.
+pub(super) fn is_control(name: &str, arity: impl Fn() -> usize) -> bool {
+    static CONTROLS: LazyLock<Vec<&Builtin>> =
+        LazyLock::new(|| BUILTINS.iter().filter(|builtin| builtin.is_control()).collect());
+    CONTROLS.iter().any(|builtin| {
+        builtin.name == name && (builtin.arity..=builtin.max_arity).contains(&arity())
+    })
+}
+
+pub fn is_builtin(name: &str, arity: usize) -> bool {
+    Builtin::find(name, arity).is_some()
+}

@@ -1,0 +1,85 @@
+//! Reads files without ever waiting on a pipe or a device.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::{fmt, fs};
+
+/// The size of the largest file that is read.
+pub const MAX_FILE_BYTES: usize = 128 << 20;
+
+/// Why a file gives no program. It displays as a phrase to follow "cannot read FILE: ".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ReadError {
+    Missing,
+    Directory,
+    NotRegular,
+    TooLarge,
+    Binary,
+    UnknownDialect,
+    Other(String),
+}
+
+/// The bytes of a regular file.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        return Err(ReadError::Directory);
+    } else if !metadata.is_file() {
+        return Err(ReadError::NotRegular);
+    } else if metadata.len() > MAX_FILE_BYTES as u64 {
+        return Err(ReadError::TooLarge);
+    }
+    // Some files hold more than they claim to.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_FILE_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
+}
+
+/// Bytes as text, without any byte order mark. Undecodable bytes become U+FFFD, which is
+/// harmless in a comment and a syntax error anywhere else.
+pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    refusal(&text).map_or_else(|| Ok(text.into_owned()), Err)
+}
+
+pub(super) fn read_text(path: &Path) -> Result<String, ReadError> {
+    decode(&read_bytes(path)?)
+}
+
+/// Why a text is not worth parsing, if it is not.
+pub(super) fn refusal(text: &str) -> Option<ReadError> {
+    if text.len() > MAX_FILE_BYTES {
+        Some(ReadError::TooLarge)
+    } else {
+        text.contains('\0').then_some(ReadError::Binary)
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::Missing,
+            kind => Self::Other(kind.to_string()),
+        }
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Missing => "there is no such file",
+            Self::Directory => "it is a directory",
+            Self::NotRegular => "it is a pipe or a device, not a regular file",
+            Self::TooLarge => {
+                return write!(formatter, "it is larger than {} MB", MAX_FILE_BYTES >> 20);
+            }
+            Self::Binary => "it holds NUL bytes, so it is binary or not saved as UTF-8",
+            Self::UnknownDialect => {
+                "its name does not tell its dialect; pass --dialect probalog or --dialect problog"
+            }
+            Self::Other(reason) => reason,
+        })
+    }
+}
+
+impl std::error::Error for ReadError {}

@@ -1,0 +1,89 @@
+//! Why a statement that parses is left out of the program. `checks` puts these into words.
+
+use problens_syntax::TextRange;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Flaw {
+    /// A Probalog variable that no positive body atom binds.
+    Unbound {
+        variable: TextRange,
+        place: Place,
+        statement: TextRange,
+    },
+    /// A weight outside 0 to 1.
+    OutOfRange {
+        weight: TextRange,
+        value: f64,
+    },
+    /// A weight above 0 that a double cannot hold.
+    TooSmall {
+        weight: TextRange,
+    },
+    /// A weight below 1 that a double cannot tell from 1.
+    TooNearOne {
+        weight: TextRange,
+    },
+    /// A weight with no variables that has no value.
+    NotANumber {
+        weight: TextRange,
+    },
+    /// The weights of one choice, which add up to more than 1.
+    Excessive {
+        weights: Vec<TextRange>,
+        sum: f64,
+    },
+    Malformed {
+        range: TextRange,
+        malformation: Malformation,
+    },
+}
+
+/// Where an unbound variable stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Fact,
+    Head,
+    Observation,
+    Negation,
+    Comparison,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Malformation {
+    /// A number, a variable, a string or a list as a head.
+    HeadIsData,
+    /// `a, b.`
+    HeadIsControl,
+    /// `0.5::true.`
+    HeadIsBuiltin,
+    /// `0.5::a; b.`
+    HeadLacksWeight,
+    /// `0.3:a.`
+    SingleColon,
+    /// `a:0.3.`
+    WeightAfterHead,
+    /// `\+a.`
+    NegatedFact,
+    /// `?- a.`
+    PrologQuery,
+    /// `query(a, b).`
+    QueryOfSeveral,
+    /// `0.1::evidence(a).`
+    WeightedRequest,
+    /// `evidence(a, flase).`
+    Truth,
+    /// A number, a string or a list as a goal.
+    GoalIsData,
+    /// `a :- 0.5::b.`
+    WeightInBody,
+    /// `a :- b, evidence(c).`
+    RequestInBody,
+    /// `:- consult(File).`
+    FileName,
+    /// `:- dynamic p.`
+    Indicator,
+    /// `:- unknown(maybe).`
+    UnknownMode,
+    /// `1e999`
+    NumberTooLarge,
+}

@@ -1,0 +1,24 @@
+//! The ProbLog libraries that are built into the binary.
+
+/// An embedded library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Library {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+impl Library {
+    pub const ALL: [Self; 6] = [
+        Self { name: "lists", text: include_str!("../../library/lists.pl") },
+        Self { name: "apply", text: include_str!("../../library/apply.pl") },
+        Self { name: "cut", text: include_str!("../../library/cut.pl") },
+        Self { name: "aggregate", text: include_str!("../../library/aggregate.pl") },
+        Self { name: "string", text: include_str!("../../library/string.pl") },
+        // `csv_load` is a directive, which needs no clauses.
+        Self { name: "db", text: "" },
+    ];
+
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|library| library.name == name)
+    }
+}

@@ -1,0 +1,195 @@
+//! Directives: those that load or declare are obeyed here, and the rest run with the program.
+
+use std::sync::Arc;
+
+use problens_engine::program::{Head, Leaf, Statement, Weight};
+use problens_syntax::{Element, Role, SyntaxKind, TextRange, string_text};
+
+use super::{Lowering, Step};
+use crate::source::Malformation;
+use crate::source::part::{Part, PartBuilder};
+
+/// No predicate needs more arguments, and a declaration builds one variable for each.
+const MAX_ARITY: usize = 1000;
+
+/// A request to read something else at this point of the program.
+#[derive(Debug)]
+pub(crate) struct Load {
+    pub source: Source,
+    /// The name of what is loaded.
+    pub range: TextRange,
+}
+
+#[derive(Debug)]
+pub(crate) enum Source {
+    Program(String),
+    Library(String),
+    Table { path: String, predicate: String },
+    Foreign(Foreign),
+}
+
+/// Something that defines predicates in a way that is never run.
+#[derive(Clone, Debug)]
+pub enum Foreign {
+    Python(String),
+    Database(String),
+    Library(String),
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn directive(&mut self, goal: Element<'a>, range: TextRange) {
+        let flaws = self.lowered.flaws.len();
+        let goal = goal.without_parentheses();
+        let goals = items(goal, SyntaxKind::Conjunction);
+        let to_run: Vec<_> = goals.into_iter().filter(|&goal| !self.obey(goal, range)).collect();
+        if !to_run.is_empty() && to_run.iter().all(|&goal| self.judge_goal(goal)) {
+            let first = self.part.block.next_node();
+            let lowered: Vec<_> = to_run.iter().map(|&goal| self.goal(goal, Role::Body)).collect();
+            let body = match lowered[..] {
+                [only] => only,
+                _ => self.part.compound(",", first, goal.range()),
+            };
+            let goal = self.part.leaf(Leaf::Atom("$directive"), range);
+            self.part.statement(Statement::Query { goal, body: Some(body) }, range);
+        }
+        if self.lowered.flaws.len() > flaws {
+            self.part.broken(None, range);
+        }
+    }
+
+    /// Carries out a goal that loads or declares, and says whether it was one.
+    fn obey(&mut self, goal: Element<'a>, range: TextRange) -> bool {
+        let arguments: Vec<_> = goal.arguments().map(Element::without_parentheses).collect();
+        match (&*goal.name().unwrap_or_default(), &arguments[..]) {
+            _ if goal.kind() == SyntaxKind::List => self.load_programs(goal),
+            ("consult" | "use_module" | "ensure_loaded", &[files]) => self.load_programs(files),
+            ("use_module", &[file, imports]) => {
+                self.load_programs(file);
+                self.rename_imports(imports, file.name().as_deref() == Some("library"), range);
+            }
+            ("csv_load", &[file, predicate]) => {
+                let names = file_name(file).zip(file_name(predicate));
+                self.load(file, names.map(|(path, predicate)| Source::Table { path, predicate }));
+            }
+            ("sqlite_load", &[file]) => {
+                let source = |name| Source::Foreign(Foreign::Database(name));
+                self.load(file, file_name(file).map(source));
+            }
+            ("unknown", &[mode]) => match mode.name().as_deref() {
+                Some(mode @ ("fail" | "error")) => {
+                    self.lowered.undefined_fails = Some(mode == "fail")
+                }
+                _ => _ = self.malformed(mode, Malformation::UnknownMode),
+            },
+            ("dynamic", [_, ..]) => arguments.iter().for_each(|&list| self.declare(list, range)),
+            // Every predicate is tabled, and its clauses may stand anywhere.
+            ("table" | "discontiguous", [_, ..]) => {}
+            ("module", [_, _]) => self.lowered.is_module = true,
+            _ => return false,
+        }
+        true
+    }
+
+    fn load_programs(&mut self, files: Element<'a>) {
+        for file in items(files, SyntaxKind::List) {
+            let source = if file.kind() == SyntaxKind::Compound
+                && file.name().as_deref() == Some("library")
+            {
+                file.arguments().next().and_then(file_name).map(Source::Library)
+            } else {
+                file_name(file).map(|name| match name.ends_with(".py") {
+                    true => Source::Foreign(Foreign::Python(name)),
+                    false => Source::Program(name),
+                })
+            };
+            self.load(file, source);
+        }
+    }
+
+    fn load(&mut self, name: Element<'a>, source: Option<Source>) {
+        let Some(source) = source else {
+            self.malformed(name, Malformation::FileName);
+            return;
+        };
+        self.end_part();
+        self.lowered.steps.push(Step::Load(Load { source, range: name.range() }));
+    }
+
+    fn declare(&mut self, list: Element<'a>, statement: TextRange) {
+        let kind =
+            if list.kind() == SyntaxKind::List { list.kind() } else { SyntaxKind::Conjunction };
+        for item in items(list, kind) {
+            let Some((name, arity)) = indicator(item) else {
+                self.malformed(item, Malformation::Indicator);
+                continue;
+            };
+            self.part.mention(&name, arity, Role::Head, item.range());
+            let goal = self.part.general_goal(&name, arity, item.range());
+            self.part.statement(Statement::Declaration { goal }, statement);
+        }
+    }
+
+    /// Everything is imported under its own name anyway, so only `name/arity as alias` matters.
+    fn rename_imports(&mut self, imports: Element<'a>, is_library: bool, statement: TextRange) {
+        let is_except = imports.name().as_deref() == Some("except");
+        let imports = imports.arguments().next().filter(|_| is_except).unwrap_or(imports);
+        for import in imports.arguments().filter(|import| import.name().as_deref() == Some("as")) {
+            let mut sides = import.arguments();
+            match (sides.next().and_then(indicator), sides.next().and_then(file_name)) {
+                (Some((name, arity)), Some(alias)) => {
+                    let rule = alias_rule(&alias, &name, arity, is_library, statement);
+                    self.lowered.steps.push(Step::Part(rule));
+                }
+                _ => _ = self.malformed(import, Malformation::Indicator),
+            }
+        }
+    }
+}
+
+/// The arguments of a term of this kind, or else the term alone.
+fn items(term: Element<'_>, kind: SyntaxKind) -> Vec<Element<'_>> {
+    if term.kind() == kind {
+        term.arguments().map(Element::without_parentheses).collect()
+    } else {
+        vec![term]
+    }
+}
+
+fn file_name(term: Element<'_>) -> Option<String> {
+    match term.kind() {
+        SyntaxKind::Name => Some(term.name()?.into_owned()),
+        SyntaxKind::String => Some(string_text(term.text()).into_owned()),
+        SyntaxKind::Infix if term.name()? == "/" => {
+            let steps: Option<Vec<_>> = term.arguments().map(file_name).collect();
+            Some(steps?.join("/"))
+        }
+        _ => None,
+    }
+}
+
+/// The parts of `name/arity`.
+fn indicator(term: Element<'_>) -> Option<(String, usize)> {
+    let mut sides = term.arguments();
+    let name = sides.next().filter(|name| name.kind() == SyntaxKind::Name)?.name()?;
+    let arity = sides.next()?.text().parse().ok().filter(|&arity| arity <= MAX_ARITY)?;
+    (term.name()? == "/").then(|| (name.into_owned(), arity))
+}
+
+fn alias_rule(
+    alias: &str,
+    name: &str,
+    arity: usize,
+    is_library: bool,
+    range: TextRange,
+) -> Arc<Part> {
+    let mut part = PartBuilder::default();
+    part.block.is_library = is_library;
+    part.mention(alias, arity, Role::Head, range);
+    part.mention(name, arity, Role::Body, range);
+    let atom = part.general_goal(alias, arity, range);
+    let body = Some(part.general_goal(name, arity, range));
+    let head = Head { atom, negated: false, weight: Weight::Certain };
+    let heads = part.block.push_heads([head], true);
+    part.statement(Statement::Clause { heads, body }, range);
+    part.finish()
+}

@@ -1,0 +1,209 @@
+//! From a chunk's syntax tree to blocks of the engine's program.
+//!
+//! Each statement is judged before any of it is built. One with a [`Flaw`] or a syntax error
+//! is left out, and `broken` records what it might have changed.
+
+mod broken;
+mod clauses;
+mod directives;
+mod probalog;
+mod terms;
+mod validity;
+
+use std::sync::Arc;
+
+use problens_engine::program::{Block, NodeId, Statement as Built};
+use problens_syntax::{
+    Dialect, Element, Form, Goal, Head, Parse, Role, Statement, SyntaxError, SyntaxKind, TextRange,
+    parse,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use self::directives::Foreign;
+pub(super) use self::directives::{Load, Source};
+use super::part::{Part, PartBuilder};
+use super::{Chunk, Flaw, Span, Usage};
+
+/// What a chunk means. Ranges count from the chunk's start.
+#[derive(Debug, Default)]
+pub struct Lowered {
+    pub(super) steps: Vec<Step>,
+    /// Set by `:- unknown(fail).`, and cleared by `:- unknown(error).`
+    pub(super) undefined_fails: Option<bool>,
+    pub(super) is_module: bool,
+    /// Each goal that disagrees with the [`Arities`] given, with its name and its arity.
+    pub(super) mismatches: Vec<(TextRange, String, usize)>,
+    pub errors: Vec<SyntaxError>,
+    pub flaws: Vec<Flaw>,
+    /// The tree, unless the chunk is mere data with nothing for a check to find.
+    pub tree: Option<Parse>,
+}
+
+#[derive(Debug)]
+pub(super) enum Step {
+    Part(Arc<Part>),
+    Load(Load),
+}
+
+/// The arity that each name must have, and the use that says so.
+pub(super) type Arities<'a> = FxHashMap<&'a str, (usize, Span)>;
+
+impl Lowered {
+    pub fn usages(&self) -> impl Iterator<Item = &Usage> {
+        self.steps.iter().flat_map(|step| match step {
+            Step::Part(part) => &part.usages[..],
+            Step::Load(_) => &[],
+        })
+    }
+}
+
+#[salsa::tracked(no_eq)]
+pub fn lowered(db: &dyn salsa::Database, chunk: Chunk) -> Lowered {
+    lower(db, chunk, &Arities::default())
+}
+
+/// Lowers a chunk, also leaving out the statements that disagree with `arities`.
+pub(super) fn lower(db: &dyn salsa::Database, chunk: Chunk, arities: &Arities<'_>) -> Lowered {
+    // Not the memoized tree: that of a chunk of facts is large, and seldom needed again.
+    let tree = parse(chunk.dialect(db), chunk.text(db));
+    let mut lowering = Lowering::new(chunk.dialect(db), chunk.is_library(db));
+    for (index, statement) in tree.statements().enumerate() {
+        if index % 1024 == 1023 {
+            db.unwind_if_revision_cancelled();
+        }
+        lowering.statement(statement, arities);
+    }
+    lowering.end_part();
+    let Lowering { lowered, is_mere_data, .. } = lowering;
+    Lowered { errors: tree.errors().to_vec(), tree: (!is_mere_data).then_some(tree), ..lowered }
+}
+
+/// Lowers a goal that stands alone, such as `path(a, X)`. The error is a message.
+pub fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId), String> {
+    let goal = text.trim().trim_end_matches('.');
+    let text = match dialect {
+        Dialect::Probalog => format!("! {}\n.", goal.trim_start_matches('?')),
+        Dialect::Problog => format!("{goal}\n."),
+    };
+    let tree = parse(dialect, &text);
+    if let Some(error) = tree.errors().first() {
+        return Err(error.message.replace(", found `.`", ""));
+    }
+    let mut statements = tree.statements().map(Statement::form);
+    let goal = match (statements.next().flatten(), statements.next()) {
+        (Some(Form::Clause { heads: goal, body: None }), None) => Some(goal),
+        (Some(Form::Query { goal, body: None }), None) => Some(goal),
+        (Some(Form::Observation { goal, truth: None, body: None }), None) => Some(goal),
+        _ => None,
+    };
+    let mut lowering = Lowering::new(dialect, false);
+    let goal = goal.filter(|goal| goal.name_token().is_some() && lowering.judge_goal(*goal));
+    let node = lowering.term(goal.ok_or("expected one atom")?);
+    Ok((lowering.part.block, node))
+}
+
+struct Lowering<'a> {
+    dialect: Dialect,
+    is_library: bool,
+    lowered: Lowered,
+    part: PartBuilder,
+    /// The numbers of the current statement's named variables.
+    variables: FxHashMap<&'a str, u32>,
+    variable_count: u32,
+    is_mere_data: bool,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(dialect: Dialect, is_library: bool) -> Self {
+        Self {
+            dialect,
+            is_library,
+            lowered: Lowered::default(),
+            part: PartBuilder::default(),
+            variables: FxHashMap::default(),
+            variable_count: 0,
+            is_mere_data: true,
+        }
+    }
+
+    fn statement(&mut self, statement: Statement<'a>, arities: &Arities<'_>) {
+        if std::mem::take(&mut self.variable_count) > 0 {
+            self.variables = FxHashMap::default();
+        }
+        let form = statement.form().filter(|_| !statement.is_broken());
+        let range = statement.range();
+        match form {
+            None => self.leave_out_unparsed(statement),
+            Some(Form::Directive(goal)) => self.directive(goal, range),
+            Some(form) => {
+                let flaws = self.lowered.flaws.len();
+                let is_built = self.judge_arities(statement, arities) && self.build(form, range);
+                if !is_built || self.lowered.flaws.len() > flaws {
+                    self.leave_out_flawed(statement);
+                }
+            }
+        }
+    }
+
+    /// Builds a statement unless it is flawed.
+    fn build(&mut self, form: Form<'a>, range: TextRange) -> bool {
+        let heads: SmallVec<[Head<'a>; 1]> = match form {
+            Form::Clause { heads, .. } => heads.heads().collect(),
+            _ => SmallVec::new(),
+        };
+        let is_sound = match self.dialect {
+            Dialect::Probalog => self.judge_safety(form, &heads, range),
+            Dialect::Problog => self.judge_shape(form, &heads),
+        };
+        let statement = match form {
+            Form::Clause { body, .. } => self.clause(&heads, body, is_sound),
+            Form::Query { goal, body } if is_sound => {
+                let goal = self.goal(goal, Role::Query);
+                Some(Built::Query { goal, body: body.map(|body| self.body(body)) })
+            }
+            Form::Observation { goal, truth, body } if is_sound => Some(Built::Observation {
+                goal: self.goal(goal, Role::Observation),
+                truth: truth.map(|truth| self.term(truth)),
+                body: body.map(|body| self.body(body)),
+            }),
+            _ => None,
+        };
+        statement.map(|statement| self.part.statement(statement, range)).is_some()
+    }
+
+    fn body(&mut self, body: Element<'a>) -> NodeId {
+        self.is_mere_data &= self.dialect == Dialect::Problog;
+        if self.dialect == Dialect::Probalog && body.kind() == SyntaxKind::Conjunction {
+            self.mention_goals(body, Role::Body);
+            return self.ordered_body(body);
+        }
+        self.goal(body, Role::Body)
+    }
+
+    fn goal(&mut self, goal: Element<'a>, role: Role) -> NodeId {
+        self.mention_goals(goal, role);
+        self.term(goal)
+    }
+
+    fn mention_goals(&mut self, term: Element<'a>, role: Role) {
+        term.visit_goals(role, &mut |goal| self.mention(goal));
+    }
+
+    fn mention(&mut self, Goal { term, arity, role, is_passed }: Goal<'a>) {
+        let is_test = self.dialect == Dialect::Probalog && term.kind() != SyntaxKind::Compound;
+        match term.name().filter(|_| !is_test) {
+            Some(name) if is_passed => self.part.pass(&name, arity, term.range()),
+            Some(name) => self.part.mention(&name, arity, role, term.range()),
+            None => {}
+        }
+    }
+
+    fn end_part(&mut self) {
+        if !self.part.is_empty() {
+            let mut part = std::mem::take(&mut self.part);
+            part.block.is_library = self.is_library;
+            self.lowered.steps.push(Step::Part(part.finish()));
+        }
+    }
+}

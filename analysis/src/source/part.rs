@@ -1,0 +1,176 @@
+//! A block of the program, with everything about it that the engine must not see.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use problens_engine::program::{Block, Leaf, NodeId, Shape, Statement, Term};
+use problens_syntax::{Role, TextRange};
+use rustc_hash::FxHasher;
+
+use super::usage::{Usage, Usages};
+
+/// Ranges count from the start of the text that the part was lowered from.
+#[derive(Debug)]
+pub struct Part {
+    pub block: Arc<Block>,
+    pub weights: Arc<[f64]>,
+    pub map: SourceMap,
+    /// The predicates that the part names, in order of first mention.
+    pub usages: Vec<Usage>,
+    /// A hash of the atom of each uncertain fact, with the index of its statement.
+    pub coins: Vec<(u64, u32)>,
+    pub has_query: bool,
+    pub has_broken: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    terms: Vec<TextRange>,
+    /// For each statement of the block, its range and the end of its terms.
+    statements: Vec<(TextRange, NodeId)>,
+    /// For each head with a weight, in order, its atom and its weight.
+    weights: Vec<(NodeId, TextRange)>,
+}
+
+impl SourceMap {
+    pub fn term(&self, node: NodeId) -> TextRange {
+        self.terms[node.0 as usize]
+    }
+
+    pub fn statement(&self, index: usize) -> TextRange {
+        self.statements[index].0
+    }
+
+    /// The index of the statement that a term belongs to.
+    pub fn statement_of(&self, node: NodeId) -> usize {
+        self.statements.partition_point(|&(_, end)| end <= node)
+    }
+
+    /// The indices of the statements that touch a range.
+    pub fn statements_in(&self, range: TextRange) -> std::ops::Range<usize> {
+        let start = self.statements.partition_point(|(own, _)| own.end() < range.start());
+        start..self.statements.partition_point(|(own, _)| own.start() <= range.end())
+    }
+
+    /// The term of a statement that covers exactly `range`.
+    pub fn find_term(&self, statement: usize, range: TextRange) -> Option<NodeId> {
+        let first = statement.checked_sub(1).map_or(0, |before| self.statements[before].1.0);
+        (first..self.statements[statement].1.0).map(NodeId).find(|&node| self.term(node) == range)
+    }
+
+    pub fn weight(&self, head: NodeId) -> Option<TextRange> {
+        let index = self.weights.binary_search_by_key(&head, |&(atom, _)| atom).ok()?;
+        Some(self.weights[index].1)
+    }
+}
+
+/// Builds a [`Part`], keeping the block and its map in step.
+#[derive(Default)]
+pub(super) struct PartBuilder {
+    pub(super) block: Block,
+    weights: Vec<f64>,
+    map: SourceMap,
+    usages: Usages,
+    coins: Vec<(u64, u32)>,
+}
+
+impl PartBuilder {
+    pub(super) fn leaf(&mut self, leaf: Leaf<'_>, range: TextRange) -> NodeId {
+        self.map.terms.push(range);
+        self.block.push_leaf(leaf)
+    }
+
+    pub(super) fn compound(&mut self, name: &str, first: NodeId, range: TextRange) -> NodeId {
+        self.map.terms.push(range);
+        self.block.push_compound(name, first)
+    }
+
+    pub(super) fn list(&mut self, first: NodeId, has_tail: bool, range: TextRange) -> NodeId {
+        self.map.terms.push(range);
+        self.block.push_list(first, has_tail)
+    }
+
+    /// Adds `name(_, _, ...)`.
+    pub(super) fn general_goal(&mut self, name: &str, arity: usize, range: TextRange) -> NodeId {
+        let first = self.block.next_node();
+        for index in 0..arity as u32 {
+            self.leaf(Leaf::Variable { index, name: "_" }, range);
+        }
+        self.compound(name, first, range)
+    }
+
+    pub(super) fn statement(&mut self, statement: Statement, range: TextRange) {
+        self.map.statements.push((range, self.block.next_node()));
+        self.block.push_statement(statement);
+    }
+
+    /// Adds a stand-in for a statement that is left out.
+    pub(super) fn broken(&mut self, defines: Option<&str>, range: TextRange) {
+        let at = self.leaf(Leaf::Atom(defines.unwrap_or_default()), range);
+        self.statement(Statement::Broken { at, defines: defines.map(|_| at) }, range);
+    }
+
+    pub(super) fn slot(&mut self, probability: f64) -> u32 {
+        self.weights.push(probability);
+        self.weights.len() as u32 - 1
+    }
+
+    pub(super) fn place_weight(&mut self, head: NodeId, weight: TextRange) {
+        self.map.weights.push((head, weight));
+    }
+
+    /// Notes that the statement about to be added is an uncertain fact.
+    pub(super) fn coin(&mut self, atom: NodeId) {
+        let statement = self.block.statements().len() as u32;
+        self.coins.push((fingerprint(self.block.term(atom)), statement));
+    }
+
+    pub(super) fn mention(&mut self, name: &str, arity: usize, role: Role, range: TextRange) {
+        self.usages.entry(name, arity, range).add(role, range);
+    }
+
+    /// Like [`Self::mention`], for an atom that is already built.
+    pub(super) fn mention_head(&mut self, atom: NodeId, role: Role) {
+        let (term, range) = (self.block.term(atom), self.map.term(atom));
+        if let Shape::Compound(name) | Shape::Leaf(Leaf::Atom(name)) = term.shape() {
+            self.usages.entry(name, term.arity(), range).add(role, range);
+        }
+    }
+
+    pub(super) fn pass(&mut self, name: &str, arity: usize, range: TextRange) {
+        self.usages.entry(name, arity, range).is_passed = true;
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.block.statements().is_empty()
+    }
+
+    pub(super) fn finish(self) -> Arc<Part> {
+        let statements = || self.block.statements().iter();
+        // Clones have no spare capacity, which would otherwise be a third of a large program.
+        Arc::new(Part {
+            has_query: statements().any(|it| matches!(it, Statement::Query { .. })),
+            has_broken: statements().any(|it| matches!(it, Statement::Broken { .. })),
+            block: Arc::new(self.block.clone()),
+            weights: self.weights.into(),
+            map: self.map.clone(),
+            coins: self.coins.clone(),
+            usages: self.usages.into_vec(),
+        })
+    }
+}
+
+fn fingerprint(atom: Term<'_>) -> u64 {
+    let mut hasher = FxHasher::default();
+    for term in atom.postfix() {
+        match term.shape() {
+            Shape::Leaf(Leaf::Variable { index, .. }) => (!index).hash(&mut hasher),
+            Shape::Leaf(Leaf::Integer(value)) => value.hash(&mut hasher),
+            Shape::Leaf(Leaf::Float(value)) => value.to_bits().hash(&mut hasher),
+            Shape::Leaf(Leaf::Atom(text) | Leaf::String(text) | Leaf::BigInteger(text))
+            | Shape::Compound(text) => text.hash(&mut hasher),
+            Shape::List { has_tail } => has_tail.hash(&mut hasher),
+        }
+    }
+    hasher.finish()
+}

@@ -1,0 +1,102 @@
+//! From the engine's sites to places in the text, and back.
+//!
+//! These read the whole assembly, so a query that calls them reruns on every edit.
+
+use problens_engine::program::{Site, Statement};
+use problens_syntax::{Role, TextRange, TextSize};
+
+use super::{Db, File, Piece, Span, assemble, line_index, trees};
+
+/// The goal around a cursor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AtomAt {
+    /// The atom, without any weight or negation.
+    pub site: Site,
+    pub range: TextRange,
+    pub role: Role,
+}
+
+/// A statement of the program, with its place.
+#[derive(Clone, Copy, Debug)]
+pub struct PlacedStatement<'db> {
+    pub block: u32,
+    pub statement: &'db Statement,
+    /// From the first token to the full stop.
+    pub range: TextRange,
+}
+
+/// Where a term is written.
+pub fn span(db: &dyn Db, root: File, site: Site) -> Span {
+    let piece = piece(db, root, site);
+    piece.span(piece.part.map.term(site.node))
+}
+
+/// Where the statement that holds a term is written.
+pub fn statement_span(db: &dyn Db, root: File, site: Site) -> Span {
+    let piece = piece(db, root, site);
+    piece.span(piece.part.map.statement(piece.part.map.statement_of(site.node)))
+}
+
+/// Where the probability of a head's atom is written, if it is.
+pub fn weight_span(db: &dyn Db, root: File, head: Site) -> Option<Span> {
+    let piece = piece(db, root, head);
+    Some(piece.span(piece.part.map.weight(head.node)?))
+}
+
+/// The line, counting from 1, on which a term starts.
+pub fn line(db: &dyn Db, root: File, site: Site) -> u32 {
+    let span = span(db, root, site);
+    line_index(db, span.file).line_col(span.range.start()).line + 1
+}
+
+/// The innermost goal that holds an offset, in a statement that is not left out.
+pub fn atom_at(db: &dyn Db, root: File, file: File, offset: TextSize) -> Option<AtomAt> {
+    let cursor = TextRange::empty(offset);
+    let statements = trees(db, file, cursor).flat_map(|(start, tree)| tree.statements_from(start));
+    let goals = statements
+        .filter(|statement| statement.range().contains_inclusive(offset))
+        .flat_map(|statement| statement.goals());
+    // A closure such as the `p` of `maplist(p, L)` names a predicate but is no atom of it.
+    let goal = goals
+        .filter(|goal| goal.term.range().contains_inclusive(offset))
+        .filter(|goal| goal.arity == goal.term.arity())
+        .last()?;
+    let range = goal.term.range();
+    touched(db, root, file, range).find_map(|(block, piece, index)| {
+        let is_whole = !matches!(piece.part.block.statements()[index], Statement::Broken { .. });
+        let node = piece.part.map.find_term(index, range.checked_sub(piece.offset)?)?;
+        is_whole.then_some(AtomAt { site: Site { block, node }, range, role: goal.role })
+    })
+}
+
+/// The statements that touch a range of one of the root's files, in order.
+pub fn statements_in(
+    db: &dyn Db,
+    root: File,
+    file: File,
+    range: TextRange,
+) -> impl Iterator<Item = PlacedStatement<'_>> {
+    touched(db, root, file, range).map(|(block, piece, index)| PlacedStatement {
+        block,
+        statement: &piece.part.block.statements()[index],
+        range: piece.span(piece.part.map.statement(index)).range,
+    })
+}
+
+fn touched(
+    db: &dyn Db,
+    root: File,
+    file: File,
+    range: TextRange,
+) -> impl Iterator<Item = (u32, &Piece, usize)> {
+    let pieces = (0..).zip(&assemble(db, root).pieces);
+    let near = pieces.filter(move |(_, piece)| piece.file == file && piece.offset <= range.end());
+    near.flat_map(move |(block, piece)| {
+        let own = TextRange::new(range.start().max(piece.offset), range.end()) - piece.offset;
+        piece.part.map.statements_in(own).map(move |index| (block, piece, index))
+    })
+}
+
+fn piece(db: &dyn Db, root: File, site: Site) -> &Piece {
+    &assemble(db, root).pieces[site.block as usize]
+}
