@@ -22,6 +22,18 @@ pub struct Weights {
     pub blocks: Vec<Arc<[f64]>>,
 }
 
+impl Weights {
+    /// The probability in a slot of a block.
+    pub fn get(&self, block: u32, slot: u32) -> f64 {
+        self.blocks[block as usize][slot as usize]
+    }
+
+    /// Puts another probability, from 0 to 1, in a slot. Clones keep theirs.
+    pub fn set(&mut self, block: u32, slot: u32, probability: f64) {
+        Arc::make_mut(&mut self.blocks[block as usize])[slot as usize] = probability;
+    }
+}
+
 /// A term of a program. Whoever built the program can turn it into a place in the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site {

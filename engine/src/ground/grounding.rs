@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::fault::Fault;
 use super::terms::{Notation, TermId, Terms};
-use crate::logic::{Atom, Literal, Logic, Outcome, Rule};
+use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule};
 use crate::program::{Leaf, Program, Shape, Site, Term, Weights};
 
 /// The part of a program that some goals depend on.
@@ -20,6 +20,7 @@ pub struct Grounding {
     pub(super) sources: Sources,
     /// Every answer of a call to one of the program's predicates.
     pub(super) reached: Vec<Instance>,
+    pub(super) reads_weights: bool,
 }
 
 /// Where the atoms, rules and outcomes of a [`Logic`] come from.
@@ -91,13 +92,24 @@ pub enum Chance {
 impl Origin {
     pub fn probability(&self, weights: &Weights) -> f64 {
         match self.weight {
-            Chance::Slot(slot) => weights.blocks[self.head.block as usize][slot as usize],
+            Chance::Slot(slot) => weights.get(self.head.block, slot),
             Chance::Computed(value) => value,
         }
     }
 }
 
 impl Grounding {
+    /// The probability of each way that each choice can come out.
+    pub fn weights(&self, weights: &Weights) -> OutcomeWeights {
+        OutcomeWeights::from_probabilities(&self.logic, &self.probabilities(weights))
+    }
+
+    /// Whether the logic itself depends on the written probabilities, as it does through
+    /// `subquery`. Other probabilities then need another grounding.
+    pub fn reads_weights(&self) -> bool {
+        self.reads_weights
+    }
+
     /// The probability of each outcome.
     pub fn probabilities(&self, weights: &Weights) -> Vec<f64> {
         self.sources.outcomes.iter().map(|origin| origin.probability(weights)).collect()

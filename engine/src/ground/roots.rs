@@ -247,7 +247,7 @@ impl Assembly {
     }
 
     fn finish(self, index: &Index, detail: Detail) -> Grounding {
-        let Products { terms, formula, mut faults, mut reached, .. } = self.products;
+        let Products { terms, formula, mut faults, mut reached, reads_weights, .. } = self.products;
         let mut observations = self.observations;
         let condition = |(mut query, [own, mut observed]): (GroundQuery, [FaultSet; 2])| {
             if !index.program.observes_in_order {
@@ -278,6 +278,7 @@ impl Assembly {
             terms,
             sources,
             reached,
+            reads_weights,
         }
     }
 }

@@ -216,9 +216,7 @@ impl Machine<'_> {
     fn total(&self, rule: &Rule, chances: &[Chance]) -> (Total, f64) {
         let value = |chance: &Chance| match *chance {
             Chance::Computed(value) => value,
-            Chance::Slot(slot) => {
-                self.host.weights().blocks[rule.heads[0].site.block as usize][slot as usize]
-            }
+            Chance::Slot(slot) => self.weights().get(rule.heads[0].site.block, slot),
         };
         let values: SmallVec<[f64; 4]> = chances.iter().map(value).collect();
         (Total::of(&values), values.iter().sum())

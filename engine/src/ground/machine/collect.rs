@@ -195,11 +195,11 @@ impl Machine<'_> {
         if answers.is_empty() {
             answers.push(Instance { term: self.tables[table].call, literal: Literal::FALSE });
         }
-        let weights = self.host.weights();
         for answer in &mut answers {
             let mut literals = [answer.literal, evidence.unwrap_or(Literal::TRUE)];
             let (logic, origins) = self.formula.part(&mut literals);
-            let probabilities: Vec<_> = origins.iter().map(|it| it.probability(&weights)).collect();
+            let probabilities: Vec<_> =
+                origins.iter().map(|it| it.probability(self.weights())).collect();
             let question =
                 Question { literal: literals[0], given: usize::from(evidence.is_some()) };
             let probability =

@@ -17,6 +17,8 @@ mod steps;
 mod tables;
 mod wholes;
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 
 pub(super) use faults::{FaultSet, Faults};
@@ -31,7 +33,7 @@ use super::request::{Detail, Host};
 use super::terms::{PerTerm, Terms};
 use crate::budget::Budget;
 use crate::logic::Literal;
-use crate::program::Site;
+use crate::program::{Site, Weights};
 
 /// The most calls that may be nested, unless they are plain Datalog, which always ends.
 pub const MAX_DEPTH: u32 = 1_000_000;
@@ -43,6 +45,8 @@ const STEPS_PER_CHECK: usize = 2048;
 pub(super) struct Machine<'a> {
     index: &'a Index,
     host: &'a dyn Host,
+    /// The host's, once they have been needed.
+    weights: OnceCell<Weights>,
     detail: Detail,
     /// The share of the query or observation that is being grounded.
     budget: Budget<'a>,
@@ -84,6 +88,7 @@ pub(super) struct Products {
     pub(super) faults: Faults,
     pub(super) reached: Vec<Instance>,
     pub(super) printed: String,
+    pub(super) reads_weights: bool,
 }
 
 /// One use of a clause to answer a table's call.
@@ -190,6 +195,7 @@ impl<'a> Machine<'a> {
         Self {
             index,
             host,
+            weights: OnceCell::new(),
             detail,
             budget,
             directions,
@@ -216,8 +222,13 @@ impl<'a> Machine<'a> {
 
     pub(super) fn finish(self) -> Products {
         let reached = self.tables.reached(self.index);
-        let Self { terms, formula, faults, printed, .. } = self;
-        Products { terms, formula, faults, reached, printed }
+        let Self { terms, formula, faults, printed, weights, .. } = self;
+        let reads_weights = weights.get().is_some();
+        Products { terms, formula, faults, reached, printed, reads_weights }
+    }
+
+    fn weights(&self) -> &Weights {
+        self.weights.get_or_init(|| self.host.weights())
     }
 
     /// The clause that ran most since the current root began.
