@@ -4,7 +4,7 @@
 //! a cut depends only on the text before it.
 
 use crate::lexer::may_end_statement;
-use crate::{Dialect, SyntaxKind, tokens};
+use crate::{Dialect, LINE_BREAKS, SyntaxKind, tokens};
 
 /// The first cut at or after `offset`, or else the end, in a text that starts at a cut.
 pub fn next_cut(dialect: Dialect, text: &str, offset: usize) -> usize {
@@ -34,7 +34,7 @@ fn line_outside_tokens(text: &str, offset: usize) -> usize {
     if before.contains("/*") {
         return 0;
     }
-    for line in before[..end].split_inclusive('\n').rev() {
+    for line in before[..end].split_inclusive(LINE_BREAKS).rev() {
         if may_end_statement(line) {
             break;
         }

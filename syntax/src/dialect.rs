@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::LINE_BREAKS;
+
 /// The language of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {
@@ -32,7 +34,7 @@ impl Dialect {
 
     /// The dialect named by a `#lang` line that has only comments before it.
     pub fn from_lang_line(text: &str) -> Option<Self> {
-        let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let mut lines = text.trim_start_matches('\u{feff}').split(LINE_BREAKS).map(str::trim);
         let line = lines.find(|line| !line.is_empty() && !line.starts_with('%'))?;
         let language = line.strip_prefix("#lang")?.split_whitespace().next()?;
         Self::from_name(language.rsplit('/').next()?)

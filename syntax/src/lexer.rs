@@ -4,7 +4,7 @@ use rowan::{TextRange, TextSize};
 
 use crate::SyntaxKind::{self, *};
 use crate::names::continues_word;
-use crate::{Dialect, operators};
+use crate::{Dialect, LINE_BREAKS, operators};
 
 /// How far a ProbLog quote may run before it counts as unclosed.
 const MAX_QUOTED_LINES: usize = 100;
@@ -157,7 +157,7 @@ impl<'a> Lexer<'a> {
 
     fn is_lang_line(&self) -> bool {
         let before = self.text[..self.position].trim_end_matches([' ', '\t', '\u{feff}']);
-        self.rest().starts_with("#lang") && (before.is_empty() || before.ends_with('\n'))
+        self.rest().starts_with("#lang") && (before.is_empty() || before.ends_with(LINE_BREAKS))
     }
 
     fn rest_of_line(&mut self, kind: SyntaxKind) -> SyntaxKind {
@@ -225,7 +225,7 @@ fn is_damaged(text: &str) -> bool {
 }
 
 fn probalog_quote_length(text: &str, quote: u8) -> Option<usize> {
-    let end = 1 + text.as_bytes()[1..].iter().position(|&byte| byte == quote || byte == b'\n')?;
+    let end = 1 + text[1..].find([quote.into(), '\n', '\r'])?;
     (text.as_bytes()[end] == quote).then_some(end + 1)
 }
 
@@ -235,9 +235,9 @@ fn problog_quote_length(text: &str, quote: u8) -> Option<usize> {
     let bytes = text.as_bytes();
     let (mut index, mut line_start, mut lines) = (1, 0, 1);
     while *bytes.get(index)? != quote {
-        if bytes[index] == b'\\' && bytes.get(index + 1) != Some(&b'\n') {
+        if bytes[index] == b'\\' && !matches!(bytes.get(index + 1), Some(b'\n' | b'\r')) {
             index += 1;
-        } else if bytes[index] == b'\n' {
+        } else if matches!(bytes[index], b'\n' | b'\r') && !bytes[index..].starts_with(b"\r\n") {
             if lines == MAX_QUOTED_LINES || may_end_statement(&text[line_start..index]) {
                 return None;
             }

@@ -53,6 +53,6 @@ pub(super) fn nearest<'a>(
 }
 
 /// How the lines of a text end.
-pub fn line_end(text: &str) -> &'static str {
-    if text.find('\n').is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" }
+pub fn line_end(text: &str) -> &str {
+    problens_syntax::line_ends(text).next().unwrap_or("\n")
 }

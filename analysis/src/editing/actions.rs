@@ -1,6 +1,6 @@
 //! Actions that query or observe the atom at the cursor.
 
-use problens_syntax::{Form, Role, SyntaxKind};
+use problens_syntax::{Form, LINE_BREAKS, Role, SyntaxKind};
 
 use super::index::{Subject, indexes};
 use super::names::{Mention, Usage, mentions};
@@ -76,7 +76,7 @@ fn last_queries(scope: &Scope<'_>) -> Option<TextSize> {
 fn insertion(scope: &Scope<'_>, title: String, before: Option<TextSize>, line: &str) -> Fix {
     let text = scope.file.text(scope.db);
     let line_end = checks::line_end(text);
-    let gap = if before.is_some() || text.ends_with('\n') { "" } else { line_end };
+    let gap = if before.is_some() || text.ends_with(LINE_BREAKS) { "" } else { line_end };
     let range = TextRange::empty(before.unwrap_or(TextSize::of(text)));
     Fix::replace(title, Span { file: scope.file, range }, format!("{gap}{line}{line_end}"))
 }

@@ -1,5 +1,7 @@
 //! What can be folded: the clauses of a predicate, a long statement, a block of comments.
 
+use problens_syntax::LINE_BREAKS;
+
 use super::index::{clause_runs, indexes};
 use super::text::{is_adjoining, starts_line};
 use crate::source::{self, Db, File, TextRange};
@@ -25,7 +27,7 @@ pub fn folds(db: &dyn Db, file: File) -> Vec<Fold> {
         last_line: lines.line_col(range.end()).line,
         is_comment,
     };
-    let mut folds: Vec<_> = all.filter(|it| text[it.0].contains('\n')).map(fold).collect();
+    let mut folds: Vec<_> = all.filter(|it| text[it.0].contains(LINE_BREAKS)).map(fold).collect();
     folds.sort_by_key(|fold| (fold.first_line, std::cmp::Reverse(fold.last_line)));
     folds.dedup_by_key(|fold| fold.first_line);
     folds

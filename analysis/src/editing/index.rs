@@ -1,6 +1,6 @@
 //! A summary of each chunk, so that a request after an edit reads one chunk's text at most.
 
-use problens_syntax::{Element, Form, Role, Statement, SyntaxKind, parse, tokens};
+use problens_syntax::{Element, Form, LINE_BREAKS, Role, Statement, SyntaxKind, parse, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Mention, Predicate, Usage, mentions};
@@ -97,7 +97,7 @@ fn index(db: &dyn salsa::Database, chunk: Chunk) -> Index {
     for statement in tree.statements() {
         db.unwind_if_revision_cancelled();
         builder.statement(statement);
-        if text[statement.range()].contains('\n') {
+        if text[statement.range()].contains(LINE_BREAKS) {
             builder.index.long_statements.push(statement.range());
         }
     }

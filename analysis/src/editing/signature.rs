@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use problens_engine::ground::Builtin;
-use problens_syntax::{Form, SyntaxKind, parse};
+use problens_syntax::{Form, LINE_BREAKS, SyntaxKind, parse};
 
 use super::cursor::Cursor;
 use super::index::indexes;
@@ -111,7 +111,8 @@ fn comment_above(db: &dyn Db, statement: Span) -> String {
             break;
         }
         let words = text[comment].trim_start_matches("/*").trim_end_matches("*/");
-        lines.extend(words.lines().rev().map(|it| it.trim().trim_start_matches(['%', '*']).trim()));
+        let own = words.rsplit("\r\n").flat_map(|it| it.rsplit(LINE_BREAKS));
+        lines.extend(own.map(|it| it.trim().trim_start_matches(['%', '*']).trim()));
         start = comment.start();
     }
     lines.reverse();

@@ -1,6 +1,6 @@
 //! Reading a file a chunk at a time. Trees are not kept: they are large and quick to make again.
 
-use problens_syntax::{Parse, Statement, parse};
+use problens_syntax::{LINE_BREAKS, Parse, Statement, line_ends, parse};
 
 use crate::source::{self, Chunk, Db, File, TextRange, TextSize};
 
@@ -51,7 +51,7 @@ pub(super) fn has_word(text: &str, word: &str) -> bool {
         !text[..start].ends_with(is_word) && !text[start + word.len()..].starts_with(is_word)
     };
     // A quoted name may span lines, whose ends are not written as they are read.
-    let may_be_spelt_otherwise = word.is_empty() || word.contains('\n');
+    let may_be_spelt_otherwise = word.is_empty() || word.contains(LINE_BREAKS);
     let is_plain = word.chars().all(is_word);
     may_be_spelt_otherwise
         || text.match_indices(word).any(|(start, _)| !is_plain || stands_alone(start))
@@ -66,10 +66,10 @@ pub(super) fn matches(typed: &str, name: &str) -> bool {
 /// Whether only white space comes before an offset on its line.
 pub(super) fn starts_line(text: &str, offset: TextSize) -> bool {
     let before = text[..offset.into()].trim_end_matches([' ', '\t', '\u{feff}']);
-    before.is_empty() || before.ends_with('\n')
+    before.is_empty() || before.ends_with(LINE_BREAKS)
 }
 
 /// Whether a text is white space with no blank line in it.
 pub(super) fn is_adjoining(gap: &str) -> bool {
-    gap.trim().is_empty() && gap.matches('\n').count() <= 1
+    gap.trim().is_empty() && line_ends(gap).count() <= 1
 }

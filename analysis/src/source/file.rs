@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use ::line_index::LineIndex;
-use problens_syntax::{Dialect, Parse, TextRange, TextSize, next_cut, parse};
+use problens_syntax::{Dialect, LINE_BREAKS, Parse, TextRange, TextSize};
+use problens_syntax::{next_cut, parse, with_newlines};
 use salsa::Setter;
 
 use super::disk::{ReadError, refusal};
@@ -75,6 +76,12 @@ pub fn trees(
 /// Turns offsets into lines and columns, and back.
 #[salsa::tracked(no_eq)]
 pub fn line_index(db: &dyn salsa::Database, file: File) -> LineIndex {
+    LineIndex::new(&with_newlines(file.text(db)))
+}
+
+/// Like [`line_index`], for an editor that shows a lone `\r` as a character of its line.
+#[salsa::tracked(no_eq)]
+pub fn newline_index(db: &dyn salsa::Database, file: File) -> LineIndex {
     LineIndex::new(file.text(db))
 }
 
@@ -88,8 +95,9 @@ impl Span {
     pub fn with_line(self, db: &dyn salsa::Database) -> Self {
         let text = self.file.text(db);
         let before = text[..self.range.start().into()].trim_end_matches([' ', '\t']);
-        let after = text[self.range.end().into()..].trim_start_matches([' ', '\t', '\r']);
-        match after.strip_prefix('\n').filter(|_| before.is_empty() || before.ends_with('\n')) {
+        let after = text[self.range.end().into()..].trim_start_matches([' ', '\t']);
+        let next_line = after.strip_prefix("\r\n").or_else(|| after.strip_prefix(LINE_BREAKS));
+        match next_line.filter(|_| before.is_empty() || before.ends_with(LINE_BREAKS)) {
             Some(rest) => {
                 let end = TextSize::of(text) - TextSize::of(rest);
                 Self { range: TextRange::new(TextSize::of(before), end), ..self }

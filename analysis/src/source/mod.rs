@@ -29,7 +29,7 @@ pub use builtins::{builtins, is_builtin};
 pub use database::{Database, Db};
 pub use disk::{MAX_FILE_BYTES, ReadError};
 pub use disk::{decode, read_bytes};
-pub use file::{Chunk, File, Span, line_index};
+pub use file::{Chunk, File, Span, line_index, newline_index};
 pub use file::{chunks, trees};
 pub use flaw::{Flaw, Malformation, Place};
 pub use library::Library;

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use line_index::WideEncoding;
+use problens_syntax::{LINE_BREAKS, with_newlines};
 use serde::Serialize;
 
 use super::Status;
@@ -71,7 +72,7 @@ fn annotated(db: &dyn Db, diagnostic: &Diagnostic) -> String {
         let (text, start) = (file.text(db), source::line_index(db, file).line_col(covered.start()));
         let first = usize::from(covered.start()) - start.col as usize;
         let end = text[covered.end().into()..]
-            .find('\n')
+            .find(LINE_BREAKS)
             .map_or(text.len(), |rest| usize::from(covered.end()) + rest + 1);
         let annotations = here.into_iter().map(|(span, kind, label)| {
             kind.span(
@@ -79,7 +80,8 @@ fn annotated(db: &dyn Db, diagnostic: &Diagnostic) -> String {
             )
             .label(label)
         });
-        let snippet = Snippet::source(&text[first..end]).line_start(start.line as usize + 1);
+        let snippet =
+            Snippet::source(with_newlines(&text[first..end])).line_start(start.line as usize + 1);
         group =
             group.element(snippet.path(file.path(db).to_string_lossy()).annotations(annotations));
     }

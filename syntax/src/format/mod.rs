@@ -6,6 +6,7 @@ mod spacing;
 use rowan::{TextRange, TextSize, WalkEvent};
 
 use self::indentation::Indentation;
+use crate::lines::line_ends;
 use crate::{Dialect, SyntaxKind, SyntaxNode, SyntaxToken, next_cut, parse};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -139,15 +140,6 @@ fn shape(
             Some(Some((element.kind(), element.as_token().map(|it| it.text_range().len()))))
         }
         WalkEvent::Leave(element) => element.as_node().map(|_| None),
-    })
-}
-
-/// Each `\n`, `\r\n` or lone `\r`.
-fn line_ends(text: &str) -> impl Iterator<Item = &str> {
-    text.match_indices(['\n', '\r']).filter_map(|(index, end)| match end {
-        "\r" if text[index..].starts_with("\r\n") => Some("\r\n"),
-        "\n" if text[..index].ends_with('\r') => None,
-        _ => Some(end),
     })
 }
 

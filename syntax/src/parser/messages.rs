@@ -258,7 +258,7 @@ impl Word<'_> {
 
     /// The text, cut short enough for a message.
     fn brief(self) -> String {
-        let line = self.text.lines().next().unwrap_or_default();
+        let line = self.text.split(crate::LINE_BREAKS).next().unwrap_or_default();
         let shown = &line[..line.floor_char_boundary(40)];
         format!("{shown}{}", if shown.len() < self.text.len() { "..." } else { "" })
     }

@@ -102,7 +102,8 @@ impl Parser<'_> {
             return None;
         }
         let blank = self.text_at(before);
-        let line_start = blank.rfind('\n').map(|end| end + 1).or((before == 0).then_some(0))?;
+        let line_start =
+            blank.rfind(crate::LINE_BREAKS).map(|end| end + 1).or((before == 0).then_some(0))?;
         Some(blank[line_start..].matches([' ', '\t']).count())
     }
 }

@@ -62,7 +62,7 @@ fn may_observe(token: Element<'_>) -> bool {
 
 fn may_hide_statements(token: Element<'_>) -> bool {
     let text = token.text();
-    let holds_full_stop = || text.trim_end().contains(". ") || text.contains('\n');
+    let holds_full_stop = || text.trim_end().contains(". ") || text.contains(['\n', '\r']);
     text.starts_with("/*") || (text.starts_with(['"', '\'']) && holds_full_stop())
 }
 
