@@ -128,3 +128,23 @@ fn refuses_what_could_change_an_answer_unseen() {
     let files = [("m.pl", ":- csv_load('t.csv', t). query(t(‸kale))."), ("t.csv", "food\nkale\n")];
     assert_eq!(renamed(Fixture::new(&files), "leek"), "refused: `kale` is also in the table t.csv");
 }
+
+#[test]
+fn refuses_a_name_that_the_program_may_build_or_take_apart() {
+    let library = ":- use_module(library(string)).";
+    for (text, builder) in [
+        ("p(‸ab). q :- concat([a, b], X), p(X).", "concat"),
+        ("p(‸\"ab\"). q(L) :- p(X), str2lst(X, L).", "str2lst"),
+        ("p(‸ab). q(X) :- G = lst2str, call(G, [a, b], X).", "lst2str"),
+        ("p(‸f). q(f(1)). r :- p(N), T =.. [N, 1], q(T).", "=.."),
+        ("p(‸f). q :- functor(f(1), N, _), p(N).", "functor"),
+        ("‸ab. q :- join('', [a, b], G), call(G).", "join"),
+    ] {
+        let refusal = renamed(problog(&format!("{library} {text}")), "cd");
+        let start = format!("refused: The program builds or takes apart names with `{builder}`");
+        assert!(refusal.starts_with(&start), "{text}: {refusal}");
+    }
+    assert_eq!(renamed(problog("join(‸a, b, c)."), "d"), "join(d, b, c).");
+    let unaffected = format!("{library} ‸p(X) :- concat([a], X).");
+    assert!(renamed(problog(&unaffected), "q").ends_with("q(X) :- concat([a], X)."));
+}

@@ -212,13 +212,19 @@ impl<'db> Profile<'db> {
     }
 
     pub(super) fn is_library(&self, db: &dyn Db) -> bool {
-        self.first_clauses().next().is_some_and(|clause| clause.file.is_library(db))
+        self.library(db).is_some()
+    }
+
+    /// The embedded library that defines the predicate, such as `library(lists)`.
+    pub(super) fn library<'a>(&self, db: &'a dyn Db) -> Option<&'a str> {
+        let file = self.first_clauses().next()?.file;
+        file.path(db).to_str().filter(|_| file.is_library(db))
     }
 
     /// `3 facts, 1 rule`, or `library(lists)`.
     pub(super) fn summary(&self, db: &dyn Db) -> String {
-        if let Some(clause) = self.first_clauses().next().filter(|_| self.is_library(db)) {
-            return clause.file.path(db).display().to_string();
+        if let Some(library) = self.library(db) {
+            return library.to_owned();
         }
         let sum = |count: fn(&Entry) -> usize| self.entries.iter().map(|it| count(it.entry)).sum();
         let (facts, rules): (usize, usize) = (sum(|it| it.facts.len()), sum(|it| it.rules.len()));

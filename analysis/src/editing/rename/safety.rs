@@ -9,14 +9,18 @@ use crate::editing::scope::Scope;
 use crate::editing::text::{Tree, has_word};
 use crate::source::{self, Dialect, File, Span};
 
-/// Atoms that mean something to arithmetic, observations or lists.
-pub(super) const RESERVED_ATOMS: &[&str] =
-    &["true", "false", "none", "fail", "pi", "e", "inf", "nan", "epsilon", "[]", "?"];
+/// Atoms that mean something to arithmetic, observations, lists or `compare`.
+pub(super) const RESERVED_ATOMS: &[&str] = &[
+    "true", "false", "none", "fail", "pi", "e", "inf", "nan", "epsilon", "[]", "?", "<", "=", ">",
+];
 /// Names whose clauses are not ordinary clauses.
 const RESERVED_PREDICATES: &[&str] = &["query", "evidence"];
 /// Predicates that turn data into goals or goals into data, in ways that the text does not show.
 const REFLECTIVE: &[&str] =
     &["=..", "functor", "clause", "subquery", "aggregate", "convlist", "foldl_noinit"];
+/// Builtins that turn a constant into text or into the name of a term, or the other way round.
+/// So does every predicate of `library(string)`.
+const SPELLING: &[&str] = &["$join", "$characters", "atom_number", "=..", "functor"];
 /// Builtins and library predicates whose results depend on the order of names.
 const ORDERING: &[&str] = &[
     "@<",
@@ -52,6 +56,10 @@ pub(super) fn check_predicate(
         return Err(format!("`{label}` is already a predicate of this program"));
     }
     check_readable(scope, &old.name)?;
+    // With `=..` and `functor` alone, a predicate's name must be written somewhere as data.
+    if calls_data(scope) {
+        check_unspelt(scope, |name| !REFLECTIVE.contains(&name))?;
+    }
     let as_data = |name: &str| {
         find(scope, name, |it| match &it.meaning {
             Meaning::Atom(other) => other == name,
@@ -78,6 +86,7 @@ pub(super) fn check_constant(
     for constant in [old, new] {
         check_meaningless(scope, constant)?;
     }
+    check_unspelt(scope, |_| true)?;
     let orders = |predicate: &Predicate<'_>| match scope.dialect {
         Dialect::Probalog => predicate.name.starts_with(['<', '>']),
         Dialect::Problog => ORDERING.contains(&&*predicate.name),
@@ -115,6 +124,33 @@ fn check_meaningless(scope: &Scope<'_>, constant: &Meaning<'_>) -> Result<(), St
         || builtins(scope.dialect).any(|builtin| builtin.name == name);
     if is_predicate && calls_data(scope) {
         return Err(format!("`{name}` is also a predicate, and the program calls data as goals"));
+    }
+    Ok(())
+}
+
+/// Refuses if the program builds names or takes them apart, with a predicate that `matters`.
+/// Which names it does that to is only known once it runs.
+fn check_unspelt(scope: &Scope<'_>, matters: impl Fn(&str) -> bool) -> Result<(), String> {
+    if scope.dialect != Dialect::Problog {
+        return Ok(());
+    }
+    let profiles = scope.profiles(|_| true);
+    let of_library = profiles.iter().filter(|it| it.library(scope.db) == Some("library(string)"));
+    let names = SPELLING.iter().copied().chain(of_library.map(|it| &*it.predicate.name));
+    let is_use = |mention: &Mention<'_>| match mention.predicate() {
+        Some(predicate) => scope
+            .profile(predicate)
+            .is_none_or(|profile| !profile.is_defined() || profile.is_library(scope.db)),
+        None => calls_data(scope),
+    };
+    for name in names.filter(|name| matters(name)) {
+        if let Some(used) = find(scope, name, |it| it.meaning.name() == name && is_use(it)) {
+            return Err(format!(
+                "The program builds or takes apart names with `{name}` {}, so a new name could \
+                 change its answers",
+                place(scope, used)
+            ));
+        }
     }
     Ok(())
 }
