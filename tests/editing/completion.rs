@@ -13,7 +13,7 @@ fn labels(mut fixture: Fixture) -> Vec<String> {
 /// The last line after accepting the first item.
 fn accepted(mut fixture: Fixture) -> String {
     let edit = offered(&mut fixture)[0]["textEdit"].clone();
-    fixture.applied(&fixture.names[0], &[edit]).lines().last().unwrap().to_owned()
+    fixture.editor.applied(&fixture.names[0], &[edit]).lines().last().unwrap().to_owned()
 }
 
 const GRAPH: &str = "0.5::edge(a, b).\n0.5::edge(b, c).\npath(From, To) :- edge(From, To).\n";

@@ -71,27 +71,14 @@ impl Fixture {
 
     /// The files that a workspace edit changes, as they are afterwards.
     pub(super) fn edited(&self, edit: &Value) -> String {
-        self.each_file(|name| items(&edit["changes"][self.editor.uri(name)]))
-    }
-
-    pub(super) fn applied(&self, name: &str, edits: &[Value]) -> String {
-        let mut edits: Vec<_> = edits
-            .iter()
-            .map(|it| (self.editor.bytes(name, &it["range"]), &it["newText"]))
-            .collect();
-        edits.sort_by_key(|(bytes, _)| bytes.start);
-        let mut text = self.editor.text(name);
-        for (bytes, new) in edits.into_iter().rev() {
-            text.replace_range(bytes, new.as_str().unwrap());
-        }
-        text
+        self.each_file(|name| self.editor.edits(name, edit))
     }
 
     fn each_file(&self, edits: impl Fn(&str) -> Vec<Value>) -> String {
         let file = |name: &String| {
             let edits = Some(edits(name)).filter(|edits| !edits.is_empty())?;
             let title = if self.names.len() > 1 { format!("[{name}] ") } else { String::new() };
-            Some(title + &self.applied(name, &edits))
+            Some(title + &self.editor.applied(name, &edits))
         };
         self.names.iter().filter_map(file).collect::<Vec<_>>().join("\n")
     }

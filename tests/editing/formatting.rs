@@ -22,7 +22,7 @@ fn the_editor_gets_edits_to_white_space_only() {
     let mut fixture = problog("p('é😀',b):-q. \r\nfine.\r\n");
     let edits = fixture.ask("formatting", options());
     assert_eq!(fixture.marked(&edits), "p('é😀',«»b)«»:-«»q.« »\r\nfine.\r\n");
-    assert_eq!(fixture.applied("m.pl", &edits), "p('é😀', b) :- q.\r\nfine.\r\n");
+    assert_eq!(fixture.editor.applied("m.pl", &edits), "p('é😀', b) :- q.\r\nfine.\r\n");
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn a_range_is_formatted_alone() {
     let (mut fixture, mut params) = (problog("a:-b.\nc:-d.\n"), options());
     params["range"] = fixture.editor.range("m.pl", 6..11);
     let edits = fixture.ask("rangeFormatting", params);
-    assert_eq!(fixture.applied("m.pl", &edits), "a:-b.\nc :- d.\n");
+    assert_eq!(fixture.editor.applied("m.pl", &edits), "a:-b.\nc :- d.\n");
 }
 
 #[test]

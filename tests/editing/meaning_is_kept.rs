@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::fixture::{Fixture, items};
+use super::fixture::Fixture;
 use crate::support::command::run;
 use crate::support::programs::{FILE_NAMES, random_program};
 
@@ -26,7 +26,7 @@ fn try_rename(fixture: &mut Fixture, text: &str, random: &mut Rng) -> Option<Vec
     let mut params = fixture.editor.at_offset(&name, offset);
     params["newName"] = new_name.into();
     let edit = fixture.editor.try_request("textDocument/rename", params).ok()?;
-    Some(items(&edit["changes"][fixture.editor.uri(&name)])).filter(|edits| !edits.is_empty())
+    Some(fixture.editor.edits(&name, &edit)).filter(|edits| !edits.is_empty())
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn formatting_and_renaming_keep_every_answer() {
         renames += changes.len() - 1;
 
         let (status, expected) = probabilities(name, &text);
-        for changed in changes.iter().map(|edits| fixture.applied(name, edits)) {
+        for changed in changes.iter().map(|edits| fixture.editor.applied(name, edits)) {
             let after = probabilities(name, &changed);
             let is_close = after.1.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 1e-12);
             assert!(

@@ -31,7 +31,7 @@ fn written(editor: &Editor, location: &Value) -> String {
 }
 
 fn apply(editor: &mut Editor, reply: &Value) {
-    let edits = reply["edit"]["changes"][editor.uri(FILE)].as_array().unwrap();
+    let edits = editor.edits(FILE, &reply["edit"]);
     for edit in edits.iter().rev() {
         editor.edit(FILE, editor.bytes(FILE, &edit["range"]), edit["newText"].as_str().unwrap());
     }

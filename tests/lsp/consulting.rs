@@ -82,3 +82,48 @@ fn a_file_that_appears_is_seen_though_nobody_reports_it() {
     editor.wait_until(|it| it.published("m.pl").last().unwrap()["diagnostics"] == json!([]));
     assert_eq!(editor.hints("m.pl"), ["2: = 0.5"]);
 }
+
+#[test]
+fn loaded_files_are_listed_and_followed_whatever_their_language() {
+    let main = ":- consult('rules.txt').\n:- csv_load('t.dat', row).\nquery(a).\n";
+    let (rules, table) = ("P::a :- row(_, P).\n", "name\tp\nx\t0.5\n");
+    let mut editor = Editor::among(&[("m.pl", main), ("rules.txt", rules), ("t.dat", table)]);
+    editor.open_as("rules.txt", "plaintext", rules);
+    editor.open_as("t.dat", "plaintext", table);
+    assert_eq!(editor.hints("m.pl"), ["3: = 0.5"]);
+
+    editor.replace("t.dat", "0.5", "0.25");
+    editor.wait_until(|it| it.params_of("workspace/inlayHint/refresh").next().is_some());
+    assert_eq!(editor.hints("m.pl"), ["3: = 0.25"]);
+    editor.replace("rules.txt", "P).", "Q), P is Q / 2.");
+    assert_eq!(editor.hints("m.pl"), ["3: = 0.125"]);
+    assert_eq!(editor.params_of("window/showMessage").count(), 0);
+
+    editor.close("m.pl");
+    editor.settle();
+    let loaded = json!({"programs": [editor.uri("rules.txt")], "tables": [editor.uri("t.dat")]});
+    let lists: Vec<_> = editor.params_of("problens/loadedFiles").collect();
+    assert_eq!(lists, [&loaded, &json!({"programs": [], "tables": []})]);
+}
+
+#[test]
+fn a_table_that_changes_on_disk_refreshes_the_hints() {
+    let main = ":- csv_load('t.tsv', row).\nP::a :- row(_, P).\nquery(a).\n";
+    let mut editor = Editor::among(&[("m.pl", main), ("t.tsv", "name\tp\nx\t0.5\n")]);
+    assert_eq!(editor.hints("m.pl"), ["3: = 0.5"]);
+    editor.folder.write("t.tsv", "name\tp\nx\t0.25\n");
+    editor.wait_until(|it| it.params_of("workspace/inlayHint/refresh").next().is_some());
+    assert_eq!(editor.hints("m.pl"), ["3: = 0.25"]);
+}
+
+#[test]
+fn an_edit_to_a_library_reaches_each_of_many_programs() {
+    let mut editor = Editor::among(&[("lib.pl", "0.5::a.\n")]);
+    let names: Vec<_> = (0..200).map(|number| format!("{number}.pl")).collect();
+    names.iter().for_each(|name| editor.open(name, MAIN));
+    editor.replace("lib.pl", "0.5::a.", "0.25::a. 2::b.");
+    assert_eq!(editor.codes("lib.pl").iter().filter(|it| it.starts_with("invalid")).count(), 1);
+    editor.replace("lib.pl", " 2::b.", "");
+    assert_eq!(editor.codes("lib.pl"), [""; 0]);
+    names.iter().for_each(|name| assert_eq!(editor.hints(name), ["2: = 0.25"]));
+}

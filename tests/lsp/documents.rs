@@ -88,3 +88,34 @@ fn the_dialect_is_the_language_id_or_the_lang_line_or_the_extension() {
     editor.edit("notes.txt", 0..0, "#lang probalog\n");
     assert_eq!(editor.hints("notes.txt"), ["3: = 0.5"]);
 }
+
+#[test]
+fn different_uris_are_different_documents() {
+    let mut editor = empty_editor();
+    let file = editor.uri("m.pl");
+    let uris = [
+        file.clone(),
+        file.replace("file://", "git:") + "?ref=old",
+        file.replace("file://", "git:") + "?ref=older",
+        file + "#part",
+        "untitled:a/b".to_owned(),
+        "untitled:a//b".to_owned(),
+        "untitled://1".to_owned(),
+        "untitled://2".to_owned(),
+    ];
+    for (number, uri) in (1..).zip(&uris) {
+        editor.open_as(uri, "problog", &format!("0.{number}::a.\nquery(a).\n"));
+    }
+    for (number, uri) in (1..).zip(&uris) {
+        assert_eq!(editor.hints(uri), [format!("2: = 0.{number}")], "{uri}");
+    }
+}
+
+#[test]
+fn closing_an_untitled_buffer_clears_its_diagnostics() {
+    let mut editor = empty_editor();
+    editor.open_as("untitled:Untitled-1", "problog", "a(.\n");
+    assert_eq!(editor.codes("untitled:Untitled-1"), ["syntax-error@1"]);
+    editor.close("untitled:Untitled-1");
+    assert_eq!(editor.codes("untitled:Untitled-1"), [""; 0]);
+}

@@ -66,6 +66,7 @@ fn hard_files_starve_neither_another_file_nor_static_diagnostics() {
 #[test]
 fn long_work_shows_progress_that_the_user_can_cancel() {
     let mut editor = patient_editor();
+    hints_now(&mut editor, "hard.pl");
     editor.wait_until(|it| progress(it, "begin").is_some());
     let begun = progress(&editor, "begin").unwrap().clone();
     assert_eq!(
@@ -75,12 +76,9 @@ fn long_work_shows_progress_that_the_user_can_cancel() {
 
     editor.notify("window/workDoneProgress/cancel", json!({"token": begun["token"]}));
     editor.wait_until(|it| progress(it, "end").is_some());
-    assert!(
-        editor
-            .hints("hard.pl")
-            .iter()
-            .all(|it| !it.starts_with("1: = ") && !it.contains("computing"))
-    );
+    let hints = editor.hints("hard.pl");
+    let [hint] = &hints[..] else { panic!("the query should have one hint: {hints:?}") };
+    assert!(!hint.starts_with("1: = ") && !hint.contains("computing"), "{hint}");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod consulting;
 mod documents;
+mod edits;
+mod line_ends;
 mod long_work;
 mod robustness;
 mod session;

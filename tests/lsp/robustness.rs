@@ -166,3 +166,11 @@ fn the_server_ends_when_its_editors_process_does() {
     parent.wait().unwrap();
     assert_eq!(editor.exit_status(), 1);
 }
+
+#[test]
+fn an_unknown_trace_level_and_an_unknown_dollar_request_do_no_harm() {
+    let client = json!({"capabilities": {}, "trace": "compact"});
+    let mut editor = Editor::start(Folder::with(&[]), client);
+    editor.notify("$/setTrace", json!({"value": "compact"}));
+    assert_eq!(editor.try_request("$/unknown", json!({})).unwrap_err()["code"], -32601);
+}

@@ -146,3 +146,16 @@ fn what_a_program_prints_goes_to_the_log() {
     let logged: Vec<_> = editor.params_of("window/logMessage").map(|it| &it["message"]).collect();
     assert_eq!(logged, ["hello"]);
 }
+
+#[test]
+fn settings_are_pulled_at_the_start() {
+    for (pulled, hint) in [(json!({"digits": 5}), "2: = 0.33333"), (json!({}), "2: = 0.333333")] {
+        let mut client = full_client();
+        client["initializationOptions"] = json!({"digits": 6});
+        let mut editor = Editor::start(Folder::with(&[]), client);
+        editor.configuration = pulled;
+        editor.wait_until(|it| it.params_of("workspace/configuration").next().is_some());
+        editor.open("m.pl", "1/3::a.\nquery(a).\n");
+        assert_eq!(editor.hints("m.pl"), [hint]);
+    }
+}

@@ -6,6 +6,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
+use problens_syntax::with_newlines;
 use serde_json::{Value, json};
 
 use super::command::{BINARY, Folder};
@@ -50,11 +51,12 @@ pub(crate) fn full_client() -> Value {
         },
         "workspace": {
             "configuration": true,
+            "workspaceEdit": {"documentChanges": true},
             "inlayHint": {"refreshSupport": true},
             "didChangeWatchedFiles": {"dynamicRegistration": true},
         },
         "window": {"workDoneProgress": true},
-        "experimental": {"problensStatus": true, "problensExplain": true},
+        "experimental": {"problensStatus": true, "problensExplain": true, "loadedFiles": true},
     }})
 }
 
@@ -178,9 +180,10 @@ impl Editor {
     /// The bytes that an LSP range covers.
     pub(crate) fn bytes(&self, name: &str, range: &Value) -> std::ops::Range<usize> {
         let text = self.text(name);
+        let newlines = with_newlines(&text);
         let offset = |position: &Value| {
             let lines =
-                text.split_inclusive('\n').take(position["line"].as_u64().unwrap() as usize);
+                newlines.split_inclusive('\n').take(position["line"].as_u64().unwrap() as usize);
             let start: usize = lines.map(str::len).sum();
             let mut ends = (start..=text.len()).filter(|&end| text.is_char_boundary(end));
             ends.find(|&end| position["character"] == self.width(&text[start..end])).unwrap()
@@ -188,8 +191,28 @@ impl Editor {
         offset(&range["start"])..offset(&range["end"])
     }
 
+    /// The text edits that a workspace edit has for a file.
+    pub(crate) fn edits(&self, name: &str, edit: &Value) -> Vec<Value> {
+        let mut changes = edit["documentChanges"].as_array().into_iter().flatten();
+        let own = changes.find(|change| change["textDocument"]["uri"] == self.uri(name));
+        own.map_or(Vec::new(), |change| change["edits"].as_array().unwrap().clone())
+    }
+
+    /// The text of a file after some text edits.
+    pub(crate) fn applied(&self, name: &str, edits: &[Value]) -> String {
+        let mut edits: Vec<_> =
+            edits.iter().map(|it| (self.bytes(name, &it["range"]), &it["newText"])).collect();
+        edits.sort_by_key(|(bytes, _)| bytes.start);
+        let mut text = self.text(name);
+        for (bytes, new) in edits.into_iter().rev() {
+            text.replace_range(bytes, new.as_str().unwrap());
+        }
+        text
+    }
+
     fn position(&self, name: &str, offset: usize) -> Value {
-        let before = &self.text(name)[..offset];
+        let text = self.text(name);
+        let before = &with_newlines(&text)[..offset];
         let line = before.rsplit('\n').next().unwrap();
         json!({"line": before.matches('\n').count(), "character": self.width(line)})
     }

@@ -61,7 +61,8 @@ impl Backend {
 
     pub(super) async fn what_if(&self, params: explain::WhatIfParams) -> Result<Option<Value>> {
         let last = self.last_explained.clone();
-        self.read(params.uri.clone(), (params, last), explain::what_if).await
+        self.read_with(Need::LoadedFiles, params.uri.clone(), (params, last), explain::what_if)
+            .await
     }
 
     /// Runs `handler` on a snapshot. The result is null if `uri` is not an open program.
@@ -119,6 +120,27 @@ impl Backend {
         self.session.get().is_some_and(|session| feature(&session.support))
     }
 
+    /// The editor's reports make a change show at once. Polling finds the changes that it misses.
+    async fn watch_files(&self) {
+        if self.supports(|support| support.file_watching) {
+            let pattern = "**/*.{pl,problog,pbl,plp,csv,tsv}";
+            let registration = Registration {
+                id: "consulted-files".to_owned(),
+                method: "workspace/didChangeWatchedFiles".to_owned(),
+                register_options: Some(json!({"watchers": [{"globPattern": pattern}]})),
+            };
+            self.outbox.client.register_capability(vec![registration]).await.ok();
+        }
+    }
+
+    async fn pull_settings(&self) -> Option<Value> {
+        if !self.supports(|support| support.configuration) {
+            return None;
+        }
+        let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
+        self.outbox.client.configuration(vec![item]).await.ok()?.pop()
+    }
+
     /// Applies settings. Null leaves them as they are.
     fn configure(&self, settings: &Value) {
         match Option::<Settings>::deserialize(settings) {
@@ -134,7 +156,7 @@ impl Backend {
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let support = Support::of(&params.capabilities);
+        let support = Support::of(&params);
         self.session.get_or_init(|| Session {
             events: owner::spawn(self.outbox.clone(), support),
             support,
@@ -155,15 +177,13 @@ impl LanguageServer for Backend {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        if self.supports(|support| support.file_watching) {
-            let pattern = "**/*.{pl,problog,pbl,plp,csv}";
-            let registration = Registration {
-                id: "consulted-files".to_owned(),
-                method: "workspace/didChangeWatchedFiles".to_owned(),
-                register_options: Some(json!({"watchers": [{"globPattern": pattern}]})),
-            };
-            self.outbox.client.register_capability(vec![registration]).await.ok();
-        }
+        let configure = async {
+            // An editor with no settings may answer `{}`, which must not undo the initial options.
+            if let Some(settings) = self.pull_settings().await.filter(|it| *it != json!({})) {
+                self.configure(&settings);
+            }
+        };
+        tokio::join!(configure, self.watch_files());
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -193,10 +213,8 @@ impl LanguageServer for Backend {
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         if let Some(settings) = params.settings.get(SECTION).filter(|it| !it.is_null()) {
             self.configure(settings);
-        } else if self.supports(|support| support.configuration) {
-            let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
-            let pulled = self.outbox.client.configuration(vec![item]).await.unwrap_or_default();
-            self.configure(pulled.first().unwrap_or(&Value::Null));
+        } else if let Some(settings) = self.pull_settings().await {
+            self.configure(&settings);
         }
     }
 
@@ -263,7 +281,8 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Reply<CodeActionResponse> {
-        self.read(params.text_document.uri.clone(), params, actions::code_actions).await
+        let uri = params.text_document.uri.clone();
+        self.read_with(Need::LoadedFiles, uri, params, actions::code_actions).await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Reply<Vec<TextEdit>> {

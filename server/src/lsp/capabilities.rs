@@ -4,13 +4,21 @@ use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::handlers::tokens;
-use super::positions::Encoding;
+use super::positions::{Encoding, Lines};
 use problens_analysis::markup::Markup;
+
+/// The editors that, whatever the protocol says, show a lone `\r` as a character of its line.
+const NEWLINE_ONLY: &[&str] = &["Neovim", "Eglot", "emacs", "helix"];
 
 /// The optional parts of the protocol that the editor has asked for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Support {
     pub(super) encoding: Encoding,
+    pub(super) lines: Lines,
+    /// Whether each change is to bring the whole text. Neovim's incremental changes go astray
+    /// when `fileformat` is set, which alters every line end without a word to the server.
+    whole_texts: bool,
+    pub(super) versioned_edits: bool,
     pub(super) hover_markup: Markup,
     pub(super) related_information: bool,
     pub(super) diagnostic_tags: bool,
@@ -27,11 +35,13 @@ pub(super) struct Support {
     pub(super) progress: bool,
     pub(super) status: bool,
     pub(super) explain: bool,
+    pub(super) loaded_files: bool,
 }
 
 impl Support {
-    pub(super) fn of(capabilities: &ClientCapabilities) -> Self {
-        let capabilities = serde_json::to_value(capabilities).unwrap_or_default();
+    pub(super) fn of(editor: &InitializeParams) -> Self {
+        let name = editor.client_info.as_ref().map_or("", |info| &info.name);
+        let capabilities = serde_json::to_value(&editor.capabilities).unwrap_or_default();
         let at = |path: &str| capabilities.pointer(path).unwrap_or(&Value::Null);
         let has = |path: &str| *at(path) == true;
         let lists =
@@ -44,6 +54,9 @@ impl Support {
         let most_folds = at("/textDocument/foldingRange/rangeLimit").as_u64();
         Self {
             encoding: if offers_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            lines: if NEWLINE_ONLY.contains(&name) { Lines::NewlineOnly } else { Lines::Protocol },
+            whole_texts: name == "Neovim",
+            versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
             hover_markup: markup("/textDocument/hover/contentFormat"),
             related_information: has("/textDocument/publishDiagnostics/relatedInformation"),
             diagnostic_tags: lists(
@@ -65,13 +78,17 @@ impl Support {
             progress: has("/window/workDoneProgress"),
             status: has("/experimental/problensStatus"),
             explain: has("/experimental/problensExplain"),
+            loaded_files: has("/experimental/loadedFiles"),
         }
     }
 
     pub(super) fn server_capabilities(&self) -> ServerCapabilities {
         let synchronization = TextDocumentSyncOptions {
             open_close: Some(true),
-            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            change: Some(match self.whole_texts {
+                true => TextDocumentSyncKind::FULL,
+                false => TextDocumentSyncKind::INCREMENTAL,
+            }),
             save: Some(true.into()),
             ..Default::default()
         };

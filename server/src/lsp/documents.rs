@@ -1,5 +1,6 @@
 //! The editor's buffers, and the database that holds their text.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,8 +8,9 @@ use rustc_hash::FxHashMap;
 use salsa::Database as _;
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
 
-use super::positions::{Encoding, Positions};
-use super::uri;
+use super::capabilities::Support;
+use super::positions::Positions;
+use super::uri::{self, Key};
 use problens_analysis::inference;
 use problens_analysis::settings::Limits;
 use problens_analysis::source::{self, Database, Dialect, File};
@@ -17,8 +19,9 @@ use problens_analysis::source::{self, Database, Dialect, File};
 #[derive(Clone)]
 pub(super) struct Documents {
     pub(super) db: Database,
-    encoding: Encoding,
-    open: Arc<FxHashMap<PathBuf, Document>>,
+    support: Support,
+    by_uri: Arc<BTreeMap<Key, File>>,
+    open: Arc<FxHashMap<File, Document>>,
     /// The programs in the editor's folders when they were last looked for.
     pub(super) workspace: Arc<[File]>,
 }
@@ -26,33 +29,49 @@ pub(super) struct Documents {
 #[derive(Clone)]
 struct Document {
     uri: Uri,
-    file: File,
     version: i32,
-    /// The dialect that the editor's language id names.
-    language: Option<Dialect>,
+    language_id: String,
     /// False for a table, or for a text whose dialect is not known.
     is_program: bool,
 }
 
+impl Document {
+    /// The dialect that the language id names, or else the `#lang` line or the extension.
+    fn dialect(&self, text: &str) -> Option<Dialect> {
+        let detected = || Dialect::detect(&uri::path(&self.uri), text).filter(|_| !self.is_table());
+        Dialect::from_name(&self.language_id).or_else(detected)
+    }
+
+    fn is_table(&self) -> bool {
+        let extension = uri::path(&self.uri).extension().unwrap_or_default().to_ascii_lowercase();
+        ["csv", "tsv"].into_iter().any(|kind| self.language_id == kind || extension == kind)
+    }
+}
+
 impl Documents {
-    pub(super) fn new(encoding: Encoding) -> Self {
-        Self { db: Database::default(), encoding, open: Arc::default(), workspace: Arc::default() }
+    pub(super) fn new(support: Support) -> Self {
+        let (db, by_uri, open, workspace) = Default::default();
+        Self { db, support, by_uri, open, workspace }
     }
 
     pub(super) fn open(&mut self, item: TextDocumentItem) -> File {
         let TextDocumentItem { uri, language_id, version, text } = item;
-        let (path, language) = (uri::path(&uri), Dialect::from_name(&language_id));
-        let dialect = language.or_else(|| Dialect::detect(&path, &text));
-        let file = self.db.open(self.unshared(&path), dialect.unwrap_or(Dialect::Problog), text);
-        let document = Document { uri, file, version, language, is_program: dialect.is_some() };
-        Arc::make_mut(&mut self.open).insert(path, document);
+        let path = match self.buffer(&uri) {
+            Some(file) => file.path(&self.db).to_owned(),
+            None => self.unshared(&uri::path(&uri)),
+        };
+        let document = Document { uri, version, language_id, is_program: false };
+        let dialect = document.dialect(&text);
+        let file = self.db.open(path, dialect.unwrap_or(Dialect::Problog), text);
+        Arc::make_mut(&mut self.by_uri).insert(Key::of(&document.uri), file);
+        let document = Document { is_program: dialect.is_some(), ..document };
+        Arc::make_mut(&mut self.open).insert(file, document);
         file
     }
 
     /// Applies an edit, unless the document is not open.
     pub(super) fn change(&mut self, params: DidChangeTextDocumentParams) -> Option<File> {
-        let path = uri::path(&params.text_document.uri);
-        let Document { file, language, .. } = *self.open.get(&path)?;
+        let file = self.buffer(&params.text_document.uri)?;
         for change in params.content_changes {
             match change.range.map(|range| self.positions(file).text_range(range)) {
                 Some(range) => self.db.edit(file, range, &change.text),
@@ -60,18 +79,20 @@ impl Documents {
             }
         }
         // The edit may have been to a `#lang` line.
-        let dialect = language.or_else(|| Dialect::detect(&path, file.text(&self.db)));
+        let dialect = self.open[&file].dialect(file.text(&self.db));
         if let Some(dialect) = dialect.filter(|&dialect| dialect != file.dialect(&self.db)) {
             self.replace(file, dialect, file.text(&self.db).to_owned());
         }
-        let document = Arc::make_mut(&mut self.open).get_mut(&path)?;
+        let document = Arc::make_mut(&mut self.open).get_mut(&file)?;
         (document.version, document.is_program) = (params.text_document.version, dialect.is_some());
         Some(file)
     }
 
     pub(super) fn close(&mut self, uri: &Uri) -> Option<File> {
-        let file = Arc::make_mut(&mut self.open).remove(&uri::path(uri))?.file;
+        let file = self.buffer(uri)?;
         self.db.close(file);
+        Arc::make_mut(&mut self.by_uri).remove(&Key::of(uri));
+        Arc::make_mut(&mut self.open).remove(&file);
         Some(file)
     }
 
@@ -94,20 +115,22 @@ impl Documents {
 
     /// The open program with this URI.
     pub(super) fn program(&self, uri: &Uri) -> Option<File> {
-        let document = self.open.get(&uri::path(uri))?;
-        document.is_program.then_some(document.file)
+        self.buffer(uri).filter(|file| self.open[file].is_program)
     }
 
-    /// The open programs, in the order of their paths.
+    /// The open programs, in the order of their URIs.
     pub(super) fn programs(&self) -> Vec<File> {
-        let mut programs: Vec<_> = self.open.iter().filter(|(_, it)| it.is_program).collect();
-        programs.sort_by_key(|&(path, _)| path);
-        programs.into_iter().map(|(_, document)| document.file).collect()
+        self.by_uri.values().copied().filter(|file| self.open[file].is_program).collect()
+    }
+
+    /// Whether a file is open, and neither its language id nor its name tells what it is.
+    pub(super) fn is_of_unknown_kind(&self, file: File) -> bool {
+        self.document(file).is_some_and(|it| !it.is_program && !it.is_table())
     }
 
     /// A file that is open or has been read.
     pub(super) fn known_file(&self, uri: &Uri) -> Option<File> {
-        self.program(uri).or_else(|| self.db.known_file(&uri::path(uri)))
+        self.buffer(uri).or_else(|| self.db.known_file(&uri::path(uri)))
     }
 
     /// The editor's own spelling for an open file. An embedded library has no URI.
@@ -131,11 +154,15 @@ impl Documents {
     }
 
     pub(super) fn positions(&self, file: File) -> Positions<'_> {
-        Positions::new(&self.db, file, self.encoding)
+        Positions::new(&self.db, file, self.support.encoding, self.support.lines)
     }
 
     fn document(&self, file: File) -> Option<&Document> {
-        self.open.values().find(|document| document.file == file)
+        self.open.get(&file)
+    }
+
+    fn buffer(&self, uri: &Uri) -> Option<File> {
+        self.by_uri.get(&Key::of(uri)).copied()
     }
 
     fn replace(&mut self, file: File, dialect: Dialect, text: String) {
@@ -143,11 +170,8 @@ impl Documents {
         self.db.open(path, dialect, text);
     }
 
-    /// A file that is open twice, through a link, has two texts and so needs two paths.
+    /// Two documents have two texts, and so need two paths even if a link makes them one file.
     fn unshared(&self, path: &Path) -> PathBuf {
-        if let Some(document) = self.open.get(path) {
-            return document.file.path(&self.db).to_owned();
-        }
         let mut path = path.to_owned();
         while self.db.known_file(&path).is_some_and(|file| self.document(file).is_some()) {
             path.as_mut_os_string().push(" (again)");

@@ -51,16 +51,27 @@ pub(super) struct Request {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Need {
     Text,
-    /// The programs in the editor's folders, as they are on disk now.
+    /// The files that open programs load, as they are on disk now. An edit may be to one of them.
+    LoadedFiles,
+    /// Those, and the programs in the editor's folders.
     Workspace,
     Inference,
 }
 
 pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) + Send>;
 
+/// How a program depends on another file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Use {
+    Program,
+    Table,
+    /// It looked for the file, and found it missing or unreadable.
+    Sought,
+}
+
 /// What a background job has learned about its file.
 pub(super) enum Finding {
     /// The static diagnostics, and every file that the program reads.
-    Checked(Report, Vec<File>),
+    Checked(Report, Vec<(File, Use)>),
     Analyzed(Report, Arc<Analysis>),
 }

@@ -118,7 +118,7 @@ pub(super) fn what_if(
         "probability": answer.probability.map(|it| it.to_f64()),
         "probability_text": shown.as_deref().unwrap_or("no answer: the evidence is impossible"),
         "weights": answer.values.iter().map(|(id, value)| json!({"id": id.to_string(), "value": value})).collect::<Value>(),
-        "edit": snapshot.workspace_edit(&answer.edits),
+        "edit": snapshot.workspace_edit(&answer.edits).ok(),
     })))
 }
 

@@ -4,13 +4,15 @@
 //! inference, and long inference yields once to files that have not had a turn.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
 use salsa::{CancellationToken, Database as _};
 
 use super::diagnostics::Report;
-use super::event::{Event, Events, Finding, JobId};
+use super::event::{Event, Events, Finding, JobId, Use};
 use super::outbox::Progress;
 use super::roots::{Root, Roots};
 use super::snapshot::Snapshot;
@@ -27,8 +29,13 @@ const LONG: Duration = Duration::from_millis(400);
 #[derive(Default)]
 pub(super) struct Jobs {
     running: Vec<Job>,
+    /// For each [`Kind`], the programs that may need it. Those that do not are dropped on sight.
+    queues: [BTreeMap<Priority, File>; 2],
     last_id: JobId,
 }
+
+/// The least goes first. No two programs have the same.
+type Priority = (bool, Reverse<u64>);
 
 pub(super) struct Job {
     pub(super) id: JobId,
@@ -47,6 +54,14 @@ pub(super) enum Kind {
 }
 
 impl Jobs {
+    /// Queues whatever a program lacks.
+    pub(super) fn enqueue(&mut self, file: File, root: &Root) {
+        for kind in [Kind::Inference, Kind::Check].into_iter().filter(|kind| kind.is_due(root)) {
+            self.queues[kind as usize].insert(priority(root), file);
+        }
+    }
+
+    /// Cancels the jobs on old texts, and starts as many others as there is room for.
     pub(super) fn schedule(
         &mut self,
         roots: &mut Roots,
@@ -54,17 +69,23 @@ impl Jobs {
         snapshot: impl Fn() -> Snapshot,
     ) {
         // An edit that changes nothing writes nothing, and so has cancelled nothing.
-        self.running.iter().filter(|job| job.root(roots).is_none()).for_each(Job::cancel);
+        self.running.iter().filter(|job| !job.is_current(roots)).for_each(Job::cancel);
         for kind in [Kind::Inference, Kind::Check] {
             while self.of(kind).count() < PLACES
                 && let Some((file, root)) = self.next(kind, roots)
             {
                 self.start(kind, file, root.current.stamp, events.clone(), snapshot());
+                roots.begin(file);
             }
         }
         if self.next(Kind::Inference, roots).is_some_and(|(_, root)| !root.current.has_yielded) {
             self.make_room(roots);
         }
+    }
+
+    /// Whether it is not yet known what some program loads.
+    pub(super) fn is_checking(&self) -> bool {
+        self.of(Kind::Check).next().is_some()
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -87,16 +108,16 @@ impl Jobs {
         self.running.iter().filter(move |job| job.kind == kind)
     }
 
-    fn next<'a>(&self, kind: Kind, roots: &'a Roots) -> Option<(File, &'a Root)> {
-        let is_due = |(file, root): &(File, &Root)| {
-            let is_done = match kind {
-                Kind::Check => root.current.is_checked,
-                Kind::Inference => root.current.ending.is_some(),
+    /// The first program in a queue that needs a job and has none.
+    fn next<'a>(&mut self, kind: Kind, roots: &'a Roots) -> Option<(File, &'a Root)> {
+        loop {
+            let is_idle = |file: File| self.of(kind).all(|job| job.file != file);
+            let (&place, &file) = self.queues[kind as usize].iter().find(|it| is_idle(*it.1))?;
+            match roots.get(file).filter(|root| kind.is_due(root) && priority(root) == place) {
+                Some(root) => return Some((file, root)),
+                None => self.queues[kind as usize].remove(&place),
             };
-            !is_done && self.of(kind).all(|job| job.file != *file)
-        };
-        let due = roots.iter().filter(is_due);
-        due.min_by_key(|(_, root)| (root.current.has_yielded, Reverse(root.recency)))
+        }
     }
 
     /// Cancels the inference on the file that was edited least recently, once it is long.
@@ -126,7 +147,24 @@ impl Jobs {
     }
 }
 
+impl Kind {
+    fn is_due(self, root: &Root) -> bool {
+        match self {
+            Self::Check => !root.current.is_checked,
+            Self::Inference => root.current.ending.is_none(),
+        }
+    }
+}
+
+fn priority(root: &Root) -> Priority {
+    (root.current.has_yielded, Reverse(root.recency))
+}
+
 impl Job {
+    fn is_current(&self, roots: &Roots) -> bool {
+        roots.get(self.file).is_some_and(|root| root.current.stamp == self.stamp)
+    }
+
     /// The job's program, unless it has changed since the job began.
     pub(super) fn root<'a>(&self, roots: &'a mut Roots) -> Option<&'a mut Root> {
         roots.get_mut(self.file).filter(|root| root.current.stamp == self.stamp)
@@ -143,7 +181,15 @@ impl Job {
 
 fn check(snapshot: &Snapshot, root: File, found: impl Fn(Finding)) {
     let report = Report::new(snapshot, root, &checks::diagnostics(snapshot.db(), root));
-    found(Finding::Checked(report, source::dependencies(snapshot.db(), root).to_vec()));
+    let db = snapshot.db();
+    let programs: FxHashSet<_> = source::files(db, root).iter().collect();
+    let found_files: FxHashSet<_> = source::links(db, root).iter().map(|link| link.1).collect();
+    let usage = |file: &File| match (programs.contains(file), found_files.contains(file)) {
+        (true, _) => (*file, Use::Program),
+        (false, true) => (*file, Use::Table),
+        (false, false) => (*file, Use::Sought),
+    };
+    found(Finding::Checked(report, source::dependencies(db, root).iter().map(usage).collect()));
     editing::prepare(snapshot.db(), root);
 }
 

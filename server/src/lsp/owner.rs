@@ -1,6 +1,7 @@
 //! The thread that owns the database, and decides what happens next.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -16,8 +17,9 @@ use super::publisher::Publisher;
 use super::requests::Requests;
 use super::roots::{Ending, Roots};
 use super::snapshot::Snapshot;
+use super::uri::{self, Key};
 use super::worker::{self, Outcome};
-use super::{uri, workspace};
+use super::workspace;
 use problens_analysis::settings::Settings;
 use problens_analysis::source::{Db, File};
 
@@ -36,6 +38,8 @@ struct Owner {
     jobs: Jobs,
     requests: Requests,
     publisher: Publisher,
+    /// Documents that were opened as no known kind, until it is clear whether a program loads them.
+    unplaced: Vec<File>,
     last_bug: String,
 }
 
@@ -48,12 +52,13 @@ pub(super) fn spawn(outbox: Outbox, support: Support) -> Events {
         outbox,
         support,
         settings: Settings::default(),
-        documents: Documents::new(support.encoding),
+        documents: Documents::new(support),
         disk: Disk::default(),
         folders: Vec::new(),
         roots: Roots::default(),
         jobs: Jobs::default(),
         requests: Requests::default(),
+        unplaced: Vec::new(),
         last_bug: String::new(),
     };
     tokio::task::spawn_blocking(move || owner.run(&inbox));
@@ -94,8 +99,10 @@ impl Owner {
                 self.folders.extend(added.iter().map(uri::path));
             }
             Event::Request(request) => {
-                if request.need == Need::Workspace {
-                    self.read_workspace();
+                match request.need {
+                    Need::LoadedFiles => self.poll_disk(),
+                    Need::Workspace => self.read_workspace(),
+                    Need::Text | Need::Inference => {}
                 }
                 self.requests.push(request);
             }
@@ -109,8 +116,11 @@ impl Owner {
 
     /// Starts whatever can start, and tells the editor what is new.
     fn advance(&mut self) {
+        if self.roots.take_uses_changed() {
+            self.follow_loaded_files();
+        }
         if self.disk.time_to_poll().is_zero() {
-            self.disk.poll().into_iter().for_each(|file| self.reload(file));
+            self.poll_disk();
         }
         let Self { documents, settings, support, roots, events, .. } = self;
         let (settings, support) = (*settings, *support);
@@ -121,11 +131,18 @@ impl Owner {
             analysis: None,
             is_stopped: false,
         };
+        let changed = roots.take_changed();
+        for (file, root) in changed.iter().filter_map(|&file| Some((file, roots.get(file)?))) {
+            self.jobs.enqueue(file, root);
+        }
         self.jobs.schedule(roots, events, snapshot);
-        self.publisher.update(roots, documents);
+        self.publisher.update(changed, roots, documents);
         self.requests.start(events, |request| snapshot_for(request, roots, snapshot()));
         if self.support.progress {
             self.show_progress();
+        }
+        if !self.jobs.is_checking() {
+            self.report_unknown_dialects();
         }
     }
 
@@ -133,11 +150,20 @@ impl Owner {
         let uri = item.uri.clone();
         let file = self.documents.open(item);
         self.document_changed(&uri, Some(file));
-        let name = self.documents.name(file);
-        if self.roots.get(file).is_none() && !name.to_lowercase().ends_with(".csv") {
-            let advice = "set its language to probalog or problog, or start it with a #lang line";
-            self.outbox
-                .show(MessageType::INFO, format!("The dialect of {name} is not known: {advice}"));
+        self.roots.opened_or_closed(file);
+        self.unplaced.push(file);
+    }
+
+    fn report_unknown_dialects(&mut self) {
+        for file in std::mem::take(&mut self.unplaced) {
+            if self.documents.is_of_unknown_kind(file) && self.roots.users_of(file).next().is_none()
+            {
+                let name = self.documents.name(file);
+                let advice =
+                    "set its language to probalog or problog, or start it with a #lang line";
+                let message = format!("The dialect of {name} is not known: {advice}");
+                self.outbox.show(MessageType::INFO, message);
+            }
         }
     }
 
@@ -147,11 +173,12 @@ impl Owner {
         }
         let closed = self.documents.close(uri);
         self.document_changed(uri, closed);
+        closed.into_iter().for_each(|file| self.roots.opened_or_closed(file));
     }
 
     fn document_changed(&mut self, uri: &Uri, file: Option<File>) {
-        let path = uri::path(uri);
-        self.requests.outdate(|other| uri::path(other) == path);
+        let key = Key::of(uri);
+        self.requests.outdate(|other| Key::of(other) == key);
         let Some(file) = file else { return };
         if self.documents.program(uri).is_some() {
             self.roots.touch(file);
@@ -159,19 +186,26 @@ impl Owner {
             self.roots.remove(file);
         }
         self.roots.invalidate(file);
-        self.watch_disk();
         self.disk.poll_soon();
     }
 
-    fn watch_disk(&mut self) {
-        let files = self.roots.iter().flat_map(|(_, root)| root.files.iter().copied());
-        self.disk.watch(files.filter_map(|file| Some((file, self.documents.path_on_disk(file)?))));
+    /// Watches the loaded files that no buffer holds, and tells the editor which are loaded.
+    fn follow_loaded_files(&mut self) {
+        let on_disk = |(file, _)| Some((file, self.documents.path_on_disk(file)?));
+        self.disk.watch(self.roots.uses().filter_map(on_disk));
+        self.publisher.publish_loaded_files(&self.roots, &self.documents);
+    }
+
+    fn poll_disk(&mut self) {
+        self.disk.poll().into_iter().for_each(|file| self.reload(file));
     }
 
     fn read_workspace(&mut self) {
         let paths = workspace::program_paths(&self.folders);
         self.documents.workspace = paths.iter().map(|path| self.documents.db.file(path)).collect();
-        self.documents.workspace.clone().iter().for_each(|&file| self.reload(file));
+        let loaded = self.roots.uses().map(|(file, _)| file);
+        let files: Vec<_> = loaded.chain(self.documents.workspace.iter().copied()).collect();
+        files.into_iter().for_each(|file| self.reload(file));
     }
 
     fn reload(&mut self, file: File) {
@@ -184,31 +218,29 @@ impl Owner {
         let before = std::mem::replace(&mut self.settings, settings);
         if before.limits() != settings.limits() {
             self.documents.cancel_all_work();
-            self.roots.invalidate_if(|_, _| true);
+            self.roots.invalidate_all();
         } else if before != settings {
             self.refresh_hints();
         }
     }
 
     fn record(&mut self, id: JobId, finding: Finding) {
-        let Some(root) = self.jobs.get(id).and_then(|job| job.root(&mut self.roots)) else {
-            return;
+        let Some(job) = self.jobs.get(id) else { return };
+        let Some(root) = job.root(&mut self.roots) else { return };
+        let (report, analysis) = match finding {
+            Finding::Checked(report, uses) => return self.roots.checked(job.file, report, uses),
+            Finding::Analyzed(..) if root.current.ending.is_some() => return,
+            Finding::Analyzed(report, analysis) => (report, analysis),
         };
-        let Finding::Analyzed(_, analysis) = &finding else {
-            root.record(finding);
-            return self.watch_disk();
-        };
-        if root.current.ending.is_some() {
-            return;
-        }
         if analysis.is_final && analysis.printed != root.printed {
             root.printed.clone_from(&analysis.printed);
             if !root.printed.is_empty() {
                 self.outbox.log(root.printed.trim_end().to_owned());
             }
         }
-        root.record(finding);
-        if root.shows_hints {
+        root.current.ending = analysis.is_final.then_some(Ending::Finished);
+        (root.current.report, root.current.analysis) = (Some(Arc::new(report)), Some(analysis));
+        if self.roots.showing_hints.contains(&job.file) {
             self.refresh_hints();
         }
     }
@@ -239,7 +271,7 @@ impl Owner {
     }
 
     fn refresh_hints(&mut self) {
-        if self.roots.take_shown_hints() && self.support.hint_refresh {
+        if !std::mem::take(&mut self.roots.showing_hints).is_empty() && self.support.hint_refresh {
             self.outbox.refresh_hints();
         }
     }
@@ -263,16 +295,19 @@ impl Owner {
 /// The snapshot to answer `request` on, or `None` while it waits for inference.
 fn snapshot_for(request: &Request, roots: &mut Roots, snapshot: Snapshot) -> Option<Snapshot> {
     let file = request.document.as_ref().and_then(|uri| snapshot.documents.program(uri));
-    let Some(root) = file.and_then(|file| roots.get_mut(file)) else { return Some(snapshot) };
-    if request.need == Need::Inference {
+    let Some(root) = file.and_then(|file| roots.get(file)) else { return Some(snapshot) };
+    let is_stopped = matches!(root.current.ending, Some(Ending::StoppedByUser));
+    let analysis = root.current.analysis.clone();
+    // Until the check, a file that the program has just begun to read may be out of date.
+    if request.need != Need::Text && !root.current.is_checked {
+        return None;
+    } else if request.need == Need::Inference {
         // An editor that cannot be told to ask again would keep an interim result for good.
-        let has_interim = root.current.analysis.is_some() && snapshot.support.hint_refresh;
-        // Until the check, a file that the program has just begun to read may be out of date.
-        if !root.current.is_checked || root.current.ending.is_none() && !has_interim {
+        let has_interim = analysis.is_some() && snapshot.support.hint_refresh;
+        if root.current.ending.is_none() && !has_interim {
             return None;
         }
-        root.shows_hints = true;
+        roots.showing_hints.extend(file);
     }
-    let is_stopped = matches!(root.current.ending, Some(Ending::StoppedByUser));
-    Some(Snapshot { analysis: root.current.analysis.clone(), is_stopped, ..snapshot })
+    Some(Snapshot { analysis, is_stopped, ..snapshot })
 }

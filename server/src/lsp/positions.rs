@@ -21,16 +21,42 @@ impl Encoding {
     }
 }
 
+/// What ends a line for the editor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Lines {
+    /// `\n`, `\r\n` and `\r`.
+    Protocol,
+    /// Only `\n`. Any `\r`, even the one before it, may be a character of the line.
+    NewlineOnly,
+}
+
+impl Lines {
+    /// Whether there is no telling how the editor counts the lines of a text. One with only `\r`
+    /// is a single line or many, depending on a setting that the editor does not send.
+    pub(super) fn are_ambiguous(self, text: &str) -> bool {
+        self == Self::NewlineOnly && !text.contains('\n') && text.contains('\r')
+    }
+}
+
 /// The positions of one file. Whatever lies outside its text is moved to the nearest place within.
 pub(super) struct Positions<'a> {
     text: &'a str,
     lines: &'a LineIndex,
+    /// The characters at the end of a line that no column reaches past.
+    line_end: &'static [char],
     encoding: Encoding,
 }
 
 impl<'a> Positions<'a> {
-    pub(super) fn new(db: &'a Database, file: File, encoding: Encoding) -> Self {
-        Self { text: file.text(db), lines: source::line_index(db, file), encoding }
+    pub(super) fn new(db: &'a Database, file: File, encoding: Encoding, lines: Lines) -> Self {
+        let text = file.text(db);
+        let (lines, line_end): (_, &[char]) = match lines {
+            Lines::NewlineOnly if !lines.are_ambiguous(text) => {
+                (source::newline_index(db, file), &['\n'])
+            }
+            _ => (source::line_index(db, file), &['\n', '\r']),
+        };
+        Self { text, lines, line_end, encoding }
     }
 
     pub(super) fn offset(&self, Position { line, character }: Position) -> TextSize {
@@ -42,7 +68,7 @@ impl<'a> Positions<'a> {
                 self.lines.to_utf8(WideEncoding::Utf16, wide).map_or(u32::MAX, |place| place.col)
             }
         };
-        let content = self.text[whole_line].trim_end_matches(['\n', '\r']);
+        let content = self.text[whole_line].trim_end_matches(self.line_end);
         whole_line.start() + TextSize::of(&content[..content.floor_char_boundary(column as usize)])
     }
 

@@ -1,16 +1,18 @@
-//! Keeps the editor's diagnostics and status in step with what is known.
+//! Keeps the editor's diagnostics, statuses and list of loaded files in step with what is known.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::json;
+use serde::Serialize;
 use tower_lsp_server::ls_types::notification::{Notification, PublishDiagnostics};
-use tower_lsp_server::ls_types::{Diagnostic, PublishDiagnosticsParams, Uri};
+use tower_lsp_server::ls_types::{Diagnostic, Position, PublishDiagnosticsParams, Uri};
 
 use super::capabilities::Support;
 use super::diagnostics::{Report, needs_whole_program};
 use super::documents::Documents;
+use super::event::Use;
 use super::outbox::Outbox;
 use super::roots::{Current, Ending, Roots};
 use problens_analysis::source::File;
@@ -24,8 +26,23 @@ pub(super) struct Publisher {
     published: FxHashMap<File, PublishDiagnosticsParams>,
     /// The report of each program that `published` was made from.
     sources: FxHashMap<File, Arc<Report>>,
-    statuses: FxHashMap<File, (Uri, Status)>,
+    /// What `sources` say of the files that they load.
+    from_loaders: FxHashMap<File, Tally>,
+    /// The programs whose report may differ from the one in `sources`.
+    unpublished: FxHashSet<File>,
+    /// Those of them that would lose a diagnostic which may be found again in a moment.
+    flickering: FxHashSet<File>,
     held_since: Option<Instant>,
+    statuses: FxHashMap<File, (Uri, Status)>,
+    loaded_files: LoadedFiles,
+}
+
+/// What the programs that load a file say of it.
+#[derive(Default)]
+struct Tally {
+    programs: isize,
+    /// Each diagnostic, with the number of times that it is reported.
+    diagnostics: BTreeMap<(Position, Position, String), (Diagnostic, isize)>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -35,22 +52,79 @@ enum Status {
     Error(String),
 }
 
+/// The parameters of `problens/status`.
+#[derive(Serialize)]
+struct StatusParams<'a> {
+    uri: &'a Uri,
+    state: &'static str,
+    message: &'a str,
+}
+
+/// The parameters of `problens/loadedFiles`.
+#[derive(Default, PartialEq, Serialize)]
+struct LoadedFiles {
+    programs: Vec<Uri>,
+    tables: Vec<Uri>,
+}
+
 impl Publisher {
     pub(super) fn new(outbox: Outbox, support: Support) -> Self {
-        let (published, sources, statuses) = Default::default();
-        Self { outbox, support, published, sources, statuses, held_since: None }
+        let (published, sources, from_loaders, unpublished, flickering) = Default::default();
+        let (held_since, statuses, loaded_files) = Default::default();
+        Self {
+            outbox,
+            support,
+            published,
+            sources,
+            from_loaders,
+            unpublished,
+            flickering,
+            held_since,
+            statuses,
+            loaded_files,
+        }
     }
 
-    pub(super) fn update(&mut self, roots: &Roots, documents: &Documents) {
-        let would_flicker = roots.iter().any(|(file, root)| self.may_return(file, &root.current));
-        let is_held =
-            would_flicker && self.held_since.get_or_insert_with(Instant::now).elapsed() < GRACE;
+    /// Tells the editor what is new about the `changed` programs.
+    pub(super) fn update(
+        &mut self,
+        mut changed: FxHashSet<File>,
+        roots: &Roots,
+        documents: &Documents,
+    ) {
+        for &file in &changed {
+            self.unpublished.insert(file);
+            match roots.get(file).is_some_and(|root| self.may_return(file, &root.current)) {
+                true => self.flickering.insert(file),
+                false => self.flickering.remove(&file),
+            };
+        }
+        let is_held = !self.flickering.is_empty()
+            && self.held_since.get_or_insert_with(Instant::now).elapsed() < GRACE;
         if !is_held {
-            self.held_since = None;
-            self.publish_diagnostics(roots, documents);
+            (self.held_since, self.flickering) = Default::default();
+            changed = std::mem::take(&mut self.unpublished);
+            self.publish_diagnostics(&changed, roots, documents);
         }
         if self.support.status {
-            self.publish_statuses(roots, documents);
+            changed.into_iter().for_each(|file| self.publish_status(file, roots, documents));
+        }
+    }
+
+    pub(super) fn publish_loaded_files(&mut self, roots: &Roots, documents: &Documents) {
+        if !self.support.loaded_files {
+            return;
+        }
+        let uris = |wanted: Use| {
+            let files = roots.uses().filter(|&(_, kind)| kind == wanted);
+            let mut uris: Vec<_> = files.filter_map(|(file, _)| documents.uri(file)).collect();
+            uris.sort_by(|a, b| a.as_str().cmp(b.as_str()));
+            uris
+        };
+        let loaded = LoadedFiles { programs: uris(Use::Program), tables: uris(Use::Table) };
+        if loaded != self.loaded_files {
+            self.outbox.notify("problens/loadedFiles", &loaded);
+            self.loaded_files = loaded;
         }
     }
 
@@ -60,13 +134,28 @@ impl Publisher {
         current.ending.is_none() && shown.is_some_and(|it| it.exceeds(current.report.as_deref()))
     }
 
-    fn publish_diagnostics(&mut self, roots: &Roots, documents: &Documents) {
-        let reports =
-            roots.iter().filter_map(|(file, root)| Some((file, root.current.report.clone()?)));
-        let reports: FxHashMap<_, _> = reports.collect();
-        let changed = changed_files(&self.sources, &reports);
-        self.sources = reports;
-        for file in changed {
+    fn publish_diagnostics(
+        &mut self,
+        changed: &FxHashSet<File>,
+        roots: &Roots,
+        documents: &Documents,
+    ) {
+        let mut files = changed.clone();
+        for &root in changed {
+            let after = roots.get(root).and_then(|root| root.current.report.clone());
+            let before = self.sources.remove(&root);
+            if before.as_ref().map(Arc::as_ptr) != after.as_ref().map(Arc::as_ptr) {
+                for (report, step) in [(&before, -1), (&after, 1)] {
+                    let lists = report.iter().flat_map(|report| &report.by_file);
+                    for (&file, list) in lists.filter(|&(&file, _)| file != root) {
+                        self.from_loaders.entry(file).or_default().add(list, step);
+                        files.insert(file);
+                    }
+                }
+            }
+            self.sources.extend(after.map(|report| (root, report)));
+        }
+        for file in files {
             // A program's own diagnostics stay until it has been checked again.
             if roots.get(file).is_none_or(|root| root.current.report.is_some()) {
                 self.publish(file, roots, documents);
@@ -75,12 +164,17 @@ impl Publisher {
     }
 
     fn publish(&mut self, file: File, roots: &Roots, documents: &Documents) {
-        let Some(uri) = documents.uri(file) else { return };
+        let (uri, mut before) = (documents.uri(file), self.published.remove(&file));
+        // A closed buffer may have no file behind it, or one with another URI.
+        if let Some(old) = before.take_if(|before| Some(&before.uri) != uri.as_ref()) {
+            let cleared = PublishDiagnosticsParams::new(old.uri, Vec::new(), None);
+            self.outbox.notify(PublishDiagnostics::METHOD, cleared);
+        }
+        let Some(uri) = uri else { return };
         let version = documents.version(file).filter(|_| self.support.diagnostic_versions);
         let params = PublishDiagnosticsParams { uri, diagnostics: self.merged(file), version };
         let is_shown = roots.get(file).is_some() || !params.diagnostics.is_empty();
-        let before = self.published.remove(&file);
-        if before.as_ref().map_or(is_shown, |before| *before != params) {
+        if before.map_or(is_shown, |before| before != params) {
             self.outbox.notify(PublishDiagnostics::METHOD, &params);
         }
         if is_shown {
@@ -90,55 +184,54 @@ impl Publisher {
 
     /// What every open program says about `file`, without repeats.
     fn merged(&self, file: File) -> Vec<Diagnostic> {
-        let lists =
-            self.sources.iter().filter_map(|(&root, it)| Some((root, it.by_file.get(&file)?)));
-        let is_consulted = lists.clone().any(|(root, _)| root != file);
-        let mut all = Vec::new();
-        for (root, list) in lists {
-            // The program that consults a file knows better what is defined and what is used.
-            let is_overruled =
-                |it: &Diagnostic| is_consulted && root == file && needs_whole_program(it);
-            all.extend(list.iter().filter(|it| !is_overruled(it)));
-        }
+        let loaders = self.from_loaders.get(&file).filter(|tally| tally.programs > 0);
+        let own = self.sources.get(&file).and_then(|report| report.by_file.get(&file));
+        // The program that consults a file knows better what is defined and what is used.
+        let own = own.into_iter().flatten();
+        let own = own.filter(|it| loaders.is_none() || !needs_whole_program(it));
+        let others = loaders.into_iter().flat_map(|tally| tally.diagnostics.values());
+        let mut all: Vec<_> = own.chain(others.map(|(diagnostic, _)| diagnostic)).collect();
         all.sort_by_key(|&it| (it.range.start, it.range.end, &it.message));
         all.dedup();
         all.into_iter().cloned().collect()
     }
 
-    fn publish_statuses(&mut self, roots: &Roots, documents: &Documents) {
-        for (_, (uri, status)) in self.statuses.extract_if(|file, _| roots.get(*file).is_none()) {
-            if status == Status::Computing {
+    fn publish_status(&mut self, file: File, roots: &Roots, documents: &Documents) {
+        let Some(root) = roots.get(file) else {
+            if let Some((uri, Status::Computing)) = self.statuses.remove(&file) {
                 send_status(&self.outbox, &uri, &Status::Ready("Closed"));
             }
-        }
-        for (file, root) in roots.iter() {
-            let (shown, latest) = (self.sources.get(&file), root.current.report.as_ref());
-            let is_published = shown.map(Arc::as_ptr) == latest.map(Arc::as_ptr);
-            let status = if is_published { status(&root.current) } else { Status::Computing };
-            if self.statuses.get(&file).is_none_or(|(_, before)| *before != status)
-                && let Some(uri) = documents.uri(file)
-            {
-                send_status(&self.outbox, &uri, &status);
-                self.statuses.insert(file, (uri, status));
+            return;
+        };
+        let (shown, latest) = (self.sources.get(&file), root.current.report.as_ref());
+        let is_published = shown.map(Arc::as_ptr) == latest.map(Arc::as_ptr);
+        let status = if is_published { status(&root.current) } else { Status::Computing };
+        let Some(now) = documents.uri(file).map(|uri| (uri, status)) else { return };
+        match self.statuses.remove(&file) {
+            Some(before) if before == now => {}
+            // The document was closed, and another with the same path opened at once.
+            Some((uri, Status::Computing)) if uri != now.0 => {
+                send_status(&self.outbox, &uri, &Status::Ready("Closed"));
+                send_status(&self.outbox, &now.0, &now.1);
             }
+            _ => send_status(&self.outbox, &now.0, &now.1),
         }
+        self.statuses.insert(file, now);
     }
 }
 
-/// The files that are named by a report that only one side has.
-fn changed_files(
-    before: &FxHashMap<File, Arc<Report>>,
-    after: &FxHashMap<File, Arc<Report>>,
-) -> FxHashSet<File> {
-    let mut changed = FxHashSet::default();
-    for (side, other) in [(before, after), (after, before)] {
-        for (root, report) in side {
-            if other.get(root).is_none_or(|other| !Arc::ptr_eq(report, other)) {
-                changed.extend(report.by_file.keys().chain([root]).copied());
+impl Tally {
+    /// Counts one program's diagnostics in, with a `step` of 1, or out again, with -1.
+    fn add(&mut self, diagnostics: &[Diagnostic], step: isize) {
+        self.programs += step;
+        for diagnostic in diagnostics {
+            let key = (diagnostic.range.start, diagnostic.range.end, diagnostic.message.clone());
+            let count = self.diagnostics.remove(&key).map_or(0, |(_, count)| count) + step;
+            if count > 0 {
+                self.diagnostics.insert(key, (diagnostic.clone(), count));
             }
         }
     }
-    changed
 }
 
 fn status(current: &Current) -> Status {
@@ -159,5 +252,5 @@ fn send_status(outbox: &Outbox, uri: &Uri, status: &Status) {
         Status::Ready(message) => ("ready", *message),
         Status::Error(message) => ("error", message.as_str()),
     };
-    outbox.notify("problens/status", json!({"uri": uri, "state": state, "message": message}));
+    outbox.notify("problens/status", StatusParams { uri, state, message });
 }

@@ -1,11 +1,14 @@
 //! What is known about each open program, for its current text only.
+//!
+//! Nothing here visits every program, so the work after an edit grows only with the number of
+//! programs that it affects.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diagnostics::Report;
-use super::event::Finding;
+use super::event::Use;
 use problens_analysis::inference::Analysis;
 use problens_analysis::source::File;
 
@@ -13,6 +16,16 @@ use problens_analysis::source::File;
 #[derive(Default)]
 pub(super) struct Roots {
     roots: FxHashMap<File, Root>,
+    /// The programs that use each file.
+    users: FxHashMap<(File, Use), FxHashSet<File>>,
+    /// Whether `users` has gained or lost a key, or one of its files a buffer.
+    uses_changed: bool,
+    /// The programs on which work has begun before their uses are known. Any edit may affect them.
+    unchecked: FxHashSet<File>,
+    /// The programs that may have changed since [`Roots::take_changed`].
+    changed: FxHashSet<File>,
+    /// The programs whose hints the editor shows, and will not ask for again by itself.
+    pub(super) showing_hints: FxHashSet<File>,
     clock: u64,
 }
 
@@ -21,9 +34,7 @@ pub(super) struct Root {
     /// Higher for a file that was edited later.
     pub(super) recency: u64,
     /// Every other file that the program read when it was last checked.
-    pub(super) files: Vec<File>,
-    /// Whether the editor shows hints that it will not ask for again by itself.
-    pub(super) shows_hints: bool,
+    uses: Vec<(File, Use)>,
     /// What the program printed when it last ran.
     pub(super) printed: String,
     pub(super) current: Current,
@@ -50,63 +61,105 @@ pub(super) enum Ending {
 }
 
 impl Roots {
-    pub(super) fn get_mut(&mut self, file: File) -> Option<&mut Root> {
-        self.roots.get_mut(&file)
-    }
-
     pub(super) fn get(&self, file: File) -> Option<&Root> {
         self.roots.get(&file)
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (File, &Root)> {
-        self.roots.iter().map(|(&file, root)| (file, root))
+    pub(super) fn get_mut(&mut self, file: File) -> Option<&mut Root> {
+        self.changed.insert(file);
+        self.roots.get_mut(&file)
     }
 
     /// Notes that a program was opened or edited. Its editor will ask for hints again.
     pub(super) fn touch(&mut self, file: File) {
         self.clock += 1;
-        let root = self.roots.entry(file).or_default();
-        (root.recency, root.shows_hints) = (self.clock, false);
+        self.roots.entry(file).or_default().recency = self.clock;
+        self.showing_hints.remove(&file);
     }
 
     pub(super) fn remove(&mut self, file: File) {
+        self.set_uses(file, Vec::new());
         self.roots.remove(&file);
+        self.showing_hints.remove(&file);
+    }
+
+    /// Notes that a job has started on a program.
+    pub(super) fn begin(&mut self, file: File) {
+        if self.get(file).is_some_and(|root| !root.current.is_checked) {
+            self.unchecked.insert(file);
+        }
+    }
+
+    /// Records the result of checking a program.
+    pub(super) fn checked(&mut self, file: File, report: Report, uses: Vec<(File, Use)>) {
+        self.set_uses(file, uses);
+        self.unchecked.remove(&file);
+        let Some(Root { current, .. }) = self.get_mut(file) else { return };
+        current.is_checked = true;
+        if current.analysis.is_none() {
+            current.report = Some(Arc::new(report));
+        }
     }
 
     /// Forgets the results of every program that may read `changed`.
     pub(super) fn invalidate(&mut self, changed: File) {
-        self.invalidate_if(|file, root| {
-            file == changed || !root.current.is_checked || root.files.contains(&changed)
-        });
+        let mut affected = std::mem::take(&mut self.unchecked);
+        affected.extend(self.users_of(changed).chain([changed]));
+        self.forget(affected);
     }
 
-    pub(super) fn invalidate_if(&mut self, is_affected: impl Fn(File, &Root) -> bool) {
+    pub(super) fn invalidate_all(&mut self) {
+        self.forget(self.roots.keys().copied().collect());
+    }
+
+    /// Every file that some program uses.
+    pub(super) fn uses(&self) -> impl Iterator<Item = (File, Use)> {
+        self.users.keys().copied()
+    }
+
+    pub(super) fn users_of(&self, file: File) -> impl Iterator<Item = File> {
+        let kinds = [Use::Program, Use::Table, Use::Sought].into_iter();
+        kinds.filter_map(move |kind| self.users.get(&(file, kind))).flatten().copied()
+    }
+
+    pub(super) fn opened_or_closed(&mut self, file: File) {
+        let is_used = self.users_of(file).next().is_some();
+        self.uses_changed |= is_used;
+    }
+
+    pub(super) fn take_uses_changed(&mut self) -> bool {
+        std::mem::take(&mut self.uses_changed)
+    }
+
+    /// The programs that may have changed, opened or closed since the last call.
+    pub(super) fn take_changed(&mut self) -> FxHashSet<File> {
+        std::mem::take(&mut self.changed)
+    }
+
+    fn forget(&mut self, files: FxHashSet<File>) {
         self.clock += 1;
-        for (_, root) in self.roots.iter_mut().filter(|(file, root)| is_affected(**file, root)) {
-            root.current = Current { stamp: self.clock, ..Current::default() };
+        let stamp = self.clock;
+        for file in files {
+            if let Some(root) = self.get_mut(file) {
+                root.current = Current { stamp, ..Current::default() };
+            }
         }
     }
 
-    /// Whether the editor must be asked to fetch hints again. It is true once.
-    pub(super) fn take_shown_hints(&mut self) -> bool {
-        self.roots.values_mut().fold(false, |any, root| any | std::mem::take(&mut root.shows_hints))
-    }
-}
-
-impl Root {
-    pub(super) fn record(&mut self, finding: Finding) {
-        let current = &mut self.current;
-        match finding {
-            Finding::Checked(report, files) => {
-                (self.files, current.is_checked) = (files, true);
-                if current.analysis.is_none() {
-                    current.report = Some(Arc::new(report));
-                }
+    fn set_uses(&mut self, file: File, uses: Vec<(File, Use)>) {
+        let Some(root) = self.get_mut(file).filter(|root| root.uses != uses) else { return };
+        for used in std::mem::replace(&mut root.uses, uses.clone()) {
+            if let Some(users) = self.users.get_mut(&used)
+                && users.remove(&file)
+                && users.is_empty()
+            {
+                self.users.remove(&used);
+                self.uses_changed = true;
             }
-            Finding::Analyzed(report, analysis) => {
-                current.ending = analysis.is_final.then_some(Ending::Finished);
-                (current.report, current.analysis) = (Some(Arc::new(report)), Some(analysis));
-            }
+        }
+        for used in uses {
+            self.uses_changed |= !self.users.contains_key(&used);
+            self.users.entry(used).or_default().insert(file);
         }
     }
 }

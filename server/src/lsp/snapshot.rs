@@ -1,10 +1,9 @@
 //! What a request or a job sees: everything as it was when the work began.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tower_lsp_server::ls_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
+use tower_lsp_server::ls_types::*;
 
 use super::capabilities::Support;
 use super::documents::Documents;
@@ -66,13 +65,40 @@ impl Snapshot {
         Some(Location::new(self.documents.uri(span.file)?, self.range(span)))
     }
 
-    pub(super) fn workspace_edit(&self, edits: &[Edit]) -> WorkspaceEdit {
+    /// Each document is named with the version that the edits are for, if the editor checks that.
+    pub(super) fn workspace_edit(&self, edits: &[Edit]) -> Result<WorkspaceEdit, String> {
         let mut by_file: FxHashMap<File, Vec<TextEdit>> = FxHashMap::default();
         for Edit { span, text } in edits {
             let edit = TextEdit::new(self.range(*span), text.clone());
             by_file.entry(span.file).or_default().push(edit);
         }
-        let with_uri = |(file, edits)| Some((self.documents.uri(file)?, edits));
-        WorkspaceEdit::new(by_file.into_iter().filter_map(with_uri).collect::<HashMap<Uri, _>>())
+        let mut changes = Vec::new();
+        for (file, edits) in by_file {
+            changes.push((self.editable(file)?, self.documents.version(file), edits));
+        }
+        if !self.support.versioned_edits {
+            let changes = changes.into_iter().map(|(uri, _, edits)| (uri, edits));
+            return Ok(WorkspaceEdit::new(changes.collect()));
+        }
+        changes.sort_by(|a, b| a.0.as_str().cmp(b.0.as_str()));
+        let versioned = |(uri, version, edits): (_, _, Vec<_>)| TextDocumentEdit {
+            text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+            edits: edits.into_iter().map(OneOf::Left).collect(),
+        };
+        let changes = DocumentChanges::Edits(changes.into_iter().map(versioned).collect());
+        Ok(WorkspaceEdit { document_changes: Some(changes), ..Default::default() })
+    }
+
+    /// The URI of a file, unless the editor might read its text or positions otherwise than we do.
+    pub(super) fn editable(&self, file: File) -> Result<Uri, String> {
+        let (name, text) = (self.documents.name(file), file.text(self.db()));
+        let is_open = self.documents.version(file).is_some();
+        if !is_open && text.contains(char::REPLACEMENT_CHARACTER) {
+            Err(format!("{name} is not valid UTF-8; open it in its own encoding first"))
+        } else if self.support.lines.are_ambiguous(text) {
+            Err(format!("The lines of {name} end in CR alone; convert them to LF or CRLF first"))
+        } else {
+            self.documents.uri(file).ok_or_else(|| format!("{name} cannot be edited"))
+        }
     }
 }

@@ -88,6 +88,11 @@ impl Connection {
                         self.watch_editor(&call);
                         self.output.clone().answer(service.call(call)).await;
                     }
+                    // The library leaves these unanswered, as if they were notifications.
+                    Incoming::Call(call) if call.method().starts_with("$/") && call.id().is_some() => {
+                        let id = call.id().cloned().unwrap_or_default();
+                        self.output.send(&Response::from_error(id, Error::method_not_found()));
+                    }
                     Incoming::Call(call) => {
                         if call.method() == "shutdown" {
                             status = ExitCode::SUCCESS;
@@ -185,6 +190,12 @@ fn decode(body: &[u8]) -> Incoming {
         return Incoming::Malformed(Error::parse_error());
     };
     uri::mend_all(&mut message);
+    // The server does not trace, and the library would refuse a level that it does not know.
+    if message["method"] == "initialize"
+        && let Some(Value::Object(params)) = message.get_mut("params")
+    {
+        params.remove("trace");
+    }
     let decoded = if message.get("method").is_some() {
         serde_json::from_value(message).map(Incoming::Call)
     } else {

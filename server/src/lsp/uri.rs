@@ -1,6 +1,6 @@
 //! Between URIs and the paths that documents are known by.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
@@ -21,13 +21,42 @@ const FORBIDDEN: &AsciiSet = &CONTROLS
     .add(b'|')
     .add(b'}');
 
-/// The same path for every spelling of a URI. What is not a file is known by its whole URI.
-pub(super) fn path(uri: &Uri) -> PathBuf {
-    let is_file = uri.scheme().as_str().eq_ignore_ascii_case("file");
-    match uri.to_file_path().filter(|_| is_file) {
-        Some(path) => with_uppercase_drive(&path),
-        None => percent_decode_str(uri.as_str()).decode_utf8_lossy().into_owned().into(),
+/// The same for every spelling of a URI, and different for different URIs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Key([Vec<u8>; 5]);
+
+impl Key {
+    pub(super) fn of(uri: &Uri) -> Self {
+        let decoded = |part: Option<&str>| percent_decode_str(part.unwrap_or_default()).collect();
+        let host = uri.authority().map(|it| it.as_str()).filter(|&host| host != "localhost");
+        let mut path: Vec<u8> = decoded(Some(uri.path().as_str()));
+        if let Some(letter) = drive_letter(&path) {
+            path[letter].make_ascii_uppercase();
+        }
+        Self([
+            uri.scheme().as_str().to_ascii_lowercase().into(),
+            decoded(host),
+            path,
+            decoded(uri.query().map(|it| it.as_str())),
+            decoded(uri.fragment().map(|it| it.as_str())),
+        ])
     }
+}
+
+/// The file that a URI names. Anything else, such as the old side of a diff, gets a relative
+/// path that starts with its scheme, so that it stands in for no file.
+pub(super) fn path(uri: &Uri) -> PathBuf {
+    let scheme = uri.scheme().as_str();
+    let is_file = scheme.eq_ignore_ascii_case("file") && !uri.has_query() && !uri.has_fragment();
+    let Some(path) = uri.to_file_path().filter(|_| is_file) else {
+        let path = percent_decode_str(uri.path().as_str()).decode_utf8_lossy();
+        return format!("{scheme}:{path}").into();
+    };
+    let mut path = path.to_string_lossy().into_owned();
+    if let Some(letter) = drive_letter(path.as_bytes()) {
+        path[letter..=letter].make_ascii_uppercase();
+    }
+    path.into()
 }
 
 /// Encodes what is illegal in any `uri` of a message, which would otherwise be dropped.
@@ -59,24 +88,21 @@ fn mend(uri: &mut String) {
     }
 }
 
-/// VS Code writes `c%3A` where other editors write `C:`.
-fn with_uppercase_drive(path: &Path) -> PathBuf {
-    let mut text = path.to_string_lossy().into_owned();
-    let start = usize::from(text.starts_with('/'));
-    if let [b'a'..=b'z', b':', b'/' | b'\\', ..] = text.as_bytes()[start..] {
-        text[start..=start].make_ascii_uppercase();
-    }
-    text.into()
+/// Where a path has a drive letter in lower case. VS Code writes `c%3A` where others write `C:`.
+fn drive_letter(path: &[u8]) -> Option<usize> {
+    let start = usize::from(path.starts_with(b"/"));
+    matches!(path[start..], [b'a'..=b'z', b':', b'/' | b'\\', ..]).then_some(start)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn path_of(uri: &str) -> PathBuf {
+    fn path_of(uri: &str) -> (Key, PathBuf) {
         let mut uri = uri.to_owned();
         mend(&mut uri);
-        path(&uri.parse().unwrap())
+        let uri = uri.parse().unwrap();
+        (Key::of(&uri), path(&uri))
     }
 
     #[test]
@@ -88,6 +114,6 @@ mod tests {
 
     #[test]
     fn another_scheme_is_not_the_file() {
-        assert_ne!(path_of("git:/a/m.pl?ref"), path_of("file:///a/m.pl"));
+        assert_ne!(path_of("git:/a/m.pl?ref").1, path_of("file:///a/m.pl").1);
     }
 }

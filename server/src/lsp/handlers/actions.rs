@@ -21,9 +21,10 @@ pub(crate) fn code_actions(
     let at = Span { file, range: snapshot.positions(file).text_range(params.range) };
     let mut actions = quick_fixes(snapshot, at);
     let assists = checks::assists(snapshot.db(), file, at).into_iter();
-    actions.extend(assists.map(|fix| action(snapshot, &fix, CodeActionKind::REFACTOR_REWRITE)));
+    actions
+        .extend(assists.filter_map(|fix| action(snapshot, &fix, CodeActionKind::REFACTOR_REWRITE)));
     let additions = editing::actions(&snapshot.scope(file), at.range.start()).into_iter();
-    actions.extend(additions.map(|fix| action(snapshot, &fix, CodeActionKind::REFACTOR)));
+    actions.extend(additions.filter_map(|fix| action(snapshot, &fix, CodeActionKind::REFACTOR)));
     actions.extend(explain::action(snapshot, file, at.range.start()).map(|command| CodeAction {
         title: command.title.clone(),
         command: Some(command),
@@ -51,17 +52,19 @@ fn quick_fixes(snapshot: &Snapshot, at: Span) -> Vec<CodeAction> {
         .iter()
         .filter(|it| it.span.file == at.file && it.span.range.intersect(at.range).is_some());
     let fixes = touched.flat_map(|diagnostic| {
-        diagnostic.fixes.iter().map(|fix| CodeAction {
-            diagnostics: Some(vec![diagnostics::convert(snapshot, diagnostic)]),
-            ..action(snapshot, fix, CodeActionKind::QUICKFIX)
+        diagnostic.fixes.iter().filter_map(|fix| {
+            Some(CodeAction {
+                diagnostics: Some(vec![diagnostics::convert(snapshot, diagnostic)]),
+                ..action(snapshot, fix, CodeActionKind::QUICKFIX)?
+            })
         })
     });
     fixes.collect()
 }
 
-fn action(snapshot: &Snapshot, fix: &Fix, kind: CodeActionKind) -> CodeAction {
-    let edit = Some(snapshot.workspace_edit(&fix.edits));
-    CodeAction { title: fix.title.clone(), kind: Some(kind), edit, ..Default::default() }
+fn action(snapshot: &Snapshot, fix: &Fix, kind: CodeActionKind) -> Option<CodeAction> {
+    let edit = Some(snapshot.workspace_edit(&fix.edits).ok()?);
+    Some(CodeAction { title: fix.title.clone(), kind: Some(kind), edit, ..Default::default() })
 }
 
 pub(crate) fn prepare_rename(
@@ -82,7 +85,7 @@ pub(crate) fn rename(
     let offset = snapshot.offset(file, *position);
     let edits =
         editing::rename(&snapshot.workspace_scope(file), offset, new_name).map_err(refusal)?;
-    Ok(Some(snapshot.workspace_edit(&edits)))
+    snapshot.workspace_edit(&edits).map(Some).map_err(refusal)
 }
 
 fn refusal(reason: String) -> Error {
@@ -99,6 +102,7 @@ pub(crate) fn format(
     if let Some(reason) = file.refusal(db) {
         return Err(refusal(format!("This file cannot be formatted: {reason}")));
     }
+    snapshot.editable(file).map_err(refusal)?;
     let range = range.map(|range| positions.text_range(range));
     let is_wanted =
         |it: &Respacing| range.is_none_or(|range: TextRange| range.contains_range(it.range));

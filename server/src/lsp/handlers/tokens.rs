@@ -59,7 +59,7 @@ pub(crate) fn tokens(
 
 /// The part of a range on each line, since few editors take a token that spans lines.
 fn lines(text: &str, range: TextRange) -> impl Iterator<Item = TextRange> {
-    let lines = text[range].split_inclusive('\n').scan(range.start(), |start, line| {
+    let lines = text[range].split_inclusive(['\n', '\r']).scan(range.start(), |start, line| {
         let content = TextRange::at(*start, TextSize::of(line.trim_end_matches(['\n', '\r'])));
         *start += TextSize::of(line);
         Some(content)
