@@ -1,6 +1,7 @@
 //! Everything that problens knows about a program, for any front end.
 
 pub mod checks;
+mod clock;
 pub mod diagnostic;
 pub mod editing;
 pub mod explain;

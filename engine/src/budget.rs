@@ -1,8 +1,8 @@
-//! Limits on time and memory, and cancellation.
+//! Limits on steps, time and memory, and cancellation.
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Why work ended before it was finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,12 +13,16 @@ pub enum Stop {
     Memory,
 }
 
+/// Tells the time since any fixed moment. The engine has no clock of its own, as a browser has
+/// none to lend it. It is asked often while work goes on, and cancels the work by unwinding.
+pub type Clock<'a> = &'a dyn Fn() -> Duration;
+
 /// What one piece of work may spend. Every long loop in the engine reports to one.
 #[derive(Clone)]
 pub struct Budget<'a> {
-    deadline: Option<Instant>,
+    clock: Clock<'a>,
+    deadline: Duration,
     memory: usize,
-    checkpoint: &'a dyn Fn(),
     /// Shared with every budget that is made from this one.
     spent: Rc<Cell<u64>>,
     step_limit: u64,
@@ -30,13 +34,11 @@ const STEPS_PER_CHECK: u64 = 4096;
 
 impl<'a> Budget<'a> {
     /// A budget of `time` from now and `memory` bytes.
-    ///
-    /// `checkpoint` is called often while work goes on, and cancels it by unwinding.
-    pub fn new(time: Duration, memory: usize, checkpoint: &'a dyn Fn()) -> Self {
+    pub fn new(time: Duration, memory: usize, clock: Clock<'a>) -> Self {
         Self {
-            deadline: Instant::now().checked_add(time),
+            clock,
+            deadline: clock().saturating_add(time),
             memory,
-            checkpoint,
             spent: Rc::default(),
             step_limit: u64::MAX,
             next_check: Cell::new(STEPS_PER_CHECK),
@@ -45,18 +47,18 @@ impl<'a> Budget<'a> {
 
     /// No limit on time, and 1 GB of memory.
     pub fn untimed() -> Budget<'static> {
-        Budget::new(Duration::MAX, 1 << 30, &|| ())
+        Budget::new(Duration::MAX, 1 << 30, &|| Duration::ZERO)
     }
 
-    /// One of `parts` equal shares of the time that is left.
+    /// One of `parts` equal shares of the time and the steps that are left.
     pub fn share(&self, parts: usize) -> Self {
         let parts = u32::try_from(parts.max(1)).unwrap_or(u32::MAX);
-        self.at_most(self.time_left() / parts)
+        self.at_most(self.time_left() / parts).turn(self.steps_left() / u64::from(parts))
     }
 
     /// This budget, ending after `time` at the latest.
     pub fn at_most(&self, time: Duration) -> Self {
-        Self { deadline: Instant::now().checked_add(time.min(self.time_left())), ..self.clone() }
+        Self { deadline: self.deadline.min(self.now().saturating_add(time)), ..self.clone() }
     }
 
     /// This budget, ending after `steps` more at the latest. What it spends is spent here too.
@@ -73,6 +75,16 @@ impl<'a> Budget<'a> {
         Self { memory: self.memory.saturating_sub(bytes), ..self.clone() }
     }
 
+    /// Reads the clock, which may cancel the work.
+    pub fn now(&self) -> Duration {
+        (self.clock)()
+    }
+
+    /// The time until the deadline.
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_sub(self.now())
+    }
+
     /// The steps counted so far.
     pub fn spent(&self) -> u64 {
         self.spent.get()
@@ -81,12 +93,6 @@ impl<'a> Budget<'a> {
     /// The steps until the turn ends.
     pub fn steps_left(&self) -> u64 {
         self.step_limit.saturating_sub(self.spent())
-    }
-
-    /// The time until the deadline.
-    pub fn time_left(&self) -> Duration {
-        self.deadline
-            .map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// The bytes that the work may hold at once.
@@ -105,7 +111,6 @@ impl<'a> Budget<'a> {
     /// Looks at the clock, and for cancellation, now.
     #[cold]
     pub fn check(&self) -> Result<(), Stop> {
-        (self.checkpoint)();
         if self.time_left().is_zero() {
             self.next_check.set(0);
             return Err(Stop::Time);

@@ -82,7 +82,7 @@ fn endless_queries_starve_no_other() {
     let program =
         "0.5::before. 0.5::after. count(N) :- M is N + 1, count(M). grow(X) :- grow(f(X, X)).
                    query(before). query(count(0)). query(grow(a)). query(after).";
-    let budget = Budget::new(std::time::Duration::MAX, 1 << 20, &|| ());
+    let budget = Budget::new(std::time::Duration::MAX, 1 << 20, &Default::default);
     let grounding = ground_text(program, Detail::Simplified, &budget).0;
     let limit = |fault: &usize| match grounding.faults[*fault].kind {
         FaultKind::Limit { limit, .. } => Some(limit),

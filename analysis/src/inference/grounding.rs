@@ -25,7 +25,11 @@ pub enum Goal<'a> {
 
 /// Calls `work` with a budget that an edit, or the database's token, cancels.
 pub fn budget<T>(db: &dyn Db, limits: Limits, work: impl FnOnce(&Budget) -> T) -> T {
-    work(&Budget::new(limits.time, limits.bytes, &|| db.unwind_if_revision_cancelled()))
+    let clock = || {
+        db.unwind_if_revision_cancelled();
+        crate::clock::now()
+    };
+    work(&Budget::new(limits.time, limits.bytes, &clock))
 }
 
 /// Grounds one goal, and the program's observations too if `observations`.

@@ -11,7 +11,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
-use problens_engine::budget::{Budget, Stop};
+use problens_engine::budget::{Budget, Clock, Stop};
 use problens_engine::estimate::{Estimator, Knowledge};
 
 use super::work::{Source, Work};
@@ -153,13 +153,14 @@ impl<'a> Scheduler<'a> {
         &'scope self,
         scope: &'scope Scope<'scope, '_>,
         ended: &Sender<thread::Result<Ending>>,
-        task: fn(&Self, &dyn Fn()) -> Ending,
+        task: fn(&Self, Clock) -> Ending,
     ) {
         let ended = ended.clone();
         let checkpoint = || {
             if self.is_dismissed.load(Relaxed) {
                 resume_unwind(Box::new(Dismissed));
             }
+            crate::clock::now()
         };
         scope.spawn(move || {
             let ending =
@@ -169,11 +170,11 @@ impl<'a> Scheduler<'a> {
         });
     }
 
-    fn budget<'b>(&self, memory: usize, checkpoint: &'b dyn Fn()) -> Budget<'b> {
+    fn budget<'b>(&self, memory: usize, checkpoint: Clock<'b>) -> Budget<'b> {
         Budget::new(self.time.saturating_sub(self.start.elapsed()), memory, checkpoint)
     }
 
-    fn compile(&self, checkpoint: &dyn Fn()) -> Ending {
+    fn compile(&self, checkpoint: Clock) -> Ending {
         let budget = self.budget(self.memory / 4 * 3 / self.lanes, checkpoint);
         while let Some((work, turn)) = self.next_turn() {
             let has_company = self.open.load(Relaxed) > self.lanes;
@@ -197,7 +198,7 @@ impl<'a> Scheduler<'a> {
         lock(&self.queue).pop_front()
     }
 
-    fn estimate(&self, checkpoint: &dyn Fn()) -> Ending {
+    fn estimate(&self, checkpoint: Clock) -> Ending {
         let budget = self.budget(self.memory / 4, checkpoint);
         let wanted =
             |job: &Job| job.work.compiled().is_none() && !job.work.problem.questions.is_empty();

@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use super::*;
 use crate::compile::Question;
 use crate::logic::{Atom, Choice, Literal};
@@ -70,13 +68,8 @@ fn bounds_contain_the_answer_at_every_budget_and_then_meet() {
         let derivations =
             ranking::likeliest_derivations(&problem.logic, &case.probabilities, &untimed).unwrap();
         let mut bounds = Bounds::new(problem.questions[0]);
-        for micros in (0..30).map(|doublings| 1 << doublings) {
-            bounds.tighten(
-                problem,
-                &case.probabilities,
-                &derivations,
-                &untimed.at_most(Duration::from_micros(micros)),
-            );
+        for steps in (0..30).map(|doublings| 1 << doublings) {
+            bounds.tighten(problem, &case.probabilities, &derivations, &untimed.turn(steps));
             let (lower, upper) = bounds.interval();
             assert!(
                 lower.to_f64() - 1e-12 <= answer && answer <= upper.to_f64() + 1e-12,
@@ -115,7 +108,7 @@ fn impossible_evidence_gives_no_answer() {
     assert!(impossible.len() > 5);
     for case in impossible {
         let mut estimator = Estimator::new(&case.problem, &case.probabilities);
-        estimator.refine(&Budget::untimed().at_most(Duration::from_millis(10)));
+        estimator.refine(&Budget::untimed().turn(100_000));
         for known in estimator.knowledge() {
             assert!(matches!(known, Knowledge::Estimate(Estimate { sample: None, .. })));
         }

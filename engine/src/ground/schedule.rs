@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::fault::{Fault, FaultKind};
 use super::grounding::Grounding;
@@ -34,7 +34,7 @@ pub fn ground(
         match tasks[task].run(&mut machine) {
             Ok(found) => {
                 results[task] = found;
-                queue.succeed(task);
+                queue.succeed(task, budget);
             }
             Err(limit) => {
                 let kind = FaultKind::Limit { limit, root: tasks[task].site };
@@ -67,7 +67,7 @@ struct Queue {
     /// The sum of the costs of the other tasks, since they may have to run again.
     reserved: Duration,
     failures: u32,
-    started: Instant,
+    started: Duration,
 }
 
 impl Queue {
@@ -78,7 +78,7 @@ impl Queue {
             costs: vec![Duration::ZERO; tasks],
             reserved: Duration::ZERO,
             failures: 0,
-            started: Instant::now(),
+            started: Duration::ZERO,
         }
     }
 
@@ -88,7 +88,7 @@ impl Queue {
         let task = self.waiting.pop_front()?;
         let own = std::mem::take(&mut self.costs[task]);
         self.reserved -= own;
-        self.started = Instant::now();
+        self.started = budget.now();
         let free = budget.time_left().saturating_sub(self.reserved + self.reserved / 2);
         let share = match (self.waiting.len() + self.done.len(), self.failures) {
             (0, _) => free,
@@ -98,8 +98,8 @@ impl Queue {
         Some((task, budget.at_most(share.max(4 * own))))
     }
 
-    fn succeed(&mut self, task: usize) {
-        self.costs[task] = self.started.elapsed();
+    fn succeed(&mut self, task: usize, budget: &Budget) {
+        self.costs[task] = budget.now() - self.started;
         self.reserved += self.costs[task];
         self.done.push(task);
     }

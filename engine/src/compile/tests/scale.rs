@@ -131,15 +131,18 @@ fn a_dense_cycle_gives_one_circuit_every_time_and_one_answer_by_any_rules() {
 #[test]
 fn hard_work_stops_at_either_limit_and_when_cancelled() {
     for problem in [complete_graph(16, false), complete_graph(10, true)] {
-        let brief = Budget::new(Duration::from_millis(50), 1 << 30, &|| ());
+        let time = Cell::new(Duration::ZERO);
+        let clock = || time.replace(time.get() + Duration::from_millis(1));
+        let brief = Budget::new(Duration::from_millis(50), 1 << 30, &clock);
         assert_eq!(compile(&problem, &brief), Err(Stop::Time));
-        let small = Budget::new(Duration::from_secs(60), 1 << 16, &|| ());
+        let small = Budget::new(Duration::from_secs(60), 1 << 16, &|| Duration::ZERO);
         assert_eq!(compile(&problem, &small), Err(Stop::Memory));
         let checks = Cell::new(0);
         let cancel = || {
             if checks.replace(checks.get() + 1) == 40 {
                 std::panic::resume_unwind(Box::new("cancelled"));
             }
+            Duration::ZERO
         };
         let work = || compile(&problem, &Budget::new(Duration::MAX, 1 << 30, &cancel));
         let payload = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_err();
@@ -181,7 +184,7 @@ fn a_long_chain_with_a_question_after_each_observation_has_a_small_circuit() {
         evidence.push(Literal::from(logic.finish_atom()).negated_if(step % 3 > 0));
         questions.push(Question { literal: before, given: evidence.len() });
     }
-    let small = Budget::new(Duration::MAX, 400 * STEPS as usize, &|| ());
+    let small = Budget::new(Duration::MAX, 400 * STEPS as usize, &|| Duration::ZERO);
     let compiled = compile(&Problem { logic, questions, evidence }, &small).unwrap();
     let mut belief = 0.0;
     for (step, answer) in compiled.answers(&[0.5; 4 * STEPS as usize]).into_iter().enumerate() {
