@@ -27,15 +27,24 @@ impl Dialect {
         }
     }
 
-    /// The dialect that a `#lang` line names, or else the one that the extension implies.
+    /// The dialect that a `#lang` line or a shebang names, or else the extension's.
     pub fn detect(path: &Path, text: &str) -> Option<Self> {
-        Self::from_lang_line(text).or_else(|| Self::from_extension(path))
+        Self::from_first_lines(text).or_else(|| Self::from_extension(path))
+    }
+
+    /// The dialect that a `#lang` line names, or a shebang such as `#!/usr/bin/env problog`.
+    pub(crate) fn from_first_lines(text: &str) -> Option<Self> {
+        let shebang =
+            || text.trim_start_matches('\u{feff}').strip_prefix("#!")?.split(LINE_BREAKS).next();
+        let named = || shebang()?.split([' ', '/', '=']).find_map(Self::from_name);
+        Self::from_lang_line(text).or_else(named)
     }
 
     /// The dialect named by a `#lang` line that has only comments before it.
     pub fn from_lang_line(text: &str) -> Option<Self> {
         let mut lines = text.trim_start_matches('\u{feff}').split(LINE_BREAKS).map(str::trim);
-        let line = lines.find(|line| !line.is_empty() && !line.starts_with('%'))?;
+        let line = lines
+            .find(|line| !(line.is_empty() || line.starts_with('%') || line.starts_with("#!")))?;
         let language = line.strip_prefix("#lang")?.split_whitespace().next()?;
         Self::from_name(language.rsplit('/').next()?)
     }

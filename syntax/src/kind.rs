@@ -21,7 +21,7 @@ kinds! {
     Whitespace,
     /// `% ...` without its line end, or `/* ... */`.
     Comment,
-    /// `#lang probalog`, without its line end.
+    /// `#lang probalog` or a shebang, without its line end.
     LangLine,
     /// A predicate or a ProbLog atom, perhaps in single quotes.
     Name,
@@ -96,7 +96,7 @@ kinds! {
 }
 
 impl SyntaxKind {
-    /// Whether this is white space, a comment or the `#lang` line.
+    /// Whether this is white space, a comment or a `#lang` or shebang line.
     #[inline]
     pub fn is_trivia(self) -> bool {
         self <= Self::LangLine

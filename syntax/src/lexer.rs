@@ -157,7 +157,8 @@ impl<'a> Lexer<'a> {
 
     fn is_lang_line(&self) -> bool {
         let before = self.text[..self.position].trim_end_matches([' ', '\t', '\u{feff}']);
-        self.rest().starts_with("#lang") && (before.is_empty() || before.ends_with(LINE_BREAKS))
+        ["#lang", "#!/", "#! /"].iter().any(|start| self.rest().starts_with(start))
+            && (before.is_empty() || before.ends_with(LINE_BREAKS))
     }
 
     fn rest_of_line(&mut self, kind: SyntaxKind) -> SyntaxKind {

@@ -36,7 +36,7 @@ fn a_range_is_formatted_alone() {
 #[test]
 fn fmt_rewrites_a_folder_and_check_only_reports() {
     let folder = Folder::with(&[
-        ("a.pl", "\u{feff}a:-b.\r\n"),
+        ("a.pl", "\u{feff}0.5::a:-b.\r\n"),
         ("sub/b.probalog", "?B( )."),
         ("c.pl", "c.\n"),
     ]);
@@ -45,7 +45,7 @@ fn fmt_rewrites_a_folder_and_check_only_reports() {
     assert_eq!(read(&folder, "sub/b.probalog"), b"?B( ).");
 
     assert_eq!(folder.problens(&["fmt", "."]).status, 0);
-    assert_eq!(read(&folder, "a.pl"), "\u{feff}a :- b.\r\n".as_bytes());
+    assert_eq!(read(&folder, "a.pl"), "\u{feff}0.5::a :- b.\r\n".as_bytes());
     assert_eq!(read(&folder, "sub/b.probalog"), b"? B().\n");
     assert_eq!(folder.problens(&["fmt", "--check", "."]).status, 0);
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 3);

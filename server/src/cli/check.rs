@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use super::input::{self, DialectOption, LimitOptions};
-use super::{Status, print_json, progress, report};
+use super::input::{DialectOption, LimitOptions};
+use super::{Status, print_json, programs, progress, report};
 use problens_analysis::diagnostic::{Diagnostic, Severity};
 use problens_analysis::inference;
 use problens_analysis::phrase::counted;
@@ -27,31 +27,29 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     let (mut db, limits) = (Database::default(), arguments.limits.limits());
-    let (mut status, mut diagnostics, mut files) = (Status::Fine, Vec::new(), 0);
+    let (mut status, mut diagnostics, mut files) = (Status::Fine, Vec::new(), Vec::new());
+    for path in programs::expand(&arguments.paths)? {
+        match arguments.input.read(&mut db, &path) {
+            Ok(file) => files.push(file),
+            Err(message) => status = report::failure(&message),
+        }
+    }
     // Two programs that consult the same file would each report its mistakes.
     let mut seen = FxHashSet::default();
-    for path in input::programs(&arguments.paths)? {
-        match arguments.input.read(&mut db, &path) {
-            Ok(root) => {
-                let analysis =
-                    progress::watch(limits, || inference::analyze(&db, root, limits, None));
-                let is_new = |it: &&Diagnostic| {
-                    seen.insert((it.code, it.severity, it.span, it.message.clone()))
-                };
-                let before = diagnostics.len();
-                diagnostics.extend(analysis.diagnostics.iter().filter(is_new).cloned());
-                if !arguments.json {
-                    report::annotate(&db, &diagnostics[before..]);
-                }
-                files += 1;
-            }
-            Err(message) => status = report::failure(&message),
+    for root in programs::roots(&db, &files) {
+        let analysis = progress::watch(limits, || inference::analyze(&db, root, limits, None));
+        let is_new =
+            |it: &&Diagnostic| seen.insert((it.code, it.severity, it.span, it.message.clone()));
+        let before = diagnostics.len();
+        diagnostics.extend(analysis.diagnostics.iter().filter(is_new).cloned());
+        if !arguments.json {
+            report::annotate(&db, &diagnostics[before..]);
         }
     }
     if arguments.json {
         print_json(&serde_json::json!({"diagnostics": report::json(&db, &diagnostics)}))?;
-    } else if files > 0 {
-        report::note(&summary(files, &diagnostics));
+    } else if !files.is_empty() {
+        report::note(&summary(files.len(), &diagnostics));
     }
     Ok(status.max(report::status(&diagnostics)))
 }

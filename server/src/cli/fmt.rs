@@ -4,10 +4,10 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use problens_syntax::format;
+use problens_syntax::{Likeness, format};
 
-use super::input::{self, DialectOption, cannot_read};
-use super::{Status, print, report};
+use super::input::{DialectOption, cannot_read};
+use super::{Status, print, programs, report};
 use problens_analysis::source::{self, Dialect, MAX_FILE_BYTES, ReadError};
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
-    let statuses = input::programs(&arguments.paths)?.into_iter().map(|path| {
+    let statuses = programs::expand(&arguments.paths)?.into_iter().map(|path| {
         format_file(&path, arguments).unwrap_or_else(|message| report::failure(&message))
     });
     Ok(statuses.max().unwrap_or(Status::Fine))
@@ -34,8 +34,12 @@ fn format_file(path: &Path, arguments: &Arguments) -> Result<Status, String> {
     let bytes = if is_standard_input { standard_input() } else { source::read_bytes(path) };
     let text = bytes.and_then(exact_text).map_err(|error| cannot_read(path, &error))?;
     let dialect = arguments.input.dialect.or_else(|| Dialect::detect(path, &text));
-    let formatted =
-        format(dialect.ok_or_else(|| cannot_read(path, &ReadError::UnknownDialect))?, &text);
+    let dialect = dialect.ok_or_else(|| cannot_read(path, &ReadError::UnknownDialect))?;
+    if arguments.input.dialect.is_none() && Likeness::of(path, &text) == Likeness::Foreign {
+        let path = path.display();
+        return Err(format!("{path} is in another language; pass --dialect to format it anyway"));
+    }
+    let formatted = format(dialect, &text);
     if arguments.check && formatted != text {
         print(|out| writeln!(out, "{}", path.display()))?;
         return Ok(Status::ProgramError);

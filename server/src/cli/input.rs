@@ -1,11 +1,10 @@
 //! The options that say how to read and run a program, and the reading itself.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::folders::walk;
 use problens_analysis::settings::{Limits, Settings};
 use problens_analysis::source::{self, Database, Dialect, File, MAX_FILE_BYTES, ReadError};
 
@@ -47,7 +46,7 @@ impl DialectOption {
         }
         let name = Path::new("<stdin>");
         let text = standard_input().map_err(|error| cannot_read(name, &error))?;
-        let dialect = self.dialect.or_else(|| Dialect::from_lang_line(&text));
+        let dialect = self.dialect.or_else(|| Dialect::detect(name, &text));
         Ok(db.open(
             name,
             dialect.ok_or_else(|| cannot_read(name, &ReadError::UnknownDialect))?,
@@ -64,36 +63,4 @@ fn standard_input() -> Result<String, ReadError> {
 
 pub(super) fn cannot_read(path: &Path, reason: &dyn std::fmt::Display) -> String {
     format!("cannot read {}: {reason}", path.display())
-}
-
-/// The given paths, with each folder replaced by the programs anywhere inside it.
-pub(super) fn programs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
-    let mut programs = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            programs.push(path.clone());
-            continue;
-        }
-        let before = programs.len();
-        for entry in walk(path) {
-            let entry = entry.map_err(|error| cannot_read(path, &error))?.into_path();
-            if entry.is_file() && is_program(&entry) {
-                programs.push(entry);
-            }
-        }
-        if programs.len() == before {
-            return Err(format!("there is no Probalog or ProbLog program in {}", path.display()));
-        }
-    }
-    Ok(programs)
-}
-
-/// A Racket file in another language, or a Perl script, says so on its first line.
-fn is_program(path: &Path) -> bool {
-    let is_foreign = |text: String| {
-        (text.starts_with("#lang") || text.starts_with("#!"))
-            && Dialect::from_lang_line(&text).is_none()
-    };
-    let text = || source::decode(&source::read_bytes(path)?);
-    Dialect::from_extension(path).is_some() && !text().is_ok_and(is_foreign)
 }

@@ -4,6 +4,7 @@ mod check;
 mod explain;
 mod fmt;
 mod input;
+mod programs;
 mod progress;
 mod report;
 mod run;
