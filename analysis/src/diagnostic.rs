@@ -86,6 +86,8 @@ codes! {
     UnboundNegation "unbound-negation" Warning,
     UnevaluatedArithmetic "unevaluated-arithmetic" Warning,
     NeverDerived "never-derived" Warning,
+    OpenEvidence "open-evidence" Warning,
+    UnusedObservation "unused-observation" Warning,
     NotPortable "not-portable" Warning,
     SingletonVariable "singleton-variable" Hint,
     UnusedPredicate "unused-predicate" Hint,

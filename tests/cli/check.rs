@@ -18,6 +18,7 @@ fn shows_each_mistake_in_its_source() {
           | ^^^^^^^^^^^^^^^^^^^^^^
           |
           = fix: Remove the observation that `pump` is false
+          = fix: Remove the observation that `dry` is true
 
         1 file: 1 error
     "#]].assert_eq(&output.stderr);
@@ -65,4 +66,41 @@ fn in_probalog_a_later_observation_does_not_make_an_earlier_one_redundant() {
     let text = "A() :: 0.5. B() :: 0.5. C() :- A(). C() :- B().\n! C().\n? A().\n! B().\n? A().\n";
     let output = Folder::with(&[("a.pdl", text)]).problens(&["check", "--json", "a.pdl"]);
     assert_eq!(output.codes(), [""; 0]);
+}
+
+#[test]
+fn a_consulted_file_is_judged_as_part_of_its_program() {
+    let folder = Folder::with(&[
+        ("facts.pl", "0.5::rain."),
+        ("main.pl", ":- consult(facts), consult(questions)."),
+        ("questions.pl", ":- consult(rules).\nquery(wet)."),
+        ("rules.pl", "wet :- rain."),
+    ]);
+    let output = folder.problens(&["check", "."]);
+    assert_eq!((output.status, &*output.stderr), (0, "4 files: no mistakes found\n"));
+}
+
+#[test]
+fn files_in_other_languages_are_neither_judged_nor_rewritten() {
+    let others = [
+        ("tool.pl", "use strict;\n\n\n\nprint <<END;\n0.5 :: a.\nquery( a ).\nEND\n"),
+        ("prolog.pl", "main:-missing( 1 )."),
+    ];
+    let folder = Folder::with(&others);
+    folder.write("model.pl", "#!/usr/bin/env problog\n:- consult(rules).\n0.5 :: a.\nquery(b).");
+    folder.write("rules.pl", "b:-a.");
+    assert_eq!(folder.problens(&["check", "."]).stderr, "2 files: no mistakes found\n");
+    assert_eq!(folder.problens(&["fmt", "."]).status, 0);
+    assert_eq!(folder.problens(&["fmt", "tool.pl"]).status, 2);
+    let model = "#!/usr/bin/env problog\n:- consult(rules).\n0.5::a.\nquery(b).\n";
+    for (name, text) in others.into_iter().chain([("model.pl", model), ("rules.pl", "b :- a.\n")]) {
+        assert_eq!(std::fs::read_to_string(folder.path(name)).unwrap(), text);
+    }
+}
+
+#[test]
+fn an_observation_below_the_last_query_is_used_by_a_query_from_outside() {
+    let folder = Folder::with(&[("a.pdl", "A() :: 0.3.\nB() :- A().\n? A().\n! B().\n")]);
+    assert_eq!(folder.problens(&["run", "--json", "a.pdl"]).codes(), ["unused-observation@4"]);
+    assert_eq!(folder.problens(&["run", "--json", "a.pdl", "--query", "A()"]).codes(), [""; 0]);
 }

@@ -94,33 +94,18 @@ fn a_program_means_the_same_however_it_is_saved() {
     assert_refused(&run_main(&folder), "syntax-error@1", "UTF-8");
 }
 
-const TABLE_READER: &str = ":- use_module(library(db)).\n:- csv_load('t.csv', row).
-P::hit(Name, N) :- row(Name, N, P).\nquery(hit(_, _)).";
-
 #[test]
-fn a_table_means_the_same_however_it_is_saved() {
-    for table in [
-        "name,n,p\nann,1,0.5\nbob,2,0.25\n",
-        "\u{feff}\"name\",\"n\",\"p\"\r\n\"ann\" ,1, 0.5\r\n\r\nbob,2,.25\r\n,,",
-        "name;n;p\nann;1;0,5\nbob;2;0,25\n",
-        "name;n;p;\nann;1;0.5;\nbob;2;0.25;\n",
-        "name\tn\tp\nann\t1\t0.5\nbob\t2\t2.5e-1\n",
-    ] {
-        let folder = Folder::with(&[("main.pl", TABLE_READER), ("t.csv", table)]);
-        run_main(&folder).assert_answers(&[("hit(ann,1)", 0.5), ("hit(bob,2)", 0.25)]);
-    }
+fn a_foreign_source_is_an_error_only_if_an_answer_needs_it() {
+    let text = ":- use_module(library(clpfd)).\n0.5::a.\nb :- label(1).\nquery(a).";
+    let output = run("main.pl", text);
+    assert_eq!((output.status, output.codes()), (0, vec!["unsupported@1".to_owned()]));
+    output.assert_answers(&[("a", 0.5)]);
+    assert_refused(&run("main.pl", &format!("{text}\n:- set_up.")), "unsupported@1", "clpfd");
 }
 
 #[test]
-fn a_damaged_table_is_refused_with_its_row() {
-    for (table, reason) in [
-        ("name,n,p\nann,1,0.5\nbob,2\n", "this row has 2"),
-        ("name,n,p\nann,1,0.5\nbob,\"2,000\",0.5\n", "`2,000` in column `n` is not a plain number"),
-        ("name;n;p\nann;1;0,5\nbob;2.000;0,5\n", "decimal comma"),
-        ("name,n,p\nann,1,0.5\nbob,2,\"0.5\ncy,3,0.5\n", "never closed"),
-    ] {
-        let output = run_main(&Folder::with(&[("main.pl", TABLE_READER), ("t.csv", table)]));
-        assert_refused(&output, "unreadable-file@2", reason);
-        assert_eq!(output.json()["diagnostics"][0]["related"][0]["line"], 3);
-    }
+fn a_program_that_calls_do_keeps_its_meaning() {
+    let output = run("main.pl", "0.5::do(go, 0).\nmoves :- do(go, _).\nquery(moves).");
+    assert_eq!(output.codes(), [""; 0]);
+    output.assert_answers(&[("moves", 0.5)]);
 }

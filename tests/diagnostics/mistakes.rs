@@ -1,5 +1,6 @@
 //! Whole programs with the mistakes that modellers make. Each line of a `.expected` file is
-//! `error` (the exit status is 1), `code@line`, or an atom, a tab and its probability.
+//! `error` (the exit status is 1), `withheld` (no answer is given), `code@line`, or
+//! an atom, a tab and its probability.
 
 use std::path::Path;
 
@@ -25,6 +26,7 @@ fn check(program: &Path) {
                 let wanted: f64 = wanted.parse().unwrap();
                 own == atom && (probability - wanted).abs() <= 1e-7 * wanted
             }),
+            None if line == "withheld" => output.answers().is_empty(),
             None => output.codes().iter().any(|code| code == line),
         };
         assert!(is_met, "no `{line}` for {context}");

@@ -4,6 +4,7 @@ mod cases;
 mod left_out;
 mod loading;
 mod mistakes;
+mod tables;
 
 #[test]
 fn the_manual_shows_each_code_in_its_own_section() {

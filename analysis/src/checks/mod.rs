@@ -11,14 +11,17 @@ mod invalid_probability;
 mod malformed_statement;
 mod not_portable;
 mod one_choice;
+mod open_evidence;
 mod passage;
 mod singleton_variable;
 mod syntax_error;
 mod unbound_negation;
 mod undefined_predicate;
 mod unevaluated_arithmetic;
-mod unloaded;
+mod unreadable_file;
 mod unsafe_rule;
+mod unsupported;
+mod unused_observation;
 mod unused_predicate;
 mod whole;
 mod wording;
@@ -27,6 +30,7 @@ use rustc_hash::FxHashMap;
 
 use self::arguments::Conditions;
 use self::passage::{Finding, Passage};
+pub use self::unsupported::needed_source;
 use self::whole::Whole;
 pub use self::wording::line_end;
 use crate::diagnostic::{Diagnostic, Fix};
@@ -40,6 +44,8 @@ const CHUNK_CHECKS: &[fn(&mut Passage<'_>)] = &[
     unsafe_rule::check,
     invalid_probability::check,
     malformed_statement::check,
+    unsupported::check_heads,
+    open_evidence::check,
     unbound_negation::check,
     unevaluated_arithmetic::check,
     not_portable::check,
@@ -47,9 +53,12 @@ const CHUNK_CHECKS: &[fn(&mut Passage<'_>)] = &[
 ];
 
 const PROGRAM_CHECKS: &[fn(&Whole<'_>) -> Vec<Diagnostic>] = &[
-    unloaded::check,
+    unreadable_file::check,
+    unsupported::check_loads,
+    unsupported::check_tasks,
     arity_mismatch::check,
     undefined_predicate::check,
+    unused_observation::check,
     unused_predicate::check,
     duplicate_fact::check,
 ];

@@ -1,6 +1,7 @@
 //! What a check of one chunk reads, and where it reports.
 
 use problens_syntax::{Element, Statement, SyntaxError, SyntaxKind, TextRange, TextSize};
+use rustc_hash::FxHashMap;
 
 use super::arguments::Condition;
 use crate::diagnostic::{Code, Diagnostic, Fix};
@@ -68,6 +69,13 @@ impl<'a> Passage<'a> {
         Fix::replace(format!("Change to `{}`", super::wording::brief(text)), self.span(range), text)
     }
 
+    /// A fix that makes a constant of a variable.
+    pub(super) fn quote(&self, variable: TextRange) -> Fix {
+        let quote = if self.dialect == Dialect::Probalog { '"' } else { '\'' };
+        let constant = format!("{quote}{}{quote}", &self.text[variable]);
+        Fix::replace("Quote the constant", self.span(variable), constant)
+    }
+
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
         self.report_if(diagnostic, Vec::new());
     }
@@ -97,4 +105,17 @@ impl Finding {
 /// Each occurrence of a variable other than `_`.
 pub(super) fn variables(term: Element<'_>) -> impl Iterator<Item = Element<'_>> {
     term.tokens().filter(|token| token.kind() == SyntaxKind::Variable && token.text() != "_")
+}
+
+/// The variables that stand once in a term, but for those whose names say so with a `_`.
+pub(super) fn lone_variables(term: Element<'_>) -> Vec<Element<'_>> {
+    let mut counts = FxHashMap::default();
+    for variable in variables(term) {
+        *counts.entry(variable.text()).or_insert(0) += 1;
+    }
+    let is_lone = |it: &Element<'_>| counts[it.text()] == 1 && !it.text().starts_with('_');
+    if counts.values().all(|&count| count > 1) {
+        return Vec::new();
+    }
+    variables(term).filter(is_lone).collect()
 }

@@ -1,12 +1,12 @@
 //! `singleton-variable`: a variable that stands once, which is often a typo.
 
 use problens_syntax::{Element, Form, Statement, TextRange};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::passage::variables;
+use super::passage::{lone_variables, variables};
 use super::{Passage, wording};
-use crate::diagnostic::{Code, Fix};
-use crate::source::{Dialect, Flaw};
+use crate::diagnostic::Code;
+use crate::source::Flaw;
 
 /// A statement with more variables than this was not typed by hand.
 const MAX_VARIABLES: usize = 100;
@@ -22,18 +22,17 @@ pub(super) fn check(passage: &mut Passage<'_>) {
         if !joins_variables(statement) {
             return;
         }
-        let mut counts = FxHashMap::default();
-        for variable in variables(statement.element()) {
-            *counts.entry(variable.text()).or_insert(0) += 1;
-        }
-        if counts.len() > MAX_VARIABLES || !counts.values().any(|&count| count == 1) {
+        let lone = lone_variables(statement.element());
+        if lone.is_empty() {
             return;
         }
-        for variable in variables(statement.element()) {
-            let name = variable.text();
-            if counts[name] == 1 && !name.starts_with('_') && !errors.contains(&variable.range()) {
-                report(passage, variable, wording::nearest(name, counts.keys().copied()));
-            }
+        let names: FxHashSet<_> = variables(statement.element()).map(Element::text).collect();
+        if names.len() > MAX_VARIABLES {
+            return;
+        }
+        for variable in lone.into_iter().filter(|it| !errors.contains(&it.range())) {
+            let meant = wording::nearest_variable(variable.text(), names.iter().copied());
+            report(passage, variable, meant);
         }
     });
 }
@@ -62,9 +61,7 @@ fn report(passage: &mut Passage<'_>, variable: Element<'_>, meant: Option<&str>)
         fixes.push(passage.change(range, "_"));
     }
     if name.chars().count() > 1 {
-        let quote = if passage.dialect == Dialect::Probalog { '"' } else { '\'' };
-        let constant = format!("{quote}{}{quote}", variable.text());
-        fixes.push(Fix::replace("Quote the constant", passage.span(range), constant));
+        fixes.push(passage.quote(range));
     }
     passage.report(passage.diagnostic(Code::SingletonVariable, range, message).with_fixes(fixes));
 }

@@ -1,6 +1,6 @@
 //! `undefined-predicate`: a call that no clause, builtin or loaded library answers.
 
-use problens_syntax::{SyntaxKind, TextRange, atom_spelling, tokens};
+use problens_syntax::{SyntaxKind, TextRange, TextSize, atom_spelling, tokens};
 
 use super::{MAX_PER_CODE, Whole, wording};
 use crate::diagnostic::{Code, Diagnostic, Fix, Severity};
@@ -25,7 +25,8 @@ pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
     let mut comparisons = 0;
     for (piece, usage) in whole.usages().filter(|(_, usage)| is_undefined(whole, usage)) {
         comparisons += whole.predicates.len();
-        let may_guess = diagnostics.is_empty() || comparisons <= MAX_COMPARISONS;
+        let may_guess = (diagnostics.is_empty() || comparisons <= MAX_COMPARISONS)
+            && !usage.name.starts_with('~');
         let guess = may_guess.then(|| guess(whole, usage)).flatten();
         let calls = usage.calls.iter().take(MAX_PER_CODE - diagnostics.len());
         diagnostics
@@ -93,6 +94,9 @@ fn diagnostic(
             let advice = format!("; did you mean `{}`?", name(meant, usage.arity));
             (advice, definition, rename(whole, span, meant))
         }
+        None if usage.name.starts_with('~') => {
+            ("; problens does not support distributional clauses".to_owned(), None, None)
+        }
         None => (String::new(), None, None),
     };
     let message = format!("`{undefined}` is not defined{advice}");
@@ -107,7 +111,10 @@ fn diagnostic(
 fn load(whole: &Whole<'_>, call: Span, library: Library) -> Fix {
     let line_end = wording::line_end(call.file.text(whole.db));
     let directive = format!(":- use_module(library({})).{line_end}", library.name);
-    let start = Span { range: TextRange::default(), ..call };
+    // A shebang must stay on the first line.
+    let first_line = call.file.text(whole.db).split_inclusive('\n').next();
+    let shebang = first_line.filter(|line| line.starts_with("#!")).unwrap_or_default();
+    let start = Span { range: TextRange::empty(TextSize::of(shebang)), ..call };
     Fix::replace(format!("Load `library({})`", library.name), start, directive)
 }
 

@@ -52,18 +52,14 @@ fn fixes(
     if is_in_rule {
         let tokens = tokens(passage.dialect, text).take(MAX_TOKENS);
         let variables = tokens.filter(|token| token.kind == SyntaxKind::Variable);
-        let meant = wording::nearest(name, variables.map(|token| &text[token.range]));
+        let meant = wording::nearest_variable(name, variables.map(|token| &text[token.range]));
         fixes.extend(meant.map(|meant| passage.change(variable, meant)));
     }
     if place == Place::Negation {
         fixes.push(passage.change(variable, "_"));
     }
     if !name.starts_with('_') && (name.len() > 1 || !is_in_rule) {
-        fixes.push(Fix::replace(
-            "Quote the constant",
-            passage.span(variable),
-            format!("\"{name}\""),
-        ));
+        fixes.push(passage.quote(variable));
     }
     fixes
 }

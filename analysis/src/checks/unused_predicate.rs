@@ -9,7 +9,7 @@ pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
         return Vec::new();
     }
     // Without a query the program is data or a sketch, and built goals may read anything.
-    let asks = whole.assembly.pieces.iter().any(|piece| piece.part.has_query);
+    let asks = whole.has_query;
     let builds_goals =
         whole.usages().any(|(_, it)| matches!(&*it.name, "call" | "=.." | "functor"));
     let unused = whole.usages().filter_map(|(piece, usage)| {
@@ -26,7 +26,7 @@ pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
             Some(meant) => {
                 Some(report(&format!(": was {meant} meant?")).with_severity(Severity::Warning))
             }
-            None => (asks && !builds_goals && !predicate.has_rules).then(|| report(advice(usage))),
+            None => (asks && !builds_goals && !predicate.has_rules).then(|| report("")),
         }
     });
     unused.take(MAX_PER_CODE).collect()
@@ -40,13 +40,5 @@ fn meant(usage: &Usage, asks: bool) -> Option<&'static str> {
         (_, 1) if is_slip_for("query") => Some("`query(Atom)`"),
         (_, 1..) if asks && is_slip_for("evidence") => Some("`evidence(Atom, Truth)`"),
         _ => None,
-    }
-}
-
-fn advice(usage: &Usage) -> &'static str {
-    match (&*usage.name, usage.arity) {
-        ("do", 1 | 2) => ": it is an ordinary fact, not an intervention",
-        ("utility", 2) => ": decisions are not supported",
-        _ => "",
     }
 }

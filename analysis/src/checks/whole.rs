@@ -15,6 +15,7 @@ pub(super) struct Whole<'a> {
     /// The names that statements which are left out might define.
     pub(super) broken_names: FxHashSet<&'a str>,
     pub(super) has_broken: bool,
+    pub(super) has_query: bool,
 }
 
 #[derive(Default)]
@@ -36,6 +37,7 @@ impl<'a> Whole<'a> {
             predicates: FxHashMap::default(),
             broken_names: FxHashSet::default(),
             has_broken: false,
+            has_query: assembly.pieces.iter().any(|piece| piece.part.has_query),
         };
         for piece in &assembly.pieces {
             piece.part.usages.iter().for_each(|usage| whole.add_usage(piece, usage));

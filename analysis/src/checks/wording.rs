@@ -52,6 +52,22 @@ pub(super) fn nearest<'a>(
     others.filter_map(|word| Some((slips(written, word)?, word))).min().map(|(_, word)| word)
 }
 
+/// The other variable that `written` is most likely a slip for. `Tail` and `Mail` are different
+/// words, and `Item`, `Items`, `Item2` and `ItemB` are told apart on purpose.
+pub(super) fn nearest_variable<'a>(
+    written: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let initial = |name: &str| name.to_lowercase().chars().next();
+    let stem = |name: &str| {
+        let is_suffix = |it: char| it.is_ascii_digit() || it.is_ascii_uppercase() || it == 's';
+        name.trim_end_matches(is_suffix).to_owned()
+    };
+    let is_plausible =
+        |name: &&str| initial(name) == initial(written) && stem(name) != stem(written);
+    nearest(written, names.into_iter().filter(is_plausible))
+}
+
 /// How the lines of a text end.
 pub fn line_end(text: &str) -> &str {
     problens_syntax::line_ends(text).next().unwrap_or("\n")

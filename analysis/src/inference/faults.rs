@@ -7,6 +7,7 @@ use problens_engine::ground::{
 use problens_engine::program::Site;
 
 use super::grounding::notation;
+use crate::checks;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::number;
 use crate::phrase::quoted;
@@ -41,7 +42,9 @@ struct Report<'a> {
 impl Report<'_> {
     fn headline(&self) -> Option<Diagnostic> {
         let (code, message) = match &self.fault.kind {
-            FaultKind::Broken => return None,
+            FaultKind::Broken => {
+                return checks::needed_source(self.db, self.root, self.span(self.fault.site));
+            }
             FaultKind::NegativeCycle(steps) => return Some(self.cycle(steps)),
             FaultKind::Limit { limit, root } => return Some(self.limit(*limit, *root)),
             FaultKind::Undefined { name, arity } => (

@@ -1,7 +1,8 @@
-//! Why a statement that parses is left out of the program. `checks` puts these into words.
+//! Why a statement that parses, or a data file, is left out of the program.
 
 use problens_syntax::TextRange;
 
+/// What is wrong with a statement. `checks` puts these into words.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Flaw {
     /// A Probalog variable that no positive body atom binds.
@@ -36,6 +37,21 @@ pub enum Flaw {
         range: TextRange,
         malformation: Malformation,
     },
+    Unsupported {
+        range: TextRange,
+        extension: Extension,
+    },
+}
+
+/// A kind of head that ProbLog's relatives add to the language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extension {
+    /// `nn(net, [X], Y, [0, 1])::digit(X, Y).`
+    NeuralPredicate,
+    /// `normal(0, 1)::x.`
+    Distribution,
+    /// `x ~ normal(0, 1).`
+    DistributionalClause,
 }
 
 /// Where an unbound variable stands.
@@ -86,4 +102,17 @@ pub enum Malformation {
     UnknownMode,
     /// `1e999`
     NumberTooLarge,
+}
+
+/// What is wrong with a data file, and where in it.
+#[derive(Debug)]
+pub(super) struct DataError {
+    pub(super) range: TextRange,
+    pub(super) message: String,
+}
+
+impl DataError {
+    pub(super) fn new(range: TextRange, message: impl Into<String>) -> Self {
+        Self { range, message: message.into() }
+    }
 }

@@ -31,7 +31,7 @@ pub use disk::{MAX_FILE_BYTES, ReadError};
 pub use disk::{decode, read_bytes};
 pub use file::{Chunk, File, Span, line_index, newline_index};
 pub use file::{chunks, trees};
-pub use flaw::{Flaw, Malformation, Place};
+pub use flaw::{Extension, Flaw, Malformation, Place};
 pub use library::Library;
 pub use lower::{Foreign, lower_goal, lowered};
 pub use places::{

@@ -141,6 +141,11 @@ impl PartBuilder {
         self.usages.entry(name, arity, range).is_passed = true;
     }
 
+    /// Notes that a directive calls a predicate.
+    pub(super) fn run(&mut self, name: &str, arity: usize, range: TextRange) {
+        self.usages.entry(name, arity, range).is_run = true;
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.block.statements().is_empty()
     }

@@ -18,6 +18,8 @@ pub struct Usage {
     pub has_rules: bool,
     /// Whether it is given to something like `maplist`.
     pub is_passed: bool,
+    /// Whether a directive calls it.
+    pub is_run: bool,
     pub calls: Vec<TextRange>,
 }
 

@@ -14,6 +14,7 @@ use problens_analysis::source::{self, Db, Span, TextRange};
 /// A terminal shows this many diagnostics of a file; `--json` has them all.
 const MOST_SHOWN: usize = 100;
 const MOST_RELATED: usize = 20;
+const MOST_FIXES: usize = 3;
 
 /// Reports something that kept a command from running.
 pub(super) fn failure(message: &str) -> Status {
@@ -90,7 +91,7 @@ fn annotated(db: &dyn Db, diagnostic: &Diagnostic) -> String {
             Level::NOTE.message(format!("{more} more places are involved; --json lists them all")),
         );
     }
-    if let Some(fix) = diagnostic.fixes.first() {
+    for fix in diagnostic.fixes.iter().take(MOST_FIXES) {
         group = group.element(Level::HELP.with_name("fix").message(&fix.title));
     }
     Renderer::styled().render(&[group])

@@ -68,6 +68,10 @@ impl Findings<'_> {
     /// A mistake that running confirms is reported once, at the level that running gives it.
     fn with_static(&self, found: Vec<Diagnostic>) -> Vec<Diagnostic> {
         let mut all = checks::diagnostics(self.db, self.root);
+        // A goal from outside the file is asked under all the observations.
+        if self.grounding.queries.iter().any(|query| query.goal.is_none()) {
+            all.retain(|it| it.code != Code::UnusedObservation);
+        }
         let mut places: FxHashMap<_, _> =
             all.iter().enumerate().map(|(index, it)| ((it.code, it.span), index)).collect();
         for diagnostic in found {

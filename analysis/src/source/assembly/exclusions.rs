@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assembly, Piece, Problem};
 use crate::source::lower::{Arities, Foreign, Step, lower};
-use crate::source::{Db, File, chunks, is_builtin};
+use crate::source::{Db, File, Usage, chunks, is_builtin};
 
 impl Assembly {
     /// Leaves out each statement that uses a name with another arity than its first use does.
@@ -38,22 +38,30 @@ impl Assembly {
         if !self.problems.iter().any(|problem| matches!(problem, Problem::Foreign { .. })) {
             return;
         }
-        let (undefined, mut places) = (undefined_names(&self.pieces), Vec::new());
-        let mut usages = self.pieces.iter().flat_map(|piece| &piece.part.usages);
-        let calls_scopes = usages.any(|usage| &*usage.name == ":" && !usage.calls.is_empty());
-        for problem in &mut self.problems {
-            if let Problem::Foreign { at, source, is_needed } = problem {
-                let mut names = undefined.clone();
-                // This library adds clauses to the program's own `Scope:Goal`.
-                if calls_scopes && matches!(source, Foreign::Library(name) if name == "scope") {
-                    names.push(":".to_owned());
+        let pieces = self.pieces.clone();
+        let undefined = undefined_calls(&pieces);
+        let mut stand_ins = Vec::new();
+        for problem in &self.problems {
+            let Problem::Foreign { at, source } = problem else { continue };
+            let calls = undefined.iter().filter(|call| may_define(source, &call.name));
+            let mut names = Vec::new();
+            for call in calls {
+                names.push(Some(&*call.name));
+                // What a directive runs may change the whole program, as a new semiring does.
+                if call.is_run || &*call.name == "use_semiring" {
+                    names.push(None);
                 }
-                *is_needed = !names.is_empty();
-                places.push((*at, names));
             }
+            // This library adds clauses to the program's own `Scope:Goal`.
+            if matches!(source, Foreign::Library(name) if name == "scope") {
+                names.push(Some(":"));
+            }
+            names.sort_unstable();
+            names.dedup();
+            stand_ins.push((*at, names));
         }
-        for (at, names) in places {
-            self.stand_in(at, names.iter().map(|name| Some(name.as_str())));
+        for (at, names) in stand_ins {
+            self.stand_in(at, names);
         }
     }
 
@@ -80,11 +88,25 @@ impl Assembly {
     }
 }
 
-fn undefined_names(pieces: &[Piece]) -> Vec<String> {
+fn undefined_calls(pieces: &[Piece]) -> Vec<&Usage> {
     let usages = || pieces.iter().flat_map(|piece| &piece.part.usages);
     let defining = usages().filter(|usage| usage.definition.is_some());
-    let mut known: FxHashSet<_> = defining.map(|usage| (&*usage.name, usage.arity)).collect();
+    let defined: FxHashSet<_> = defining.map(|usage| (&*usage.name, usage.arity)).collect();
     let called = usages().filter(|it| !it.calls.is_empty() && !is_builtin(&it.name, it.arity));
-    let undefined = called.filter(|usage| known.insert((&usage.name, usage.arity)));
-    undefined.map(|usage| usage.name.to_string()).collect()
+    called.filter(|usage| !defined.contains(&(&*usage.name, usage.arity))).collect()
+}
+
+/// What ProbLog's own libraries define is known. Anything else may define any name.
+fn may_define(source: &Foreign, name: &str) -> bool {
+    let Foreign::Library(library) = source else { return true };
+    match &**library {
+        "aproblog" => name == "use_semiring",
+        "assert" => matches!(name, "assertz" | "retract" | "retractall"),
+        "record" => matches!(
+            name,
+            "current_key" | "erase" | "instance" | "recorda" | "recorded" | "recordz"
+        ),
+        "control" => matches!(name, "cut" | "on_fail"),
+        _ => true,
+    }
 }

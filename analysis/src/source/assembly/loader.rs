@@ -132,7 +132,7 @@ impl<'a> Loader<'a> {
             }
             Ok(_) => {}
             Err(error) => {
-                let row = Span { file, range: error.row };
+                let row = Span { file, range: error.range };
                 self.unreadable(at, name, error.message.clone(), Some(row));
             }
         }
@@ -154,7 +154,7 @@ impl<'a> Loader<'a> {
     }
 
     fn foreign(&mut self, at: Span, source: Foreign) {
-        self.assembly.problems.push(Problem::Foreign { at, source, is_needed: false });
+        self.assembly.problems.push(Problem::Foreign { at, source });
     }
 }
 

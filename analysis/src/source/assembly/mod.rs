@@ -43,11 +43,9 @@ pub enum Problem {
         reason: String,
         row: Option<Span>,
     },
-    /// `is_needed` if the program calls something that nothing else defines.
     Foreign {
         at: Span,
         source: Foreign,
-        is_needed: bool,
     },
     /// A module and another file both define a predicate.
     Shared {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use problens_engine::program::{Head, Leaf, Statement, Weight};
-use problens_syntax::{Element, Role, SyntaxKind, TextRange, string_text};
+use problens_syntax::{Element, Role, SyntaxKind, TextRange, is_connective, string_text};
 
 use super::{Lowering, Step};
 use crate::source::Malformation;
@@ -43,6 +43,7 @@ impl<'a> Lowering<'a> {
         let goals = items(goal, SyntaxKind::Conjunction);
         let to_run: Vec<_> = goals.into_iter().filter(|&goal| !self.obey(goal, range)).collect();
         if !to_run.is_empty() && to_run.iter().all(|&goal| self.judge_goal(goal)) {
+            to_run.iter().for_each(|&goal| self.mention_as_run(goal));
             let first = self.part.block.next_node();
             let lowered: Vec<_> = to_run.iter().map(|&goal| self.goal(goal, Role::Body)).collect();
             let body = match lowered[..] {
@@ -54,6 +55,12 @@ impl<'a> Lowering<'a> {
         }
         if self.lowered.flaws.len() > flaws {
             self.part.broken(None, range);
+        }
+    }
+
+    fn mention_as_run(&mut self, goal: Element<'a>) {
+        if let Some(name) = goal.name().filter(|name| !is_connective(name, goal.arity())) {
+            self.part.run(&name, goal.arity(), goal.range());
         }
     }
 

@@ -6,6 +6,7 @@
 mod broken;
 mod clauses;
 mod directives;
+mod extensions;
 mod probalog;
 mod terms;
 mod validity;
@@ -152,6 +153,11 @@ impl<'a> Lowering<'a> {
             Form::Clause { heads, .. } => heads.heads().collect(),
             _ => SmallVec::new(),
         };
+        if let (Dialect::Problog, Form::Clause { heads: written, .. }) = (self.dialect, form)
+            && !self.judge_extensions(written, &heads)
+        {
+            return false;
+        }
         let is_sound = match self.dialect {
             Dialect::Probalog => self.judge_safety(form, &heads, range),
             Dialect::Problog => self.judge_shape(form, &heads),

@@ -1,0 +1,57 @@
+//! Finds the heads that belong to ProbLog's relatives, which parse but would be misread.
+
+use problens_engine::ground::{self, EvaluationError};
+use problens_engine::program::{Block, Leaf};
+use problens_syntax::{Element, Head, SyntaxKind};
+
+use super::Lowering;
+use crate::source::{Extension, Flaw};
+
+/// The distributions that ProbLog's sampler takes in place of a probability.
+const DISTRIBUTIONS: &[&str] = &[
+    "beta",
+    "exponential",
+    "fixed",
+    "gamma",
+    "gaussian",
+    "in_range",
+    "normal",
+    "poisson",
+    "triangular",
+    "uniform",
+    "vonmises",
+    "weibull",
+];
+
+impl<'a> Lowering<'a> {
+    /// Whether the heads are all plain ProbLog. `written` is the term that holds them.
+    pub(super) fn judge_extensions(&mut self, written: Element<'a>, heads: &[Head<'a>]) -> bool {
+        let mut weights = heads.iter().filter_map(|head| head.weight);
+        let flaw = weights.find_map(|weight| {
+            let name = unknown_function(weight)?;
+            let has_tilde = || written.tokens().any(|token| token.text() == "~");
+            let (range, extension) = match &*name {
+                "t" | "?" => return None,
+                "nn" => (weight.range(), Extension::NeuralPredicate),
+                name if DISTRIBUTIONS.contains(&name) => (weight.range(), Extension::Distribution),
+                _ if has_tilde() => (written.range(), Extension::DistributionalClause),
+                _ => return None,
+            };
+            Some(Flaw::Unsupported { range, extension })
+        });
+        flaw.map(|flaw| self.lowered.flaws.push(flaw)).is_none()
+    }
+}
+
+/// The name of an atom or a compound, unless arithmetic knows it.
+fn unknown_function(term: Element<'_>) -> Option<String> {
+    if !matches!(term.kind(), SyntaxKind::Name | SyntaxKind::Compound) {
+        return None;
+    }
+    let (name, mut block) = (term.name()?, Block::default());
+    let first = block.next_node();
+    term.arguments().for_each(|_| _ = block.push_leaf(Leaf::Integer(1)));
+    let call = block.push_compound(&name, first);
+    let value = ground::evaluate(block.term(call));
+    matches!(value, Err(EvaluationError::UnknownFunction { .. })).then(|| name.into_owned())
+}

@@ -1,0 +1,90 @@
+//! Splits a table's text into rows and cells, and reads a cell as a number.
+
+use csv::{ReaderBuilder, StringRecord};
+use problens_engine::program::Leaf;
+use problens_syntax::{TextRange, TextSize};
+
+/// A row that is not blank.
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    record: StringRecord,
+    pub(super) range: TextRange,
+}
+
+/// Reads the rows of a text from an offset on.
+pub(super) struct Rows<'a> {
+    text: &'a str,
+    start: usize,
+    reader: csv::Reader<&'a [u8]>,
+    row: Row,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(text: &'a str, start: usize, delimiter: u8) -> Self {
+        let mut builder = ReaderBuilder::new();
+        builder.delimiter(delimiter).has_headers(false).flexible(true);
+        Self {
+            text,
+            start,
+            reader: builder.from_reader(&text.as_bytes()[start..]),
+            row: Row::default(),
+        }
+    }
+
+    /// The next row. It is lent, so that a long table needs no allocation for each.
+    pub(super) fn next(&mut self) -> Option<&Row> {
+        loop {
+            let start = self.start + self.reader.position().byte() as usize;
+            self.reader.read_record(&mut self.row.record).ok().filter(|&is_read| is_read)?;
+            let end = self.start + self.reader.position().byte() as usize;
+            let written = self.text[start..end].trim_start();
+            let start = TextSize::new((end - written.len()) as u32);
+            self.row.range = TextRange::at(start, TextSize::of(written.trim_end()));
+            if self.row.width(0) > 0 {
+                return Some(&self.row);
+            }
+        }
+    }
+
+    pub(super) fn first(mut self, count: usize) -> Vec<Row> {
+        std::iter::from_fn(|| self.next().cloned()).take(count).collect()
+    }
+}
+
+impl Row {
+    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+        self.record.iter().map(str::trim)
+    }
+
+    pub(super) fn cell(&self, index: usize) -> &str {
+        self.record.get(index).unwrap_or_default().trim()
+    }
+
+    /// The number of cells, without the empty ones after the first `least`.
+    pub(super) fn width(&self, least: usize) -> usize {
+        let empty = (least..self.record.len()).rev().take_while(|&it| self.cell(it).is_empty());
+        self.record.len() - empty.count()
+    }
+}
+
+/// A cell as an integer of any size.
+pub(super) fn integer(cell: &str) -> Option<Leaf<'_>> {
+    let digits = cell.strip_prefix('-').unwrap_or(cell);
+    let is_big = || {
+        digits.starts_with(|first| matches!(first, '1'..='9'))
+            && digits.bytes().all(|it| it.is_ascii_digit())
+    };
+    cell.parse().ok().map(Leaf::Integer).or_else(|| is_big().then_some(Leaf::BigInteger(cell)))
+}
+
+/// A cell as a decimal or a percentage.
+pub(super) fn decimal(cell: &str, may_have_comma: bool) -> Option<f64> {
+    let with_point = (may_have_comma && cell.contains(',')).then(|| cell.replace(',', "."));
+    let cell = with_point.as_deref().unwrap_or(cell);
+    let value: f64 = match cell.strip_suffix('%') {
+        // Dividing by 100 would round twice, and make `7.1%` differ from `0.071`.
+        Some(percentage) => format!("{}e-2", percentage.trim_end()).parse().ok()?,
+        None => cell.parse().ok()?,
+    };
+    value.is_finite().then_some(value)
+}

@@ -1,0 +1,116 @@
+//! The rows of a CSV file as facts. The first row names the columns.
+
+mod cells;
+mod layout;
+
+use std::sync::Arc;
+
+use problens_engine::program::{Head, Leaf, Statement, Weight};
+use problens_syntax::{LINE_BREAKS, Role, TextRange};
+
+use self::cells::{Row, decimal, integer};
+use self::layout::{Layout, layout};
+use super::file::File;
+use super::flaw::DataError;
+use super::part::{Part, PartBuilder};
+use crate::phrase::{counted, quoted};
+
+/// As in ProbLog, a column's first value decides how the rest are read.
+#[derive(Clone, Copy, PartialEq)]
+enum Column {
+    Undecided,
+    Integers,
+    Floats,
+    Atoms,
+}
+
+#[salsa::tracked(no_eq)]
+pub(super) fn table(
+    db: &dyn salsa::Database,
+    file: File,
+    predicate: String,
+) -> Result<Arc<Part>, DataError> {
+    let text = file.text(db);
+    let Layout { header, has_decimal_commas, mut rows } = layout(text)?;
+    let columns = vec![Column::Undecided; header.width(0)];
+    let part = PartBuilder::default();
+    let mut facts = Facts { predicate: &predicate, header, has_decimal_commas, columns, part };
+    while let Some(row) = rows.next() {
+        db.unwind_if_revision_cancelled();
+        facts.row(row, &text[row.range]).map_err(|message| DataError::new(row.range, message))?;
+    }
+    Ok(facts.finish())
+}
+
+struct Facts<'a> {
+    predicate: &'a str,
+    header: Row,
+    has_decimal_commas: bool,
+    columns: Vec<Column>,
+    part: PartBuilder,
+}
+
+impl Facts<'_> {
+    fn row(&mut self, row: &Row, text: &str) -> Result<(), String> {
+        let (wanted, found) = (self.columns.len(), row.width(self.columns.len()));
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err("this row is not valid UTF-8; save the file as UTF-8".to_owned());
+        } else if text.contains(LINE_BREAKS) && text.matches('"').count() % 2 == 1 {
+            return Err("a quote in this row is never closed".to_owned());
+        } else if found != wanted {
+            let found = counted(found, "cell");
+            return Err(format!("this row has {found}, but the header row has {wanted}"));
+        }
+        let first = self.part.block.next_node();
+        for (index, cell) in row.cells().take(wanted).enumerate() {
+            self.cell(index, cell, row.range)?;
+        }
+        let atom = self.part.compound(self.predicate, first, row.range);
+        let head = Head { atom, negated: false, weight: Weight::Certain };
+        let heads = self.part.block.push_heads([head], true);
+        self.part.statement(Statement::Clause { heads, body: None }, row.range);
+        Ok(())
+    }
+
+    fn cell(&mut self, index: usize, cell: &str, range: TextRange) -> Result<(), String> {
+        if self.columns[index] == Column::Undecided && !cell.is_empty() {
+            self.columns[index] = match self.number(cell, Column::Integers) {
+                Some(Leaf::Float(_)) => Column::Floats,
+                Some(_) => Column::Integers,
+                None => Column::Atoms,
+            };
+        }
+        if self.columns[index] == Column::Atoms || cell.is_empty() {
+            // A program writes a quote within an atom as `\'`, and escapes stay as written.
+            let escaped = cell.contains('\'').then(|| cell.replace('\'', "\\'"));
+            self.part.leaf(Leaf::Atom(escaped.as_deref().unwrap_or(cell)), range);
+            return Ok(());
+        }
+        let problem = match self.number(cell, self.columns[index]) {
+            Some(_) if self.has_decimal_commas && cell.contains('.') => {
+                "has a point, where other numbers have a decimal comma"
+            }
+            Some(number) => {
+                self.part.leaf(number, range);
+                return Ok(());
+            }
+            None => "is not a plain number, as the column's first value is",
+        };
+        Err(format!("{} in column {} {problem}", quoted(cell), quoted(self.header.cell(index))))
+    }
+
+    fn number<'c>(&self, cell: &'c str, column: Column) -> Option<Leaf<'c>> {
+        let integer = (column == Column::Integers).then(|| integer(cell)).flatten();
+        integer.or_else(|| decimal(cell, self.has_decimal_commas).map(Leaf::Float))
+    }
+
+    fn finish(mut self) -> Arc<Part> {
+        let (start, arity) = (TextRange::default(), self.columns.len());
+        self.part.mention(self.predicate, arity, Role::Fact, start);
+        if self.part.is_empty() {
+            let goal = self.part.general_goal(self.predicate, arity, start);
+            self.part.statement(Statement::Declaration { goal }, start);
+        }
+        self.part.finish()
+    }
+}

@@ -1,4 +1,0 @@
-:- use_module('sensors.py').
-:- use_module(library(scope)).
-:- sqlite_load('people.db').
-alarm :- reading(high).

@@ -1,0 +1,10 @@
+:- use_module('sensors.py').
+:- use_module(library(scope)).
+:- sqlite_load('people.db').
+alarm :- reading(high).
+nn(reader, [Image], D, [0, 1])::bit(Image, D).
+normal(0, 1)::noise.
+height(P) ~ normal(170, 10) :- person(P).
+exp(-1) ~ rare.
+decision(insure).
+utility(insure, -35).
