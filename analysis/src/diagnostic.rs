@@ -1,56 +1,75 @@
 //! The one description of a mistake, for the terminal and the editor.
 
+use serde::Serialize;
+
 use crate::source::Span;
 
 /// A mistake, or a likely one, with every place that it involves.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
+    /// What kind of mistake it is.
     pub code: Code,
+    /// How grave it is.
     pub severity: Severity,
     /// Plain text, with the user's own words between backticks.
     pub message: String,
+    /// Where it is.
     pub span: Span,
+    /// The other places that it involves.
     pub related: Vec<Related>,
+    /// The ways to mend it, the likeliest first.
     pub fixes: Vec<Fix>,
 }
 
 /// Another place that a diagnostic involves.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Related {
+    /// The place.
     pub span: Span,
+    /// What part it plays.
     pub message: String,
 }
 
 /// A change that mends a mistake. Its edits do not overlap.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Fix {
+    /// What it does, as a menu would say.
     pub title: String,
+    /// All are ranges of the text as it is before the first.
     pub edits: Vec<Edit>,
 }
 
 /// Replaces a span with text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Edit {
+    /// What is replaced.
     pub span: Span,
+    /// What takes its place.
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// How grave a diagnostic is. The gravest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Severity {
+    /// The program is wrong, and answers that depend on it are withheld.
     Error,
+    /// The program runs, but is probably not what was meant.
     Warning,
+    /// Harmless.
     Hint,
 }
 
 macro_rules! codes {
     ($($code:ident $name:literal $severity:ident,)*) => {
         /// The kind of a diagnostic. Each has a section in `docs/diagnostics.md`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
         pub enum Code {
-            $($code,)*
+            $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $code,)*
         }
 
         impl Code {
+            /// Every code.
             pub const ALL: &[Self] = &[$(Self::$code,)*];
 
             /// The public name, such as `syntax-error`.
@@ -93,6 +112,18 @@ codes! {
     UnusedPredicate "unused-predicate" Hint,
     DuplicateFact "duplicate-fact" Hint,
     RedundantEvidence "redundant-evidence" Hint,
+}
+
+impl Code {
+    /// Whether it marks text that could be removed without changing an answer.
+    pub fn is_unnecessary(self) -> bool {
+        matches!(self, Self::UnusedPredicate | Self::RedundantEvidence)
+    }
+
+    /// Whether it may be untrue of a file that is only part of a program.
+    pub fn needs_whole_program(self) -> bool {
+        matches!(self, Self::UndefinedPredicate | Self::UnusedPredicate | Self::NeverDerived)
+    }
 }
 
 impl Diagnostic {

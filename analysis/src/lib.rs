@@ -5,6 +5,7 @@ mod clock;
 pub mod diagnostic;
 pub mod editing;
 pub mod explain;
+mod facade;
 pub mod inference;
 pub mod live;
 pub mod lock;
@@ -14,3 +15,16 @@ pub mod phrase;
 pub mod reasons;
 pub mod settings;
 pub mod source;
+
+pub use diagnostic::{Code, Diagnostic, Edit, Fix, Related, Severity};
+pub use editing::{Action, ActionKind, Call, Completion, CompletionKind, Completions, Fold, Lens};
+pub use editing::{
+    Link, Reference, SemanticToken, Signature, SignatureHelp, Symbol, SymbolKind, TokenKind,
+};
+pub use facade::{Analysis, AnalysisHost, CancellationToken, Dependency, Error, Result};
+pub use inference::Analysis as Inference;
+pub use live::{Hint, Hover};
+pub use markup::Markup;
+pub use settings::{Hints, Limits, Settings};
+pub use source::{Dialect, Disk, FileId, FileSystem, MAX_FILE_BYTES, MemoryFiles, ReadError};
+pub use source::{Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize};

@@ -3,7 +3,9 @@
 /// What the editor can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Markup {
+    /// Markdown.
     Markdown,
+    /// Plain text.
     Plain,
 }
 

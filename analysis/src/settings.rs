@@ -8,6 +8,7 @@ use serde::Deserialize;
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Settings {
+    /// Which inlay hints are shown.
     pub hints: Hints,
     /// Significant digits of a probability; never fewer than four are shown.
     pub digits: usize,
@@ -23,8 +24,11 @@ pub struct Settings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 pub struct Hints {
+    /// Each query's answer.
     pub queries: bool,
+    /// How likely each observation was beforehand.
     pub observations: bool,
+    /// The probability of each fact that the evidence moves.
     pub facts: bool,
 }
 
@@ -43,11 +47,14 @@ impl Default for Hints {
 /// The limits that inference runs under.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Limits {
+    /// For all the inference on one file.
     pub time: Duration,
+    /// The memory that it may use.
     pub bytes: usize,
 }
 
 impl Settings {
+    /// The limits that `timeout` and `memory` set.
     pub fn limits(&self) -> Limits {
         Limits {
             time: Duration::try_from_secs_f64(self.timeout.max(0.0)).unwrap_or(Duration::MAX),

@@ -65,7 +65,7 @@ const PROGRAM_CHECKS: &[fn(&Whole<'_>) -> Vec<Diagnostic>] = &[
 
 /// Every syntax error and static mistake of a root and what it loads, by file and then by place.
 pub fn diagnostics(db: &dyn Db, root: File) -> Vec<Diagnostic> {
-    all_diagnostics(db, root).clone()
+    all_diagnostics(db, db.input(root)).clone()
 }
 
 /// The changes on offer at a place that belong to no diagnostic.
@@ -74,7 +74,8 @@ pub fn assists(db: &dyn Db, root: File, at: Span) -> Vec<Fix> {
 }
 
 #[salsa::tracked]
-fn all_diagnostics(db: &dyn Db, root: File) -> Vec<Diagnostic> {
+fn all_diagnostics(db: &dyn Db, input: source::FileInput) -> Vec<Diagnostic> {
+    let root = input.id(db);
     let files = source::files(db, root);
     let mut conditions = Conditions::new(db, files);
     let mut counts = FxHashMap::default();

@@ -1,19 +1,56 @@
-//! Actions that query or observe the atom at the cursor.
+//! The changes on offer at a place: fixes, rewrites, and querying or observing an atom.
 
 use problens_syntax::{Form, LINE_BREAKS, Role, SyntaxKind};
+use serde::Serialize;
 
 use super::index::{Subject, indexes};
 use super::names::{Mention, Usage, mentions};
 use super::scope::Scope;
 use super::text::Tree;
 use crate::checks;
-use crate::diagnostic::Fix;
+use crate::diagnostic::{Diagnostic, Fix};
 use crate::phrase::{abridge, one_line};
 use crate::source::{Dialect, Span, TextRange, TextSize};
 
 const LONGEST_ATOM: usize = 40;
 
-pub fn actions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
+/// A change that the user may choose.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Action {
+    /// Why it is on offer.
+    pub kind: ActionKind,
+    /// The change.
+    pub fix: Fix,
+}
+
+/// Why an action is on offer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ActionKind {
+    /// It mends this mistake.
+    Mend(Diagnostic),
+    /// It writes some statements in another way.
+    Rewrite,
+    /// It adds a query or an observation.
+    Add,
+}
+
+/// The actions for a range of the scope's file, which has these diagnostics.
+pub fn actions(scope: &Scope<'_>, range: TextRange, diagnostics: &[Diagnostic]) -> Vec<Action> {
+    let (db, file) = (scope.db, scope.file);
+    let is_touched =
+        |it: &&Diagnostic| it.span.file == file && it.span.range.intersect(range).is_some();
+    let fixes = diagnostics.iter().filter(is_touched).flat_map(|diagnostic| {
+        diagnostic.fixes.iter().map(|fix| (ActionKind::Mend(diagnostic.clone()), fix.clone()))
+    });
+    let rewrites = checks::assists(db, file, Span { file, range }).into_iter();
+    let all = fixes
+        .chain(rewrites.map(|fix| (ActionKind::Rewrite, fix)))
+        .chain(additions(scope, range.start()).into_iter().map(|fix| (ActionKind::Add, fix)));
+    all.map(|(kind, fix)| Action { kind, fix }).collect()
+}
+
+fn additions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
     let tree = Tree::at(scope.db, scope.file, offset);
     let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
     let statement = statement.filter(|it| !matches!(it.form(), Some(Form::Directive(_))));

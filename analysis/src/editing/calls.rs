@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use problens_syntax::{Form, Statement};
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 use super::names::{Mention, Predicate, Usage, mentions};
 use super::navigation::at_name;
@@ -13,7 +14,9 @@ use super::text::Tree;
 use crate::source::{File, Span, TextRange, TextSize};
 
 /// The calls between a symbol and one other.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Call {
+    /// The caller or the callee.
     pub other: Symbol,
     /// Where the callee is named.
     pub places: Vec<Span>,

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
+use serde::Serialize;
 
 use super::cursor::Cursor;
 use super::index::Argument;
@@ -18,18 +19,27 @@ const MAX_ITEMS: usize = 200;
 /// How many arguments are followed, through rules, to find the constants of one.
 const MAX_SOURCES: usize = 32;
 
+/// What can be typed at a cursor.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Completions {
     /// What any of the items replaces.
     pub range: TextRange,
     /// The likeliest first.
     pub items: Vec<Completion>,
+    /// False if there are more, which typing on will bring up.
     pub is_complete: bool,
 }
 
+/// One thing that can be typed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Completion {
+    /// What it is.
     pub kind: CompletionKind,
+    /// What a list shows, such as `path/2`.
     pub label: String,
+    /// A few words to go beside the label, perhaps none.
     pub detail: String,
+    /// Plain text, perhaps empty.
     pub documentation: String,
     /// What to insert.
     pub text: String,
@@ -37,11 +47,17 @@ pub struct Completion {
     pub placeholders: Vec<Range<usize>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a completion is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum CompletionKind {
+    /// A predicate of the program's or a library's, or a builtin.
     Predicate,
+    /// `query` or `evidence`.
     Keyword,
+    /// A constant that can stand at this argument.
     Constant,
+    /// A variable of the statement.
     Variable,
 }
 

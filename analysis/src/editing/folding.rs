@@ -1,16 +1,20 @@
 //! What can be folded: the clauses of a predicate, a long statement, a block of comments.
 
 use problens_syntax::LINE_BREAKS;
+use serde::Serialize;
 
 use super::index::{clause_runs, indexes};
 use super::text::{is_adjoining, starts_line};
 use crate::source::{self, Db, File, TextRange};
 
-/// Lines that count from 0. Of two folds that start on one line, only the longer is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Lines that can be folded. Of two folds that start on one line, only the longer is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Fold {
+    /// The line that stays in view, counting from 0.
     pub first_line: u32,
+    /// The last line that is hidden.
     pub last_line: u32,
+    /// Whether it is a block of comments.
     pub is_comment: bool,
 }
 

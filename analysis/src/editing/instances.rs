@@ -10,11 +10,11 @@ use problens_engine::logic::Outcome;
 use problens_engine::program::{Heads, NodeId, Site, Statement, Term};
 use rustc_hash::FxHashSet;
 
-use super::hover::Description;
 use super::names::Meaning;
 use super::navigation::at_name;
 use super::scope::Scope;
 use crate::inference::{self, Doubt, Goal};
+use crate::live::Hover;
 use crate::markup::Markup;
 use crate::phrase::{abridge, counted};
 use crate::settings::Limits;
@@ -26,13 +26,13 @@ const LONGEST_VALUE: usize = 40;
 
 /// Describes the values of the variable at the cursor, or the coins of the weight there.
 /// `queried` is the grounding of the file's queries, if it is at hand.
-pub fn describe_instances(
+pub(super) fn describe_instances(
     scope: &Scope<'_>,
     offset: TextSize,
     queried: Option<&Arc<Grounding>>,
     limits: Limits,
     markup: Markup,
-) -> Option<Description> {
+) -> Option<Hover> {
     let (db, root) = (scope.db, scope.file);
     let statement = source::statements_in(db, root, root, TextRange::empty(offset)).last()?;
     inference::budget(db, limits, |budget| {
@@ -40,7 +40,7 @@ pub fn describe_instances(
         let inspector = Inspector { db, root, statement, queried, markup, budget };
         let values = at_name(scope, offset, |_, mention| match mention.meaning {
             Meaning::Variable(name) if name != "_" => {
-                Some(Description { range: mention.range(), text: inspector.values(name)? })
+                Some(Hover { range: mention.range(), text: inspector.values(name)? })
             }
             _ => None,
         });
@@ -114,7 +114,7 @@ impl Inspector<'_> {
         })
     }
 
-    fn weight(&self, offset: TextSize) -> Option<Description> {
+    fn weight(&self, offset: TextSize) -> Option<Hover> {
         let Statement::Clause { heads, body } = *self.statement.statement else { return None };
         let atoms = self.head_atoms(heads);
         let (head, range) = atoms.iter().find_map(|&head| {
@@ -124,14 +124,14 @@ impl Inspector<'_> {
         let noun = if atoms.len() > 1 { "choice" } else { "coin" };
         let mut terms = atoms.iter().copied().chain(body).map(|node| self.term(node));
         if !terms.any(Term::has_variables) {
-            return Some(Description { range, text: format!("This makes one {noun}") });
+            return Some(Hover { range, text: format!("This makes one {noun}") });
         }
         let (grounding, subject) = match self.ground(head, Detail::AsWritten) {
             Some(grounding) => (grounding, "This rule makes"),
             None => (self.queried(), "As the queries call it, this rule makes"),
         };
         let text = format!("{subject} {}", self.coins(&grounding, head, noun));
-        Some(Description { range, text })
+        Some(Hover { range, text })
     }
 
     fn coins(&self, grounding: &Grounding, head: NodeId, noun: &str) -> String {

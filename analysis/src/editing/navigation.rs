@@ -1,14 +1,15 @@
-//! Definitions, references and highlights.
+//! Definitions, references, highlights and links.
 
 use std::ops::ControlFlow;
 
 use problens_syntax::{Role, Statement};
+use serde::Serialize;
 
 use super::index::Entry;
 use super::names::{Meaning, Mention, Predicate, Usage, mention_at, mentions};
 use super::scope::Scope;
 use super::text::Tree;
-use crate::source::{self, File, Span, TextRange, TextSize};
+use crate::source::{self, Db, File, Span, TextRange, TextSize};
 
 /// Nobody picks from a longer list; the references have them all.
 const MAX_DEFINITIONS: usize = 100;
@@ -16,20 +17,33 @@ const MAX_DEFINITIONS: usize = 100;
 const MAX_HIGHLIGHTS: usize = 1000;
 
 /// One place where something is named.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Reference {
+    /// The name.
     pub span: Span,
     /// Whether it is a predicate's head or declaration, or a variable's first place.
     pub is_definition: bool,
 }
 
+/// A place that names another file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Link {
+    /// The name.
+    pub range: TextRange,
+    /// The program or table that it names.
+    pub target: File,
+}
+
+/// The files that a file names and that exist.
+pub fn links(db: &dyn Db, file: File) -> Vec<Link> {
+    let own = source::links(db, file).iter().filter(|(at, _)| at.file == file);
+    own.map(|&(at, target)| Link { range: at.range, target }).collect()
+}
+
 /// A predicate's clauses, a variable's first place, a constant's first fact, or a consulted file.
 pub fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
-    let mut links = source::links(scope.db, scope.file).iter();
-    if let Some(&(_, file)) =
-        links.find(|(at, _)| at.file == scope.file && at.range.contains(offset))
-    {
-        return vec![Span { file, range: TextRange::default() }];
+    if let Some(link) = links(scope.db, scope.file).iter().find(|it| it.range.contains(offset)) {
+        return vec![Span { file: link.target, range: TextRange::default() }];
     }
     at_name(scope, offset, |statement, mention| match &mention.meaning {
         Meaning::Predicate(predicate) => clauses(scope, predicate),

@@ -1,22 +1,29 @@
 //! The symbols of a file, and the search for predicates among files.
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 use super::index::{Subject, clause_runs, indexes};
 use super::names::Predicate;
 use super::scope::{Profile, Scope};
 use super::text::matches;
 use crate::phrase::{abridge, one_line};
-use crate::source::{Span, TextRange};
+use crate::source::{Db, File, Span, TextRange};
 
 /// An outline with more entries is of no use, and slows the editor.
 const MAX_SYMBOLS: usize = 5000;
+/// The editor asks again as more is typed.
+const MAX_FOUND: usize = 500;
 const LONGEST_NAME: usize = 80;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A predicate, a query or an observation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Symbol {
+    /// Which of those it is.
     pub kind: SymbolKind,
+    /// `path/2`, or the statement as it is written.
     pub name: String,
+    /// `3 facts, 1 rule`, or nothing.
     pub detail: String,
     /// A predicate's first run of clauses, or a query's or an observation's statement.
     pub span: Span,
@@ -24,18 +31,23 @@ pub struct Symbol {
     pub focus: TextRange,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a symbol is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SymbolKind {
     /// A predicate that has a rule.
     Rules,
+    /// A predicate that has only facts.
     Facts,
+    /// A query.
     Query,
+    /// An observation.
     Observation,
 }
 
 /// Each predicate that the file defines, and each query and observation, in order.
 pub fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
-    let mut symbols = search(scope, "");
+    let mut symbols = predicates(scope, "");
     let runs = indexes(scope.db, scope.file).flat_map(|(start, index)| {
         index.runs.iter().filter_map(move |run| {
             let statement = Span { file: scope.file, range: run.range + start };
@@ -52,8 +64,17 @@ pub fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
     symbols
 }
 
+/// The predicates of some files whose names have the letters of `typed`, the best matches first.
+pub fn search(db: &dyn Db, files: &[File], typed: &str) -> Vec<Symbol> {
+    let in_file = |&file: &File| predicates(&Scope::new(db, file, &[]), typed);
+    let mut symbols: Vec<_> = files.iter().flat_map(in_file).collect();
+    symbols.sort_by_key(|symbol| !symbol.name.starts_with(typed));
+    symbols.truncate(MAX_FOUND);
+    symbols
+}
+
 /// The predicates that the file defines whose names have the letters of `typed`.
-pub fn search(scope: &Scope<'_>, typed: &str) -> Vec<Symbol> {
+fn predicates(scope: &Scope<'_>, typed: &str) -> Vec<Symbol> {
     let name = typed.rsplit_once('/').map_or(typed, |(name, _)| name);
     let profiles = scope.alone().profiles(|predicate| matches(name, &predicate.name));
     let runs = first_runs(scope);

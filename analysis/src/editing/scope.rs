@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use problens_syntax::Statement;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{Entry, Index, indexes};
 use super::names::Predicate;
@@ -21,7 +21,9 @@ pub struct Scope<'db> {
     pub(super) files: Vec<File>,
     pub(super) libraries: Vec<File>,
     pub(super) tables: Vec<Table<'db>>,
-    /// The known programs that are not part of this one.
+    /// `files` and `libraries`, as a set.
+    known: FxHashSet<File>,
+    /// The programs that are not part of this one.
     others: Vec<File>,
 }
 
@@ -52,22 +54,22 @@ pub(super) struct Profile<'db> {
 impl<'db> Scope<'db> {
     /// The scope of `file`, given the `programs` that might consult it.
     pub fn new(db: &'db dyn Db, file: File, programs: &[File]) -> Self {
-        let (files, libraries, tables) = Default::default();
+        let (files, libraries, tables, known) = Default::default();
         let (dialect, others) = (file.dialect(db), programs.to_vec());
-        let mut scope = Self { db, file, dialect, files, libraries, tables, others };
+        let mut scope = Self { db, file, dialect, files, libraries, tables, known, others };
         match dialect {
             // It loads nothing, so there is no need to wait for it to be lowered.
             Dialect::Probalog => scope.files.push(file),
             Dialect::Problog => scope.add(file),
         }
-        scope.add_programs_that_load(&[file]);
+        scope.add_programs_that_load(&[file].into_iter().collect());
         scope
     }
 
     /// The file by itself.
     pub(super) fn alone(&self) -> Self {
-        let (libraries, tables, others) = Default::default();
-        Self { files: vec![self.file], libraries, tables, others, ..*self }
+        let (libraries, tables, known, others) = Default::default();
+        Self { files: vec![self.file], libraries, tables, known, others, ..*self }
     }
 
     /// Also takes in the programs that share a file in which `name` is written.
@@ -75,7 +77,7 @@ impl<'db> Scope<'db> {
         let mut scope = self.clone();
         loop {
             let naming = scope.files.iter().filter(|file| has_word(file.text(self.db), name));
-            if !scope.add_programs_that_load(&naming.copied().collect::<Vec<_>>()) {
+            if !scope.add_programs_that_load(&naming.copied().collect()) {
                 return scope;
             }
         }
@@ -131,7 +133,7 @@ impl<'db> Scope<'db> {
         files.iter().try_for_each(in_file).break_value()
     }
 
-    fn add_programs_that_load(&mut self, files: &[File]) -> bool {
+    fn add_programs_that_load(&mut self, files: &FxHashSet<File>) -> bool {
         let db = self.db;
         let loads = |program: &mut File| {
             program.dialect(db) == Dialect::Problog
@@ -143,15 +145,13 @@ impl<'db> Scope<'db> {
     }
 
     fn add(&mut self, root: File) {
-        let add_new = |known: &mut Vec<File>, files: &[File]| {
-            known.extend(files.iter().filter(|it| !known.contains(it)).collect::<Vec<_>>());
-        };
-        add_new(&mut self.files, source::files(self.db, root));
-        add_new(&mut self.libraries, source::libraries(self.db, root));
+        let own = source::files(self.db, root);
+        self.files.extend(own.iter().filter(|&&file| self.known.insert(file)));
+        let libraries = source::libraries(self.db, root).iter();
+        self.libraries.extend(libraries.filter(|&&file| self.known.insert(file)));
         for piece in &source::assemble(self.db, root).pieces {
             if let [usage] = &piece.part.usages[..]
-                && !self.files.contains(&piece.file)
-                && !piece.file.is_library(self.db)
+                && !self.known.contains(&piece.file)
             {
                 let predicate = Predicate { name: (&*usage.name).into(), arity: usage.arity };
                 let is_it = |it: &Table<'_>| it.file == piece.file && it.predicate == predicate;

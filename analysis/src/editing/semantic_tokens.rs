@@ -1,30 +1,46 @@
 //! Colours by meaning: a predicate is not a constant, though both are words.
 
 use problens_syntax::{SyntaxKind, Token, tokens};
+use serde::Serialize;
 
 use super::names::{Meaning, Mention, Usage, mentions};
 use super::text::{Tree, chunks_in};
 use crate::source::{Db, Dialect, File, TextRange};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A token, with what it means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct SemanticToken {
     /// It may cover several lines.
     pub range: TextRange,
+    /// What it is.
     pub kind: TokenKind,
+    /// Whether it names a head, or is in a declaration.
     pub is_definition: bool,
+    /// Whether it names a builtin.
     pub is_builtin: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a token is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum TokenKind {
+    /// The name of a goal or a head.
     Predicate,
+    /// A variable.
     Variable,
+    /// An atom that is an argument.
     Constant,
+    /// The name of a compound argument.
     Functor,
+    /// A number.
     Number,
+    /// Text in quotes.
     String,
+    /// A comment.
     Comment,
+    /// `query`, `?`, a `#lang` line and the like.
     Keyword,
+    /// An operator, `:-` and `::` included.
     Operator,
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use problens_engine::ground::Builtin;
 use problens_syntax::{Form, LINE_BREAKS, SyntaxKind, parse};
+use serde::Serialize;
 
 use super::cursor::Cursor;
 use super::index::indexes;
@@ -15,13 +16,19 @@ use crate::source::{Db, Dialect, Span, TextRange, TextSize};
 /// No predicate that people call has more arguments, whatever a declaration says.
 const MAX_PARAMETERS: usize = 1000;
 
+/// The ways to call the predicate whose arguments are being typed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct SignatureHelp {
     /// One for each arity, lowest first.
     pub signatures: Vec<Signature>,
+    /// The first of them that has enough parameters.
     pub active_signature: usize,
+    /// The argument that the cursor is in, counting from 0.
     pub active_parameter: usize,
 }
 
+/// How a predicate of one arity is called.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Signature {
     /// `path(X, Y)`
     pub label: String,

@@ -49,7 +49,9 @@ impl<'a> Namer<'a> {
     /// As in `P::up(A, B) :- link(A, B, P)`, the usual way to read a table.
     fn is_told_apart_by_weight_alone(&self, outcome: Outcome) -> bool {
         let head = self.grounding.origin(outcome).head;
-        let Some(&node) = heads(self.db, self.root).computed.get(&head) else { return false };
+        let Some(&node) = heads(self.db, self.db.input(self.root)).computed.get(&head) else {
+            return false;
+        };
         let (atom, weight) = (self.program.term(head), self.program.term(Site { node, ..head }));
         let is_shown =
             |name| name != "_" && atom.variables().chain(weight.variables()).any(|it| it == name);
@@ -113,7 +115,7 @@ impl<'a> Namer<'a> {
     /// The first negated head of a helper that stands for those that inhibit an atom.
     pub(super) fn inhibiting_head(&self, helper: Atom) -> Option<Site> {
         let site = self.grounding.rule_site(self.grounding.logic.rules(helper).next()?)?;
-        let is_negated = heads(self.db, self.root).negated.contains(&site);
+        let is_negated = heads(self.db, self.db.input(self.root)).negated.contains(&site);
         (is_negated && self.grounding.atom_term(helper).is_none()).then_some(site)
     }
 
@@ -123,7 +125,7 @@ impl<'a> Namer<'a> {
 
     /// Whether the clause with this head has a body.
     pub(super) fn is_rule(&self, head: Site) -> bool {
-        heads(self.db, self.root).of_rules.contains(&head)
+        heads(self.db, self.db.input(self.root)).of_rules.contains(&head)
     }
 }
 
@@ -137,7 +139,8 @@ struct Heads {
 }
 
 #[salsa::tracked]
-fn heads(db: &dyn Db, root: File) -> Heads {
+fn heads(db: &dyn Db, input: source::FileInput) -> Heads {
+    let root = input.id(db);
     let mut found = Heads::default();
     for (index, block) in (0..).zip(&source::program(db, root).blocks) {
         for statement in block.statements() {

@@ -76,13 +76,14 @@ pub(super) struct Grounded {
 impl Grounded {
     pub(super) fn new(db: &dyn Db, root: File, request: &Request, budget: &Budget) -> Self {
         let host = RootHost { db, root, printed: RefCell::default() };
-        let grounding = Arc::new(ground::ground(index(db, root), request, &host, budget));
+        let grounding = Arc::new(ground::ground(index(db, db.input(root)), request, &host, budget));
         Self { grounding, printed: host.printed.into_inner(), obstacles: Mutex::default() }
     }
 }
 
 #[salsa::tracked(no_eq)]
-pub(super) fn index(db: &dyn Db, root: File) -> Arc<Index> {
+pub(super) fn index(db: &dyn Db, input: source::FileInput) -> Arc<Index> {
+    let root = input.id(db);
     Arc::new(Index::new(source::program(db, root), &|| db.unwind_if_revision_cancelled()))
 }
 

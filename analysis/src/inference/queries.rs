@@ -15,7 +15,7 @@ use crate::source::{Db, File};
 #[salsa::tracked(no_eq)]
 pub(super) fn ground(db: &dyn Db, root: File, limits: Limits) -> Grounded {
     // Indexing takes linear time and cannot be cut short, so it comes before the clock starts.
-    index(db, root);
+    index(db, db.input(root));
     budget(db, limits, |budget| Grounded::new(db, root, &OWN_QUERIES, budget))
 }
 

@@ -10,12 +10,19 @@ pub const MAX_FILE_BYTES: usize = 128 << 20;
 /// Why a file gives no program. It displays as a phrase to follow "cannot read FILE: ".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ReadError {
+    /// There is no such file.
     Missing,
+    /// It is a directory.
     Directory,
+    /// It is a pipe or a device.
     NotRegular,
+    /// It has more than [`MAX_FILE_BYTES`].
     TooLarge,
+    /// It holds NUL bytes.
     Binary,
+    /// Neither a `#lang` line nor its extension tells its dialect.
     UnknownDialect,
+    /// Any other reason, in words.
     Other(String),
 }
 
@@ -40,10 +47,6 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
 pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
     let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     refusal(&text).map_or_else(|| Ok(text.into_owned()), Err)
-}
-
-pub(super) fn read_text(path: &Path) -> Result<String, ReadError> {
-    decode(&read_bytes(path)?)
 }
 
 /// Why a text is not worth parsing, if it is not.

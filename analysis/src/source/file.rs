@@ -1,37 +1,54 @@
-//! A file's text, and the chunks that it is parsed in.
+//! A file as queries see it: its text, and the chunks that it is parsed in.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use ::line_index::LineIndex;
-use problens_syntax::{Dialect, LINE_BREAKS, Parse, TextRange, TextSize};
-use problens_syntax::{next_cut, parse, with_newlines};
-use salsa::Setter;
+use line_index::LineIndex;
+use problens_syntax::{Dialect, LINE_BREAKS, Parse, TextRange, TextSize, parse};
+use serde::{Deserialize, Serialize};
 
-use super::disk::{ReadError, refusal};
+use super::disk::ReadError;
+use super::file_system::FileSystem;
+use super::library::Library;
+use super::text::{Encoding, LineEnds, Positions, Text};
 
-/// A chunk is cut at about this size, and cut again once edits have doubled it.
-const CHUNK_BYTES: usize = if cfg!(test) { 48 } else { 8 << 10 };
+/// What queries need of the database.
+#[salsa::db]
+pub trait Db: salsa::Database {
+    /// The open buffer at a path, or else the stored file, which is read when first asked for.
+    fn file(&self, path: &Path) -> FileId;
 
-/// An editor's buffer, a file on disk or an embedded library.
+    /// The text of an embedded library.
+    fn library(&self, library: Library) -> FileId;
+
+    fn input(&self, file: FileId) -> FileInput;
+
+    fn file_system(&self) -> &dyn FileSystem;
+}
+
+/// An open text, a stored file or an embedded library. It means something only to the
+/// [`AnalysisHost`](crate::AnalysisHost) that gave it out, and stays the same while the file changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FileId(pub(super) u32);
+
+/// What salsa knows of a file. A query with no other argument must take this, not a [`FileId`].
 #[salsa::input(debug)]
-pub struct File {
-    /// As it was opened, or else first named. A library's is `library(lists)`.
-    #[returns(deref)]
-    pub path: PathBuf,
+pub struct FileInput {
     #[returns(copy)]
-    pub is_library: bool,
-    #[returns(copy)]
-    pub dialect: Dialect,
+    pub id: FileId,
     #[returns(deref)]
-    pub text: String,
-    /// Why the file gives no program. It then has no chunks.
+    pub(super) path: PathBuf,
+    #[returns(copy)]
+    is_library: bool,
+    #[returns(copy)]
+    pub(super) dialect: Dialect,
+    pub(super) text: Text,
     #[returns(as_ref)]
-    pub refusal: Option<ReadError>,
+    pub(super) refusal: Option<ReadError>,
     #[returns(deref)]
-    placed_chunks: Vec<(TextRange, Chunk)>,
+    pub(super) placed_chunks: Vec<(TextRange, Chunk)>,
     /// Salsa never frees an input, so a chunk that is no longer needed waits here.
     #[returns(deref)]
-    spare_chunks: Vec<Chunk>,
+    pub(super) spare_chunks: Vec<Chunk>,
 }
 
 /// Whole lines holding whole statements. A query keyed on one reruns only when it is edited.
@@ -46,15 +63,46 @@ pub struct Chunk {
 }
 
 /// A range of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {
-    pub file: File,
+    /// The file.
+    pub file: FileId,
+    /// The bytes of its text.
     pub range: TextRange,
 }
 
+impl FileId {
+    /// As it was opened, or else first named. A library's is `library(lists)`.
+    pub fn path(self, db: &dyn Db) -> &Path {
+        db.input(self).path(db)
+    }
+
+    /// The last part of the path.
+    pub(crate) fn name(self, db: &dyn Db) -> String {
+        self.path(db).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn is_library(self, db: &dyn Db) -> bool {
+        db.input(self).is_library(db)
+    }
+
+    pub fn dialect(self, db: &dyn Db) -> Dialect {
+        db.input(self).dialect(db)
+    }
+
+    pub fn text(self, db: &dyn Db) -> &str {
+        &db.input(self).text(db).string
+    }
+
+    /// Why the file gives no program. It then has no chunks.
+    pub(crate) fn refusal(self, db: &dyn Db) -> Option<&ReadError> {
+        db.input(self).refusal(db)
+    }
+}
+
 /// The chunks of a file, in order, each with the range that it covers.
-pub fn chunks(db: &dyn salsa::Database, file: File) -> &[(TextRange, Chunk)] {
-    file.placed_chunks(db)
+pub fn chunks(db: &dyn Db, file: FileId) -> &[(TextRange, Chunk)] {
+    db.input(file).placed_chunks(db)
 }
 
 /// The syntax tree of a chunk. Its ranges count from the chunk's start.
@@ -65,8 +113,8 @@ pub fn tree(db: &dyn salsa::Database, chunk: Chunk) -> Parse {
 
 /// The trees that touch a range of a file, each with the offset at which it starts.
 pub fn trees(
-    db: &dyn salsa::Database,
-    file: File,
+    db: &dyn Db,
+    file: FileId,
     range: TextRange,
 ) -> impl Iterator<Item = (TextSize, &Parse)> {
     let touched = chunks(db, file).iter().filter(move |(own, _)| own.intersect(range).is_some());
@@ -74,25 +122,22 @@ pub fn trees(
 }
 
 /// Turns offsets into lines and columns, and back.
-#[salsa::tracked(no_eq)]
-pub fn line_index(db: &dyn salsa::Database, file: File) -> LineIndex {
-    LineIndex::new(&with_newlines(file.text(db)))
+pub fn line_index(db: &dyn Db, file: FileId) -> &LineIndex {
+    db.input(file).text(db).lines()
 }
 
-/// Like [`line_index`], for an editor that shows a lone `\r` as a character of its line.
-#[salsa::tracked(no_eq)]
-pub fn newline_index(db: &dyn salsa::Database, file: File) -> LineIndex {
-    LineIndex::new(file.text(db))
+pub fn positions(db: &dyn Db, file: FileId, encoding: Encoding, ends: LineEnds) -> Positions<'_> {
+    db.input(file).text(db).positions(encoding, ends)
 }
 
 impl Span {
     /// The text that this covers.
-    pub fn text(self, db: &dyn salsa::Database) -> &str {
+    pub fn text(self, db: &dyn Db) -> &str {
         &self.file.text(db)[self.range]
     }
 
     /// The whole line, if this has the line to itself: what to delete to remove a statement.
-    pub fn with_line(self, db: &dyn salsa::Database) -> Self {
+    pub fn with_line(self, db: &dyn Db) -> Self {
         let text = self.file.text(db);
         let before = text[..self.range.start().into()].trim_end_matches([' ', '\t']);
         let after = text[self.range.end().into()..].trim_start_matches([' ', '\t']);
@@ -105,140 +150,4 @@ impl Span {
             None => self,
         }
     }
-}
-
-impl File {
-    pub(super) fn create(
-        db: &dyn salsa::Database,
-        path: PathBuf,
-        is_library: bool,
-        dialect: Dialect,
-        contents: Result<String, ReadError>,
-    ) -> Self {
-        let (text, refusal) = text_and_refusal(contents);
-        let ranges = if refusal.is_none() { cut(dialect, &text, 0, text.len()) } else { vec![] };
-        let chunk =
-            |range: TextRange| (range, Chunk::new(db, dialect, is_library, text[range].to_owned()));
-        let chunks = ranges.into_iter().map(chunk).collect();
-        Self::new(db, path, is_library, dialect, text, refusal, chunks, Vec::new())
-    }
-
-    /// Gives the file new contents, touching only what differs, and says whether anything did.
-    pub(super) fn replace(
-        self,
-        db: &mut dyn salsa::Database,
-        dialect: Dialect,
-        contents: Result<String, ReadError>,
-    ) -> bool {
-        let (text, refusal) = text_and_refusal(contents);
-        let is_alike = dialect == self.dialect(db) && refusal.as_ref() == self.refusal(db);
-        if is_alike && text == self.text(db) {
-            return false;
-        } else if is_alike && refusal.is_none() {
-            let (range, inserted) = difference(self.text(db), &text);
-            self.edit(db, range, inserted);
-            return true;
-        }
-        let ranges = if refusal.is_none() { cut(dialect, &text, 0, text.len()) } else { vec![] };
-        self.set_dialect(db).to(dialect);
-        self.set_refusal(db).to(refusal);
-        let old = self.placed_chunks(db).to_vec();
-        let chunks = self.refill(db, &old, &text, ranges);
-        self.set_placed_chunks(db).to(chunks);
-        self.set_text(db).to(text);
-        true
-    }
-
-    /// Replaces a range, which must lie within the text and between characters.
-    pub(super) fn edit(self, db: &mut dyn salsa::Database, range: TextRange, inserted: &str) {
-        let mut text = self.set_text(db).to(String::new());
-        text.replace_range(std::ops::Range::<usize>::from(range), inserted);
-        if self.refusal(db).is_none() && refusal(&text).is_none() {
-            self.recut(db, &text, range, TextSize::of(inserted));
-        } else if self.refusal(db) != refusal(&text).as_ref() {
-            let dialect = self.dialect(db);
-            self.replace(db, dialect, Ok(text));
-            return;
-        }
-        self.set_text(db).to(text);
-    }
-
-    /// Cuts again from the first chunk that an edit touched to the first old cut that still holds.
-    fn recut(self, db: &mut dyn salsa::Database, text: &str, range: TextRange, length: TextSize) {
-        let (dialect, old) = (self.dialect(db), self.placed_chunks(db).to_vec());
-        let moved = |offset: TextSize| offset - range.len() + length;
-        let first = old.partition_point(|(own, _)| own.start() <= range.start()) - 1;
-        let mut last = old.partition_point(|(own, _)| own.end() < range.end()).max(first);
-        let start = usize::from(old[first].0.start());
-        let mut end = start;
-        while end != usize::from(moved(old[last].0.end())) {
-            let wanted = usize::from(moved(old[last].0.end()));
-            if end > wanted {
-                last += 1;
-            } else {
-                end += next_cut(dialect, &text[end..], wanted - end);
-            }
-        }
-        let mut chunks = old[..first].to_vec();
-        chunks.extend(self.refill(db, &old[first..=last], text, cut(dialect, text, start, end)));
-        let shifted = |&(own, chunk): &(TextRange, Chunk)| {
-            (TextRange::at(moved(own.start()), own.len()), chunk)
-        };
-        chunks.extend(old[last + 1..].iter().map(shifted));
-        self.set_placed_chunks(db).to(chunks);
-    }
-
-    /// Chunks for `ranges` of `text`, made from the `old` ones where possible.
-    fn refill(
-        self,
-        db: &mut dyn salsa::Database,
-        old: &[(TextRange, Chunk)],
-        text: &str,
-        ranges: Vec<TextRange>,
-    ) -> Vec<(TextRange, Chunk)> {
-        let (dialect, mut spare) = (self.dialect(db), self.spare_chunks(db).to_vec());
-        for (_, unneeded) in old.iter().skip(ranges.len()) {
-            unneeded.set_text(db).to(String::new());
-        }
-        spare.extend(old.iter().rev().map(|&(_, chunk)| chunk));
-        let fill = |range: TextRange| {
-            let Some(chunk) = spare.pop() else {
-                return (range, Chunk::new(db, dialect, false, text[range].to_owned()));
-            };
-            chunk.set_dialect(db).to(dialect);
-            chunk.set_text(db).to(text[range].to_owned());
-            (range, chunk)
-        };
-        let chunks = ranges.into_iter().map(fill).collect();
-        self.set_spare_chunks(db).to(spare);
-        chunks
-    }
-}
-
-fn text_and_refusal(contents: Result<String, ReadError>) -> (String, Option<ReadError>) {
-    let refusal = contents.as_ref().map_or_else(|error| Some(error.clone()), |text| refusal(text));
-    (contents.unwrap_or_default(), refusal)
-}
-
-/// Divides the text between two cuts into one or more ranges of a chunk's size.
-fn cut(dialect: Dialect, text: &str, mut start: usize, end: usize) -> Vec<TextRange> {
-    let mut ranges = Vec::new();
-    while start < end || ranges.is_empty() {
-        let rest = &text[start..end];
-        let is_small = rest.len() < 2 * CHUNK_BYTES;
-        let length = if is_small { rest.len() } else { next_cut(dialect, rest, CHUNK_BYTES) };
-        ranges.push(TextRange::at(TextSize::new(start as u32), TextSize::new(length as u32)));
-        start += length;
-    }
-    ranges
-}
-
-/// The smallest edit that turns `old` into `new`.
-fn difference<'a>(old: &str, new: &'a str) -> (TextRange, &'a str) {
-    let pairs = old.bytes().zip(new.bytes());
-    let start = old.floor_char_boundary(pairs.take_while(|(a, b)| a == b).count());
-    let pairs = old[start..].bytes().rev().zip(new[start..].bytes().rev());
-    let end = old.ceil_char_boundary(old.len() - pairs.take_while(|(a, b)| a == b).count());
-    let range = TextRange::new(TextSize::new(start as u32), TextSize::new(end as u32));
-    (range, &new[start..new.len() - (old.len() - end)])
 }

@@ -10,9 +10,11 @@
 
 mod assembly;
 mod builtins;
+mod changes;
 mod database;
 mod disk;
 mod file;
+mod file_system;
 mod flaw;
 mod library;
 mod lower;
@@ -21,16 +23,18 @@ mod places;
 mod table;
 #[cfg(test)]
 mod tests;
+mod text;
 mod usage;
 
 pub use assembly::{Assembly, Piece, Problem, assemble, dependencies, files, libraries, links};
 pub use assembly::{program, weights};
 pub use builtins::{builtins, is_builtin};
-pub use database::{Database, Db};
+pub use database::Database;
 pub use disk::{MAX_FILE_BYTES, ReadError};
 pub use disk::{decode, read_bytes};
-pub use file::{Chunk, File, Span, line_index, newline_index};
+pub use file::{Chunk, Db, FileId, FileId as File, FileInput, Span, line_index, positions};
 pub use file::{chunks, trees};
+pub use file_system::{Disk, FileSystem, MemoryFiles};
 pub use flaw::{Extension, Flaw, Malformation, Place};
 pub use library::Library;
 pub use lower::{Foreign, lower_goal, lowered};
@@ -38,4 +42,5 @@ pub use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
 };
 pub use problens_syntax::{Dialect, Role, TextRange, TextSize};
+pub use text::{Encoding, LineEnds, Position, Positions, clamp};
 pub use usage::Usage;

@@ -130,12 +130,13 @@ fn a_buffer_wins_over_the_disk_until_it_is_closed() {
     assert!(probabilities(&db).is_empty());
 
     std::fs::write(&path, "0.1::a.").unwrap();
-    assert!(db.changed_on_disk(&path) && !db.changed_on_disk(&path));
+    let part = db.known_file(&path).unwrap();
+    assert!(db.reload(part) && !db.reload(part));
     assert_eq!(probabilities(&db), [0.1]);
 
     let buffer = db.open(&path, Dialect::Problog, "0.2::a.");
     std::fs::write(&path, "0.3::a.").unwrap();
-    assert!(!db.changed_on_disk(&path));
+    assert!(!db.reload(part));
     assert_eq!(probabilities(&db), [0.2]);
 
     db.close(buffer);

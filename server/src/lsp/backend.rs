@@ -3,21 +3,20 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use problens_analysis::{self as library, FileId, Settings};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::capabilities::Support;
 use super::event::{Event, Events, Need};
-use super::handlers::{Reply, actions, live, navigation, structure, symbols, tokens, typing};
+use super::handlers::{actions, lenses, live, navigation, structure, symbols, tokens, typing};
 use super::outbox::Outbox;
 use super::snapshot::Snapshot;
+use super::support::Support;
 use super::transport::Output;
 use super::{explain, owner, requests};
-use problens_analysis::settings::Settings;
-use problens_analysis::source::File;
 
 const SECTION: &str = "problens";
 
@@ -35,7 +34,10 @@ struct Session {
 }
 
 /// Answers a request about an open program.
-type Handler<Params, T> = fn(&Snapshot, File, &Params) -> Reply<T>;
+type Handler<Params, T> = fn(&Snapshot, FileId, &Params) -> library::Result<Option<T>>;
+
+/// The answer to a request, which may be null.
+type Reply<T> = Result<Option<T>>;
 
 impl Backend {
     pub(super) fn new(client: Client, output: Output) -> Self {
@@ -91,10 +93,7 @@ impl Backend {
         handler: Handler<Params, T>,
     ) -> Reply<T> {
         self.ask(need, Some(uri.clone()), move |snapshot| {
-            snapshot
-                .documents
-                .program(&uri)
-                .map_or(Ok(None), |file| handler(snapshot, file, &params))
+            snapshot.program(&uri).map_or(Ok(None), |file| handler(snapshot, file, &params))
         })
         .await
     }
@@ -103,7 +102,7 @@ impl Backend {
         &self,
         need: Need,
         document: Option<Uri>,
-        work: impl Fn(&Snapshot) -> Result<T> + Send + 'static,
+        work: impl Fn(&Snapshot) -> library::Result<T> + Send + 'static,
     ) -> Result<T> {
         let session = self.session.get().ok_or_else(Error::invalid_request)?;
         let id = self.last_request.fetch_add(1, Ordering::Relaxed);
@@ -227,7 +226,7 @@ impl LanguageServer for Backend {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.read(params.text_document.uri, (), explain::lenses).await
+        self.read(params.text_document.uri, (), lenses::lenses).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Reply<Vec<InlayHint>> {

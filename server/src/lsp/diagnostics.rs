@@ -1,13 +1,12 @@
 //! Diagnostics in the protocol's terms.
 
+use problens_analysis::{Code, Dependency, Diagnostic, FileId, Related, Severity};
 use rustc_hash::FxHashMap;
 use tower_lsp_server::ls_types::{
     self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString,
 };
 
 use super::snapshot::Snapshot;
-use problens_analysis::diagnostic::{Code, Diagnostic, Related, Severity};
-use problens_analysis::source::{self, File};
 
 /// Editors slow down long before this many, and list fewer.
 const MAX_DIAGNOSTICS: usize = 2000;
@@ -16,21 +15,27 @@ const MAX_DIAGNOSTICS: usize = 2000;
 #[derive(Default)]
 pub(super) struct Report {
     /// Each of the program's files has an entry, even if it has no mistake.
-    pub(super) by_file: FxHashMap<File, Vec<lsp::Diagnostic>>,
+    pub(super) by_file: FxHashMap<FileId, Vec<lsp::Diagnostic>>,
     pub(super) errors: usize,
     counts: FxHashMap<Code, usize>,
 }
 
 impl Report {
-    pub(super) fn new(snapshot: &Snapshot, root: File, diagnostics: &[Diagnostic]) -> Self {
+    pub(super) fn new(
+        snapshot: &Snapshot,
+        root: FileId,
+        uses: &[(FileId, Dependency)],
+        diagnostics: &[Diagnostic],
+    ) -> Self {
         let mut shown: Vec<_> = diagnostics.iter().collect();
         if shown.len() > MAX_DIAGNOSTICS {
             shown.sort_by_key(|diagnostic| diagnostic.severity);
             shown.truncate(MAX_DIAGNOSTICS);
         }
-        let files = source::files(snapshot.db(), root).iter();
+        let files =
+            uses.iter().filter(|it| it.1 == Dependency::Program).map(|it| it.0).chain([root]);
         let mut report = Self {
-            by_file: files.map(|&file| (file, Vec::new())).collect(),
+            by_file: files.map(|file| (file, Vec::new())).collect(),
             errors: diagnostics.iter().filter(|it| it.severity == Severity::Error).count(),
             counts: FxHashMap::default(),
         };
@@ -51,13 +56,12 @@ impl Report {
 
 /// Whether a diagnostic may be untrue of a file that is only part of a program.
 pub(super) fn needs_whole_program(diagnostic: &lsp::Diagnostic) -> bool {
-    let codes = [Code::UndefinedPredicate, Code::UnusedPredicate, Code::NeverDerived];
-    matches!(&diagnostic.code, Some(NumberOrString::String(name)) if codes.iter().any(|it| it.name() == name))
+    let mut codes = Code::ALL.iter().filter(|code| code.needs_whole_program());
+    matches!(&diagnostic.code, Some(NumberOrString::String(name)) if codes.any(|it| it.name() == name))
 }
 
 pub(super) fn convert(snapshot: &Snapshot, diagnostic: &Diagnostic) -> lsp::Diagnostic {
     let support = snapshot.support;
-    let is_unnecessary = matches!(diagnostic.code, Code::UnusedPredicate | Code::RedundantEvidence);
     let related = |related: &Related| {
         let (location, message) = (snapshot.location(related.span)?, related.message.clone());
         Some(DiagnosticRelatedInformation { location, message })
@@ -74,7 +78,8 @@ pub(super) fn convert(snapshot: &Snapshot, diagnostic: &Diagnostic) -> lsp::Diag
         message: diagnostic.message.clone(),
         related_information: (support.related_information && !diagnostic.related.is_empty())
             .then(|| diagnostic.related.iter().filter_map(related).collect()),
-        tags: (support.diagnostic_tags && is_unnecessary).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        tags: (support.diagnostic_tags && diagnostic.code.is_unnecessary())
+            .then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..Default::default()
     }
 }

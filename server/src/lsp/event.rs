@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
+use problens_analysis::{Dependency, FileId, Inference, Settings};
 use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
 
 use super::diagnostics::Report;
 use super::snapshot::Snapshot;
 use super::worker::Outcome;
-use problens_analysis::inference::Analysis;
-use problens_analysis::settings::Settings;
-use problens_analysis::source::File;
 
 pub(super) type Events = std::sync::mpsc::Sender<Event>;
 
@@ -43,7 +41,7 @@ pub(super) struct Request {
     /// The document whose next edit makes the answer useless.
     pub(super) document: Option<Uri>,
     pub(super) need: Need,
-    /// Computes and sends the answer, or sends the error. It is called again if it unwinds.
+    /// Computes and sends the answer, or sends the error. It is called again if it is cancelled.
     pub(super) answer: Answer,
 }
 
@@ -58,20 +56,11 @@ pub(super) enum Need {
     Inference,
 }
 
-pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) + Send>;
-
-/// How a program depends on another file.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Use {
-    Program,
-    Table,
-    /// It looked for the file, and found it missing or unreadable.
-    Sought,
-}
+pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) -> Outcome + Send>;
 
 /// What a background job has learned about its file.
 pub(super) enum Finding {
     /// The static diagnostics, and every file that the program reads.
-    Checked(Report, Vec<(File, Use)>),
-    Analyzed(Report, Arc<Analysis>),
+    Checked(Report, Vec<(FileId, Dependency)>),
+    Inferred(Report, Arc<Inference>),
 }

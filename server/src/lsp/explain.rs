@@ -1,29 +1,26 @@
-//! `problens/explain`, `problens/whatIf`, and the code lenses and action that lead to them.
+//! `problens/explain` and `problens/whatIf`.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use problens_analysis::{Error, Result};
 use problens_engine::budget::Budget;
-use problens_engine::program::{Site, Statement};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tower_lsp_server::jsonrpc::{Error, Result};
-use tower_lsp_server::ls_types::{CodeLens, Command, Position, Uri};
+use tower_lsp_server::ls_types::{Position, Uri};
 
 use super::snapshot::Snapshot;
 use problens_analysis::explain::{
     self, Explanation, Options, Recounter, WeightId, Wording, picture, text,
 };
 use problens_analysis::lock::lock;
-use problens_analysis::phrase::{abridge, one_line};
-use problens_analysis::source::{self, File, Span, TextRange, TextSize};
+use problens_analysis::source::{self, File, Span, TextSize};
 use problens_analysis::{inference, number};
 
 /// The most that a reply holds of one list, of one set's facts and of one proof's steps.
 const MOST_ENTRIES: usize = 1000;
 const MOST_FACTS: usize = 200;
 const MOST_STEPS: usize = 28;
-const MOST_LENSES: usize = 500;
 /// A view asks again after each edit, so counting gets less than on the command line.
 const COUNTING_STEPS: usize = 1_000_000;
 
@@ -96,7 +93,7 @@ pub(super) fn what_if(
     let change = |Change { id, value }: &Change| {
         Ok((
             WeightId::parse(id)
-                .ok_or_else(|| Error::invalid_params(format!("there is no weight {id}")))?,
+                .ok_or_else(|| Error::Invalid(format!("there is no weight {id}")))?,
             *value,
         ))
     };
@@ -109,10 +106,10 @@ pub(super) fn what_if(
         None => last.explain(snapshot, file, &params.atom, 0)?.1,
     };
     let explained = explained
-        .ok_or_else(|| Error::invalid_params("the atom has no exact answer to count again"))?;
+        .ok_or_else(|| Error::Invalid("the atom has no exact answer to count again".to_owned()))?;
     let recount = |budget: &Budget| explained.recounter.what_if(db, file, &changes, budget);
-    let answer = inference::budget(db, snapshot.settings.limits(), recount)
-        .map_err(Error::invalid_params)?;
+    let answer =
+        inference::budget(db, snapshot.settings.limits(), recount).map_err(Error::Invalid)?;
     let shown = answer.probability.map(|it| number::probability(it, snapshot.settings.digits));
     Ok(Some(json!({
         "probability": answer.probability.map(|it| it.to_f64()),
@@ -141,57 +138,13 @@ impl LastExplained {
             limits,
         };
         let (explanation, recounter) =
-            explain::explain(snapshot.db(), file, atom, options).map_err(Error::invalid_params)?;
+            explain::explain(snapshot.db(), file, atom, options).map_err(Error::Invalid)?;
         let explained = recounter.map(|recounter| {
             Arc::new(Explained { file, atom: explanation.atom.clone(), recounter })
         });
         lock(&self.0).clone_from(&explained);
         Ok((explanation, explained))
     }
-}
-
-/// A lens on each query and observation. If there are too many, the queries are kept.
-pub(super) fn lenses(snapshot: &Snapshot, file: File, (): &()) -> Result<Option<Vec<CodeLens>>> {
-    let db = snapshot.db();
-    let whole = TextRange::up_to(TextSize::of(file.text(db)));
-    let mut goals: Vec<_> = source::statements_in(db, file, file, whole)
-        .filter_map(|placed| match *placed.statement {
-            Statement::Query { goal, .. } => {
-                Some((false, Site { block: placed.block, node: goal }))
-            }
-            Statement::Observation { goal, .. } => {
-                Some((true, Site { block: placed.block, node: goal }))
-            }
-            _ => None,
-        })
-        .collect();
-    goals.sort();
-    let lens = |(_, site): (bool, Site)| {
-        // The end of a negated goal is within the atom that it negates.
-        let end = source::span(db, file, site).range.end();
-        let atom =
-            source::atom_at(db, file, file, end).filter(|it| it.role != source::Role::Body)?;
-        let span = Span { file, range: atom.range };
-        Some(CodeLens {
-            range: snapshot.range(span),
-            command: Some(command(snapshot, span, "Explain".to_owned())?),
-            data: None,
-        })
-    };
-    Ok(Some(goals.into_iter().take(MOST_LENSES).filter_map(lens).collect()))
-}
-
-/// The command that explains the atom at `offset`.
-pub(super) fn action(snapshot: &Snapshot, file: File, offset: TextSize) -> Option<Command> {
-    let span = goal_at(snapshot, file, offset)?;
-    let name = one_line(span.text(snapshot.db()));
-    command(snapshot, span, format!("Explain {}", abridge(&name, 60)))
-}
-
-fn command(snapshot: &Snapshot, atom: Span, title: String) -> Option<Command> {
-    let location = snapshot.location(atom).filter(|_| snapshot.support.explain)?;
-    let argument = json!({"uri": location.uri, "position": location.range.start, "atom": atom.text(snapshot.db())});
-    Some(Command::new(title, "problens.explain".to_owned(), Some(vec![argument])))
 }
 
 fn goal_at(snapshot: &Snapshot, file: File, offset: TextSize) -> Option<Span> {

@@ -8,18 +8,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashSet;
-use salsa::{CancellationToken, Database as _};
+use problens_analysis::{CancellationToken, FileId, Inference, Result};
 
 use super::diagnostics::Report;
-use super::event::{Event, Events, Finding, JobId, Use};
+use super::event::{Event, Events, Finding, JobId};
 use super::outbox::Progress;
 use super::roots::{Root, Roots};
 use super::snapshot::Snapshot;
-use super::worker;
-use problens_analysis::inference::{self, Analysis};
-use problens_analysis::source::{self, File};
-use problens_analysis::{checks, editing};
+use super::worker::{self, Outcome};
 
 /// How many jobs of each kind run at once.
 const PLACES: usize = 2;
@@ -30,7 +26,7 @@ const LONG: Duration = Duration::from_millis(400);
 pub(super) struct Jobs {
     running: Vec<Job>,
     /// For each [`Kind`], the programs that may need it. Those that do not are dropped on sight.
-    queues: [BTreeMap<Priority, File>; 2],
+    queues: [BTreeMap<Priority, FileId>; 2],
     last_id: JobId,
 }
 
@@ -40,7 +36,7 @@ type Priority = (bool, Reverse<u64>);
 pub(super) struct Job {
     pub(super) id: JobId,
     pub(super) kind: Kind,
-    pub(super) file: File,
+    pub(super) file: FileId,
     pub(super) progress: Option<Progress>,
     stamp: u64,
     started: Instant,
@@ -55,7 +51,7 @@ pub(super) enum Kind {
 
 impl Jobs {
     /// Queues whatever a program lacks.
-    pub(super) fn enqueue(&mut self, file: File, root: &Root) {
+    pub(super) fn enqueue(&mut self, file: FileId, root: &Root) {
         for kind in [Kind::Inference, Kind::Check].into_iter().filter(|kind| kind.is_due(root)) {
             self.queues[kind as usize].insert(priority(root), file);
         }
@@ -109,9 +105,9 @@ impl Jobs {
     }
 
     /// The first program in a queue that needs a job and has none.
-    fn next<'a>(&mut self, kind: Kind, roots: &'a Roots) -> Option<(File, &'a Root)> {
+    fn next<'a>(&mut self, kind: Kind, roots: &'a Roots) -> Option<(FileId, &'a Root)> {
         loop {
-            let is_idle = |file: File| self.of(kind).all(|job| job.file != file);
+            let is_idle = |file: FileId| self.of(kind).all(|job| job.file != file);
             let (&place, &file) = self.queues[kind as usize].iter().find(|it| is_idle(*it.1))?;
             match roots.get(file).filter(|root| kind.is_due(root) && priority(root) == place) {
                 Some(root) => return Some((file, root)),
@@ -131,16 +127,19 @@ impl Jobs {
         }
     }
 
-    fn start(&mut self, kind: Kind, file: File, stamp: u64, events: Events, snapshot: Snapshot) {
+    fn start(&mut self, kind: Kind, file: FileId, stamp: u64, events: Events, snapshot: Snapshot) {
         self.last_id = self.last_id.wrapping_add(1);
-        let (id, token) = (self.last_id, snapshot.db().cancellation_token());
+        let (id, token) = (self.last_id, snapshot.analysis.cancellation_token());
         let started = Instant::now();
         self.running.push(Job { id, kind, file, progress: None, stamp, started, token });
         tokio::task::spawn_blocking(move || {
             let found = |finding| drop(events.send(Event::Found(id, finding)));
-            let outcome = worker::run(snapshot, |snapshot| match kind {
-                Kind::Check => check(snapshot, file, found),
-                Kind::Inference => infer(snapshot, file, found),
+            let outcome = worker::guard(move || {
+                let result = match kind {
+                    Kind::Check => check(&snapshot, file, found),
+                    Kind::Inference => infer(&snapshot, file, found),
+                };
+                result.map_or(Outcome::Cancelled, |()| Outcome::Done)
             });
             events.send(Event::JobEnded(id, outcome)).ok();
         });
@@ -179,25 +178,20 @@ impl Job {
     }
 }
 
-fn check(snapshot: &Snapshot, root: File, found: impl Fn(Finding)) {
-    let report = Report::new(snapshot, root, &checks::diagnostics(snapshot.db(), root));
-    let db = snapshot.db();
-    let programs: FxHashSet<_> = source::files(db, root).iter().collect();
-    let found_files: FxHashSet<_> = source::links(db, root).iter().map(|link| link.1).collect();
-    let usage = |file: &File| match (programs.contains(file), found_files.contains(file)) {
-        (true, _) => (*file, Use::Program),
-        (false, true) => (*file, Use::Table),
-        (false, false) => (*file, Use::Sought),
-    };
-    found(Finding::Checked(report, source::dependencies(db, root).iter().map(usage).collect()));
-    editing::prepare(snapshot.db(), root);
+fn check(snapshot: &Snapshot, root: FileId, found: impl Fn(Finding)) -> Result<()> {
+    let analysis = &snapshot.analysis;
+    let uses = analysis.dependencies(root)?;
+    found(Finding::Checked(Report::new(snapshot, root, &uses, &analysis.diagnostics(root)?), uses));
+    analysis.prepare(root)
 }
 
-fn infer(snapshot: &Snapshot, root: File, found: impl Fn(Finding)) {
-    let mut analyzed = |analysis: Arc<Analysis>| {
-        found(Finding::Analyzed(Report::new(snapshot, root, &analysis.diagnostics), analysis));
+fn infer(snapshot: &Snapshot, root: FileId, found: impl Fn(Finding)) -> Result<()> {
+    let uses = snapshot.analysis.dependencies(root)?;
+    let inferred = |inference: Arc<Inference>| {
+        found(Finding::Inferred(
+            Report::new(snapshot, root, &uses, &inference.diagnostics),
+            inference,
+        ));
     };
-    let limits = snapshot.settings.limits();
-    let analysis = inference::analyze(snapshot.db(), root, limits, Some(&mut analyzed));
-    analyzed(analysis);
+    snapshot.analysis.infer_with_progress(root, inferred).map(inferred)
 }

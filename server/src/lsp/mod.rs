@@ -1,14 +1,13 @@
 //! The language server: a thin layer over features that return plain data.
 //!
 //! - [`transport`] reads and writes messages, and [`backend`] forwards each to the [`owner`].
-//! - The owner is the one thread that writes to the database. It applies edits in order, and
+//! - The owner is the one thread that changes the `AnalysisHost`. It applies edits in order, and
 //!   lends a [`snapshot`] to each request and background job.
 //! - An edit cancels everything that holds a snapshot. Work that is still wanted starts again.
 
 mod backend;
 mod capabilities;
 mod diagnostics;
-mod disk;
 mod documents;
 mod event;
 mod explain;
@@ -16,11 +15,12 @@ mod handlers;
 mod jobs;
 mod outbox;
 mod owner;
-mod positions;
+mod poller;
 mod publisher;
 mod requests;
 mod roots;
 mod snapshot;
+mod support;
 #[cfg(test)]
 mod tests;
 mod transport;

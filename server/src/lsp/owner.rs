@@ -5,23 +5,22 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use problens_analysis::{FileId, Settings};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken, TextDocumentItem, Uri};
 
-use super::capabilities::Support;
-use super::disk::Disk;
 use super::documents::Documents;
 use super::event::{Event, Events, Finding, JobId, Need, Request};
 use super::jobs::{Jobs, Kind};
 use super::outbox::Outbox;
+use super::poller::Poller;
 use super::publisher::Publisher;
 use super::requests::Requests;
 use super::roots::{Ending, Roots};
 use super::snapshot::Snapshot;
+use super::support::Support;
 use super::uri::{self, Key};
 use super::worker::{self, Outcome};
 use super::workspace;
-use problens_analysis::settings::Settings;
-use problens_analysis::source::{Db, File};
 
 /// How often the clock is consulted while jobs run.
 const TICK: Duration = Duration::from_millis(25);
@@ -30,16 +29,15 @@ struct Owner {
     events: Events,
     outbox: Outbox,
     support: Support,
-    settings: Settings,
     documents: Documents,
-    disk: Disk,
+    disk: Poller,
     folders: Vec<PathBuf>,
     roots: Roots,
     jobs: Jobs,
     requests: Requests,
     publisher: Publisher,
     /// Documents that were opened as no known kind, until it is clear whether a program loads them.
-    unplaced: Vec<File>,
+    unplaced: Vec<FileId>,
     last_bug: String,
 }
 
@@ -51,9 +49,8 @@ pub(super) fn spawn(outbox: Outbox, support: Support) -> Events {
         publisher: Publisher::new(outbox.clone(), support),
         outbox,
         support,
-        settings: Settings::default(),
         documents: Documents::new(support),
-        disk: Disk::default(),
+        disk: Poller::default(),
         folders: Vec::new(),
         roots: Roots::default(),
         jobs: Jobs::default(),
@@ -78,7 +75,10 @@ impl Owner {
     }
 
     fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
-        if let Outcome::Panicked(message) = worker::guard(|| work(self)) {
+        if let Outcome::Panicked(message) = worker::guard(|| {
+            work(self);
+            Outcome::Done
+        }) {
             self.report_bug(message);
         }
     }
@@ -122,22 +122,14 @@ impl Owner {
         if self.disk.time_to_poll().is_zero() {
             self.poll_disk();
         }
-        let Self { documents, settings, support, roots, events, .. } = self;
-        let (settings, support) = (*settings, *support);
-        let snapshot = || Snapshot {
-            documents: documents.clone(),
-            settings,
-            support,
-            analysis: None,
-            is_stopped: false,
-        };
+        let Self { documents, roots, events, .. } = self;
         let changed = roots.take_changed();
         for (file, root) in changed.iter().filter_map(|&file| Some((file, roots.get(file)?))) {
             self.jobs.enqueue(file, root);
         }
-        self.jobs.schedule(roots, events, snapshot);
-        self.publisher.update(changed, roots, documents);
-        self.requests.start(events, |request| snapshot_for(request, roots, snapshot()));
+        self.jobs.schedule(roots, events, || documents.snapshot());
+        self.publisher.update(changed, roots, &documents.snapshot());
+        self.requests.start(events, |request| snapshot_for(request, roots, documents.snapshot()));
         if self.support.progress {
             self.show_progress();
         }
@@ -158,7 +150,7 @@ impl Owner {
         for file in std::mem::take(&mut self.unplaced) {
             if self.documents.is_of_unknown_kind(file) && self.roots.users_of(file).next().is_none()
             {
-                let name = self.documents.name(file);
+                let name = self.documents.host.analysis().name(file);
                 let advice =
                     "set its language to probalog or problog, or start it with a #lang line";
                 let message = format!("The dialect of {name} is not known: {advice}");
@@ -168,19 +160,16 @@ impl Owner {
     }
 
     fn close(&mut self, uri: &Uri) {
-        if let Some(file) = self.documents.program(uri) {
-            self.documents.forget_results(file, self.settings.limits());
-        }
         let closed = self.documents.close(uri);
         self.document_changed(uri, closed);
         closed.into_iter().for_each(|file| self.roots.opened_or_closed(file));
     }
 
-    fn document_changed(&mut self, uri: &Uri, file: Option<File>) {
+    fn document_changed(&mut self, uri: &Uri, file: Option<FileId>) {
         let key = Key::of(uri);
         self.requests.outdate(|other| Key::of(other) == key);
         let Some(file) = file else { return };
-        if self.documents.program(uri).is_some() {
+        if self.documents.snapshot().analysis.is_program(file) {
             self.roots.touch(file);
         } else {
             self.roots.remove(file);
@@ -191,9 +180,10 @@ impl Owner {
 
     /// Watches the loaded files that no buffer holds, and tells the editor which are loaded.
     fn follow_loaded_files(&mut self) {
-        let on_disk = |(file, _)| Some((file, self.documents.path_on_disk(file)?));
+        let snapshot = self.documents.snapshot();
+        let on_disk = |(file, _)| Some((file, snapshot.path_on_disk(file)?.to_owned()));
         self.disk.watch(self.roots.uses().filter_map(on_disk));
-        self.publisher.publish_loaded_files(&self.roots, &self.documents);
+        self.publisher.publish_loaded_files(&self.roots, &snapshot);
     }
 
     fn poll_disk(&mut self) {
@@ -202,22 +192,22 @@ impl Owner {
 
     fn read_workspace(&mut self) {
         let paths = workspace::program_paths(&self.folders);
-        self.documents.workspace = paths.iter().map(|path| self.documents.db.file(path)).collect();
         let loaded = self.roots.uses().map(|(file, _)| file);
-        let files: Vec<_> = loaded.chain(self.documents.workspace.iter().copied()).collect();
+        let files: Vec<_> =
+            loaded.chain(self.documents.host.set_workspace(&paths).iter().copied()).collect();
         files.into_iter().for_each(|file| self.reload(file));
     }
 
-    fn reload(&mut self, file: File) {
-        if self.documents.reload(file) {
+    fn reload(&mut self, file: FileId) {
+        if self.documents.host.reload(file) {
             self.roots.invalidate(file);
         }
     }
 
     fn configure(&mut self, settings: Settings) {
-        let before = std::mem::replace(&mut self.settings, settings);
+        let before = *self.documents.host.analysis().settings();
+        self.documents.host.set_settings(settings);
         if before.limits() != settings.limits() {
-            self.documents.cancel_all_work();
             self.roots.invalidate_all();
         } else if before != settings {
             self.refresh_hints();
@@ -227,19 +217,19 @@ impl Owner {
     fn record(&mut self, id: JobId, finding: Finding) {
         let Some(job) = self.jobs.get(id) else { return };
         let Some(root) = job.root(&mut self.roots) else { return };
-        let (report, analysis) = match finding {
+        let (report, inference) = match finding {
             Finding::Checked(report, uses) => return self.roots.checked(job.file, report, uses),
-            Finding::Analyzed(..) if root.current.ending.is_some() => return,
-            Finding::Analyzed(report, analysis) => (report, analysis),
+            Finding::Inferred(..) if root.current.ending.is_some() => return,
+            Finding::Inferred(report, inference) => (report, inference),
         };
-        if analysis.is_final && analysis.printed != root.printed {
-            root.printed.clone_from(&analysis.printed);
+        if inference.is_final && inference.printed != root.printed {
+            root.printed.clone_from(&inference.printed);
             if !root.printed.is_empty() {
                 self.outbox.log(root.printed.trim_end().to_owned());
             }
         }
-        root.current.ending = analysis.is_final.then_some(Ending::Finished);
-        (root.current.report, root.current.analysis) = (Some(Arc::new(report)), Some(analysis));
+        root.current.ending = inference.is_final.then_some(Ending::Finished);
+        (root.current.report, root.current.inference) = (Some(Arc::new(report)), Some(inference));
         if self.roots.showing_hints.contains(&job.file) {
             self.refresh_hints();
         }
@@ -278,7 +268,7 @@ impl Owner {
 
     fn show_progress(&mut self) {
         for job in self.jobs.long().filter(|job| job.progress.is_none()) {
-            let title = format!("Computing {}", self.documents.name(job.file));
+            let title = format!("Computing {}", self.documents.host.analysis().name(job.file));
             job.progress = Some(self.outbox.progress(ProgressToken::Number(job.id), title));
         }
     }
@@ -294,20 +284,20 @@ impl Owner {
 
 /// The snapshot to answer `request` on, or `None` while it waits for inference.
 fn snapshot_for(request: &Request, roots: &mut Roots, snapshot: Snapshot) -> Option<Snapshot> {
-    let file = request.document.as_ref().and_then(|uri| snapshot.documents.program(uri));
+    let file = request.document.as_ref().and_then(|uri| snapshot.program(uri));
     let Some(root) = file.and_then(|file| roots.get(file)) else { return Some(snapshot) };
     let is_stopped = matches!(root.current.ending, Some(Ending::StoppedByUser));
-    let analysis = root.current.analysis.clone();
+    let inference = root.current.inference.clone();
     // Until the check, a file that the program has just begun to read may be out of date.
     if request.need != Need::Text && !root.current.is_checked {
         return None;
     } else if request.need == Need::Inference {
         // An editor that cannot be told to ask again would keep an interim result for good.
-        let has_interim = analysis.is_some() && snapshot.support.hint_refresh;
+        let has_interim = inference.is_some() && snapshot.support.hint_refresh;
         if root.current.ending.is_none() && !has_interim {
             return None;
         }
         roots.showing_hints.extend(file);
     }
-    Some(Snapshot { analysis, is_stopped, ..snapshot })
+    Some(Snapshot { inference, is_stopped, ..snapshot })
 }

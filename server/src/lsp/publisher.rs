@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use problens_analysis::{Dependency, FileId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use tower_lsp_server::ls_types::notification::{Notification, PublishDiagnostics};
 use tower_lsp_server::ls_types::{Diagnostic, Position, PublishDiagnosticsParams, Uri};
 
-use super::capabilities::Support;
 use super::diagnostics::{Report, needs_whole_program};
-use super::documents::Documents;
-use super::event::Use;
 use super::outbox::Outbox;
 use super::roots::{Current, Ending, Roots};
-use problens_analysis::source::File;
+use super::snapshot::Snapshot;
+use super::support::Support;
 
 /// How long a diagnostic that inference may yet confirm is left on show, so as not to flicker.
 const GRACE: Duration = Duration::from_millis(100);
@@ -23,17 +22,17 @@ const GRACE: Duration = Duration::from_millis(100);
 pub(super) struct Publisher {
     outbox: Outbox,
     support: Support,
-    published: FxHashMap<File, PublishDiagnosticsParams>,
+    published: FxHashMap<FileId, PublishDiagnosticsParams>,
     /// The report of each program that `published` was made from.
-    sources: FxHashMap<File, Arc<Report>>,
+    sources: FxHashMap<FileId, Arc<Report>>,
     /// What `sources` say of the files that they load.
-    from_loaders: FxHashMap<File, Tally>,
+    from_loaders: FxHashMap<FileId, Tally>,
     /// The programs whose report may differ from the one in `sources`.
-    unpublished: FxHashSet<File>,
+    unpublished: FxHashSet<FileId>,
     /// Those of them that would lose a diagnostic which may be found again in a moment.
-    flickering: FxHashSet<File>,
+    flickering: FxHashSet<FileId>,
     held_since: Option<Instant>,
-    statuses: FxHashMap<File, (Uri, Status)>,
+    statuses: FxHashMap<FileId, (Uri, Status)>,
     loaded_files: LoadedFiles,
 }
 
@@ -88,9 +87,9 @@ impl Publisher {
     /// Tells the editor what is new about the `changed` programs.
     pub(super) fn update(
         &mut self,
-        mut changed: FxHashSet<File>,
+        mut changed: FxHashSet<FileId>,
         roots: &Roots,
-        documents: &Documents,
+        snapshot: &Snapshot,
     ) {
         for &file in &changed {
             self.unpublished.insert(file);
@@ -104,24 +103,25 @@ impl Publisher {
         if !is_held {
             (self.held_since, self.flickering) = Default::default();
             changed = std::mem::take(&mut self.unpublished);
-            self.publish_diagnostics(&changed, roots, documents);
+            self.publish_diagnostics(&changed, roots, snapshot);
         }
         if self.support.status {
-            changed.into_iter().for_each(|file| self.publish_status(file, roots, documents));
+            changed.into_iter().for_each(|file| self.publish_status(file, roots, snapshot));
         }
     }
 
-    pub(super) fn publish_loaded_files(&mut self, roots: &Roots, documents: &Documents) {
+    pub(super) fn publish_loaded_files(&mut self, roots: &Roots, snapshot: &Snapshot) {
         if !self.support.loaded_files {
             return;
         }
-        let uris = |wanted: Use| {
+        let uris = |wanted: Dependency| {
             let files = roots.uses().filter(|&(_, kind)| kind == wanted);
-            let mut uris: Vec<_> = files.filter_map(|(file, _)| documents.uri(file)).collect();
+            let mut uris: Vec<_> = files.filter_map(|(file, _)| snapshot.uri(file)).collect();
             uris.sort_by(|a, b| a.as_str().cmp(b.as_str()));
             uris
         };
-        let loaded = LoadedFiles { programs: uris(Use::Program), tables: uris(Use::Table) };
+        let loaded =
+            LoadedFiles { programs: uris(Dependency::Program), tables: uris(Dependency::Table) };
         if loaded != self.loaded_files {
             self.outbox.notify("problens/loadedFiles", &loaded);
             self.loaded_files = loaded;
@@ -129,16 +129,16 @@ impl Publisher {
     }
 
     /// Whether publishing now would remove diagnostics that may be found again in a moment.
-    fn may_return(&self, root: File, current: &Current) -> bool {
+    fn may_return(&self, root: FileId, current: &Current) -> bool {
         let shown = self.sources.get(&root);
         current.ending.is_none() && shown.is_some_and(|it| it.exceeds(current.report.as_deref()))
     }
 
     fn publish_diagnostics(
         &mut self,
-        changed: &FxHashSet<File>,
+        changed: &FxHashSet<FileId>,
         roots: &Roots,
-        documents: &Documents,
+        snapshot: &Snapshot,
     ) {
         let mut files = changed.clone();
         for &root in changed {
@@ -158,20 +158,20 @@ impl Publisher {
         for file in files {
             // A program's own diagnostics stay until it has been checked again.
             if roots.get(file).is_none_or(|root| root.current.report.is_some()) {
-                self.publish(file, roots, documents);
+                self.publish(file, roots, snapshot);
             }
         }
     }
 
-    fn publish(&mut self, file: File, roots: &Roots, documents: &Documents) {
-        let (uri, mut before) = (documents.uri(file), self.published.remove(&file));
+    fn publish(&mut self, file: FileId, roots: &Roots, snapshot: &Snapshot) {
+        let (uri, mut before) = (snapshot.uri(file), self.published.remove(&file));
         // A closed buffer may have no file behind it, or one with another URI.
         if let Some(old) = before.take_if(|before| Some(&before.uri) != uri.as_ref()) {
             let cleared = PublishDiagnosticsParams::new(old.uri, Vec::new(), None);
             self.outbox.notify(PublishDiagnostics::METHOD, cleared);
         }
         let Some(uri) = uri else { return };
-        let version = documents.version(file).filter(|_| self.support.diagnostic_versions);
+        let version = snapshot.version(file).filter(|_| self.support.diagnostic_versions);
         let params = PublishDiagnosticsParams { uri, diagnostics: self.merged(file), version };
         let is_shown = roots.get(file).is_some() || !params.diagnostics.is_empty();
         if before.map_or(is_shown, |before| before != params) {
@@ -183,7 +183,7 @@ impl Publisher {
     }
 
     /// What every open program says about `file`, without repeats.
-    fn merged(&self, file: File) -> Vec<Diagnostic> {
+    fn merged(&self, file: FileId) -> Vec<Diagnostic> {
         let loaders = self.from_loaders.get(&file).filter(|tally| tally.programs > 0);
         let own = self.sources.get(&file).and_then(|report| report.by_file.get(&file));
         // The program that consults a file knows better what is defined and what is used.
@@ -196,7 +196,7 @@ impl Publisher {
         all.into_iter().cloned().collect()
     }
 
-    fn publish_status(&mut self, file: File, roots: &Roots, documents: &Documents) {
+    fn publish_status(&mut self, file: FileId, roots: &Roots, snapshot: &Snapshot) {
         let Some(root) = roots.get(file) else {
             if let Some((uri, Status::Computing)) = self.statuses.remove(&file) {
                 send_status(&self.outbox, &uri, &Status::Ready("Closed"));
@@ -206,7 +206,7 @@ impl Publisher {
         let (shown, latest) = (self.sources.get(&file), root.current.report.as_ref());
         let is_published = shown.map(Arc::as_ptr) == latest.map(Arc::as_ptr);
         let status = if is_published { status(&root.current) } else { Status::Computing };
-        let Some(now) = documents.uri(file).map(|uri| (uri, status)) else { return };
+        let Some(now) = snapshot.uri(file).map(|uri| (uri, status)) else { return };
         match self.statuses.remove(&file) {
             Some(before) if before == now => {}
             // The document was closed, and another with the same path opened at once.

@@ -2,17 +2,19 @@
 
 use std::collections::VecDeque;
 
+use problens_analysis::{self as library, CancellationToken};
 use rustc_hash::FxHashMap;
-use salsa::{CancellationToken, Database as _};
 use tokio::sync::oneshot;
-use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::Uri;
 
 use super::event::{Event, Events, Need, Request, RequestId};
 use super::snapshot::Snapshot;
 use super::worker::{self, Outcome};
 
+/// More would only take time from the newest request, which is the one that the user waits for.
 const MAX_RUNNING: usize = 4;
+const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
 /// Has the owner run `work` on a snapshot. Dropping the future cancels the work.
 pub(super) async fn ask<T: Send + 'static>(
@@ -20,13 +22,22 @@ pub(super) async fn ask<T: Send + 'static>(
     id: RequestId,
     document: Option<Uri>,
     need: Need,
-    work: impl Fn(&Snapshot) -> Result<T> + Send + 'static,
+    work: impl Fn(&Snapshot) -> library::Result<T> + Send + 'static,
 ) -> Result<T> {
     let (sender, reply) = oneshot::channel();
     let mut sender = Some(sender);
     let answer = Box::new(move |snapshot: Result<&Snapshot>| {
-        let result = snapshot.and_then(&work);
+        let result = match snapshot.map(&work) {
+            Ok(Ok(answer)) => Ok(answer),
+            Ok(Err(library::Error::Cancelled)) => return Outcome::Cancelled,
+            Ok(Err(library::Error::Invalid(reason))) => Err(Error::invalid_params(reason)),
+            Ok(Err(library::Error::Refused(reason))) => {
+                Err(Error { code: REQUEST_FAILED, message: reason.into(), data: None })
+            }
+            Err(error) => Err(error),
+        };
         sender.take().map(|sender| sender.send(result));
+        Outcome::Done
     });
     events.send(Event::Request(Request { id, document, need, answer })).ok();
     let _guard = CancelOnDrop(events, id);
@@ -93,11 +104,13 @@ impl Requests {
                 self.waiting.push_back(request);
                 continue;
             };
-            let (token, document) = (snapshot.db().cancellation_token(), request.document.clone());
+            let (token, document) =
+                (snapshot.analysis.cancellation_token(), request.document.clone());
             self.running.insert(request.id, Running { token, document, is_wanted: true });
             let events = events.clone();
             tokio::task::spawn_blocking(move || {
-                let outcome = worker::run(snapshot, |snapshot| (request.answer)(Ok(snapshot)));
+                let outcome = worker::guard(|| (request.answer)(Ok(&snapshot)));
+                drop(snapshot);
                 events.send(Event::RequestEnded(request, outcome)).ok();
             });
         }
@@ -109,7 +122,7 @@ impl Requests {
         match outcome {
             Outcome::Done => {}
             Outcome::Cancelled if is_wanted => self.waiting.push_front(request),
-            Outcome::Cancelled => (request.answer)(Err(Error::content_modified())),
+            Outcome::Cancelled => _ = (request.answer)(Err(Error::content_modified())),
             Outcome::Panicked(message) => {
                 (request.answer)(Err(Error { message: message.into(), ..Error::internal_error() }));
             }

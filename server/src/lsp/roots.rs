@@ -5,27 +5,25 @@
 
 use std::sync::Arc;
 
+use problens_analysis::{Dependency, FileId, Inference};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diagnostics::Report;
-use super::event::Use;
-use problens_analysis::inference::Analysis;
-use problens_analysis::source::File;
 
 /// The open programs. Each is analysed by itself, with the files that it consults.
 #[derive(Default)]
 pub(super) struct Roots {
-    roots: FxHashMap<File, Root>,
+    roots: FxHashMap<FileId, Root>,
     /// The programs that use each file.
-    users: FxHashMap<(File, Use), FxHashSet<File>>,
+    users: FxHashMap<(FileId, Dependency), FxHashSet<FileId>>,
     /// Whether `users` has gained or lost a key, or one of its files a buffer.
     uses_changed: bool,
     /// The programs on which work has begun before their uses are known. Any edit may affect them.
-    unchecked: FxHashSet<File>,
+    unchecked: FxHashSet<FileId>,
     /// The programs that may have changed since [`Roots::take_changed`].
-    changed: FxHashSet<File>,
+    changed: FxHashSet<FileId>,
     /// The programs whose hints the editor shows, and will not ask for again by itself.
-    pub(super) showing_hints: FxHashSet<File>,
+    pub(super) showing_hints: FxHashSet<FileId>,
     clock: u64,
 }
 
@@ -34,7 +32,7 @@ pub(super) struct Root {
     /// Higher for a file that was edited later.
     pub(super) recency: u64,
     /// Every other file that the program read when it was last checked.
-    uses: Vec<(File, Use)>,
+    uses: Vec<(FileId, Dependency)>,
     /// What the program printed when it last ran.
     pub(super) printed: String,
     pub(super) current: Current,
@@ -49,7 +47,7 @@ pub(super) struct Current {
     /// Whether inference has already given up its place to another file.
     pub(super) has_yielded: bool,
     pub(super) report: Option<Arc<Report>>,
-    pub(super) analysis: Option<Arc<Analysis>>,
+    pub(super) inference: Option<Arc<Inference>>,
     pub(super) ending: Option<Ending>,
 }
 
@@ -61,48 +59,53 @@ pub(super) enum Ending {
 }
 
 impl Roots {
-    pub(super) fn get(&self, file: File) -> Option<&Root> {
+    pub(super) fn get(&self, file: FileId) -> Option<&Root> {
         self.roots.get(&file)
     }
 
-    pub(super) fn get_mut(&mut self, file: File) -> Option<&mut Root> {
+    pub(super) fn get_mut(&mut self, file: FileId) -> Option<&mut Root> {
         self.changed.insert(file);
         self.roots.get_mut(&file)
     }
 
     /// Notes that a program was opened or edited. Its editor will ask for hints again.
-    pub(super) fn touch(&mut self, file: File) {
+    pub(super) fn touch(&mut self, file: FileId) {
         self.clock += 1;
         self.roots.entry(file).or_default().recency = self.clock;
         self.showing_hints.remove(&file);
     }
 
-    pub(super) fn remove(&mut self, file: File) {
+    pub(super) fn remove(&mut self, file: FileId) {
         self.set_uses(file, Vec::new());
         self.roots.remove(&file);
         self.showing_hints.remove(&file);
     }
 
     /// Notes that a job has started on a program.
-    pub(super) fn begin(&mut self, file: File) {
+    pub(super) fn begin(&mut self, file: FileId) {
         if self.get(file).is_some_and(|root| !root.current.is_checked) {
             self.unchecked.insert(file);
         }
     }
 
     /// Records the result of checking a program.
-    pub(super) fn checked(&mut self, file: File, report: Report, uses: Vec<(File, Use)>) {
+    pub(super) fn checked(
+        &mut self,
+        file: FileId,
+        report: Report,
+        uses: Vec<(FileId, Dependency)>,
+    ) {
         self.set_uses(file, uses);
         self.unchecked.remove(&file);
         let Some(Root { current, .. }) = self.get_mut(file) else { return };
         current.is_checked = true;
-        if current.analysis.is_none() {
+        if current.inference.is_none() {
             current.report = Some(Arc::new(report));
         }
     }
 
     /// Forgets the results of every program that may read `changed`.
-    pub(super) fn invalidate(&mut self, changed: File) {
+    pub(super) fn invalidate(&mut self, changed: FileId) {
         let mut affected = std::mem::take(&mut self.unchecked);
         affected.extend(self.users_of(changed).chain([changed]));
         self.forget(affected);
@@ -113,16 +116,16 @@ impl Roots {
     }
 
     /// Every file that some program uses.
-    pub(super) fn uses(&self) -> impl Iterator<Item = (File, Use)> {
+    pub(super) fn uses(&self) -> impl Iterator<Item = (FileId, Dependency)> {
         self.users.keys().copied()
     }
 
-    pub(super) fn users_of(&self, file: File) -> impl Iterator<Item = File> {
-        let kinds = [Use::Program, Use::Table, Use::Sought].into_iter();
+    pub(super) fn users_of(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        let kinds = [Dependency::Program, Dependency::Table, Dependency::Sought].into_iter();
         kinds.filter_map(move |kind| self.users.get(&(file, kind))).flatten().copied()
     }
 
-    pub(super) fn opened_or_closed(&mut self, file: File) {
+    pub(super) fn opened_or_closed(&mut self, file: FileId) {
         let is_used = self.users_of(file).next().is_some();
         self.uses_changed |= is_used;
     }
@@ -132,11 +135,11 @@ impl Roots {
     }
 
     /// The programs that may have changed, opened or closed since the last call.
-    pub(super) fn take_changed(&mut self) -> FxHashSet<File> {
+    pub(super) fn take_changed(&mut self) -> FxHashSet<FileId> {
         std::mem::take(&mut self.changed)
     }
 
-    fn forget(&mut self, files: FxHashSet<File>) {
+    fn forget(&mut self, files: FxHashSet<FileId>) {
         self.clock += 1;
         let stamp = self.clock;
         for file in files {
@@ -146,7 +149,7 @@ impl Roots {
         }
     }
 
-    fn set_uses(&mut self, file: File, uses: Vec<(File, Use)>) {
+    fn set_uses(&mut self, file: FileId, uses: Vec<(FileId, Dependency)>) {
         let Some(root) = self.get_mut(file).filter(|root| root.uses != uses) else { return };
         for used in std::mem::replace(&mut root.uses, uses.clone()) {
             if let Some(users) = self.users.get_mut(&used)

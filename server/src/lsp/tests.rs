@@ -7,7 +7,6 @@ use tower_lsp_server::ls_types::{
 use tower_lsp_server::{LanguageServer, LspService};
 
 use super::backend::Backend;
-use super::handlers::Reply;
 use super::transport::Output;
 
 #[test]
@@ -19,10 +18,11 @@ fn a_panic_in_a_request_becomes_an_error_and_the_server_lives() {
         backend.initialize(InitializeParams::default()).await.unwrap();
         let text_document = TextDocumentItem::new(uri.clone(), "problog".into(), 1, "a.".into());
         backend.did_open(DidOpenTextDocumentParams { text_document }).await;
-        let failed: Reply<()> = backend.read(uri.clone(), (), |_, _, ()| panic!("oh no")).await;
+        let failed: Result<Option<()>, _> =
+            backend.read(uri.clone(), (), |_, _, ()| panic!("oh no")).await;
         (
             failed,
-            backend.read(uri, (), |it, file, ()| Ok(Some(file.text(it.db()).to_owned()))).await,
+            backend.read(uri, (), |it, file, ()| Ok(Some(it.analysis.text(file).to_owned()))).await,
         )
     });
     runtime.shutdown_background();

@@ -22,7 +22,7 @@ const FORBIDDEN: &AsciiSet = &CONTROLS
     .add(b'}');
 
 /// The same for every spelling of a URI, and different for different URIs.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Key([Vec<u8>; 5]);
 
 impl Key {

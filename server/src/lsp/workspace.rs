@@ -3,10 +3,10 @@
 
 use std::path::PathBuf;
 
+use problens_analysis::Dialect;
 use walkdir::DirEntry;
 
 use crate::folders::walk;
-use problens_analysis::source::Dialect;
 
 /// A home directory opened as a folder must not stall the server.
 const MAX_ENTRIES: usize = 20_000;

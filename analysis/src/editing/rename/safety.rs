@@ -7,7 +7,7 @@ use problens_syntax::{Element, Form, Statement, SyntaxKind, called_argument, is_
 use crate::editing::names::{Meaning, Mention, Predicate, builtins, mentions};
 use crate::editing::scope::Scope;
 use crate::editing::text::{Tree, has_word};
-use crate::source::{self, Dialect, File, Span};
+use crate::source::{self, Dialect, Span};
 
 /// Atoms that mean something to arithmetic, observations, lists or `compare`.
 pub(super) const RESERVED_ATOMS: &[&str] = &[
@@ -118,7 +118,7 @@ fn check_meaningless(scope: &Scope<'_>, constant: &Meaning<'_>) -> Result<(), St
     }
 
     if let Some(table) = scope.tables.iter().find(|table| has_word(table.file.text(db), name)) {
-        return Err(format!("`{name}` is also in the table {}", file_name(scope, table.file)));
+        return Err(format!("`{name}` is also in the table {}", table.file.name(db)));
     }
     let is_predicate = !scope.profiles(|predicate| predicate.name == name).is_empty()
         || builtins(scope.dialect).any(|builtin| builtin.name == name);
@@ -226,10 +226,6 @@ fn place(scope: &Scope<'_>, span: Span) -> String {
     let line = source::line_index(scope.db, span.file).line_col(span.range.start()).line + 1;
     match span.file == scope.file {
         true => format!("on line {line}"),
-        false => format!("on line {line} of {}", file_name(scope, span.file)),
+        false => format!("on line {line} of {}", span.file.name(scope.db)),
     }
-}
-
-fn file_name(scope: &Scope<'_>, file: File) -> String {
-    file.path(scope.db).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -1,11 +1,12 @@
 //! Follows directives from a root, loading each thing once and where it is first named.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use problens_syntax::{Dialect, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
 use super::{Assembly, Piece, Problem};
+use crate::source::file_system::joined;
 use crate::source::lower::{Foreign, Load, Source, Step, lowered};
 use crate::source::table::table;
 use crate::source::{Chunk, Db, File, Library, ReadError, Span, chunks};
@@ -141,7 +142,7 @@ impl<'a> Loader<'a> {
     /// The file with a name relative to another's folder.
     fn neighbour(&mut self, beside: File, name: &str) -> File {
         let folder = beside.path(self.db).parent().unwrap_or(Path::new(""));
-        let file = self.db.file(&joined(folder, name));
+        let file = self.db.file(&joined(self.db.file_system(), folder, name.as_ref()));
         if file != self.root && !self.assembly.dependencies.contains(&file) {
             self.assembly.dependencies.push(file);
         }
@@ -156,19 +157,4 @@ impl<'a> Loader<'a> {
     fn foreign(&mut self, at: Span, source: Foreign) {
         self.assembly.problems.push(Problem::Foreign { at, source });
     }
-}
-
-/// Joins paths, folding `..` away where no symbolic link makes that wrong.
-fn joined(folder: &Path, name: &str) -> PathBuf {
-    let mut path = folder.to_owned();
-    for component in Path::new(name).components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => {
-                path.pop();
-            }
-            _ => path.push(component),
-        }
-    }
-    path
 }

@@ -9,7 +9,7 @@ use problens_engine::program::{Program, Weights};
 use problens_syntax::{Dialect, TextRange, TextSize};
 
 use super::part::{Part, PartBuilder};
-use super::{Db, File, Foreign, Span};
+use super::{Db, File, FileInput, Foreign, Span};
 
 #[derive(Debug, Default)]
 pub struct Assembly {
@@ -64,8 +64,13 @@ pub enum Problem {
 }
 
 /// The program of a root file. It stays equal when only comments or probabilities change.
+pub fn program(db: &dyn Db, root: File) -> &Program {
+    program_of(db, db.input(root))
+}
+
 #[salsa::tracked]
-pub fn program(db: &dyn Db, root: File) -> Program {
+fn program_of(db: &dyn Db, input: FileInput) -> Program {
+    let root = input.id(db);
     let assembly = assemble(db, root);
     Program {
         blocks: assembly.pieces.iter().map(|piece| piece.part.block.clone()).collect(),
@@ -75,9 +80,13 @@ pub fn program(db: &dyn Db, root: File) -> Program {
 }
 
 /// The written probabilities of a root's [`program`].
+pub fn weights(db: &dyn Db, root: File) -> &Weights {
+    weights_of(db, db.input(root))
+}
+
 #[salsa::tracked]
-pub fn weights(db: &dyn Db, root: File) -> Weights {
-    let pieces = assemble(db, root).pieces.iter();
+fn weights_of(db: &dyn Db, input: FileInput) -> Weights {
+    let pieces = assembly_of(db, input).pieces.iter();
     Weights { blocks: pieces.map(|piece| piece.part.weights.clone()).collect() }
 }
 
@@ -101,8 +110,13 @@ pub fn links(db: &dyn Db, root: File) -> &[(Span, File)] {
     &assemble(db, root).links
 }
 
+pub fn assemble(db: &dyn Db, root: File) -> &Assembly {
+    assembly_of(db, db.input(root))
+}
+
 #[salsa::tracked(no_eq)]
-pub fn assemble(db: &dyn Db, root: File) -> Assembly {
+fn assembly_of(db: &dyn Db, input: FileInput) -> Assembly {
+    let root = input.id(db);
     let mut assembly = loader::load(db, root);
     match root.dialect(db) {
         Dialect::Probalog => assembly.exclude_wrong_arities(db, root),

@@ -10,7 +10,7 @@ use problens_syntax::{LINE_BREAKS, Role, TextRange};
 
 use self::cells::{Row, decimal, integer};
 use self::layout::{Layout, layout};
-use super::file::File;
+use super::file::{Db, FileId};
 use super::flaw::DataError;
 use super::part::{Part, PartBuilder};
 use crate::phrase::{counted, quoted};
@@ -25,11 +25,7 @@ enum Column {
 }
 
 #[salsa::tracked(no_eq)]
-pub(super) fn table(
-    db: &dyn salsa::Database,
-    file: File,
-    predicate: String,
-) -> Result<Arc<Part>, DataError> {
+pub(super) fn table(db: &dyn Db, file: FileId, predicate: String) -> Result<Arc<Part>, DataError> {
     let text = file.text(db);
     let Layout { header, has_decimal_commas, mut rows } = layout(text)?;
     let columns = vec![Column::Undecided; header.width(0)];

@@ -1,22 +1,18 @@
 //! The outline, the search for symbols, and the call hierarchy.
 
+use problens_analysis::{self as library, Call, FileId, Span, Symbol, TextSize};
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
 use crate::lsp::snapshot::Snapshot;
-use problens_analysis::editing::{self, Call, Scope, Symbol};
-use problens_analysis::source::{File, Span, TextSize};
-
-/// The editor asks again as more is typed.
-const MAX_FOUND: usize = 500;
 
 #[expect(deprecated, reason = "the protocol's type has a field that nobody should set")]
-pub(crate) fn outline(snapshot: &Snapshot, file: File, (): &()) -> Reply<DocumentSymbolResponse> {
-    let (symbols, positions) = (editing::outline(&snapshot.scope(file)), snapshot.positions(file));
+pub(crate) fn outline(snapshot: &Snapshot, file: FileId, (): &()) -> Reply<DocumentSymbolResponse> {
+    let symbols = snapshot.analysis.outline(file)?;
     let nested = |symbol: Symbol| DocumentSymbol {
         kind: kind(&symbol),
-        range: positions.range(symbol.span.range),
-        selection_range: positions.range(symbol.focus),
+        range: snapshot.range(symbol.span),
+        selection_range: snapshot.range(Span { file, range: symbol.focus }),
         name: symbol.name,
         detail: Some(symbol.detail),
         tags: None,
@@ -30,20 +26,18 @@ pub(crate) fn outline(snapshot: &Snapshot, file: File, (): &()) -> Reply<Documen
 }
 
 pub(crate) fn search(snapshot: &Snapshot, query: &str) -> Reply<WorkspaceSymbolResponse> {
-    let in_file = |file| editing::search(&Scope::new(snapshot.db(), file, &[]), query);
-    let mut symbols: Vec<_> = snapshot.program_files().into_iter().flat_map(in_file).collect();
-    symbols.sort_by_key(|symbol| !symbol.name.starts_with(query));
     let at_name = |it: Symbol| Symbol { span: Span { range: it.focus, ..it.span }, ..it };
-    let symbols = symbols.into_iter().take(MAX_FOUND).filter_map(|it| flat(snapshot, at_name(it)));
+    let symbols =
+        snapshot.analysis.search(query)?.into_iter().filter_map(|it| flat(snapshot, at_name(it)));
     Ok(Some(WorkspaceSymbolResponse::Flat(symbols.collect())))
 }
 
 pub(crate) fn callable(
     snapshot: &Snapshot,
-    file: File,
+    file: FileId,
     position: &Position,
 ) -> Reply<Vec<CallHierarchyItem>> {
-    let symbol = editing::callable_at(&snapshot.scope(file), snapshot.offset(file, *position));
+    let symbol = snapshot.analysis.callable_at(file, snapshot.offset(file, *position))?;
     Ok(symbol.and_then(|symbol| item(snapshot, symbol)).map(|item| vec![item]))
 }
 
@@ -56,7 +50,7 @@ pub(crate) fn callers(
         let from_ranges = ranges_in(snapshot, other.span.file, &places);
         Some(CallHierarchyIncomingCall { from: item(snapshot, other)?, from_ranges })
     };
-    let calls = editing::incoming_calls(&snapshot.workspace_scope(file), offset);
+    let calls = snapshot.analysis.incoming_calls(file, offset)?;
     Ok(Some(calls.into_iter().filter_map(convert).collect()))
 }
 
@@ -69,18 +63,18 @@ pub(crate) fn callees(
         let from_ranges = ranges_in(snapshot, file, &places);
         Some(CallHierarchyOutgoingCall { to: item(snapshot, other)?, from_ranges })
     };
-    let calls = editing::outgoing_calls(&snapshot.scope(file), offset);
+    let calls = snapshot.analysis.outgoing_calls(file, offset)?;
     Ok(Some(calls.into_iter().filter_map(convert).collect()))
 }
 
 /// An item may be in a consulted file that is not open.
-fn place(snapshot: &Snapshot, item: &CallHierarchyItem) -> Option<(File, TextSize)> {
-    let file = snapshot.documents.known_file(&item.uri)?;
+fn place(snapshot: &Snapshot, item: &CallHierarchyItem) -> Option<(FileId, TextSize)> {
+    let file = snapshot.known_file(&item.uri)?;
     Some((file, snapshot.offset(file, item.selection_range.start)))
 }
 
 /// The protocol has room for the places in one file only.
-fn ranges_in(snapshot: &Snapshot, file: File, places: &[Span]) -> Vec<Range> {
+fn ranges_in(snapshot: &Snapshot, file: FileId, places: &[Span]) -> Vec<Range> {
     places.iter().filter(|place| place.file == file).map(|&place| snapshot.range(place)).collect()
 }
 
@@ -113,9 +107,9 @@ fn flat(snapshot: &Snapshot, symbol: Symbol) -> Option<SymbolInformation> {
 /// Every editor knows these kinds.
 fn kind(symbol: &Symbol) -> SymbolKind {
     match symbol.kind {
-        editing::SymbolKind::Rules => SymbolKind::FUNCTION,
-        editing::SymbolKind::Facts => SymbolKind::CONSTANT,
-        editing::SymbolKind::Query => SymbolKind::PROPERTY,
-        editing::SymbolKind::Observation => SymbolKind::BOOLEAN,
+        library::SymbolKind::Rules => SymbolKind::FUNCTION,
+        library::SymbolKind::Facts => SymbolKind::CONSTANT,
+        library::SymbolKind::Query => SymbolKind::PROPERTY,
+        library::SymbolKind::Observation => SymbolKind::BOOLEAN,
     }
 }

@@ -1,11 +1,10 @@
 //! Semantic tokens.
 
+use problens_analysis::{FileId, Span, TextRange, TextSize, TokenKind};
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
 use crate::lsp::snapshot::Snapshot;
-use problens_analysis::editing::{self, TokenKind};
-use problens_analysis::source::{File, TextRange, TextSize};
 
 const TYPES: [(TokenKind, SemanticTokenType); 9] = [
     (TokenKind::Predicate, SemanticTokenType::FUNCTION),
@@ -32,16 +31,15 @@ pub(crate) fn legend() -> SemanticTokensLegend {
 /// The tokens of a range, or else of the whole file.
 pub(crate) fn tokens(
     snapshot: &Snapshot,
-    file: File,
+    file: FileId,
     range: &Option<Range>,
 ) -> Reply<SemanticTokens> {
-    let (text, positions) = (file.text(snapshot.db()), snapshot.positions(file));
-    let range = range.map_or(TextRange::up_to(TextSize::of(text)), |it| positions.text_range(it));
+    let (text, range) = (snapshot.analysis.text(file), snapshot.text_range_or_all(file, *range));
     let kinds = TYPES.map(|(kind, _)| kind);
     let (mut data, mut previous) = (Vec::new(), Position::default());
-    for token in editing::semantic_tokens(snapshot.db(), file, range) {
+    for token in snapshot.analysis.semantic_tokens(file, range)? {
         for line in lines(text, token.range) {
-            let Range { start, end } = positions.range(line);
+            let Range { start, end } = snapshot.range(Span { file, range: line });
             let margin = if start.line == previous.line { previous.character } else { 0 };
             data.push(SemanticToken {
                 delta_line: start.line - previous.line,

@@ -2,22 +2,20 @@
 
 use std::fmt::Write;
 
+use problens_analysis::{Completion, CompletionKind, FileId, Signature, Span};
 use tower_lsp_server::ls_types::*;
 
 use super::Reply;
 use crate::lsp::snapshot::Snapshot;
-use problens_analysis::editing::{self, Completion, CompletionKind, Signature};
-use problens_analysis::source::File;
 
 pub(crate) fn completion(
     snapshot: &Snapshot,
-    file: File,
+    file: FileId,
     position: &Position,
 ) -> Reply<CompletionResponse> {
-    let positions = snapshot.positions(file);
-    let found = editing::completions(&snapshot.scope(file), positions.offset(*position));
+    let found = snapshot.analysis.completions(file, snapshot.offset(file, *position))?;
     Ok(found.map(|found| {
-        let range = positions.range(found.range);
+        let range = snapshot.range(Span { file, range: found.range });
         let items = found.items.into_iter().enumerate();
         let items =
             items.map(|(rank, it)| item(it, rank, range, snapshot.support.snippets)).collect();
@@ -60,10 +58,10 @@ fn snippet(Completion { text, placeholders, .. }: &Completion) -> String {
 
 pub(crate) fn signature_help(
     snapshot: &Snapshot,
-    file: File,
+    file: FileId,
     position: &Position,
 ) -> Reply<SignatureHelp> {
-    let help = editing::signature_help(&snapshot.scope(file), snapshot.offset(file, *position));
+    let help = snapshot.analysis.signature_help(file, snapshot.offset(file, *position))?;
     Ok(help.map(|help| SignatureHelp {
         signatures: help.signatures.into_iter().map(|it| signature(snapshot, it)).collect(),
         active_signature: Some(help.active_signature as u32),

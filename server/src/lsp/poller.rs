@@ -6,15 +6,14 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+use problens_analysis::FileId;
 use rustc_hash::FxHashMap;
-
-use problens_analysis::source::File;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub(super) struct Disk {
-    watched: FxHashMap<File, Watched>,
+pub(super) struct Poller {
+    watched: FxHashMap<FileId, Watched>,
     last_poll: Option<Instant>,
 }
 
@@ -27,9 +26,9 @@ struct Watched {
 /// The time and size of a file, if it exists.
 type Stamp = Option<(SystemTime, u64)>;
 
-impl Disk {
+impl Poller {
     /// Watches these files and no others.
-    pub(super) fn watch(&mut self, files: impl Iterator<Item = (File, PathBuf)>) {
+    pub(super) fn watch(&mut self, files: impl Iterator<Item = (FileId, PathBuf)>) {
         let mut before = std::mem::take(&mut self.watched);
         for (file, path) in files {
             self.watched.entry(file).or_insert_with(|| {
@@ -53,7 +52,7 @@ impl Disk {
     }
 
     /// The files that may have changed.
-    pub(super) fn poll(&mut self) -> Vec<File> {
+    pub(super) fn poll(&mut self) -> Vec<FileId> {
         self.last_poll = Some(Instant::now());
         let changed = self.watched.iter_mut().filter_map(|(&file, watched)| {
             let now = stamp(&watched.path);

@@ -1,0 +1,9 @@
+//! The two objects through which every front end works.
+
+mod editing;
+mod host;
+mod inference;
+mod snapshot;
+
+pub use host::AnalysisHost;
+pub use snapshot::{Analysis, CancellationToken, Dependency, Error, Result};
