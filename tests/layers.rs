@@ -20,7 +20,9 @@ fn each_module_uses_only_those_above_it() {
             }
             let rank = modules.iter().position(|it| *it == module);
             let rank = rank.unwrap_or_else(|| panic!("ARCHITECTURE.md lacks `{module}`"));
-            for used in used(&fs::read_to_string(&path).unwrap()) {
+            let text = fs::read_to_string(&path).unwrap();
+            let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+            for used in used(&code.collect::<String>()) {
                 assert!(modules[..=rank].contains(&used), "{} uses `{used}`", path.display());
             }
         }
