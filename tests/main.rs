@@ -7,6 +7,7 @@ mod editing;
 mod explain;
 mod languages;
 mod layers;
+mod library;
 mod limits;
 mod live;
 mod lsp;

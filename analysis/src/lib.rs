@@ -25,6 +25,7 @@ pub use facade::{Analysis, AnalysisHost, CancellationToken, Dependency, Error, R
 pub use inference::Analysis as Inference;
 pub use live::{Hint, Hover};
 pub use markup::Markup;
+pub use phrase::counted;
 pub use settings::{Hints, Limits, Settings};
 pub use source::{Dialect, Disk, FileId, FileSystem, MAX_FILE_BYTES, MemoryFiles, ReadError};
-pub use source::{Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize};
+pub use source::{Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize, decode};

@@ -1,5 +1,4 @@
 //! The `problens` command line and language server: two thin views of `problens-analysis`.
 
 pub mod cli;
-mod folders;
 mod lsp;

@@ -127,6 +127,18 @@ impl Analysis {
         })
     }
 
+    /// Those of some programs that no other of them consults, in order.
+    pub fn roots(&self, files: &[FileId]) -> Result<Vec<FileId>> {
+        self.with_db(|db| source::roots(db, files))
+    }
+
+    /// Those of some programs that are probabilistic, or are loaded with one that is. This tells
+    /// a model's file of plain rules from a Prolog program, which may look just the same.
+    pub fn parts_of_models(&self, files: &[FileId]) -> Result<Vec<FileId>> {
+        let parts = self.with_db(|db| source::parts_of_models(db, files))?;
+        Ok(files.iter().copied().filter(|file| parts.contains(file)).collect())
+    }
+
     #[doc(hidden)]
     pub fn db(&self) -> &Database {
         &self.db
@@ -161,3 +173,9 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<Error> for String {
+    fn from(error: Error) -> Self {
+        error.to_string()
+    }
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use problens_syntax::{Dialect, TextRange, TextSize, next_cut};
 use salsa::Setter;
 
-use super::disk::{ReadError, refusal};
+use super::contents::{ReadError, refusal};
 use super::file::{Chunk, FileId, FileInput};
 use super::text::Text;
 

@@ -7,9 +7,10 @@ use problens_syntax::{Dialect, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
-use super::disk::{ReadError, decode};
+use super::contents::{ReadError, decode};
+use super::disk::Disk;
 use super::file::{Db, FileId, FileInput};
-use super::file_system::{Disk, FileSystem};
+use super::file_system::FileSystem;
 use super::library::Library;
 use super::text::clamp;
 use crate::lock::lock;

@@ -1,88 +1,57 @@
-//! Reads files without ever waiting on a pipe or a device.
+//! The files of the operating system.
 
+use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
-use std::{fmt, fs};
+use std::path::{Path, PathBuf};
 
-/// The size of the largest file that is read.
-pub const MAX_FILE_BYTES: usize = 128 << 20;
+use walkdir::WalkDir;
 
-/// Why a file gives no program. It displays as a phrase to follow "cannot read FILE: ".
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ReadError {
-    /// There is no such file.
-    Missing,
-    /// It is a directory.
-    Directory,
-    /// It is a pipe or a device.
-    NotRegular,
-    /// It has more than [`MAX_FILE_BYTES`].
-    TooLarge,
-    /// It holds NUL bytes.
-    Binary,
-    /// Neither a `#lang` line nor its extension tells its dialect.
-    UnknownDialect,
-    /// Any other reason, in words.
-    Other(String),
-}
+use super::contents::{MAX_FILE_BYTES, ReadError};
+use super::file_system::FileSystem;
 
-/// The bytes of a regular file.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
-    let metadata = fs::metadata(path)?;
-    if metadata.is_dir() {
-        return Err(ReadError::Directory);
-    } else if !metadata.is_file() {
-        return Err(ReadError::NotRegular);
-    } else if metadata.len() > MAX_FILE_BYTES as u64 {
-        return Err(ReadError::TooLarge);
-    }
-    // Some files hold more than they claim to.
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_FILE_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
-}
+const BUILD_FOLDERS: &[&str] = &["node_modules", "target"];
 
-/// Bytes as text, without any byte order mark. Undecodable bytes become U+FFFD, which is
-/// harmless in a comment and a syntax error anywhere else.
-pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-    refusal(&text).map_or_else(|| Ok(text.into_owned()), Err)
-}
+/// The files of the operating system. It reads only regular files, so it never waits on a pipe.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Disk;
 
-/// Why a text is not worth parsing, if it is not.
-pub(super) fn refusal(text: &str) -> Option<ReadError> {
-    if text.len() > MAX_FILE_BYTES {
-        Some(ReadError::TooLarge)
-    } else {
-        text.contains('\0').then_some(ReadError::Binary)
+impl Disk {
+    /// Everything inside a folder, in order of name, but for what is hidden or made by build tools.
+    pub fn walk(folder: &Path) -> impl Iterator<Item = io::Result<PathBuf>> {
+        let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0 || !(name.starts_with('.') || BUILD_FOLDERS.contains(&&*name))
+        });
+        entries.map(|entry| Ok(entry?.into_path()))
     }
 }
 
-impl From<io::Error> for ReadError {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::NotFound => Self::Missing,
-            kind => Self::Other(kind.to_string()),
+impl FileSystem for Disk {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        let metadata = fs::metadata(path)?;
+        if metadata.is_dir() {
+            return Err(ReadError::Directory);
+        } else if !metadata.is_file() {
+            return Err(ReadError::NotRegular);
+        } else if metadata.len() > MAX_FILE_BYTES as u64 {
+            return Err(ReadError::TooLarge);
         }
+        // Some files hold more than they claim to.
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        if bytes.len() > MAX_FILE_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
+    }
+
+    fn canonical(&self, path: &Path) -> PathBuf {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let resolved = path.ancestors().find_map(|ancestor| {
+            let rest = path.strip_prefix(ancestor).ok()?;
+            Some(ancestor.canonicalize().ok()?.components().chain(rest.components()).collect())
+        });
+        resolved.unwrap_or(path)
+    }
+
+    fn is_link(&self, path: &Path) -> bool {
+        path.is_symlink()
     }
 }
-
-impl fmt::Display for ReadError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Missing => "there is no such file",
-            Self::Directory => "it is a directory",
-            Self::NotRegular => "it is a pipe or a device, not a regular file",
-            Self::TooLarge => {
-                return write!(formatter, "it is larger than {} MB", MAX_FILE_BYTES >> 20);
-            }
-            Self::Binary => "it holds NUL bytes, so it is binary or not saved as UTF-8",
-            Self::UnknownDialect => {
-                "its name does not tell its dialect; pass --dialect probalog or --dialect problog"
-            }
-            Self::Other(reason) => reason,
-        })
-    }
-}
-
-impl std::error::Error for ReadError {}

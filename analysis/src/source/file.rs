@@ -6,7 +6,7 @@ use line_index::LineIndex;
 use problens_syntax::{Dialect, LINE_BREAKS, Parse, TextRange, TextSize, parse};
 use serde::{Deserialize, Serialize};
 
-use super::disk::ReadError;
+use super::contents::ReadError;
 use super::file_system::FileSystem;
 use super::library::Library;
 use super::text::{Encoding, LineEnds, Positions, Text};

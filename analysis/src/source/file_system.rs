@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::disk::{ReadError, read_bytes};
+use super::contents::ReadError;
 
 /// The files that a program may load. Nothing else in this crate touches a disk.
 pub trait FileSystem: Send + Sync + 'static {
@@ -20,10 +20,6 @@ pub trait FileSystem: Send + Sync + 'static {
     }
 }
 
-/// The files of the operating system.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Disk;
-
 /// A fixed set of files in memory, collected from paths and contents.
 ///
 /// ```
@@ -36,25 +32,6 @@ pub struct Disk;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct MemoryFiles(FxHashMap<PathBuf, Vec<u8>>);
-
-impl FileSystem for Disk {
-    fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        read_bytes(path)
-    }
-
-    fn canonical(&self, path: &Path) -> PathBuf {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let resolved = path.ancestors().find_map(|ancestor| {
-            let rest = path.strip_prefix(ancestor).ok()?;
-            Some(ancestor.canonicalize().ok()?.components().chain(rest.components()).collect())
-        });
-        resolved.unwrap_or(path)
-    }
-
-    fn is_link(&self, path: &Path) -> bool {
-        path.is_symlink()
-    }
-}
 
 impl FileSystem for MemoryFiles {
     fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {

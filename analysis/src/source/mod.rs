@@ -11,6 +11,7 @@
 mod assembly;
 mod builtins;
 mod changes;
+mod contents;
 mod database;
 mod disk;
 mod file;
@@ -20,6 +21,7 @@ mod library;
 mod lower;
 mod part;
 mod places;
+mod roots;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -29,12 +31,12 @@ mod usage;
 pub use assembly::{Assembly, Piece, Problem, assemble, dependencies, files, libraries, links};
 pub use assembly::{program, weights};
 pub use builtins::{builtins, is_builtin};
+pub use contents::{MAX_FILE_BYTES, ReadError, decode};
 pub use database::Database;
-pub use disk::{MAX_FILE_BYTES, ReadError};
-pub use disk::{decode, read_bytes};
+pub use disk::Disk;
 pub use file::{Chunk, Db, FileId, FileId as File, FileInput, Span, line_index, positions};
 pub use file::{chunks, trees};
-pub use file_system::{Disk, FileSystem, MemoryFiles};
+pub use file_system::{FileSystem, MemoryFiles};
 pub use flaw::{Extension, Flaw, Malformation, Place};
 pub use library::Library;
 pub use lower::{Foreign, lower_goal, lowered};
@@ -42,5 +44,6 @@ pub use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
 };
 pub use problens_syntax::{Dialect, Role, TextRange, TextSize};
+pub use roots::{parts_of_models, roots};
 pub use text::{Encoding, LineEnds, Position, Positions, clamp};
 pub use usage::Usage;

@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
+use problens_analysis::{Diagnostic, Severity, counted};
 use rustc_hash::FxHashSet;
+use serde::Serialize;
 
 use super::input::{DialectOption, LimitOptions};
 use super::{Status, print_json, programs, progress, report};
-use problens_analysis::diagnostic::{Diagnostic, Severity};
-use problens_analysis::inference;
-use problens_analysis::phrase::counted;
-use problens_analysis::source::Database;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -25,29 +23,35 @@ pub(super) struct Arguments {
     limits: LimitOptions,
 }
 
+#[derive(Serialize)]
+struct Json<'a> {
+    diagnostics: Vec<report::JsonDiagnostic<'a>>,
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
-    let (mut db, limits) = (Database::default(), arguments.limits.limits());
+    let mut host = arguments.limits.host();
     let (mut status, mut diagnostics, mut files) = (Status::Fine, Vec::new(), Vec::new());
     for path in programs::expand(&arguments.paths)? {
-        match arguments.input.read(&mut db, &path) {
+        match arguments.input.read(&mut host, &path) {
             Ok(file) => files.push(file),
             Err(message) => status = report::failure(&message),
         }
     }
     // Two programs that consult the same file would each report its mistakes.
     let mut seen = FxHashSet::default();
-    for root in programs::roots(&db, &files) {
-        let analysis = progress::watch(limits, || inference::analyze(&db, root, limits, None));
+    let analysis = host.analysis();
+    for root in analysis.roots(&files)? {
+        let inference = progress::watch(arguments.limits.limits(), || analysis.infer(root))?;
         let is_new =
             |it: &&Diagnostic| seen.insert((it.code, it.severity, it.span, it.message.clone()));
         let before = diagnostics.len();
-        diagnostics.extend(analysis.diagnostics.iter().filter(is_new).cloned());
+        diagnostics.extend(inference.diagnostics.iter().filter(is_new).cloned());
         if !arguments.json {
-            report::annotate(&db, &diagnostics[before..]);
+            report::annotate(&analysis, &diagnostics[before..]);
         }
     }
     if arguments.json {
-        print_json(&serde_json::json!({"diagnostics": report::json(&db, &diagnostics)}))?;
+        print_json(&Json { diagnostics: report::json(&analysis, &diagnostics) })?;
     } else if !files.is_empty() {
         report::note(&summary(files.len(), &diagnostics));
     }

@@ -6,12 +6,12 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::input::{DialectOption, LimitOptions};
 use super::{Status, print, progress, report};
+use problens_analysis::Analysis;
 use problens_analysis::diagnostic::Severity;
 use problens_analysis::explain::{
     self, Explanation, Options, Semiring, Wording, json, picture, text,
 };
 use problens_analysis::inference::Doubt;
-use problens_analysis::source::Database;
 
 /// The most steps of one proof, for a person and for a program.
 const TEXT_STEPS: usize = 28;
@@ -64,9 +64,10 @@ fn semiring_names() -> impl TypedValueParser<Value = Semiring> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     // The process ends next, which frees a large program faster than dropping it.
-    let mut db = std::mem::ManuallyDrop::new(Database::default());
-    let root = arguments.input.read(&mut db, &arguments.file)?;
-    let wording = Wording { db: &*db, root, digits: arguments.digits.into() };
+    let mut host = std::mem::ManuallyDrop::new(arguments.limits.host());
+    let root = arguments.input.read(&mut host, &arguments.file)?;
+    let snapshot = host.analysis();
+    let wording = Wording { db: snapshot.db(), root, digits: arguments.digits.into() };
     let options = Options {
         top: arguments.top,
         facts: if arguments.json { usize::MAX } else { text::MOST_FACTS },
@@ -76,13 +77,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
         picture: arguments.format != Format::Text,
         limits: arguments.limits.limits(),
     };
-    let (explanation, _) =
-        progress::watch(options.limits, || explain::explain(&*db, root, &arguments.atom, options))?;
+    let (explanation, _) = progress::watch(options.limits, || {
+        explain::explain(wording.db, root, &arguments.atom, options)
+    })?;
     let output = match arguments.json {
-        true => as_json(&explanation, wording),
+        true => as_json(&snapshot, &explanation, wording),
         false => {
             report::annotate(
-                &*db,
+                &snapshot,
                 explanation.diagnostics.iter().filter(|it| it.severity != Severity::Hint),
             );
             for_people(&explanation, arguments.format, wording)
@@ -114,11 +116,11 @@ fn for_people(explanation: &Explanation, format: Format, wording: Wording) -> St
 }
 
 /// Counts are written with all their digits, which `serde_json`'s numbers cannot hold.
-fn as_json(explanation: &Explanation, wording: Wording) -> String {
+fn as_json(snapshot: &Analysis, explanation: &Explanation, wording: Wording) -> String {
     let mut object = json::object(explanation, wording, &|_| None);
     object.insert(
         "diagnostics".to_owned(),
-        serde_json::json!(report::json(wording.db, &explanation.diagnostics)),
+        serde_json::json!(report::json(snapshot, &explanation.diagnostics)),
     );
     let mut entries: std::collections::BTreeMap<_, _> =
         object.iter().map(|(key, value)| (key.as_str(), value.to_string())).collect();

@@ -1,14 +1,14 @@
 //! `problens fmt`.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use problens_analysis::{Dialect, Disk, FileSystem, ReadError, decode};
 use problens_syntax::{Likeness, format};
 
-use super::input::{DialectOption, cannot_read};
+use super::input::{DialectOption, cannot_read, standard_input};
 use super::{Status, print, programs, report};
-use problens_analysis::source::{self, Dialect, MAX_FILE_BYTES, ReadError};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -31,7 +31,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
 
 fn format_file(path: &Path, arguments: &Arguments) -> Result<Status, String> {
     let is_standard_input = path == Path::new("-");
-    let bytes = if is_standard_input { standard_input() } else { source::read_bytes(path) };
+    let bytes = if is_standard_input { standard_input() } else { Disk.read(path) };
     let text = bytes.and_then(exact_text).map_err(|error| cannot_read(path, &error))?;
     let dialect = arguments.input.dialect.or_else(|| Dialect::detect(path, &text));
     let dialect = dialect.ok_or_else(|| cannot_read(path, &ReadError::UnknownDialect))?;
@@ -52,15 +52,9 @@ fn format_file(path: &Path, arguments: &Arguments) -> Result<Status, String> {
     Ok(Status::Fine)
 }
 
-fn standard_input() -> Result<Vec<u8>, ReadError> {
-    let mut bytes = Vec::new();
-    io::stdin().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 /// The text that gives exactly these bytes when it is written back.
 fn exact_text(bytes: Vec<u8>) -> Result<String, ReadError> {
-    source::decode(&bytes)?;
+    decode(&bytes)?;
     String::from_utf8(bytes).map_err(|_| {
         ReadError::Other("it is not valid UTF-8, so rewriting it would damage it".to_owned())
     })

@@ -4,9 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-use problens_analysis::settings::{Limits, Settings};
-use problens_analysis::source::{self, Database, Dialect, File, MAX_FILE_BYTES, ReadError};
+use problens_analysis::{AnalysisHost, Dialect, Disk, FileId, Limits, Settings};
+use problens_analysis::{MAX_FILE_BYTES, ReadError, decode};
 
 #[derive(clap::Args)]
 pub(super) struct DialectOption {
@@ -32,33 +31,42 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 impl LimitOptions {
+    /// A host that reads the disk and works within these limits.
+    pub(super) fn host(&self) -> AnalysisHost {
+        let mut host = AnalysisHost::new(Disk);
+        host.set_settings(self.settings());
+        host
+    }
+
     pub(super) fn limits(&self) -> Limits {
+        self.settings().limits()
+    }
+
+    fn settings(&self) -> Settings {
         Settings { timeout: self.timeout, memory: self.memory as usize, ..Settings::default() }
-            .limits()
     }
 }
 
 impl DialectOption {
     /// Reads a program; `-` is standard input.
-    pub(super) fn read(&self, db: &mut Database, path: &Path) -> Result<File, String> {
+    pub(super) fn read(&self, host: &mut AnalysisHost, path: &Path) -> Result<FileId, String> {
         if path != Path::new("-") {
-            return db.read(path, self.dialect).map_err(|error| cannot_read(path, &error));
+            return host.read(path, self.dialect).map_err(|error| cannot_read(path, &error));
         }
         let name = Path::new("<stdin>");
-        let text = standard_input().map_err(|error| cannot_read(name, &error))?;
+        let text = standard_input().and_then(|bytes| decode(&bytes));
+        let text = text.map_err(|error| cannot_read(name, &error))?;
         let dialect = self.dialect.or_else(|| Dialect::detect(name, &text));
-        Ok(db.open(
-            name,
-            dialect.ok_or_else(|| cannot_read(name, &ReadError::UnknownDialect))?,
-            text,
-        ))
+        let dialect = dialect.ok_or_else(|| cannot_read(name, &ReadError::UnknownDialect))?;
+        Ok(host.open(name, dialect, text))
     }
 }
 
-fn standard_input() -> Result<String, ReadError> {
+/// One byte more than a file may have is enough for `decode` to refuse it.
+pub(super) fn standard_input() -> Result<Vec<u8>, ReadError> {
     let mut bytes = Vec::new();
     std::io::stdin().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    source::decode(&bytes)
+    Ok(bytes)
 }
 
 pub(super) fn cannot_read(path: &Path, reason: &dyn std::fmt::Display) -> String {

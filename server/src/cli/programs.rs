@@ -1,14 +1,12 @@
 //! Which files the paths of `check` and `fmt` stand for.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use problens_analysis::source::{self, Database, Dialect, File};
+use problens_analysis::{AnalysisHost, Dialect, Disk, FileSystem, decode};
 use problens_syntax::Likeness;
 use rustc_hash::FxHashSet;
 
 use super::input::cannot_read;
-use crate::folders::walk;
 
 /// The given paths, with each folder replaced by the programs anywhere inside it.
 pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
@@ -19,32 +17,17 @@ pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
     Ok(programs)
 }
 
-/// The files that no other of them consults. Of files that consult each other, the first stays.
-pub(super) fn roots(db: &Database, files: &[File]) -> Vec<File> {
-    // A file loads at least as much as any that it consults, so this order has it first.
-    let mut by_size = files.to_vec();
-    by_size.sort_by_key(|&file| Reverse(source::files(db, file).len()));
-    let (mut loaded, mut roots) = (FxHashSet::<File>::default(), FxHashSet::default());
-    for file in by_size {
-        if !loaded.contains(&file) {
-            roots.insert(file);
-            loaded.extend(source::files(db, file));
-        }
-    }
-    files.iter().copied().filter(|file| roots.remove(file)).collect()
-}
-
 fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, String> {
     let mut found = Vec::new();
-    for entry in walk(folder) {
-        let path = entry.map_err(|error| cannot_read(folder, &error))?.into_path();
+    for entry in Disk::walk(folder) {
+        let path = entry.map_err(|error| cannot_read(folder, &error))?;
         if path.is_file() && Dialect::from_extension(&path).is_some() {
             found.push((likeness(&path), path));
         }
     }
     found.retain(|(likeness, _)| *likeness != Likeness::Foreign);
     if found.iter().any(|(likeness, _)| *likeness == Likeness::Unclear) {
-        keep_parts_of_models(&mut found);
+        keep_parts_of_models(&mut found)?;
     }
     if found.is_empty() {
         return Err(format!("there is no Probalog or ProbLog program in {}", folder.display()));
@@ -53,7 +36,7 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, String> {
 }
 
 fn likeness(path: &Path) -> Likeness {
-    match source::read_bytes(path).map(|bytes| source::decode(&bytes)) {
+    match Disk.read(path).map(|bytes| decode(&bytes)) {
         Ok(Ok(text)) => Likeness::of(path, &text),
         Ok(Err(_)) if path.extension().is_some_and(|it| it != "problog" && it != "probalog") => {
             Likeness::Foreign
@@ -64,12 +47,12 @@ fn likeness(path: &Path) -> Likeness {
 }
 
 /// A file of plain rules is ours only if it is loaded together with one that plainly is.
-fn keep_parts_of_models(found: &mut Vec<(Likeness, PathBuf)>) {
-    let mut db = Database::default();
-    let files: Vec<_> = found.iter().map(|(_, path)| db.read(path, None).ok()).collect();
-    let is_ours = |file: &File| Likeness::of(file.path(&db), file.text(&db)) == Likeness::Ours;
-    let programs = files.iter().flatten().map(|&root| source::files(&db, root));
-    let parts: FxHashSet<_> = programs.filter(|it| it.iter().any(is_ours)).flatten().collect();
+fn keep_parts_of_models(found: &mut Vec<(Likeness, PathBuf)>) -> Result<(), String> {
+    let mut host = AnalysisHost::new(Disk);
+    let files: Vec<_> = found.iter().map(|(_, path)| host.read(path, None).ok()).collect();
+    let readable: Vec<_> = files.iter().flatten().copied().collect();
+    let parts = FxHashSet::from_iter(host.analysis().parts_of_models(&readable)?);
     let mut is_part = files.iter().map(|file| file.is_none_or(|file| parts.contains(&file)));
     found.retain(|_| is_part.next() == Some(true));
+    Ok(())
 }

@@ -5,8 +5,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-
-use problens_analysis::settings::Limits;
+use problens_analysis::Limits;
 
 /// Work that ends sooner than this never shows a bar.
 const TICK: Duration = Duration::from_millis(250);

@@ -3,13 +3,13 @@
 use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use line_index::WideEncoding;
+use problens_analysis::{
+    Analysis, Code, Diagnostic, Encoding, LineEnds, Severity, Span, TextRange,
+};
 use problens_syntax::{LINE_BREAKS, with_newlines};
 use serde::Serialize;
 
 use super::Status;
-use problens_analysis::diagnostic::{Diagnostic, Severity};
-use problens_analysis::source::{self, Db, Span, TextRange};
 
 /// A terminal shows this many diagnostics of a file; `--json` has them all.
 const MOST_SHOWN: usize = 100;
@@ -37,7 +37,10 @@ pub(super) fn status<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) 
 }
 
 /// Writes diagnostics to standard error. If there are too many, the gravest are kept.
-pub(super) fn annotate<'a>(db: &dyn Db, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+pub(super) fn annotate<'a>(
+    analysis: &Analysis,
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+) {
     let mut shown: Vec<_> = diagnostics.into_iter().collect();
     let left_out = shown.len().saturating_sub(MOST_SHOWN);
     if left_out > 0 {
@@ -45,14 +48,14 @@ pub(super) fn annotate<'a>(db: &dyn Db, diagnostics: impl IntoIterator<Item = &'
         shown.truncate(MOST_SHOWN);
     }
     for diagnostic in shown {
-        note(&format!("{}\n", annotated(db, diagnostic)));
+        note(&format!("{}\n", annotated(analysis, diagnostic)));
     }
     if left_out > 0 {
         note(&format!("{left_out} more diagnostics are not shown; --json lists them all\n"));
     }
 }
 
-fn annotated(db: &dyn Db, diagnostic: &Diagnostic) -> String {
+fn annotated(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -70,8 +73,10 @@ fn annotated(db: &dyn Db, diagnostic: &Diagnostic) -> String {
         // The renderer scans all the text that it is given, so it gets only the lines involved.
         let covered =
             here.iter().map(|(span, ..)| span.range).reduce(TextRange::cover).unwrap_or_default();
-        let (text, start) = (file.text(db), source::line_index(db, file).line_col(covered.start()));
-        let first = usize::from(covered.start()) - start.col as usize;
+        let text = analysis.text(file);
+        let start =
+            analysis.positions(file, Encoding::Utf8, LineEnds::Any).position(covered.start());
+        let first = usize::from(covered.start()) - start.column as usize;
         let end = text[covered.end().into()..]
             .find(LINE_BREAKS)
             .map_or(text.len(), |rest| usize::from(covered.end()) + rest + 1);
@@ -83,8 +88,8 @@ fn annotated(db: &dyn Db, diagnostic: &Diagnostic) -> String {
         });
         let snippet =
             Snippet::source(with_newlines(&text[first..end])).line_start(start.line as usize + 1);
-        group =
-            group.element(snippet.path(file.path(db).to_string_lossy()).annotations(annotations));
+        group = group
+            .element(snippet.path(analysis.path(file).to_string_lossy()).annotations(annotations));
     }
     if let more @ 1.. = diagnostic.related.len().saturating_sub(MOST_RELATED) {
         group = group.element(
@@ -99,8 +104,8 @@ fn annotated(db: &dyn Db, diagnostic: &Diagnostic) -> String {
 
 #[derive(Serialize)]
 pub(super) struct JsonDiagnostic<'a> {
-    code: &'static str,
-    severity: &'static str,
+    code: Code,
+    severity: Severity,
     #[serde(flatten)]
     remark: Remark<'a>,
     related: Vec<Remark<'a>>,
@@ -115,21 +120,23 @@ struct Remark<'a> {
     column: u32,
 }
 
-pub(super) fn json<'a>(db: &'a dyn Db, diagnostics: &'a [Diagnostic]) -> Vec<JsonDiagnostic<'a>> {
+pub(super) fn json<'a>(
+    analysis: &'a Analysis,
+    diagnostics: &'a [Diagnostic],
+) -> Vec<JsonDiagnostic<'a>> {
     let remark = |span: Span, message: &'a str| {
-        let index = source::line_index(db, span.file);
-        let start = index.line_col(span.range.start());
-        let column = index.to_wide(WideEncoding::Utf32, start).map_or(start.col, |wide| wide.col);
+        let positions = analysis.positions(span.file, Encoding::Utf32, LineEnds::Any);
+        let start = positions.position(span.range.start());
         Remark {
             message,
-            file: span.file.path(db).to_string_lossy(),
+            file: analysis.path(span.file).to_string_lossy(),
             line: start.line + 1,
-            column: column + 1,
+            column: start.column + 1,
         }
     };
     let describe = |it: &'a Diagnostic| JsonDiagnostic {
-        code: it.code.name(),
-        severity: it.severity.name(),
+        code: it.code,
+        severity: it.severity,
         remark: remark(it.span, &it.message),
         related: it.related.iter().map(|it| remark(it.span, &it.message)).collect(),
     };

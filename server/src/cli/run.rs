@@ -14,7 +14,7 @@ use super::{Status, print, print_json, progress, report};
 use problens_analysis::diagnostic::Severity;
 use problens_analysis::inference::{self, Analysis, Doubt, Value};
 use problens_analysis::number;
-use problens_analysis::source::{self, Database, Dialect};
+use problens_analysis::source::{self, Dialect};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -37,9 +37,10 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     // The process ends next, which frees a large program faster than dropping it.
-    let mut db = std::mem::ManuallyDrop::new(Database::default());
-    let root = arguments.input.read(&mut db, &arguments.file)?;
-    let (db, limits) = (&*db, arguments.limits.limits());
+    let mut host = std::mem::ManuallyDrop::new(arguments.limits.host());
+    let root = arguments.input.read(&mut host, &arguments.file)?;
+    let snapshot = host.analysis();
+    let (db, limits) = (snapshot.db(), arguments.limits.limits());
     let lower = |text: &String| {
         source::lower_goal(root.dialect(db), text)
             .map_err(|why| format!("cannot ask `{text}`: {why}"))
@@ -65,11 +66,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
             answers.iter().map(|it| JsonAnswer::new(atom(it).to_string(), line(it), it.value));
         print_json(&Json {
             answers: answers.collect(),
-            diagnostics: report::json(db, &analysis.diagnostics),
+            diagnostics: report::json(&snapshot, &analysis.diagnostics),
         })?;
     } else {
         report::annotate(
-            db,
+            &snapshot,
             analysis.diagnostics.iter().filter(|it| it.severity != Severity::Hint),
         );
         print(|out| {

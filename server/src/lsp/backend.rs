@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use problens_analysis::{self as library, FileId, Settings};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
@@ -122,11 +122,13 @@ impl Backend {
     /// The editor's reports make a change show at once. Polling finds the changes that it misses.
     async fn watch_files(&self) {
         if self.supports(|support| support.file_watching) {
-            let pattern = "**/*.{pl,problog,pbl,plp,csv,tsv}";
+            let glob_pattern = "**/*.{pl,problog,pbl,plp,csv,tsv}".to_owned().into();
+            let watchers = vec![FileSystemWatcher { glob_pattern, kind: None }];
+            let options = DidChangeWatchedFilesRegistrationOptions { watchers };
             let registration = Registration {
                 id: "consulted-files".to_owned(),
                 method: "workspace/didChangeWatchedFiles".to_owned(),
-                register_options: Some(json!({"watchers": [{"globPattern": pattern}]})),
+                register_options: serde_json::to_value(options).ok(),
             };
             self.outbox.client.register_capability(vec![registration]).await.ok();
         }
@@ -178,7 +180,8 @@ impl LanguageServer for Backend {
     async fn initialized(&self, _: InitializedParams) {
         let configure = async {
             // An editor with no settings may answer `{}`, which must not undo the initial options.
-            if let Some(settings) = self.pull_settings().await.filter(|it| *it != json!({})) {
+            let is_set = |settings: &Value| settings.as_object().is_none_or(|it| !it.is_empty());
+            if let Some(settings) = self.pull_settings().await.filter(is_set) {
                 self.configure(&settings);
             }
         };
