@@ -3,10 +3,10 @@
 use problens_syntax::{Form, LINE_BREAKS, Role, SyntaxKind};
 use serde::Serialize;
 
-use super::index::{Subject, indexes};
-use super::names::{Mention, Usage, mentions};
+use super::index::{Topic, indexes};
+use super::names::{Mention, MentionKind, mentions};
 use super::scope::Scope;
-use super::text::Tree;
+use super::text::ChunkTree;
 use crate::checks;
 use crate::diagnostic::{Diagnostic, Fix};
 use crate::phrase::{abridge, one_line};
@@ -51,7 +51,7 @@ pub fn actions(scope: &Scope<'_>, range: TextRange, diagnostics: &[Diagnostic]) 
 }
 
 fn additions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
-    let tree = Tree::at(scope.db, scope.file, offset);
+    let tree = ChunkTree::at(scope.db, scope.file, offset);
     let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
     let statement = statement.filter(|it| !matches!(it.form(), Some(Form::Directive(_))));
     let mentions = statement.filter(|it| !it.is_broken()).map(mentions).unwrap_or_default();
@@ -71,11 +71,11 @@ fn additions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
         ],
     };
     let mut actions = Vec::new();
-    if atom.usage != Usage::Goal(Role::Query) {
+    if atom.usage != MentionKind::Goal(Role::Query) {
         actions.push(insertion(scope, format!("Query {name}"), None, &query));
     }
     let is_ground = atom.term.tokens().all(|token| token.kind() != SyntaxKind::Variable);
-    if is_ground && atom.usage != Usage::Goal(Role::Observation) {
+    if is_ground && atom.usage != MentionKind::Goal(Role::Observation) {
         let before = last_queries(scope);
         actions.push(insertion(scope, format!("Observe {name} true"), before, &holds));
         actions.push(insertion(scope, format!("Observe {name} false"), before, &fails));
@@ -99,7 +99,7 @@ fn last_queries(scope: &Scope<'_>) -> Option<TextSize> {
     let (mut start, mut is_in_queries) = (None, false);
     for (offset, index) in indexes(scope.db, scope.file) {
         for run in &index.runs {
-            let is_query = matches!(run.subject, Subject::Query(_));
+            let is_query = matches!(run.topic, Topic::Query(_));
             if is_query && !is_in_queries {
                 start = Some(run.range.start() + offset);
             }

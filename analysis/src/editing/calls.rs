@@ -6,11 +6,11 @@ use problens_syntax::{Form, Statement};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::names::{Mention, Predicate, Usage, mentions};
+use super::names::{Mention, MentionKind, Predicate, mentions};
 use super::navigation::at_name;
 use super::outline::{Symbol, SymbolKind};
 use super::scope::Scope;
-use super::text::Tree;
+use super::text::ChunkTree;
 use crate::source::{File, Span, TextRange, TextSize};
 
 /// The calls between a symbol and one other.
@@ -36,7 +36,7 @@ pub fn incoming_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
         let mentions = mentions(statement);
         for call in mentions.iter().filter(|it| is_call(it) && it.predicate() == Some(&callee)) {
             let place = Span { file, range: call.range() };
-            calls.add(asker(scope, file, statement), place);
+            calls.add(query_or_observation(scope, file, statement), place);
             for head in mentions.iter().filter(|it| it.is_head()) {
                 calls.add_predicate(head, place);
             }
@@ -62,7 +62,7 @@ pub fn outgoing_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
             }
             ControlFlow::Continue(())
         });
-    } else if let Some(tree) = Tree::at(scope.db, scope.file, offset)
+    } else if let Some(tree) = ChunkTree::at(scope.db, scope.file, offset)
         && let Some(statement) = tree.statement_at(offset)
     {
         add_all(scope.file, &mentions(statement));
@@ -110,11 +110,11 @@ fn defined_at(scope: &Scope<'_>, offset: TextSize) -> Option<Predicate<'static>>
 }
 
 fn symbol(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Option<Symbol> {
-    Symbol::of_predicate(scope, &scope.profile(predicate)?)
+    Symbol::of_predicate(scope, &scope.predicate_info(predicate)?)
 }
 
 /// The symbol of a statement that is a query or an observation.
-fn asker(scope: &Scope<'_>, file: File, statement: Statement<'_>) -> Option<Symbol> {
+fn query_or_observation(scope: &Scope<'_>, file: File, statement: Statement<'_>) -> Option<Symbol> {
     let (kind, goal) = match statement.form()? {
         Form::Query { goal, .. } => (SymbolKind::Query, goal),
         Form::Observation { goal, .. } => (SymbolKind::Observation, goal),
@@ -124,5 +124,5 @@ fn asker(scope: &Scope<'_>, file: File, statement: Statement<'_>) -> Option<Symb
 }
 
 fn is_call(mention: &Mention<'_>) -> bool {
-    matches!(mention.usage, Usage::Goal(_)) && !mention.is_head()
+    matches!(mention.usage, MentionKind::Goal(_)) && !mention.is_head()
 }

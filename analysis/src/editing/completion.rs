@@ -9,12 +9,12 @@ use serde::Serialize;
 use super::cursor::Cursor;
 use super::index::Argument;
 use super::names::{Predicate, builtins};
-use super::scope::{Placed, Profile, Scope};
+use super::scope::{PlacedEntry, PredicateInfo, Scope};
 use super::signature::Signature;
 use super::text::matches;
 use crate::source::{Dialect, Span, TextRange, TextSize};
 
-/// The editor asks again as more is typed.
+/// A longer list is cut and marked incomplete, so the editor asks again as more is typed.
 const MAX_ITEMS: usize = 200;
 /// How many arguments are followed, through rules, to find the constants of one.
 const MAX_SOURCES: usize = 32;
@@ -135,18 +135,18 @@ impl Completer<'_, '_> {
         let (db, dialect) = (self.scope.db, self.scope.dialect);
         let is_typed =
             |name: &str| name.starts_with(char::is_alphabetic) && matches(self.typed, name);
-        let mut profiles = self.scope.profiles(|predicate| is_typed(&predicate.name));
-        profiles.retain(|profile| self.is_offered(profile));
-        profiles.sort_by_key(|it| (it.is_library(db), !it.predicate.name.starts_with(self.typed)));
-        profiles.truncate(MAX_ITEMS);
-        let own = profiles.iter().map(|profile| {
-            let signature = Signature::of(self.scope, profile);
-            Completion::call(profile.predicate.label(dialect), signature, profile.summary(db))
+        let mut infos = self.scope.predicates(|predicate| is_typed(&predicate.name));
+        infos.retain(|info| self.is_offered(info));
+        infos.sort_by_key(|it| (it.is_library(db), !it.predicate.name.starts_with(self.typed)));
+        infos.truncate(MAX_ITEMS);
+        let own = infos.iter().map(|info| {
+            let signature = Signature::of(self.scope, info);
+            Completion::call(info.predicate.label(dialect), signature, info.summary(db))
         });
         let builtins = builtins(dialect).filter_map(|builtin| {
             let predicate = Predicate { name: builtin.name.into(), arity: builtin.arity };
             let is_call = is_typed(builtin.name) && builtin.signature.starts_with(builtin.name);
-            let is_replaced = || profiles.iter().any(|profile| profile.predicate == predicate);
+            let is_replaced = || infos.iter().any(|info| info.predicate == predicate);
             (self.cursor.is_in_body && is_call && !builtin.is_unsupported() && !is_replaced()).then(
                 || {
                     let signature = Signature::of_builtin(builtin);
@@ -158,23 +158,21 @@ impl Completer<'_, '_> {
     }
 
     /// The word being typed is itself a mention, which does not count.
-    fn is_offered(&self, profile: &Profile<'_>) -> bool {
+    fn is_offered(&self, info: &PredicateInfo<'_>) -> bool {
         let db = self.scope.db;
-        if profile.is_library(db) {
+        if info.is_library(db) {
             // A library's helpers have no comment.
             return self.cursor.is_in_body
-                && !Signature::of(self.scope, profile).documentation.is_empty();
+                && !Signature::of(self.scope, info).documentation.is_empty();
         }
-        let heads = profile.spans(|it| &it.rules).chain(profile.spans(|it| &it.facts));
-        let mut definitions = heads.chain(profile.spans(|it| &it.declarations));
+        let heads = info.spans(|it| &it.rules).chain(info.spans(|it| &it.facts));
+        let mut definitions = heads.chain(info.spans(|it| &it.declarations));
         let is_awaited = || {
             !self.cursor.is_in_body
-                && profile.predicate.builtin(self.scope.dialect).is_none()
-                && profile
-                    .spans(|it| &it.calls)
-                    .any(|it| it != self.word && !it.file.is_library(db))
+                && info.predicate.builtin(self.scope.dialect).is_none()
+                && info.spans(|it| &it.calls).any(|it| it != self.word && !it.file.is_library(db))
         };
-        profile.rows > 0 || definitions.any(|span| span != self.word) || is_awaited()
+        info.rows > 0 || definitions.any(|span| span != self.word) || is_awaited()
     }
 
     /// The constants written at this argument, then those that rules pass to it.
@@ -207,7 +205,7 @@ impl Completer<'_, '_> {
         &'s self,
         name: &'s str,
         position: usize,
-    ) -> impl Iterator<Item = (Placed<'s>, &'s Argument)> {
+    ) -> impl Iterator<Item = (PlacedEntry<'s>, &'s Argument)> {
         let mut pending = VecDeque::from([(name, position)]);
         let mut seen = FxHashSet::from_iter([(name, position)]);
         let next = move || {

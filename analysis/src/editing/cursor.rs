@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use problens_syntax::{SyntaxKind, Token, atom_name, called_argument, tokens};
 
 use super::scope::Scope;
-use super::text::Tree;
+use super::text::ChunkTree;
 use crate::source::{Dialect, TextRange, TextSize};
 
 pub(super) struct Cursor<'db> {
@@ -33,7 +33,7 @@ impl<'db> Cursor<'db> {
     /// `None` in a comment.
     pub(super) fn new(scope: &Scope<'db>, offset: TextSize) -> Option<Self> {
         let (text, dialect) = (scope.file.text(scope.db), scope.dialect);
-        let statement = unfinished_statement(&Tree::at(scope.db, scope.file, offset)?, offset);
+        let statement = unfinished_statement(&ChunkTree::at(scope.db, scope.file, offset)?, offset);
         let (variables, brackets) = Default::default();
         let word = TextRange::empty(offset);
         let mut cursor =
@@ -125,7 +125,7 @@ impl Bracket<'_> {
 
 /// From the start of the statement being typed, or else from the last full stop, to the end of
 /// that statement or the cursor.
-fn unfinished_statement(tree: &Tree, offset: TextSize) -> TextRange {
+fn unfinished_statement(tree: &ChunkTree, offset: TextSize) -> TextRange {
     let Some(statement) = tree.statements().take_while(|it| it.range().start() < offset).last()
     else {
         return TextRange::new(tree.start(), offset);

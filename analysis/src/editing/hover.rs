@@ -56,14 +56,13 @@ fn signature_and_origin(
     scope: &Scope<'_>,
     predicate: &Predicate<'_>,
 ) -> Option<(Signature, String)> {
-    let profile = scope.profile(predicate)?;
-    if !profile.is_defined()
+    let info = scope.predicate_info(predicate)?;
+    if !info.is_defined()
         && let Some(builtin) = predicate.builtin(scope.dialect)
     {
         return Some((Signature::of_builtin(builtin), "built in".to_owned()));
     }
     // Probalog's comparisons are not predicates that a program could define.
     let is_word = predicate.name.starts_with(char::is_alphabetic);
-    (is_word || profile.is_defined())
-        .then(|| (Signature::of(scope, &profile), profile.summary(scope.db)))
+    (is_word || info.is_defined()).then(|| (Signature::of(scope, &info), info.summary(scope.db)))
 }

@@ -3,23 +3,23 @@
 use problens_syntax::{Element, Form, LINE_BREAKS, Role, Statement, SyntaxKind, parse, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{Mention, Predicate, Usage, mentions};
+use super::names::{Mention, MentionKind, Predicate, mentions};
 use crate::source::{self, Chunk, Db, File, TextRange, TextSize};
 
-/// Ranges count from the chunk's start.
+/// Where a chunk mentions each predicate. Ranges count from the chunk's start.
 #[derive(Default)]
-pub(super) struct Index {
+pub(super) struct ChunkIndex {
     /// In order of first mention.
-    pub(super) entries: Vec<Entry>,
-    /// They cover every statement, in order.
-    pub(super) runs: Vec<Run>,
-    /// Those that cover more than one line.
+    pub(super) entries: Vec<PredicateEntry>,
+    /// Together they cover every statement, in order.
+    pub(super) runs: Vec<StatementRun>,
+    /// The statements that cover more than one line.
     pub(super) long_statements: Vec<TextRange>,
     pub(super) comments: Vec<TextRange>,
 }
 
 /// What a chunk says of one predicate. Each range is that of its name.
-pub(super) struct Entry {
+pub(super) struct PredicateEntry {
     pub(super) predicate: Predicate<'static>,
     pub(super) facts: Vec<TextRange>,
     pub(super) rules: Vec<TextRange>,
@@ -30,25 +30,26 @@ pub(super) struct Entry {
     pub(super) arguments: Vec<Argument>,
 }
 
+/// What a chunk writes at one argument position of a predicate.
 #[derive(Clone, Default)]
 pub(super) struct Argument {
     /// A variable that stands here, and whether it is in a head, where names are better chosen.
     pub(super) variable: Option<(TextRange, bool)>,
     /// Each constant that stands here, once.
     pub(super) constants: Vec<TextRange>,
-    /// The entries and arguments from which rules pass values here.
+    /// Where rules get this argument from, as (entry, position): `p(X) :- q(_, X)` gives (q, 1).
     pub(super) sources: Vec<(usize, usize)>,
 }
 
-/// Statements in a row with the same subject.
+/// Statements in a row with the same topic.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(super) struct StatementRun {
     pub(super) range: TextRange,
-    pub(super) subject: Subject,
+    pub(super) topic: Topic,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Subject {
+pub(super) enum Topic {
     /// Clauses whose first head is of this entry.
     Entry(usize),
     /// One statement, about the goal in this range.
@@ -63,7 +64,7 @@ pub fn prepare(db: &dyn Db, root: File) {
 }
 
 /// The index of each chunk of a file, with the offset at which the chunk starts.
-pub(super) fn indexes(db: &dyn Db, file: File) -> impl Iterator<Item = (TextSize, &Index)> {
+pub(super) fn indexes(db: &dyn Db, file: File) -> impl Iterator<Item = (TextSize, &ChunkIndex)> {
     source::chunks(db, file).iter().map(|&(range, chunk)| (range.start(), index(db, chunk)))
 }
 
@@ -73,8 +74,8 @@ pub(super) fn clause_runs(
     file: File,
 ) -> impl Iterator<Item = (&Predicate<'_>, TextRange)> {
     let runs = indexes(db, file).flat_map(|(start, index)| {
-        index.runs.iter().map(move |run| match run.subject {
-            Subject::Entry(entry) => (Some(&index.entries[entry].predicate), run.range + start),
+        index.runs.iter().map(move |run| match run.topic {
+            Topic::Entry(entry) => (Some(&index.entries[entry].predicate), run.range + start),
             _ => (None, run.range + start),
         })
     });
@@ -90,10 +91,10 @@ pub(super) fn clause_runs(
 }
 
 #[salsa::tracked(no_eq)]
-fn index(db: &dyn salsa::Database, chunk: Chunk) -> Index {
+fn index(db: &dyn salsa::Database, chunk: Chunk) -> ChunkIndex {
     let (dialect, text) = (chunk.dialect(db), chunk.text(db));
     let tree = parse(dialect, text);
-    let mut builder = Builder::default();
+    let mut builder = IndexBuilder::default();
     for statement in tree.statements() {
         db.unwind_if_revision_cancelled();
         builder.statement(statement);
@@ -110,26 +111,26 @@ fn index(db: &dyn salsa::Database, chunk: Chunk) -> Index {
 }
 
 #[derive(Default)]
-struct Builder<'a> {
-    index: Index,
+struct IndexBuilder<'a> {
+    index: ChunkIndex,
     entries: FxHashMap<Predicate<'a>, usize>,
     constants: FxHashSet<(usize, usize, &'a str)>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> IndexBuilder<'a> {
     fn statement(&mut self, statement: Statement<'a>) {
         let range = statement.range();
-        let mut subject = match statement.form() {
-            Some(Form::Query { goal, .. }) => Subject::Query(goal.range()),
-            Some(Form::Observation { goal, .. }) => Subject::Observation(goal.range()),
-            _ => Subject::Other,
+        let mut topic = match statement.form() {
+            Some(Form::Query { goal, .. }) => Topic::Query(goal.range()),
+            Some(Form::Observation { goal, .. }) => Topic::Observation(goal.range()),
+            _ => Topic::Other,
         };
         // Where each variable stands in the heads, which come first.
         let mut in_heads = FxHashMap::default();
         for mention in mentions(statement) {
             let Some(entry) = self.mention(&mention, range) else { continue };
-            if mention.is_head() && subject == Subject::Other {
-                subject = Subject::Entry(entry);
+            if mention.is_head() && topic == Topic::Other {
+                topic = Topic::Entry(entry);
             }
             if mention.term.kind() == SyntaxKind::Compound {
                 for (position, argument) in mention.term.arguments().enumerate() {
@@ -138,8 +139,8 @@ impl<'a> Builder<'a> {
             }
         }
         match self.index.runs.last_mut() {
-            Some(run) if run.subject == subject => run.range = run.range.cover(range),
-            _ => self.index.runs.push(Run { range, subject }),
+            Some(run) if run.topic == topic => run.range = run.range.cover(range),
+            _ => self.index.runs.push(StatementRun { range, topic }),
         }
     }
 
@@ -147,14 +148,14 @@ impl<'a> Builder<'a> {
     fn mention(&mut self, mention: &Mention<'a>, statement: TextRange) -> Option<usize> {
         let (predicate, entries) = (mention.predicate()?, &mut self.index.entries);
         let number = *self.entries.entry(predicate.clone()).or_insert_with(|| {
-            entries.push(Entry::new(predicate.clone().into_owned()));
+            entries.push(PredicateEntry::new(predicate.clone().into_owned()));
             entries.len() - 1
         });
         let entry = &mut entries[number];
         match mention.usage {
-            Usage::Goal(Role::Fact) => entry.facts.push(mention.range()),
-            Usage::Goal(Role::Head) => entry.rules.push(mention.range()),
-            Usage::Declaration => entry.declarations.push(mention.range()),
+            MentionKind::Goal(Role::Fact) => entry.facts.push(mention.range()),
+            MentionKind::Goal(Role::Head) => entry.rules.push(mention.range()),
+            MentionKind::Declaration => entry.declarations.push(mention.range()),
             _ => entry.calls.push(mention.range()),
         }
         if mention.is_head() {
@@ -193,7 +194,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-impl Entry {
+impl PredicateEntry {
     fn new(predicate: Predicate<'static>) -> Self {
         let (facts, rules, declarations, calls, arguments) = Default::default();
         Self { predicate, facts, rules, declarations, calls, first_clause: None, arguments }

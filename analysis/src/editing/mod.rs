@@ -1,7 +1,8 @@
-//! Editing features as plain data, one to a file. None of them waits for inference.
+//! Editing features as plain data, one to a file. Only hovers run the program.
 //!
 //! They stand on three modules: `names` says what each name in a statement means, `index`
-//! sums up each chunk, and `scope` gathers the files that a file is read with.
+//! lists where each chunk of text mentions each predicate, and `scope` gathers a file with
+//! those that it loads and those that load it.
 
 mod actions;
 mod calls;

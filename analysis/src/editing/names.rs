@@ -36,11 +36,11 @@ pub(super) struct Mention<'a> {
     pub(super) token: Element<'a>,
     /// The term that the token names, with its arguments.
     pub(super) term: Element<'a>,
-    pub(super) usage: Usage,
+    pub(super) usage: MentionKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Usage {
+pub(super) enum MentionKind {
     Goal(Role),
     /// The `p` of `p/2` in a directive.
     Declaration,
@@ -94,7 +94,7 @@ impl<'a> Mention<'a> {
     }
 
     pub(super) fn is_head(&self) -> bool {
-        matches!(self.usage, Usage::Goal(Role::Fact | Role::Head))
+        matches!(self.usage, MentionKind::Goal(Role::Fact | Role::Head))
     }
 }
 
@@ -126,14 +126,14 @@ pub(super) fn mentions(statement: Statement<'_>) -> Vec<Mention<'_>> {
 }
 
 fn goal(goal: problens_syntax::Goal<'_>) -> Option<Mention<'_>> {
-    predicate(goal.term.name_token()?, goal.term, goal.arity, Usage::Goal(goal.role))
+    predicate(goal.term.name_token()?, goal.term, goal.arity, MentionKind::Goal(goal.role))
 }
 
 fn predicate<'a>(
     token: Element<'a>,
     term: Element<'a>,
     arity: usize,
-    usage: Usage,
+    usage: MentionKind,
 ) -> Option<Mention<'a>> {
     let meaning = Meaning::Predicate(Predicate { name: atom_name(token.text()), arity });
     let is_name = matches!(token.kind(), SyntaxKind::Name | SyntaxKind::Operator);
@@ -144,7 +144,7 @@ fn predicate<'a>(
 fn aggregates<'a>(heads: Element<'a>, found: &mut Vec<Mention<'a>>) {
     let arguments = heads.heads().flat_map(|head| head.atom.arguments());
     let aggregates = arguments.filter(|it| it.kind() == SyntaxKind::Aggregate);
-    let call = |it: Element<'a>| predicate(it.name_token()?, it, 2, Usage::Goal(Role::Body));
+    let call = |it: Element<'a>| predicate(it.name_token()?, it, 2, MentionKind::Goal(Role::Body));
     found.extend(aggregates.filter_map(call));
 }
 
@@ -158,12 +158,12 @@ fn directive<'a>(goal: Element<'a>, found: &mut Vec<Mention<'a>>) {
     let mut pending: Vec<_> = conjuncts(goal).filter(|&goal| is_declaration(goal)).collect();
     while let Some(term) = pending.pop() {
         if let Some((name, arity)) = indicator(term) {
-            found.extend(predicate(name, term, arity, Usage::Declaration));
+            found.extend(predicate(name, term, arity, MentionKind::Declaration));
         } else if term.name().as_deref() == Some("as")
             && let Some((_, arity)) = term.arguments().next().and_then(indicator)
             && let Some(alias) = term.arguments().nth(1)
         {
-            found.extend(predicate(alias, term, arity, Usage::Declaration));
+            found.extend(predicate(alias, term, arity, MentionKind::Declaration));
         }
         pending.extend(term.arguments());
     }
@@ -189,7 +189,7 @@ fn data<'a>(term: Element<'a>, found: &mut Vec<Mention<'a>>) {
             }
         };
         let term = if matches!(meaning, Meaning::Functor(..)) { term } else { token };
-        found.push(Mention { meaning, token, term, usage: Usage::Data });
+        found.push(Mention { meaning, token, term, usage: MentionKind::Data });
     }
 }
 

@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use problens_syntax::{Role, Statement};
 use serde::Serialize;
 
-use super::index::Entry;
-use super::names::{Meaning, Mention, Predicate, Usage, mention_at, mentions};
+use super::index::PredicateEntry;
+use super::names::{Meaning, Mention, MentionKind, Predicate, mention_at, mentions};
 use super::scope::Scope;
-use super::text::Tree;
+use super::text::ChunkTree;
 use crate::source::{self, Db, File, Span, TextRange, TextSize};
 
 /// Nobody picks from a longer list; the references have them all.
@@ -74,7 +74,7 @@ pub(super) fn at_name<T: Default>(
     offset: TextSize,
     feature: impl FnOnce(Statement<'_>, &Mention<'_>) -> T,
 ) -> T {
-    let tree = Tree::at(scope.db, scope.file, offset);
+    let tree = ChunkTree::at(scope.db, scope.file, offset);
     let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
     statement.and_then(|it| Some(feature(it, &mention_at(it, offset)?))).unwrap_or_default()
 }
@@ -95,7 +95,7 @@ pub(super) fn places(
 fn predicate_places(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Vec<Reference> {
     let mut places = Vec::new();
     for placed in scope.own_entries().filter(|it| it.entry.predicate == *predicate) {
-        let Entry { facts, rules, declarations, calls, .. } = placed.entry;
+        let PredicateEntry { facts, rules, declarations, calls, .. } = placed.entry;
         let start = places.len();
         for (ranges, is_definition) in
             [(facts, true), (rules, true), (declarations, true), (calls, false)]
@@ -133,16 +133,16 @@ fn variable_places(file: File, statement: Statement<'_>, variable: &Mention<'_>)
     mentions(statement).into_iter().filter(is_same).enumerate().map(place).collect()
 }
 
-/// Rules are never left out in favour of facts.
+/// The heads of a predicate's clauses. If there are too many, facts are dropped before rules.
 fn clauses(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Vec<Span> {
-    let Some(profile) = scope.profile(predicate) else { return Vec::new() };
-    let heads = profile.spans(|entry| &entry.rules).chain(profile.spans(|entry| &entry.facts));
+    let Some(info) = scope.predicate_info(predicate) else { return Vec::new() };
+    let heads = info.spans(|entry| &entry.rules).chain(info.spans(|entry| &entry.facts));
     let mut spans: Vec<_> = heads.take(MAX_DEFINITIONS).collect();
     spans
         .sort_by_key(|it| (scope.files.iter().position(|&file| file == it.file), it.range.start()));
     let tables = scope.tables.iter().filter(|table| table.predicate == *predicate);
     spans.extend(tables.map(|table| Span { file: table.file, range: TextRange::default() }));
-    if spans.is_empty() { profile.spans(|entry| &entry.declarations).collect() } else { spans }
+    if spans.is_empty() { info.spans(|entry| &entry.declarations).collect() } else { spans }
 }
 
 /// The first fact that holds a constant, or else the first statement that does.
@@ -155,7 +155,7 @@ fn first_place(scope: &Scope<'_>, constant: &Meaning<'_>) -> Option<Span> {
         };
         let span = Span { file, range: mention.range() };
         first.get_or_insert(span);
-        let is_fact = mentions.iter().any(|it| it.usage == Usage::Goal(Role::Fact));
+        let is_fact = mentions.iter().any(|it| it.usage == MentionKind::Goal(Role::Fact));
         if is_fact { ControlFlow::Break(span) } else { ControlFlow::Continue(()) }
     });
     in_fact.or(first)

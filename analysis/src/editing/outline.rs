@@ -3,16 +3,16 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::index::{Subject, clause_runs, indexes};
+use super::index::{Topic, clause_runs, indexes};
 use super::names::Predicate;
-use super::scope::{Profile, Scope};
+use super::scope::{PredicateInfo, Scope};
 use super::text::matches;
 use crate::phrase::{abridge, one_line};
 use crate::source::{Db, File, Span, TextRange};
 
 /// An outline with more entries is of no use, and slows the editor.
 const MAX_SYMBOLS: usize = 5000;
-/// The editor asks again as more is typed.
+/// A search is repeated as more is typed, so its first results are enough.
 const MAX_FOUND: usize = 500;
 const LONGEST_NAME: usize = 80;
 
@@ -51,9 +51,9 @@ pub fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
     let runs = indexes(scope.db, scope.file).flat_map(|(start, index)| {
         index.runs.iter().filter_map(move |run| {
             let statement = Span { file: scope.file, range: run.range + start };
-            let (kind, goal) = match run.subject {
-                Subject::Query(goal) => (SymbolKind::Query, goal),
-                Subject::Observation(goal) => (SymbolKind::Observation, goal),
+            let (kind, goal) = match run.topic {
+                Topic::Query(goal) => (SymbolKind::Query, goal),
+                Topic::Observation(goal) => (SymbolKind::Observation, goal),
                 _ => return None,
             };
             Some(Symbol::of_statement(scope, kind, statement, goal + start))
@@ -76,15 +76,15 @@ pub fn search(db: &dyn Db, files: &[File], typed: &str) -> Vec<Symbol> {
 /// The predicates that the file defines whose names have the letters of `typed`.
 fn predicates(scope: &Scope<'_>, typed: &str) -> Vec<Symbol> {
     let name = typed.rsplit_once('/').map_or(typed, |(name, _)| name);
-    let profiles = scope.alone().profiles(|predicate| matches(name, &predicate.name));
+    let infos = scope.alone().predicates(|predicate| matches(name, &predicate.name));
     let runs = first_runs(scope);
-    let symbol = |profile: &Profile<'_>| {
-        let symbol = Symbol::of_predicate(scope, profile)?;
-        let run = runs.get(&profile.predicate).filter(|run| run.contains_range(symbol.focus));
+    let symbol = |info: &PredicateInfo<'_>| {
+        let symbol = Symbol::of_predicate(scope, info)?;
+        let run = runs.get(&info.predicate).filter(|run| run.contains_range(symbol.focus));
         let range = run.copied().unwrap_or(symbol.span.range);
         Some(Symbol { span: Span { range, ..symbol.span }, ..symbol })
     };
-    profiles.iter().filter_map(symbol).take(MAX_SYMBOLS).collect()
+    infos.iter().filter_map(symbol).take(MAX_SYMBOLS).collect()
 }
 
 fn first_runs<'db>(scope: &Scope<'db>) -> FxHashMap<&'db Predicate<'db>, TextRange> {
@@ -97,16 +97,15 @@ fn first_runs<'db>(scope: &Scope<'db>) -> FxHashMap<&'db Predicate<'db>, TextRan
 
 impl Symbol {
     /// At the predicate's first clause.
-    pub(super) fn of_predicate(scope: &Scope<'_>, profile: &Profile<'_>) -> Option<Self> {
-        let span = profile.first_clauses().next()?;
-        let [rule, fact] =
-            [profile.spans(|it| &it.rules).next(), profile.spans(|it| &it.facts).next()];
+    pub(super) fn of_predicate(scope: &Scope<'_>, info: &PredicateInfo<'_>) -> Option<Self> {
+        let span = info.first_clauses().next()?;
+        let [rule, fact] = [info.spans(|it| &it.rules).next(), info.spans(|it| &it.facts).next()];
         let is_within =
             |head: &Span| head.file == span.file && span.range.contains_range(head.range);
         Some(Self {
             kind: if rule.is_some() { SymbolKind::Rules } else { SymbolKind::Facts },
-            name: profile.predicate.label(scope.dialect),
-            detail: profile.summary(scope.db),
+            name: info.predicate.label(scope.dialect),
+            detail: info.summary(scope.db),
             span,
             focus: rule.into_iter().chain(fact).find(is_within)?.range,
         })

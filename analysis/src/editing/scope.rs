@@ -1,13 +1,13 @@
-//! The files that a file is read with, and what they say of each predicate.
+//! The files that a feature must look at together, and what they say of each predicate.
 
 use std::ops::ControlFlow;
 
 use problens_syntax::Statement;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::index::{Entry, Index, indexes};
+use super::index::{ChunkIndex, PredicateEntry, indexes};
 use super::names::Predicate;
-use super::text::{Tree, has_word};
+use super::text::{ChunkTree, has_word};
 use crate::phrase::counted;
 use crate::source::{self, Db, Dialect, File, Span, TextRange, TextSize};
 
@@ -20,7 +20,7 @@ pub struct Scope<'db> {
     /// The user's programs, `file` first.
     pub(super) files: Vec<File>,
     pub(super) libraries: Vec<File>,
-    pub(super) tables: Vec<Table<'db>>,
+    pub(super) tables: Vec<TablePredicate<'db>>,
     /// `files` and `libraries`, as a set.
     known: FxHashSet<File>,
     /// The programs that are not part of this one.
@@ -29,25 +29,25 @@ pub struct Scope<'db> {
 
 /// A predicate whose facts are the rows of a CSV file.
 #[derive(Clone)]
-pub(super) struct Table<'db> {
+pub(super) struct TablePredicate<'db> {
     pub(super) predicate: Predicate<'db>,
     pub(super) file: File,
     pub(super) rows: usize,
 }
 
-/// An entry of an index, in its place.
+/// An entry of a chunk's index, with the file and the offset of that chunk.
 #[derive(Clone, Copy)]
-pub(super) struct Placed<'db> {
+pub(super) struct PlacedEntry<'db> {
     pub(super) file: File,
     pub(super) start: TextSize,
-    pub(super) index: &'db Index,
-    pub(super) entry: &'db Entry,
+    pub(super) index: &'db ChunkIndex,
+    pub(super) entry: &'db PredicateEntry,
 }
 
-/// All that is said of one predicate, by the user if they define it and else by a library.
-pub(super) struct Profile<'db> {
+/// A predicate's entries across the scope. A library's are left out if the user has defined it.
+pub(super) struct PredicateInfo<'db> {
     pub(super) predicate: Predicate<'db>,
-    pub(super) entries: Vec<Placed<'db>>,
+    pub(super) entries: Vec<PlacedEntry<'db>>,
     pub(super) rows: usize,
 }
 
@@ -58,7 +58,7 @@ impl<'db> Scope<'db> {
         let (dialect, others) = (file.dialect(db), programs.to_vec());
         let mut scope = Self { db, file, dialect, files, libraries, tables, known, others };
         match dialect {
-            // It loads nothing, so there is no need to wait for it to be lowered.
+            // Probalog loads no files, so there is no need to wait for it to be lowered.
             Dialect::Probalog => scope.files.push(file),
             Dialect::Problog => scope.add(file),
         }
@@ -72,7 +72,8 @@ impl<'db> Scope<'db> {
         Self { files: vec![self.file], libraries, tables, known, others, ..*self }
     }
 
-    /// Also takes in the programs that share a file in which `name` is written.
+    /// Adds every program that loads a file of the scope in which `name` is written, repeatedly.
+    /// That is all that a rename of `name` can affect.
     pub(super) fn widened(&self, name: &str) -> Self {
         let mut scope = self.clone();
         loop {
@@ -84,33 +85,36 @@ impl<'db> Scope<'db> {
     }
 
     /// The entries of the user's files, and then those of the libraries.
-    fn entries(&self) -> impl Iterator<Item = Placed<'db>> {
+    fn entries(&self) -> impl Iterator<Item = PlacedEntry<'db>> {
         self.own_entries().chain(self.libraries.iter().flat_map(|&file| entries(self.db, file)))
     }
 
-    pub(super) fn own_entries(&self) -> impl Iterator<Item = Placed<'db>> {
+    pub(super) fn own_entries(&self) -> impl Iterator<Item = PlacedEntry<'db>> {
         self.files.iter().flat_map(|&file| entries(self.db, file))
     }
 
-    pub(super) fn profile(&self, predicate: &Predicate<'_>) -> Option<Profile<'db>> {
-        self.profiles(|other| other == predicate).pop()
+    pub(super) fn predicate_info(&self, predicate: &Predicate<'_>) -> Option<PredicateInfo<'db>> {
+        self.predicates(|other| other == predicate).pop()
     }
 
-    /// The profile of each predicate that `is_wanted`, in order of first mention.
-    pub(super) fn profiles(&self, is_wanted: impl Fn(&Predicate<'_>) -> bool) -> Vec<Profile<'db>> {
-        let mut profiles = Profiles::default();
+    /// Each predicate that `is_wanted`, in order of first mention.
+    pub(super) fn predicates(
+        &self,
+        is_wanted: impl Fn(&Predicate<'_>) -> bool,
+    ) -> Vec<PredicateInfo<'db>> {
+        let mut infos = PredicateInfos::default();
         for table in self.tables.iter().filter(|table| is_wanted(&table.predicate)) {
-            profiles.of(table.predicate.clone()).rows += table.rows;
+            infos.of(table.predicate.clone()).rows += table.rows;
         }
         for placed in self.entries().filter(|placed| is_wanted(&placed.entry.predicate)) {
             let Predicate { name, arity } = &placed.entry.predicate;
-            let profile = profiles.of(Predicate { name: (&**name).into(), arity: *arity });
-            let is_replaced = || profile.has_clauses() && !profile.is_library(self.db);
+            let info = infos.of(Predicate { name: (&**name).into(), arity: *arity });
+            let is_replaced = || info.has_clauses() && !info.is_library(self.db);
             if !(placed.file.is_library(self.db) && is_replaced()) {
-                profile.entries.push(placed);
+                info.entries.push(placed);
             }
         }
-        profiles.all
+        infos.all
     }
 
     /// Shows `visit` each statement of `files` in which `word` may be written, until it breaks.
@@ -124,7 +128,7 @@ impl<'db> Scope<'db> {
             let chunks = source::chunks(self.db, file).iter();
             let mut naming = chunks.filter(|(_, chunk)| has_word(chunk.text(self.db), word));
             naming.try_for_each(|&(range, chunk)| {
-                let tree = Tree::new(self.db, range.start(), chunk);
+                let tree = ChunkTree::new(self.db, range.start(), chunk);
                 let text = file.text(self.db);
                 let mut naming = tree.statements().filter(|it| has_word(&text[it.range()], word));
                 naming.try_for_each(|statement| visit(file, statement))
@@ -154,47 +158,51 @@ impl<'db> Scope<'db> {
                 && !self.known.contains(&piece.file)
             {
                 let predicate = Predicate { name: (&*usage.name).into(), arity: usage.arity };
-                let is_it = |it: &Table<'_>| it.file == piece.file && it.predicate == predicate;
+                let is_it =
+                    |it: &TablePredicate<'_>| it.file == piece.file && it.predicate == predicate;
                 if !self.tables.iter().any(is_it) {
                     let rows = piece.part.block.statements().len();
-                    self.tables.push(Table { predicate, file: piece.file, rows });
+                    self.tables.push(TablePredicate { predicate, file: piece.file, rows });
                 }
             }
         }
     }
 }
 
-fn entries(db: &dyn Db, file: File) -> impl Iterator<Item = Placed<'_>> {
+fn entries(db: &dyn Db, file: File) -> impl Iterator<Item = PlacedEntry<'_>> {
     indexes(db, file).flat_map(move |(start, index)| {
-        index.entries.iter().map(move |entry| Placed { file, start, index, entry })
+        index.entries.iter().map(move |entry| PlacedEntry { file, start, index, entry })
     })
 }
 
 #[derive(Default)]
-struct Profiles<'db> {
-    all: Vec<Profile<'db>>,
+struct PredicateInfos<'db> {
+    all: Vec<PredicateInfo<'db>>,
     positions: FxHashMap<Predicate<'db>, usize>,
 }
 
-impl<'db> Profiles<'db> {
-    fn of(&mut self, predicate: Predicate<'db>) -> &mut Profile<'db> {
+impl<'db> PredicateInfos<'db> {
+    fn of(&mut self, predicate: Predicate<'db>) -> &mut PredicateInfo<'db> {
         let position = *self.positions.entry(predicate.clone()).or_insert(self.all.len());
         if position == self.all.len() {
-            self.all.push(Profile { predicate, entries: Vec::new(), rows: 0 });
+            self.all.push(PredicateInfo { predicate, entries: Vec::new(), rows: 0 });
         }
         &mut self.all[position]
     }
 }
 
-impl Placed<'_> {
+impl PlacedEntry<'_> {
     pub(super) fn span(&self, range: TextRange) -> Span {
         Span { file: self.file, range: range + self.start }
     }
 }
 
-impl<'db> Profile<'db> {
-    /// The places of one of the lists of each entry.
-    pub(super) fn spans(&self, list: fn(&Entry) -> &[TextRange]) -> impl Iterator<Item = Span> {
+impl<'db> PredicateInfo<'db> {
+    /// The places in one of an entry's lists, such as its `facts`, across all the entries.
+    pub(super) fn spans(
+        &self,
+        list: fn(&PredicateEntry) -> &[TextRange],
+    ) -> impl Iterator<Item = Span> {
         self.entries.iter().flat_map(move |it| list(it.entry).iter().map(|&range| it.span(range)))
     }
 
@@ -226,7 +234,9 @@ impl<'db> Profile<'db> {
         if let Some(library) = self.library(db) {
             return library.to_owned();
         }
-        let sum = |count: fn(&Entry) -> usize| self.entries.iter().map(|it| count(it.entry)).sum();
+        let sum = |count: fn(&PredicateEntry) -> usize| {
+            self.entries.iter().map(|it| count(it.entry)).sum()
+        };
         let (facts, rules): (usize, usize) = (sum(|it| it.facts.len()), sum(|it| it.rules.len()));
         let counts = [(facts + self.rows, "fact"), (rules, "rule")].into_iter();
         let counts: Vec<_> = counts.filter(|it| it.0 > 0).map(|it| counted(it.0, it.1)).collect();

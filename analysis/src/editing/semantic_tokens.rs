@@ -3,8 +3,8 @@
 use problens_syntax::{SyntaxKind, Token, tokens};
 use serde::Serialize;
 
-use super::names::{Meaning, Mention, Usage, mentions};
-use super::text::{Tree, chunks_in};
+use super::names::{Meaning, Mention, MentionKind, mentions};
+use super::text::{ChunkTree, chunks_in};
 use crate::source::{Db, Dialect, File, TextRange};
 
 /// A token, with what it means.
@@ -50,7 +50,7 @@ pub fn semantic_tokens(db: &dyn Db, file: File, range: TextRange) -> Vec<Semanti
     let overlaps = |other: TextRange| other.start() < range.end() && range.start() < other.end();
     let mut found = Vec::new();
     for &(own, chunk) in chunks_in(db, file, range) {
-        let (tree, text) = (Tree::new(db, own.start(), chunk), chunk.text(db));
+        let (tree, text) = (ChunkTree::new(db, own.start(), chunk), chunk.text(db));
         let statements = tree.statements().filter(|statement| overlaps(statement.range()));
         let mut mentions = statements.flat_map(mentions).peekable();
         for token in tokens(dialect, text) {
@@ -77,7 +77,7 @@ fn of_mention(dialect: Dialect, mention: &Mention<'_>) -> SemanticToken {
         Meaning::Number(_) => TokenKind::Number,
         Meaning::String(_) => TokenKind::String,
     };
-    let is_definition = mention.is_head() || mention.usage == Usage::Declaration;
+    let is_definition = mention.is_head() || mention.usage == MentionKind::Declaration;
     let is_builtin = kind == TokenKind::Predicate
         && !is_definition
         && mention.predicate().is_some_and(|predicate| predicate.builtin(dialect).is_some());

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::cursor::Cursor;
 use super::index::indexes;
 use super::names::builtins;
-use super::scope::{Profile, Scope};
+use super::scope::{PredicateInfo, Scope};
 use super::text::{is_adjoining, starts_line};
 use crate::source::{Db, Dialect, Span, TextRange, TextSize};
 
@@ -41,11 +41,12 @@ pub struct Signature {
 /// Help for the innermost call that is open at the cursor and whose name is known.
 pub fn signature_help(scope: &Scope<'_>, offset: TextSize) -> Option<SignatureHelp> {
     Cursor::new(scope, offset)?.calls().find_map(|(name, active_parameter)| {
-        let profiles = scope.profiles(|predicate| predicate.name == name);
+        let infos = scope.predicates(|predicate| predicate.name == name);
         // The half-typed call itself may count as a fact, of whatever arity it has so far.
         let is_elsewhere = |it: Span| it.file != scope.file || !it.range.contains_inclusive(offset);
-        let is_known = |it: &&Profile<'_>| it.rows > 0 || it.first_clauses().any(is_elsewhere);
-        let own = profiles.iter().filter(is_known).map(|it| Signature::of(scope, it));
+        let is_known =
+            |it: &&PredicateInfo<'_>| it.rows > 0 || it.first_clauses().any(is_elsewhere);
+        let own = infos.iter().filter(is_known).map(|it| Signature::of(scope, it));
         let builtins = builtins(scope.dialect).filter(|it| it.name == name);
         let mut signatures: Vec<_> = own.chain(builtins.map(Signature::of_builtin)).collect();
         signatures.retain(|signature| !signature.parameters.is_empty());
@@ -59,12 +60,12 @@ pub fn signature_help(scope: &Scope<'_>, offset: TextSize) -> Option<SignatureHe
 
 impl Signature {
     /// Parameters are named after the variables that the program uses for them.
-    pub(super) fn of(scope: &Scope<'_>, profile: &Profile<'_>) -> Self {
-        let mut label = profile.predicate.spelling(scope.dialect).into_owned();
+    pub(super) fn of(scope: &Scope<'_>, info: &PredicateInfo<'_>) -> Self {
+        let mut label = info.predicate.spelling(scope.dialect).into_owned();
         let mut parameters: Vec<Range<usize>> = Vec::new();
-        for position in 0..profile.predicate.arity.min(MAX_PARAMETERS) {
+        for position in 0..info.predicate.arity.min(MAX_PARAMETERS) {
             let is_new = |name: &&str| parameters.iter().all(|it| label[it.clone()] != **name);
-            let name = match (variable(scope.db, profile, position).filter(is_new), scope.dialect) {
+            let name = match (variable(scope.db, info, position).filter(is_new), scope.dialect) {
                 (Some(name), _) => name.to_owned(),
                 (None, Dialect::Probalog) => format!("arg{}", position + 1),
                 (None, Dialect::Problog) => format!("Arg{}", position + 1),
@@ -78,7 +79,7 @@ impl Signature {
             (true, Dialect::Probalog) => "()",
             (true, Dialect::Problog) => "",
         };
-        let comment = profile.first_clauses().next().map(|clause| comment_above(scope.db, clause));
+        let comment = info.first_clauses().next().map(|clause| comment_above(scope.db, clause));
         Self { label, parameters, documentation: comment.unwrap_or_default() }
     }
 
@@ -95,8 +96,8 @@ impl Signature {
     }
 }
 
-fn variable<'db>(db: &'db dyn Db, profile: &Profile<'db>, position: usize) -> Option<&'db str> {
-    let variables = profile.entries.iter().filter_map(|placed| {
+fn variable<'db>(db: &'db dyn Db, info: &PredicateInfo<'db>, position: usize) -> Option<&'db str> {
+    let variables = info.entries.iter().filter_map(|placed| {
         let (range, is_in_head) = placed.entry.arguments.get(position)?.variable?;
         Some((placed.span(range), is_in_head))
     });

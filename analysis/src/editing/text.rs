@@ -4,13 +4,13 @@ use problens_syntax::{LINE_BREAKS, Parse, Statement, line_ends, parse};
 
 use crate::source::{self, Chunk, Db, File, TextRange, TextSize};
 
-/// A chunk's tree, in its place.
-pub(super) struct Tree {
+/// A chunk's syntax tree, with the offset in the file at which it starts.
+pub(super) struct ChunkTree {
     parse: Parse,
     start: TextSize,
 }
 
-impl Tree {
+impl ChunkTree {
     pub(super) fn new(db: &dyn Db, start: TextSize, chunk: Chunk) -> Self {
         db.unwind_if_revision_cancelled();
         Self { parse: parse(chunk.dialect(db), chunk.text(db)), start }

@@ -8,7 +8,7 @@ use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, 
 
 use super::diagnostics::Report;
 use super::snapshot::Snapshot;
-use super::worker::Outcome;
+use super::worker::Exit;
 
 pub(super) type Events = std::sync::mpsc::Sender<Event>;
 
@@ -25,11 +25,11 @@ pub(super) enum Event {
     Request(Request),
     CancelRequest(RequestId),
     /// A worker is done with a request, and hands it back in case it must run again.
-    RequestEnded(Request, Outcome),
+    RequestEnded(Request, Exit),
     /// The user pressed the cancel button of this job's progress.
     StopJob(JobId),
-    Found(JobId, Finding),
-    JobEnded(JobId, Outcome),
+    Found(JobId, JobResult),
+    JobEnded(JobId, Exit),
 }
 
 pub(super) type RequestId = u64;
@@ -56,10 +56,10 @@ pub(super) enum Need {
     Inference,
 }
 
-pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) -> Outcome + Send>;
+pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) -> Exit + Send>;
 
 /// What a background job has learned about its file.
-pub(super) enum Finding {
+pub(super) enum JobResult {
     /// The static diagnostics, and every file that the program reads.
     Checked(Report, Vec<(FileId, Dependency)>),
     Inferred(Report, Arc<Inference>),

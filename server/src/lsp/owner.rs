@@ -1,4 +1,4 @@
-//! The thread that owns the database, and decides what happens next.
+//! The thread that owns the files, and decides what happens next.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,8 +9,8 @@ use problens_analysis::{FileId, Settings};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken, TextDocumentItem, Uri};
 
 use super::documents::Documents;
-use super::event::{Event, Events, Finding, JobId, Need, Request};
-use super::jobs::{Jobs, Kind};
+use super::event::{Event, Events, JobId, JobResult, Need, Request};
+use super::jobs::{JobKind, Jobs};
 use super::outbox::Outbox;
 use super::poller::Poller;
 use super::publisher::Publisher;
@@ -19,7 +19,7 @@ use super::roots::{Ending, Roots};
 use super::snapshot::Snapshot;
 use super::support::Support;
 use super::uri::{self, Key};
-use super::worker::{self, Outcome};
+use super::worker::{self, Exit};
 use super::workspace;
 
 /// How often the clock is consulted while jobs run.
@@ -36,8 +36,8 @@ struct Owner {
     jobs: Jobs,
     requests: Requests,
     publisher: Publisher,
-    /// Documents that were opened as no known kind, until it is clear whether a program loads them.
-    unplaced: Vec<FileId>,
+    /// Kept until it is clear whether a program loads them, and so whether to warn of their dialect.
+    newly_opened: Vec<FileId>,
     last_bug: String,
 }
 
@@ -55,7 +55,7 @@ pub(super) fn spawn(outbox: Outbox, support: Support) -> Events {
         roots: Roots::default(),
         jobs: Jobs::default(),
         requests: Requests::default(),
-        unplaced: Vec::new(),
+        newly_opened: Vec::new(),
         last_bug: String::new(),
     };
     tokio::task::spawn_blocking(move || owner.run(&inbox));
@@ -75,9 +75,9 @@ impl Owner {
     }
 
     fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
-        if let Outcome::Panicked(message) = worker::guard(|| {
+        if let Exit::Panicked(message) = worker::guard(|| {
             work(self);
-            Outcome::Done
+            Exit::Done
         }) {
             self.report_bug(message);
         }
@@ -107,10 +107,10 @@ impl Owner {
                 self.requests.push(request);
             }
             Event::CancelRequest(id) => self.requests.cancel(id),
-            Event::RequestEnded(request, outcome) => self.requests.end(request, outcome),
+            Event::RequestEnded(request, exit) => self.requests.end(request, exit),
             Event::StopJob(id) => self.stop_job(id),
-            Event::Found(id, finding) => self.record(id, finding),
-            Event::JobEnded(id, outcome) => self.end_job(id, outcome),
+            Event::Found(id, result) => self.record(id, result),
+            Event::JobEnded(id, exit) => self.end_job(id, exit),
         }
     }
 
@@ -143,11 +143,11 @@ impl Owner {
         let file = self.documents.open(item);
         self.document_changed(&uri, Some(file));
         self.roots.opened_or_closed(file);
-        self.unplaced.push(file);
+        self.newly_opened.push(file);
     }
 
     fn report_unknown_dialects(&mut self) {
-        for file in std::mem::take(&mut self.unplaced) {
+        for file in std::mem::take(&mut self.newly_opened) {
             if self.documents.is_of_unknown_kind(file) && self.roots.users_of(file).next().is_none()
             {
                 let name = self.documents.host.analysis().name(file);
@@ -214,13 +214,13 @@ impl Owner {
         }
     }
 
-    fn record(&mut self, id: JobId, finding: Finding) {
+    fn record(&mut self, id: JobId, result: JobResult) {
         let Some(job) = self.jobs.get(id) else { return };
         let Some(root) = job.root(&mut self.roots) else { return };
-        let (report, inference) = match finding {
-            Finding::Checked(report, uses) => return self.roots.checked(job.file, report, uses),
-            Finding::Inferred(..) if root.current.ending.is_some() => return,
-            Finding::Inferred(report, inference) => (report, inference),
+        let (report, inference) = match result {
+            JobResult::Checked(report, uses) => return self.roots.checked(job.file, report, uses),
+            JobResult::Inferred(..) if root.current.ending.is_some() => return,
+            JobResult::Inferred(report, inference) => (report, inference),
         };
         if inference.is_final && inference.printed != root.printed {
             root.printed.clone_from(&inference.printed);
@@ -245,15 +245,15 @@ impl Owner {
         }
     }
 
-    fn end_job(&mut self, id: JobId, outcome: Outcome) {
-        let (Some(job), Outcome::Panicked(message)) = (self.jobs.remove(id), outcome) else {
+    fn end_job(&mut self, id: JobId, exit: Exit) {
+        let (Some(job), Exit::Panicked(message)) = (self.jobs.remove(id), exit) else {
             return;
         };
         if let Some(root) = job.root(&mut self.roots) {
             root.current.report.get_or_insert_default();
             match job.kind {
-                Kind::Check => root.current.is_checked = true,
-                Kind::Inference => root.current.ending = Some(Ending::Panicked(message.clone())),
+                JobKind::Check => root.current.is_checked = true,
+                JobKind::Inference => root.current.ending = Some(Ending::Panicked(message.clone())),
             }
         }
         self.refresh_hints();

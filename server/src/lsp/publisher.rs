@@ -16,7 +16,8 @@ use super::roots::{Current, Ending, Roots};
 use super::snapshot::Snapshot;
 use super::support::Support;
 
-/// How long a diagnostic that inference may yet confirm is left on show, so as not to flicker.
+/// After an edit, how long the old diagnostics stay while inference may find them again.
+/// Removing them at once would make them flicker.
 const GRACE: Duration = Duration::from_millis(100);
 
 pub(super) struct Publisher {
@@ -26,26 +27,26 @@ pub(super) struct Publisher {
     /// The report of each program that `published` was made from.
     sources: FxHashMap<FileId, Arc<Report>>,
     /// What `sources` say of the files that they load.
-    from_loaders: FxHashMap<FileId, Tally>,
+    from_loaders: FxHashMap<FileId, Reported>,
     /// The programs whose report may differ from the one in `sources`.
     unpublished: FxHashSet<FileId>,
     /// Those of them that would lose a diagnostic which may be found again in a moment.
     flickering: FxHashSet<FileId>,
     held_since: Option<Instant>,
-    statuses: FxHashMap<FileId, (Uri, Status)>,
+    statuses: FxHashMap<FileId, (Uri, ProgramStatus)>,
     loaded_files: LoadedFiles,
 }
 
 /// What the programs that load a file say of it.
 #[derive(Default)]
-struct Tally {
+struct Reported {
     programs: isize,
     /// Each diagnostic, with the number of times that it is reported.
     diagnostics: BTreeMap<(Position, Position, String), (Diagnostic, isize)>,
 }
 
 #[derive(PartialEq, Eq)]
-enum Status {
+enum ProgramStatus {
     Computing,
     Ready(&'static str),
     Error(String),
@@ -184,12 +185,12 @@ impl Publisher {
 
     /// What every open program says about `file`, without repeats.
     fn merged(&self, file: FileId) -> Vec<Diagnostic> {
-        let loaders = self.from_loaders.get(&file).filter(|tally| tally.programs > 0);
+        let loaders = self.from_loaders.get(&file).filter(|reported| reported.programs > 0);
         let own = self.sources.get(&file).and_then(|report| report.by_file.get(&file));
         // The program that consults a file knows better what is defined and what is used.
         let own = own.into_iter().flatten();
         let own = own.filter(|it| loaders.is_none() || !needs_whole_program(it));
-        let others = loaders.into_iter().flat_map(|tally| tally.diagnostics.values());
+        let others = loaders.into_iter().flat_map(|reported| reported.diagnostics.values());
         let mut all: Vec<_> = own.chain(others.map(|(diagnostic, _)| diagnostic)).collect();
         all.sort_by_key(|&it| (it.range.start, it.range.end, &it.message));
         all.dedup();
@@ -198,20 +199,20 @@ impl Publisher {
 
     fn publish_status(&mut self, file: FileId, roots: &Roots, snapshot: &Snapshot) {
         let Some(root) = roots.get(file) else {
-            if let Some((uri, Status::Computing)) = self.statuses.remove(&file) {
-                send_status(&self.outbox, &uri, &Status::Ready("Closed"));
+            if let Some((uri, ProgramStatus::Computing)) = self.statuses.remove(&file) {
+                send_status(&self.outbox, &uri, &ProgramStatus::Ready("Closed"));
             }
             return;
         };
         let (shown, latest) = (self.sources.get(&file), root.current.report.as_ref());
         let is_published = shown.map(Arc::as_ptr) == latest.map(Arc::as_ptr);
-        let status = if is_published { status(&root.current) } else { Status::Computing };
+        let status = if is_published { status(&root.current) } else { ProgramStatus::Computing };
         let Some(now) = snapshot.uri(file).map(|uri| (uri, status)) else { return };
         match self.statuses.remove(&file) {
             Some(before) if before == now => {}
             // The document was closed, and another with the same path opened at once.
-            Some((uri, Status::Computing)) if uri != now.0 => {
-                send_status(&self.outbox, &uri, &Status::Ready("Closed"));
+            Some((uri, ProgramStatus::Computing)) if uri != now.0 => {
+                send_status(&self.outbox, &uri, &ProgramStatus::Ready("Closed"));
                 send_status(&self.outbox, &now.0, &now.1);
             }
             _ => send_status(&self.outbox, &now.0, &now.1),
@@ -220,7 +221,7 @@ impl Publisher {
     }
 }
 
-impl Tally {
+impl Reported {
     /// Counts one program's diagnostics in, with a `step` of 1, or out again, with -1.
     fn add(&mut self, diagnostics: &[Diagnostic], step: isize) {
         self.programs += step;
@@ -234,23 +235,23 @@ impl Tally {
     }
 }
 
-fn status(current: &Current) -> Status {
+fn status(current: &Current) -> ProgramStatus {
     match (&current.ending, current.report.as_ref().map_or(0, |report| report.errors)) {
-        (Some(Ending::Panicked(message)), _) => Status::Error(message.clone()),
-        (None, _) => Status::Computing,
-        _ if !current.is_checked => Status::Computing,
-        (Some(Ending::StoppedByUser), 0) => Status::Ready("Stopped until the next edit"),
-        (_, 0) => Status::Ready("Up to date"),
-        (_, 1) => Status::Error("1 error".to_owned()),
-        (_, errors) => Status::Error(format!("{errors} errors")),
+        (Some(Ending::Panicked(message)), _) => ProgramStatus::Error(message.clone()),
+        (None, _) => ProgramStatus::Computing,
+        _ if !current.is_checked => ProgramStatus::Computing,
+        (Some(Ending::StoppedByUser), 0) => ProgramStatus::Ready("Stopped until the next edit"),
+        (_, 0) => ProgramStatus::Ready("Up to date"),
+        (_, 1) => ProgramStatus::Error("1 error".to_owned()),
+        (_, errors) => ProgramStatus::Error(format!("{errors} errors")),
     }
 }
 
-fn send_status(outbox: &Outbox, uri: &Uri, status: &Status) {
+fn send_status(outbox: &Outbox, uri: &Uri, status: &ProgramStatus) {
     let (state, message) = match status {
-        Status::Computing => ("computing", "Working out the probabilities"),
-        Status::Ready(message) => ("ready", *message),
-        Status::Error(message) => ("error", message.as_str()),
+        ProgramStatus::Computing => ("computing", "Working out the probabilities"),
+        ProgramStatus::Ready(message) => ("ready", *message),
+        ProgramStatus::Error(message) => ("error", message.as_str()),
     };
     outbox.notify("problens/status", StatusParams { uri, state, message });
 }

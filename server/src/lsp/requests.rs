@@ -10,9 +10,9 @@ use tower_lsp_server::ls_types::Uri;
 
 use super::event::{Event, Events, Need, Request, RequestId};
 use super::snapshot::Snapshot;
-use super::worker::{self, Outcome};
+use super::worker::{self, Exit};
 
-/// More would only take time from the newest request, which is the one that the user waits for.
+/// Enough that one slow request holds up no others, and few enough to leave cores for inference.
 const MAX_RUNNING: usize = 4;
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
@@ -29,7 +29,7 @@ pub(super) async fn ask<T: Send + 'static>(
     let answer = Box::new(move |snapshot: Result<&Snapshot>| {
         let result = match snapshot.map(&work) {
             Ok(Ok(answer)) => Ok(answer),
-            Ok(Err(library::Error::Cancelled)) => return Outcome::Cancelled,
+            Ok(Err(library::Error::Cancelled)) => return Exit::Cancelled,
             Ok(Err(library::Error::Invalid(reason))) => Err(Error::invalid_params(reason)),
             Ok(Err(library::Error::Refused(reason))) => {
                 Err(Error { code: REQUEST_FAILED, message: reason.into(), data: None })
@@ -37,7 +37,7 @@ pub(super) async fn ask<T: Send + 'static>(
             Err(error) => Err(error),
         };
         sender.take().map(|sender| sender.send(result));
-        Outcome::Done
+        Exit::Done
     });
     events.send(Event::Request(Request { id, document, need, answer })).ok();
     let _guard = CancelOnDrop(events, id);
@@ -109,21 +109,21 @@ impl Requests {
             self.running.insert(request.id, Running { token, document, is_wanted: true });
             let events = events.clone();
             tokio::task::spawn_blocking(move || {
-                let outcome = worker::guard(|| (request.answer)(Ok(&snapshot)));
+                let exit = worker::guard(|| (request.answer)(Ok(&snapshot)));
                 drop(snapshot);
-                events.send(Event::RequestEnded(request, outcome)).ok();
+                events.send(Event::RequestEnded(request, exit)).ok();
             });
         }
     }
 
     /// Runs a request again if it was only interrupted by an edit to another document.
-    pub(super) fn end(&mut self, mut request: Request, outcome: Outcome) {
+    pub(super) fn end(&mut self, mut request: Request, exit: Exit) {
         let is_wanted = self.running.remove(&request.id).is_some_and(|running| running.is_wanted);
-        match outcome {
-            Outcome::Done => {}
-            Outcome::Cancelled if is_wanted => self.waiting.push_front(request),
-            Outcome::Cancelled => _ = (request.answer)(Err(Error::content_modified())),
-            Outcome::Panicked(message) => {
+        match exit {
+            Exit::Done => {}
+            Exit::Cancelled if is_wanted => self.waiting.push_front(request),
+            Exit::Cancelled => _ = (request.answer)(Err(Error::content_modified())),
+            Exit::Panicked(message) => {
                 (request.answer)(Err(Error { message: message.into(), ..Error::internal_error() }));
             }
         }

@@ -42,10 +42,10 @@ pub(super) struct Root {
 #[derive(Default)]
 pub(super) struct Current {
     /// Tells the jobs that were started for this text from earlier ones.
-    pub(super) stamp: u64,
+    pub(super) revision: u64,
     pub(super) is_checked: bool,
-    /// Whether inference has already given up its place to another file.
-    pub(super) has_yielded: bool,
+    /// Whether inference was already cancelled once to give another file a turn.
+    pub(super) was_preempted: bool,
     pub(super) report: Option<Arc<Report>>,
     pub(super) inference: Option<Arc<Inference>>,
     pub(super) ending: Option<Ending>,
@@ -141,10 +141,10 @@ impl Roots {
 
     fn forget(&mut self, files: FxHashSet<FileId>) {
         self.clock += 1;
-        let stamp = self.clock;
+        let revision = self.clock;
         for file in files {
             if let Some(root) = self.get_mut(file) {
-                root.current = Current { stamp, ..Current::default() };
+                root.current = Current { revision, ..Current::default() };
             }
         }
     }

@@ -22,7 +22,7 @@ use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 use super::uri;
 
 /// How long the last answers may take once the connection has ended.
-const FAREWELL: Duration = Duration::from_millis(250);
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(250);
 const EDITOR_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 pub(super) struct Connection {
@@ -107,8 +107,8 @@ impl Connection {
                 },
             }
         }
-        tokio::time::timeout(FAREWELL, calls.join_all()).await.ok();
-        tokio::time::timeout(FAREWELL, self.output.flush()).await.ok();
+        tokio::time::timeout(SHUTDOWN_GRACE, calls.join_all()).await.ok();
+        tokio::time::timeout(SHUTDOWN_GRACE, self.output.flush()).await.ok();
         status
     }
 

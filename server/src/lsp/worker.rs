@@ -2,22 +2,22 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Operations on decision diagrams recurse once for each coin.
+/// Operations on decision diagrams recurse once for each variable.
 pub(super) const STACK_BYTES: usize = 64 << 20;
 
-pub(super) enum Outcome {
+pub(super) enum Exit {
     Done,
     Cancelled,
     Panicked(String),
 }
 
-pub(super) fn guard(work: impl FnOnce() -> Outcome) -> Outcome {
+pub(super) fn guard(work: impl FnOnce() -> Exit) -> Exit {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         if payload.is::<salsa::Cancelled>() {
-            return Outcome::Cancelled;
+            return Exit::Cancelled;
         }
         let formatted = payload.downcast_ref::<String>().map(String::as_str);
         let cause = formatted.or_else(|| payload.downcast_ref::<&str>().copied());
-        Outcome::Panicked(format!("problens has a bug: {}", cause.unwrap_or("it panicked")))
+        Exit::Panicked(format!("problens has a bug: {}", cause.unwrap_or("it panicked")))
     })
 }

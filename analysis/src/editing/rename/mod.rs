@@ -64,15 +64,15 @@ fn check_old(scope: &Scope<'_>, mention: &Mention<'_>) -> Result<(), String> {
             Err(format!("`{name}` has a meaning of its own in ProbLog"))
         }
         Meaning::Predicate(predicate) => {
-            let profile = scope.profile(predicate);
+            let info = scope.predicate_info(predicate);
             let is_operator = mention.token.kind() != SyntaxKind::Name;
-            if profile.as_ref().is_some_and(|profile| profile.is_library(scope.db)) {
+            if info.as_ref().is_some_and(|info| info.is_library(scope.db)) {
                 Err(format!("`{name}` belongs to a library"))
             } else if scope.tables.iter().any(|table| table.predicate == *predicate) {
                 Err(format!("`{name}` is loaded from a table; rename it in `csv_load` by hand"))
             } else if is_operator
                 || predicate.builtin(scope.dialect).is_some()
-                    && !profile.is_some_and(|profile| profile.is_defined())
+                    && !info.is_some_and(|info| info.is_defined())
             {
                 Err(format!("`{name}` is built in"))
             } else {

@@ -6,7 +6,7 @@ use problens_syntax::{Element, Form, Statement, SyntaxKind, called_argument, is_
 
 use crate::editing::names::{Meaning, Mention, Predicate, builtins, mentions};
 use crate::editing::scope::Scope;
-use crate::editing::text::{Tree, has_word};
+use crate::editing::text::{ChunkTree, has_word};
 use crate::source::{self, Dialect, Span};
 
 /// Atoms that mean something to arithmetic, observations, lists or `compare`.
@@ -52,7 +52,7 @@ pub(super) fn check_predicate(
     let clashes = |other: &Predicate<'_>| {
         other.name == new.name && (other.arity == new.arity || dialect == Dialect::Probalog)
     };
-    if !scope.profiles(clashes).is_empty() {
+    if !scope.predicates(clashes).is_empty() {
         return Err(format!("`{label}` is already a predicate of this program"));
     }
     check_readable(scope, &old.name)?;
@@ -120,7 +120,7 @@ fn check_meaningless(scope: &Scope<'_>, constant: &Meaning<'_>) -> Result<(), St
     if let Some(table) = scope.tables.iter().find(|table| has_word(table.file.text(db), name)) {
         return Err(format!("`{name}` is also in the table {}", table.file.name(db)));
     }
-    let is_predicate = !scope.profiles(|predicate| predicate.name == name).is_empty()
+    let is_predicate = !scope.predicates(|predicate| predicate.name == name).is_empty()
         || builtins(scope.dialect).any(|builtin| builtin.name == name);
     if is_predicate && calls_data(scope) {
         return Err(format!("`{name}` is also a predicate, and the program calls data as goals"));
@@ -134,13 +134,13 @@ fn check_unspelt(scope: &Scope<'_>, matters: impl Fn(&str) -> bool) -> Result<()
     if scope.dialect != Dialect::Problog {
         return Ok(());
     }
-    let profiles = scope.profiles(|_| true);
-    let of_library = profiles.iter().filter(|it| it.library(scope.db) == Some("library(string)"));
+    let infos = scope.predicates(|_| true);
+    let of_library = infos.iter().filter(|it| it.library(scope.db) == Some("library(string)"));
     let names = SPELLING.iter().copied().chain(of_library.map(|it| &*it.predicate.name));
     let is_use = |mention: &Mention<'_>| match mention.predicate() {
         Some(predicate) => scope
-            .profile(predicate)
-            .is_none_or(|profile| !profile.is_defined() || profile.is_library(scope.db)),
+            .predicate_info(predicate)
+            .is_none_or(|info| !info.is_defined() || info.is_library(scope.db)),
         None => calls_data(scope),
     };
     for name in names.filter(|name| matters(name)) {
@@ -179,7 +179,7 @@ fn passed_constant(scope: &Scope<'_>, old: &Meaning<'_>, new: &Meaning<'_>) -> O
 fn calls_data(scope: &Scope<'_>) -> bool {
     let db = scope.db;
     let chunks = scope.files.iter().flat_map(|&file| source::chunks(db, file));
-    let mut trees = chunks.map(|&(range, chunk)| Tree::new(db, range.start(), chunk));
+    let mut trees = chunks.map(|&(range, chunk)| ChunkTree::new(db, range.start(), chunk));
     scope.dialect == Dialect::Problog && trees.any(|tree| tree.statements().any(has_unknown_goal))
 }
 

@@ -6,7 +6,7 @@ use tower_lsp_server::ls_types::*;
 use super::Reply;
 use crate::lsp::snapshot::Snapshot;
 
-/// Editors read a chain of parents by recursion.
+/// The ranges are sent as nested JSON, which editors parse by recursion.
 const MAX_SELECTIONS: usize = 64;
 
 pub(crate) fn folds(snapshot: &Snapshot, file: FileId, (): &()) -> Reply<Vec<FoldingRange>> {
