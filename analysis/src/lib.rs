@@ -26,6 +26,7 @@ pub use inference::Analysis as Inference;
 pub use live::{Hint, Hover};
 pub use markup::Markup;
 pub use phrase::counted;
+pub use problens_engine::compile::ENVIRONMENT;
 pub use settings::{Hints, Limits, Settings};
 pub use source::{Dialect, Disk, FileId, FileSystem, MAX_FILE_BYTES, MemoryFiles, ReadError};
 pub use source::{Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize, decode};

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let (name, value) = problens_engine::compile::ENVIRONMENT;
+    let (name, value) = problens_analysis::ENVIRONMENT;
     // SAFETY: no other thread has started, so none can be reading the environment.
     #[expect(unsafe_code, reason = "the BDD library takes its stack size from nowhere else")]
     unsafe {

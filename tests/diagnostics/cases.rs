@@ -6,9 +6,8 @@ use std::fmt::Write;
 use std::path::Path;
 
 use expect_test::{expect, expect_file};
-use problens_analysis::checks;
-use problens_analysis::diagnostic::{Diagnostic, Fix};
-use problens_analysis::source::{self, Database, Dialect, Span, TextRange, TextSize};
+use problens_analysis::{ActionKind, Analysis, AnalysisHost, Diagnostic, Dialect, Disk, Fix, Span};
+use problens_analysis::{Encoding, LineEnds, TextRange, TextSize};
 
 #[test]
 fn reports_match() {
@@ -17,10 +16,11 @@ fn reports_match() {
     let programs: Vec<_> = paths.filter(|path| Dialect::from_extension(path).is_some()).collect();
     assert!(!programs.is_empty());
     for path in programs {
-        let mut db = Database::default();
-        let root = db.read(&path, None).unwrap();
-        let diagnostics = checks::diagnostics(&db, root);
-        let report: Vec<_> = diagnostics.iter().map(|it| describe(&db, it)).collect();
+        let mut host = AnalysisHost::new(Disk);
+        let root = host.read(&path, None).unwrap();
+        let analysis = host.analysis();
+        let diagnostics = analysis.diagnostics(root).unwrap();
+        let report: Vec<_> = diagnostics.iter().map(|it| describe(&analysis, it)).collect();
         let report = if report.is_empty() { "nothing\n".to_owned() } else { report.join("\n") };
         expect_file![path.with_added_extension("txt")].assert_eq(&report);
     }
@@ -30,12 +30,13 @@ fn reports_match() {
 fn facts_that_sum_to_one_can_become_a_choice() {
     let text =
         "0.2::go(run).\n0.9::go(fly).\n0.5::go(bus). % usual\n1/4::go(bike).\n0.25::go(walk).\n";
-    let mut db = Database::default();
-    let file = db.open("go.pl", Dialect::Problog, text);
+    let mut host = AnalysisHost::default();
+    let file = host.open("go.pl", Dialect::Problog, text);
     let assists_at = |word| {
         let range = TextRange::empty(TextSize::new(text.find(word).unwrap() as u32));
-        let assists = checks::assists(&db, file, Span { file, range });
-        assists.iter().map(|fix| describe_fix(text, fix)).collect::<String>().replace("\n  ", "\n")
+        let actions = host.analysis().actions(file, range, None).unwrap();
+        let rewrites = actions.iter().filter(|action| action.kind == ActionKind::Rewrite);
+        rewrites.map(|it| describe_fix(text, &it.fix)).collect::<String>().replace("\n  ", "\n")
     };
     assert_eq!(assists_at("run"), "");
     expect![[r#"
@@ -48,21 +49,24 @@ fn facts_that_sum_to_one_can_become_a_choice() {
     .assert_eq(assists_at("bike").trim_start());
 }
 
-fn describe(db: &Database, diagnostic: &Diagnostic) -> String {
+fn describe(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
     let Diagnostic { code, severity, message, span, related, fixes } = diagnostic;
     let mut report = format!("{} {}: {message}\n", severity.name(), code.name());
-    report += &underlined(db, *span, "");
+    report += &underlined(analysis, *span, "");
     for related in related {
-        report += &underlined(db, related.span, &related.message);
+        report += &underlined(analysis, related.span, &related.message);
     }
-    report + &fixes.iter().map(|fix| describe_fix(span.file.text(db), fix)).collect::<String>()
+    report
+        + &fixes.iter().map(|fix| describe_fix(analysis.text(span.file), fix)).collect::<String>()
 }
 
-fn underlined(db: &Database, span: Span, label: &str) -> String {
-    let start = source::line_index(db, span.file).line_col(span.range.start());
-    let line = span.file.text(db).lines().nth(start.line as usize).unwrap();
-    let margin = " ".repeat(line[..start.col as usize].chars().count());
-    let marks = "^".repeat(span.text(db).lines().next().unwrap().chars().count());
+fn underlined(analysis: &Analysis, span: Span, label: &str) -> String {
+    let start =
+        analysis.positions(span.file, Encoding::Utf32, LineEnds::Any).position(span.range.start());
+    let line = analysis.text(span.file).lines().nth(start.line as usize).unwrap();
+    let margin = " ".repeat(start.column as usize);
+    let marks =
+        "^".repeat(analysis.text(span.file)[span.range].lines().next().unwrap().chars().count());
     format!("    {line}\n    {margin}{marks} {label}").trim_end().to_owned() + "\n"
 }
 

@@ -63,7 +63,7 @@ fn what_is_not_a_text_file_is_refused() {
         cases.push(("pipe", "a pipe or a device"));
     }
     let large = std::fs::File::create(folder.path("large.pl")).unwrap();
-    large.set_len(problens_analysis::source::MAX_FILE_BYTES as u64 + 1).unwrap();
+    large.set_len(problens_analysis::MAX_FILE_BYTES as u64 + 1).unwrap();
     cases.push(("large", "larger than"));
     for (name, reason) in cases {
         folder.write("main.pl", format!("0.5::a. query(a).\n:- consult({name}).\n"));

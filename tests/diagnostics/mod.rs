@@ -9,7 +9,7 @@ mod tables;
 #[test]
 fn the_manual_shows_each_code_in_its_own_section() {
     let manual = include_str!("../../docs/diagnostics.md");
-    for code in problens_analysis::diagnostic::Code::ALL.iter().map(|code| code.name()) {
+    for code in problens_analysis::Code::ALL.iter().map(|code| code.name()) {
         let section = manual.split("\n## ").find(|section| section.starts_with(code));
         assert!(section.is_some_and(|it| it.contains(&format!("[{code}]: "))), "{code}");
     }
