@@ -173,6 +173,10 @@ select_uniform(Id, Items, X, Others) :-
 
 % Draws X from Items in proportion to Weights, leaving Others.
 select_weighted(Id, Weights, Items, X, Others) :-
+    length(Weights, WeightCount), length(Items, ItemCount),
+    (   WeightCount =:= ItemCount
+    ;   WeightCount =\= ItemCount, error("select_weighted needs one weight for each item")
+    ),
     '$passes'(Id, Weights, Items, Passed, LeftWeights, Left), Left = [X|Rest],
     '$stops'(Id, LeftWeights, Left), '$reverse'(Passed, Rest, Others).
 

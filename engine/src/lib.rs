@@ -47,6 +47,7 @@ pub mod budget;
 pub mod compile;
 pub mod estimate;
 pub mod explain;
+pub mod fraction;
 pub mod ground;
 pub mod logic;
 pub mod program;

@@ -3,7 +3,13 @@
 //! Two texts that differ only in comments, layout or written probabilities give equal
 //! programs. The probabilities travel separately, as [`Weights`].
 
+mod weights;
+
 use std::sync::Arc;
+
+pub use weights::{Total, Weights, probability};
+
+use crate::fraction::Fraction;
 
 /// A whole program: a file with everything that it loads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,24 +20,6 @@ pub struct Program {
     pub undefined_fails: bool,
     /// Whether a query is conditioned on the observations above it instead of on all.
     pub observes_in_order: bool,
-}
-
-/// The written probabilities of a [`Program`]: for each block, the value of each slot.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Weights {
-    pub blocks: Vec<Arc<[f64]>>,
-}
-
-impl Weights {
-    /// The probability in a slot of a block.
-    pub fn get(&self, block: u32, slot: u32) -> f64 {
-        self.blocks[block as usize][slot as usize]
-    }
-
-    /// Puts another probability, from 0 to 1, in a slot. Clones keep theirs.
-    pub fn set(&mut self, block: u32, slot: u32, probability: f64) {
-        Arc::make_mut(&mut self.blocks[block as usize])[slot as usize] = probability;
-    }
 }
 
 /// A term of a program. Whoever built the program can turn it into a place in the source.
@@ -68,8 +56,8 @@ pub enum Statement {
     Observation { goal: NodeId, truth: Option<NodeId>, body: Option<NodeId> },
     /// Makes the predicate of `goal` exist even with no clauses.
     Declaration { goal: NodeId },
-    /// Stands for a statement that is left out. `defines` is an atom naming the predicate,
-    /// of any arity, that it may add to; with none it could change any answer.
+    /// Stands for a statement that is left out. `defines` is a head that it has, or an atom naming
+    /// a predicate, of any arity, that it may add to. With none it could change any answer.
     Broken { at: NodeId, defines: Option<NodeId> },
 }
 
@@ -94,11 +82,13 @@ pub struct Head {
 /// How likely a head is. 0 and 1 are structure, since they make a coin a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Weight {
+    /// The clause's other heads are impossible.
     Certain,
     Impossible,
-    /// Strictly between 0 and 1, and found at this index of the block's [`Weights`].
+    /// Found at this index of the block's [`Weights`].
     Slot(u32),
-    /// An arithmetic expression, evaluated once the body holds.
+    /// An arithmetic expression, evaluated once the body holds. That includes the constants that
+    /// a slot cannot hold, such as `1e-400`.
     Computed(NodeId),
 }
 
@@ -114,6 +104,7 @@ enum Node {
     Integer(i64),
     BigInteger(Name),
     Float(u64),
+    Decimal(Name),
     String(Name),
     Atom(Name),
     Compound { name: Name, first: NodeId },
@@ -131,10 +122,24 @@ pub enum Leaf<'a> {
     Integer(i64),
     /// The decimal digits, with any sign, of an integer that does not fit in 64 bits.
     BigInteger(&'a str),
+    /// Stands for its shortest decimal.
     Float(f64),
+    /// The text of a float that a double may not hold; see [`Leaf::decimal`].
+    Decimal(&'a str),
     String(&'a str),
     /// `[]` is the atom of that name.
     Atom(&'a str),
+}
+
+impl<'a> Leaf<'a> {
+    /// The float that is written as `text`, with all its digits. `None` if it is too large.
+    pub fn decimal(text: &'a str) -> Option<Self> {
+        let nearest = text.parse::<f64>().ok().filter(|it| it.is_finite())?;
+        if text.len() <= f64::DIGITS as usize && nearest.is_normal() {
+            return Some(Self::Float(nearest));
+        }
+        Some(if Fraction::parse(text)?.is_zero() { Self::Float(0.0) } else { Self::Decimal(text) })
+    }
 }
 
 /// The top of a term; see [`Term::shape`].
@@ -185,6 +190,7 @@ impl Block {
             Leaf::Integer(value) => Node::Integer(value),
             Leaf::BigInteger(digits) => Node::BigInteger(self.push_name(digits)),
             Leaf::Float(value) => Node::Float(value.to_bits()),
+            Leaf::Decimal(text) => Node::Decimal(self.push_name(text)),
             Leaf::String(text) => Node::String(self.push_name(text)),
             Leaf::Atom(name) => Node::Atom(self.push_name(name)),
         };
@@ -246,6 +252,7 @@ impl<'a> Term<'a> {
             Node::Integer(value) => Leaf::Integer(value),
             Node::BigInteger(digits) => Leaf::BigInteger(block.name(digits)),
             Node::Float(bits) => Leaf::Float(f64::from_bits(bits)),
+            Node::Decimal(text) => Leaf::Decimal(block.name(text)),
             Node::String(text) => Leaf::String(block.name(text)),
             Node::Atom(name) => Leaf::Atom(block.name(name)),
             Node::Compound { name, .. } => return Shape::Compound(block.name(name)),
@@ -322,31 +329,5 @@ impl Program {
     /// The term at a site.
     pub fn term(&self, site: Site) -> Term<'_> {
         self.blocks[site.block as usize].term(site.node)
-    }
-}
-
-/// What the probabilities of one choice add up to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Total {
-    /// Less than 1: the rest is the chance that no head is chosen.
-    Partial,
-    /// 1, allowing for tables that people have rounded.
-    Exhaustive,
-    /// More than 1, which is a mistake.
-    Excessive,
-}
-
-impl Total {
-    /// Classifies probabilities that are each within 0 and 1.
-    pub fn of(probabilities: &[f64]) -> Self {
-        let sum: f64 = probabilities.iter().sum();
-        let rounding = f64::EPSILON * probabilities.len().saturating_sub(1) as f64;
-        if sum > 1.0 + 1e-6 + rounding {
-            Self::Excessive
-        } else if sum >= 1.0 - rounding {
-            Self::Exhaustive
-        } else {
-            Self::Partial
-        }
     }
 }

@@ -83,7 +83,7 @@ impl Real {
         }
     }
 
-    fn pow(self, exponent: u64) -> Self {
+    pub(crate) fn pow(self, exponent: u64) -> Self {
         if exponent == 0 {
             return Self::ONE;
         }

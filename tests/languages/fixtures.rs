@@ -20,6 +20,8 @@ fixtures! {
     choices "cases/choices.pl",
     queries_and_evidence "cases/queries.pl",
     negation_and_recursion "cases/negation.pl",
+    general_answers "cases/general.pl",
+    exact_numbers "cases/numbers.pl",
     all_solutions "cases/solutions.pl",
     builtins "cases/builtins.pl",
     libraries "cases/libraries.pl",

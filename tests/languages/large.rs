@@ -25,8 +25,7 @@ fn simplified(text: &str) -> Grounding {
 }
 
 /// The only answer of the only query, which must be certain.
-fn certain_answer(text: &str) -> String {
-    let grounding = simplified(text);
+fn only_answer(grounding: &Grounding) -> String {
     let [instance] = grounding.queries[0].instances[..] else { panic!("not one answer") };
     assert_eq!(instance.literal, Literal::TRUE);
     grounding.display(instance.term, Notation::Prolog).to_string()
@@ -38,23 +37,36 @@ fn repeated(count: usize, part: impl Fn(usize) -> String, separator: &str) -> St
 
 #[test]
 fn deep_terms_are_built_compared_and_printed() {
-    let answer = certain_answer(
+    let answer = only_answer(&simplified(
         "nest(0, z). nest(N, s(X)) :- N > 0, M is N - 1, nest(M, X).
          q(X) :- nest(200000, X), nest(199999, Y), Y @< X. query(q(_)).",
-    );
+    ));
     assert_eq!(answer, format!("q({}z{})", "s(".repeat(200_000), ")".repeat(200_000)));
+}
+
+/// Checks that a program of four times the size takes about four times the steps.
+fn assert_linear_work(program: impl Fn(usize) -> String, answer: impl Fn(usize) -> usize) {
+    let [small, large] = [5_000, 20_000].map(|size| {
+        let budget = Budget::untimed();
+        let grounding = ground_text(&program(size), Detail::Simplified, &budget).0;
+        assert_eq!(only_answer(&grounding), format!("q({})", answer(size)));
+        budget.spent()
+    });
+    assert!((3 * small..5 * small).contains(&large), "{small} steps grew to {large}");
 }
 
 #[test]
 fn a_long_list_costs_linear_work() {
-    let items = repeated(50_000, |it| it.to_string(), ",");
-    let answer = certain_answer(&format!(
-        ":- use_module(library(lists)). items([{items}]).
-         q(Sum) :- items(L), findall(X, member(X, L), Copy), append(Copy, Tail, Open), Tail = [],
-                   sum_list(Open, Sum).
-         query(q(_))."
-    ));
-    assert_eq!(answer, "q(1249975000)");
+    let program = |size| {
+        let items = repeated(size, |it| it.to_string(), ",");
+        format!(
+            ":- use_module(library(lists)). items([{items}]).
+             q(Sum) :- items(L), findall(X, member(X, L), Copy), append(Copy, Tail, Open),
+                       Tail = [], sum_list(Open, Sum).
+             query(q(_))."
+        )
+    };
+    assert_linear_work(program, |size| (0..size).sum());
 }
 
 #[test]
@@ -72,9 +84,11 @@ fn a_walk_down_a_long_list_copies_no_answers() {
 
 #[test]
 fn a_long_body_costs_linear_work() {
-    let goals = repeated(20_000, |it| format!("next(X{it}, X{})", it + 1), ", ");
-    let program = format!("next(X, Y) :- Y is X + 1. q(X20000) :- X0 = 0, {goals}. query(q(_)).");
-    assert_eq!(certain_answer(&program), "q(20000)");
+    let program = |size| {
+        let goals = repeated(size, |it| format!("next(X{it}, X{})", it + 1), ", ");
+        format!("next(X, Y) :- Y is X + 1. q(X{size}) :- X0 = 0, {goals}. query(q(_)).")
+    };
+    assert_linear_work(program, |size| size);
 }
 
 #[test]

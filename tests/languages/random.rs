@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use problens_engine::budget::Budget;
-use problens_engine::ground::{Detail, Notation};
+use problens_engine::ground::{Detail, Instance, Notation};
 use problens_engine::worlds;
 
 use super::large::ground_text;
@@ -59,9 +59,6 @@ fn grounding_agrees_with_naive_evaluation() {
         let mut text: String = clauses.iter().map(Clause::text).collect();
         queries.iter().for_each(|query| writeln!(text, "query({}).", query.text()).unwrap());
         let (model, weights) = evaluate(&clauses);
-        let weigh = |worlds: Worlds| {
-            (0..weights.len()).filter(|it| worlds >> it & 1 == 1).map(|it| weights[it]).sum::<f64>()
-        };
 
         for detail in [Detail::Simplified, Detail::AsWritten] {
             let (grounding, probabilities) = ground_text(&text, detail, &Budget::untimed());
@@ -75,7 +72,7 @@ fn grounding_agrees_with_naive_evaluation() {
                     .map(|it| (name(it.term), worlds::weight(&worlds, &[it.literal])))
                     .collect();
                 let expected: BTreeMap<_, _> = bindings(2)
-                    .map(|it| (query.under(&it).text(), weigh(holds(&model, query, &it))))
+                    .map(|it| (query.under(&it).text(), weigh(holds(&model, query, &it), &weights)))
                     .collect();
                 for (atom, expected) in expected {
                     let found = found.remove(&atom).unwrap_or(0.0);
@@ -90,6 +87,89 @@ fn grounding_agrees_with_naive_evaluation() {
         }
     }
     assert!(uncertain_answers > 1000, "only {uncertain_answers} answers were uncertain");
+}
+
+/// Heads have variables that no body binds, and in half the programs `p0` inhibits `p3`. No clause
+/// names the last constant, so it stands for all the others.
+#[test]
+fn general_answers_agree_with_naive_evaluation() {
+    let mut covered_answers = 0;
+    for seed in 0..400 {
+        let rng = &mut Rng::with_seed(seed);
+        let (mut clauses, inhibits) = (general_program(rng), rng.bool());
+        let mut text: String = clauses.iter().map(Clause::text).collect();
+        if inhibits {
+            text += "\\+ p3(X) :- p0(X).\n";
+            for clause in clauses.iter_mut().filter(|it| it.heads[0].0 == 3) {
+                clause.body.push(Goal::Fails(Atom(0, clause.heads[0].1.clone())));
+            }
+        }
+        let (model, weights) = evaluate(&clauses);
+        let predicate = rng.usize(2..ARITIES.len());
+        let query = Atom(predicate, (0..ARITIES[predicate]).map(Variable).collect());
+        writeln!(text, "query({}).", query.text()).unwrap();
+
+        for detail in [Detail::Simplified, Detail::AsWritten] {
+            let (grounding, probabilities) = ground_text(&text, detail, &Budget::untimed());
+            assert_eq!(grounding.faults, [], "{text}");
+            let worlds = worlds::enumerate(&grounding.logic, &probabilities);
+            let name = |it: &Instance| grounding.display(it.term, Notation::Prolog).to_string();
+            for binding in bindings(2) {
+                let (atom, instances) =
+                    (query.under(&binding).text(), &grounding.queries[0].instances);
+                let covering: Vec<_> =
+                    instances.iter().filter(|it| covers(&name(it), &atom)).collect();
+                let found = match covering.iter().find(|it| name(it) == atom) {
+                    Some(own) => worlds::weight(&worlds, &[own.literal]),
+                    // An exception may hide inside a general answer.
+                    None if inhibits && binding.iter().any(|&it| it < CONSTANTS - 1) => continue,
+                    None => {
+                        let none: Vec<_> = covering.iter().map(|it| !it.literal).collect();
+                        1.0 - worlds::weight(&worlds, &none)
+                    }
+                };
+                let expected = weigh(holds(&model, &query, &binding), &weights);
+                assert!(
+                    (found - expected).abs() < 1e-12,
+                    "{atom} is {found}, not {expected}\n{text}"
+                );
+                covered_answers += usize::from(covering.len() > 1);
+            }
+        }
+    }
+    assert!(covered_answers > 500, "only {covered_answers} atoms had several answers");
+}
+
+/// Whether the text of an answer, such as `p2(_1,0)`, has that of a ground atom as an instance.
+fn covers(answer: &str, atom: &str) -> bool {
+    let mut values = BTreeMap::new();
+    answer.split(['(', ',', ')']).zip(atom.split(['(', ',', ')'])).all(|(own, value)| {
+        value == if own.starts_with('_') { *values.entry(own).or_insert(value) } else { own }
+    })
+}
+
+fn general_program(rng: &mut Rng) -> Vec<Clause> {
+    let mut draw = |predicates: std::ops::Range<usize>, variables: &[usize]| {
+        let Atom(predicate, arguments) = atom(rng, predicates, variables);
+        let named = |it| if it == Constant(CONSTANTS - 1) { Constant(0) } else { it };
+        Atom(predicate, arguments.into_iter().map(named).collect())
+    };
+    let mut clauses = Vec::new();
+    for predicate in [0, 0, 1, 1, 1, 2, 3] {
+        let heads = vec![draw(predicate..predicate + 1, &[])];
+        clauses.push(Clause { heads, weights: vec![0.4], body: Vec::new(), variables: 0 });
+    }
+    for (predicate, goals) in [(2, 1), (2, 2), (3, 1), (3, 1), (4, 1), (4, 2), (5, 1), (5, 3)] {
+        let heads = vec![draw(predicate..predicate + 1, &[0, 1, 2])];
+        let visible = if predicate < 4 { predicate + 1 } else { ARITIES.len() };
+        let body = (0..goals).map(|_| Goal::Holds(draw(0..visible, &[0, 1]))).collect();
+        clauses.push(Clause { heads, weights: Vec::new(), body, variables: VARIABLES });
+    }
+    clauses
+}
+
+fn weigh(worlds: Worlds, weights: &[f64]) -> f64 {
+    (0..weights.len()).filter(|it| worlds >> it & 1 == 1).map(|it| weights[it]).sum()
 }
 
 fn program(rng: &mut Rng) -> Vec<Clause> {

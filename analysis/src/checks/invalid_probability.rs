@@ -14,12 +14,6 @@ pub(super) fn check(passage: &mut Passage<'_>) {
         };
         passage.report(match *flaw {
             Flaw::OutOfRange { weight, value } => out_of_range(passage, weight, value),
-            Flaw::TooSmall { weight } => {
-                about(weight, "is below 1e-307, the smallest probability that can be written")
-            }
-            Flaw::TooNearOne { weight } => {
-                about(weight, "would round to 1; give the probability of the opposite instead")
-            }
             Flaw::NotANumber { weight } => about(weight, "has no value as a number"),
             Flaw::Excessive { ref weights, sum } => excessive(passage, weights, sum),
             _ => continue,

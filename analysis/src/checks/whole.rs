@@ -70,7 +70,8 @@ impl<'a> Whole<'a> {
         let block = &piece.part.block;
         for statement in block.statements() {
             if let Statement::Broken { defines: Some(name), .. } = statement
-                && let Shape::Leaf(Leaf::Atom(name)) = block.term(*name).shape()
+                && let Shape::Leaf(Leaf::Atom(name)) | Shape::Compound(name) =
+                    block.term(*name).shape()
             {
                 self.broken_names.insert(name);
             }

@@ -16,14 +16,6 @@ pub enum Flaw {
         weight: TextRange,
         value: f64,
     },
-    /// A weight above 0 that a double cannot hold.
-    TooSmall {
-        weight: TextRange,
-    },
-    /// A weight below 1 that a double cannot tell from 1.
-    TooNearOne {
-        weight: TextRange,
-    },
     /// A weight with no variables that has no value.
     NotANumber {
         weight: TextRange,

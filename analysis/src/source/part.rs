@@ -172,7 +172,12 @@ fn fingerprint(atom: Term<'_>) -> u64 {
             Shape::Leaf(Leaf::Variable { index, .. }) => (!index).hash(&mut hasher),
             Shape::Leaf(Leaf::Integer(value)) => value.hash(&mut hasher),
             Shape::Leaf(Leaf::Float(value)) => value.to_bits().hash(&mut hasher),
-            Shape::Leaf(Leaf::Atom(text) | Leaf::String(text) | Leaf::BigInteger(text))
+            Shape::Leaf(
+                Leaf::Atom(text)
+                | Leaf::String(text)
+                | Leaf::BigInteger(text)
+                | Leaf::Decimal(text),
+            )
             | Shape::Compound(text) => text.hash(&mut hasher),
             Shape::List { has_tail } => has_tail.hash(&mut hasher),
         }

@@ -80,7 +80,8 @@ pub enum EvaluationError {
     DivisionByZero,
     /// An argument is outside the domain of the function, as in `sqrt(-1)`.
     Undefined,
-    Overflow,
+    /// A float is too large or too small, for any float or for the function that takes it.
+    OutOfRange,
     /// An integer would have more than [`MAX_INTEGER_BITS`](super::MAX_INTEGER_BITS).
     HugeInteger,
     /// A term would have more than [`MAX_TERM_SIZE`](super::MAX_TERM_SIZE) symbols.

@@ -4,10 +4,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::grounding::{Origin, Sources};
+use super::grounding::Sources;
+use super::origins::{Origin, Origins};
 use super::terms::TermId;
 use crate::logic::{Atom, Literal, Logic, Outcome, Subject};
 use crate::program::Site;
+use crate::real::Real;
 
 #[derive(Default)]
 pub(super) struct Formula {
@@ -16,7 +18,7 @@ pub(super) struct Formula {
     literals: Vec<Literal>,
     /// A logic with nothing but the choices.
     choices: Logic,
-    origins: Vec<Origin>,
+    origins: Origins,
 }
 
 struct AtomData {
@@ -82,11 +84,13 @@ impl Formula {
         }
     }
 
-    /// Adds a choice and gives its first outcome.
-    pub(super) fn choice(&mut self, origins: &[Origin], exhaustive: bool) -> Outcome {
-        self.choices.push_choice(origins.len(), exhaustive);
-        self.origins.extend_from_slice(origins);
-        Outcome((self.origins.len() - origins.len()) as u32)
+    /// Adds a choice and gives its first outcome. `none` is the chance of no outcome, if that
+    /// does not follow from slots.
+    pub(super) fn choice(&mut self, origins: &[Origin], none: Option<Real>) -> Outcome {
+        let choice = self.choices.push_choice(origins.len(), none == Some(Real::ZERO));
+        self.origins.computed_nones.extend(none.filter(|it| !it.is_zero()).map(|it| (choice, it)));
+        self.origins.outcomes.extend_from_slice(origins);
+        Outcome((self.origins.outcomes.len() - origins.len()) as u32)
     }
 
     /// Replaces an atom everywhere by a literal that does not lead back to it.
@@ -164,7 +168,7 @@ impl Formula {
         2 * (size_of_val(&self.atoms[..])
             + size_of_val(&self.rules[..])
             + size_of_val(&self.literals[..])
-            + size_of_val(&self.origins[..]))
+            + size_of_val(&self.origins.outcomes[..]))
     }
 
     /// The whole logic. Each of `literals` is changed to its form there.
@@ -185,13 +189,14 @@ impl Formula {
         literals.for_each(|literal| *literal = self.renumber(*literal, number));
         let rules = self.write(&atoms, number, merges_equal_rules, &mut logic);
         let atoms = atoms.iter().map(|&atom| self.term(atom)).collect();
-        (logic, Sources { atoms, rules, outcomes: self.origins })
+        (logic, Sources { atoms, rules, origins: self.origins })
     }
 
     /// The logic that `literals` depend on, with the origin of each of its outcomes. Each
     /// literal is changed to its form there.
-    pub(super) fn part(&self, literals: &mut [Literal]) -> (Logic, Vec<Origin>) {
-        let (mut logic, mut atoms, mut origins) = (Logic::default(), Vec::new(), Vec::new());
+    pub(super) fn part(&self, literals: &mut [Literal]) -> (Logic, Origins) {
+        let (mut logic, mut atoms, mut origins) =
+            (Logic::default(), Vec::new(), Origins::default());
         let mut numbers = FxHashMap::<Literal, Literal>::default();
         let mut pending = literals.to_vec();
         while let Some(literal) = pending.pop().map(|it| positive(self.resolve(it))) {
@@ -205,13 +210,16 @@ impl Formula {
                 }
                 Subject::Outcome(outcome) => {
                     let choice = self.choices.choice_of(outcome);
-                    logic.push_choice(
+                    let copy = logic.push_choice(
                         self.choices.outcomes(choice).len(),
                         self.choices.is_exhaustive(choice),
                     );
+                    let none = self.origins.computed_nones.get(&choice);
+                    origins.computed_nones.extend(none.map(|&none| (copy, none)));
                     for outcome in self.choices.outcomes(choice) {
-                        numbers.insert(outcome.into(), Outcome(origins.len() as u32).into());
-                        origins.push(self.origins[outcome.index()]);
+                        numbers
+                            .insert(outcome.into(), Outcome(origins.outcomes.len() as u32).into());
+                        origins.outcomes.push(self.origins.outcomes[outcome.index()]);
                     }
                 }
             }

@@ -5,9 +5,11 @@ use std::fmt::Display;
 use rustc_hash::FxHashSet;
 
 use super::fault::Fault;
+use super::origins::{Origin, Origins};
 use super::terms::{Notation, TermId, Terms};
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule};
 use crate::program::{Leaf, Program, Shape, Site, Term, Weights};
+use crate::real::Real;
 
 /// The part of a program that some goals depend on.
 pub struct Grounding {
@@ -28,7 +30,7 @@ pub struct Grounding {
 pub(super) struct Sources {
     pub(super) atoms: Vec<Option<TermId>>,
     pub(super) rules: Vec<Option<Site>>,
-    pub(super) outcomes: Vec<Origin>,
+    pub(super) origins: Origins,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,39 +71,10 @@ pub struct GroundObservation {
     pub faults: Vec<usize>,
 }
 
-/// The head that an outcome makes true.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Origin {
-    pub head: Site,
-    pub atom: TermId,
-    /// Whether the head inhibits its atom.
-    pub negated: bool,
-    pub weight: Chance,
-    /// The values of the clause's variables; see [`Grounding::choice_bindings`].
-    pub(super) bindings: TermId,
-}
-
-/// The probability of an outcome.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Chance {
-    /// Written at this index of the [`Weights`] of the head's block.
-    Slot(u32),
-    Computed(f64),
-}
-
-impl Origin {
-    pub fn probability(&self, weights: &Weights) -> f64 {
-        match self.weight {
-            Chance::Slot(slot) => weights.get(self.head.block, slot),
-            Chance::Computed(value) => value,
-        }
-    }
-}
-
 impl Grounding {
     /// The probability of each way that each choice can come out.
     pub fn weights(&self, weights: &Weights) -> OutcomeWeights {
-        OutcomeWeights::from_probabilities(&self.logic, &self.probabilities(weights))
+        self.sources.origins.weigh(&self.logic, weights)
     }
 
     /// Whether the logic itself depends on the written probabilities, as it does through
@@ -112,11 +85,11 @@ impl Grounding {
 
     /// The probability of each outcome.
     pub fn probabilities(&self, weights: &Weights) -> Vec<f64> {
-        self.sources.outcomes.iter().map(|origin| origin.probability(weights)).collect()
+        self.weights(weights).outcomes.into_iter().map(Real::to_f64).collect()
     }
 
     pub fn origin(&self, outcome: Outcome) -> Origin {
-        self.sources.outcomes[outcome.index()]
+        self.sources.origins.outcomes[outcome.index()]
     }
 
     /// The term of an atom, or `None` for a helper: a negated conjunction, "some instance of
@@ -142,7 +115,7 @@ impl Grounding {
         let matches = |it: &Instance| terms.matching(pattern, it.term).is_some();
         let mut instances: Vec<_> =
             self.reached.iter().copied().filter(|it| matches(it) && seen.insert(it.term)).collect();
-        terms.sort_as_text(&mut instances, |instance| instance.term);
+        terms.sort(&mut instances, |instance| instance.term);
         instances
     }
 

@@ -79,7 +79,7 @@ pub(super) fn directions(
 impl Task {
     pub(super) fn run(&self, machine: &mut Machine<'_>) -> Result<Found, Limit> {
         let all_parts = match self.body {
-            Some(body) => machine.answers_of(body, self.parts)?,
+            Some(body) => machine.solutions(body, self.parts)?,
             None => vec![Instance { term: self.parts, literal: Literal::TRUE }],
         };
         let mut instances = Vec::new();
@@ -96,7 +96,7 @@ impl Task {
                 seen.insert((instance.term, holds))
             });
         }
-        machine.terms().sort_as_text(&mut instances, |(instance, _)| instance.term);
+        machine.terms().sort(&mut instances, |(instance, _)| instance.term);
         Ok(Found { instances, faults: machine.reached_faults() })
     }
 
@@ -194,7 +194,7 @@ impl Assembly {
         let everywhere = index
             .broken
             .get(&None)
-            .map_or(FaultSet::default(), |it| products.faults.add_broken(it));
+            .map_or(FaultSet::default(), |it| products.faults.add_broken(&it.unknown_heads));
         Self {
             products,
             queries: Vec::new(),

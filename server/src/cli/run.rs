@@ -6,7 +6,7 @@ use problens_engine::estimate::Estimate;
 use problens_engine::ground::{Goals, TermId};
 use problens_engine::program::Site;
 use problens_engine::real::Probability;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::input::{DialectOption, LimitOptions};
@@ -103,7 +103,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     }))
 }
 
+#[derive(Clone, Copy)]
 struct Answer<'a> {
+    /// Whether its query names just this atom.
+    is_asked_alone: bool,
     goal: Option<Site>,
     term: TermId,
     value: Result<Probability, &'a Estimate>,
@@ -113,7 +116,12 @@ struct Answer<'a> {
 fn answers(analysis: &Analysis, dialect: Dialect) -> (Vec<Answer<'_>>, usize) {
     let (mut answers, mut withheld) = (Vec::new(), 0);
     for (query, values) in analysis.queries() {
-        let whole = |value| Answer { goal: query.goal, term: query.term, value };
+        let whole = |value| Answer {
+            is_asked_alone: query.is_ground,
+            goal: query.goal,
+            term: query.term,
+            value,
+        };
         match analysis.doubt(query) {
             Some(Doubt::TooCostly) => answers.push(whole(Err(&Estimate::UNKNOWN))),
             Some(_) => withheld += 1,
@@ -138,10 +146,24 @@ fn answers(analysis: &Analysis, dialect: Dialect) -> (Vec<Answer<'_>>, usize) {
     }
     // In Probalog the evidence may differ between two askings, so it answers both.
     if dialect == Dialect::Problog && analysis.grounding.queries.len() > 1 {
-        let mut seen = FxHashSet::default();
-        answers.retain(|answer| seen.insert(answer.term));
+        answers = one_per_atom(answers);
     }
     (answers, withheld)
+}
+
+/// Goals run left to right, so `p(X)` may find `p(2)` with another probability than the call
+/// `p(2)` has. The latter is the atom's own.
+fn one_per_atom(answers: Vec<Answer<'_>>) -> Vec<Answer<'_>> {
+    let (mut positions, mut kept) = (FxHashMap::default(), Vec::<Answer>::new());
+    for answer in answers {
+        let position = *positions.entry(answer.term).or_insert(kept.len());
+        match kept.get_mut(position) {
+            None => kept.push(answer),
+            Some(first) if answer.is_asked_alone && first.value != answer.value => *first = answer,
+            Some(_) => {}
+        }
+    }
+    kept
 }
 
 #[derive(Serialize)]

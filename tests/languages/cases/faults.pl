@@ -107,3 +107,32 @@ both :- left:(a, b).
 query(both). query(c).
 %> c: 0.5
 %! unsupported@2
+
+%%% A bad row withholds just the answers whose calls unify with its heads
+0.8::shows(left, hot); 0.2::shows(left, cold).
+0.8::shows(right, hot); 0.3::shows(right, cold).
+2::rated(_, high).
+any :- shows(_, hot).
+query(shows(left, hot)). query(shows(right, cold)). query(any).
+query(rated(left, low)). query(rated(left, high)).
+%> shows(left,hot): 0.8
+%> rated(left,low): 0
+%! invalid-probability@3
+%! invalid-probability@4
+
+%%% A bad clause of a closure is reached as the closure is written
+link(a, b). link(b, c). link(x, y).
+path(X, Y) :- link(X, Y).
+path(X, Z) :- link(X, Y), path(Y, Z).
+1.5::path(c, d).
+query(path(a, _)). query(path(x, _)).
+%> path(x,y): 1
+%! invalid-probability@5
+
+%%% A weighted draw needs a weight for each item
+:- use_module(library(lists)).
+more(X) :- select_weighted(id, [1, 1], [only], X, _).
+fewer(X) :- select_weighted(id, [1], [one, two], X, _).
+query(more(_)). query(fewer(_)).
+%! evaluation-error@3
+%! evaluation-error@4

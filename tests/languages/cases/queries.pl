@@ -1,9 +1,9 @@
-%%% Instances are sorted as text
+%%% Instances are in the standard order
 0.5::n(2). 0.25::n(10). n(1).
 query(n(_)).
 %> n(1): 1
-%> n(10): 0.25
 %> n(2): 0.5
+%> n(10): 0.25
 
 %%% Answers may keep variables, and a general answer adds to a specific call
 0.5::a. 0.5::b.

@@ -2,10 +2,10 @@
 0.5::p(b). p(a). 0.2::p(b).
 q(L) :- findall(X, p(X), L).
 query(q(_)).
-%> q([a, b]): 0.1
 %> q([a]): 0.4
-%> q([b, a, b]): 0.1
+%> q([a, b]): 0.1
 %> q([b, a]): 0.4
+%> q([b, a, b]): 0.1
 
 %%% findall counts proofs through rules
 e(1, 2). e(2, 3). e(1, 3).
@@ -28,8 +28,8 @@ query(q(_)).
 q(L) :- all(X, p(X), L).
 none :- all_or_none(X, p(X), []).
 query(q(_)). query(none).
-%> q([1, 2]): 0.15
 %> q([1]): 0.6
+%> q([1, 2]): 0.15
 %> q([2]): 0.05
 %> none: 0.2
 
@@ -96,3 +96,27 @@ query(total(_, _)). query(mean(_)). query(least(_)).
 %> total(south,30): 1
 %> mean(30.0): 1
 %> least(10): 1
+
+%%% A fact that never holds closes no cycle
+road(x, y). road(y, z). road(x, z). 0.0::road(z, x).
+trip(A, B) :- road(A, B).
+trip(A, C) :- road(A, B), trip(B, C).
+trips(L) :- findall(To, trip(x, To), L).
+query(trips(_)).
+%> trips([y, z, z]): 1
+
+%%% once keeps every solution
+0.5::open(1). 0.5::open(2).
+taken(X) :- once(open(X)).
+query(taken(_)).
+%> taken(1): 0.5
+%> taken(2): 0.5
+
+%%% clause fails for what has no clauses
+frost. snow. slippery :- frost, snow.
+prove(true).
+prove((A, B)) :- prove(A), prove(B).
+prove(Goal) :- clause(Goal, Body), prove(Body).
+query(prove(slippery)). query(prove(hail)).
+%> prove(slippery): 1
+%> prove(hail): 0

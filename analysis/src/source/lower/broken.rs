@@ -1,29 +1,40 @@
 //! What a statement that is left out might have changed.
 //!
 //! An answer is withheld if it could depend on such a statement, so every guess here errs
-//! towards more: each name that might be a head, and everything if it might be evidence.
+//! towards more: its heads if the mistake is elsewhere, otherwise each name that might be a head,
+//! and everything if it might be evidence.
 
 use std::borrow::Cow;
 
+use problens_engine::program::{Leaf, Statement as Built};
 use problens_syntax::SyntaxKind::{
-    self, CloseBracket, CloseParenthesis, Comma, Invalid, Name, Neck, OpenBracket, OpenParenthesis,
-    Operator, Semicolon, Skipped, Variable, WeightMark,
+    self, Aggregate, CloseBracket, CloseParenthesis, Comma, Compound, Invalid, Name, Neck,
+    OpenBracket, OpenParenthesis, Operator, Semicolon, Skipped, Variable, WeightMark,
 };
-use problens_syntax::{Element, Statement, atom_name};
+use problens_syntax::{Element, Form, Statement, atom_name};
 
 use super::Lowering;
+use crate::source::Flaw;
 
 /// No predicate has this name, so a broken query changes no answer.
 const NOTHING: &str = "$query";
 
 impl<'a> Lowering<'a> {
-    /// Leaves out a statement whose tree is complete.
-    pub(super) fn leave_out_flawed(&mut self, statement: Statement<'a>) {
+    /// Leaves out a statement whose tree is complete, and whose flaws start at `first_flaw`.
+    pub(super) fn leave_out_flawed(&mut self, statement: Statement<'a>, first_flaw: usize) {
         self.is_mere_data = false;
         for goal in statement.goals() {
             self.mention(goal);
         }
-        self.leave_out_unparsed(statement);
+        let Some(heads) = known_heads(statement, &self.lowered.flaws[first_flaw..]) else {
+            return self.leave_out_unparsed(statement);
+        };
+        let range = statement.range();
+        for head in heads {
+            let defines = Some(self.term(head));
+            let at = self.part.leaf(Leaf::Atom(""), range);
+            self.part.statement(Built::Broken { at, defines }, range);
+        }
     }
 
     /// Leaves out a statement, going by its tokens alone.
@@ -44,6 +55,22 @@ impl<'a> Lowering<'a> {
             self.part.broken(Some(&name), range);
         }
     }
+}
+
+/// The heads of a clause whose only flaws are in its numbers or its variables.
+fn known_heads<'a>(statement: Statement<'a>, flaws: &[Flaw]) -> Option<Vec<Element<'a>>> {
+    let Form::Clause { heads, .. } = statement.form()? else { return None };
+    let heads: Vec<_> = heads.heads().map(|head| head.atom).collect();
+    let is_plain = |head: &Element<'_>| {
+        head.kind() == Compound && head.arguments().all(|it| it.kind() != Aggregate)
+    };
+    let spares_heads = |flaw: &Flaw| {
+        use Flaw::{Excessive, NotANumber, OutOfRange, Unbound};
+        matches!(flaw, OutOfRange { .. } | NotANumber { .. } | Excessive { .. } | Unbound { .. })
+    };
+    let are_known =
+        !flaws.is_empty() && flaws.iter().all(spares_heads) && heads.iter().all(is_plain);
+    are_known.then_some(heads)
 }
 
 fn may_change_anything(statement: Statement<'_>, tokens: &[Element<'_>]) -> bool {

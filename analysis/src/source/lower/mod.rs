@@ -141,7 +141,7 @@ impl<'a> Lowering<'a> {
                 let flaws = self.lowered.flaws.len();
                 let is_built = self.judge_arities(statement, arities) && self.build(form, range);
                 if !is_built || self.lowered.flaws.len() > flaws {
-                    self.leave_out_flawed(statement);
+                    self.leave_out_flawed(statement, flaws);
                 }
             }
         }

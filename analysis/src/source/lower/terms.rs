@@ -74,8 +74,10 @@ impl<'a> Lowering<'a> {
     fn number(&mut self, number: Element<'a>, is_negated: bool, range: TextRange) -> NodeId {
         let text = number.text();
         if number.kind() == SyntaxKind::Float {
-            if let Some(value) = self.float(text).filter(|value| value.is_finite()) {
-                return self.part.leaf(Leaf::Float(if is_negated { -value } else { value }), range);
+            self.note_exponent(text);
+            let negated = is_negated.then(|| format!("-{text}"));
+            if let Some(leaf) = Leaf::decimal(negated.as_deref().unwrap_or(text)) {
+                return self.part.leaf(leaf, range);
             }
         } else if let Ok(value) = text.parse::<i64>() {
             return self.part.leaf(Leaf::Integer(if is_negated { -value } else { value }), range);
@@ -91,10 +93,10 @@ impl<'a> Lowering<'a> {
         self.part.leaf(Leaf::Float(f64::MAX), range)
     }
 
-    pub(super) fn float(&mut self, text: &str) -> Option<f64> {
+    /// Racket's Probalog has no exponents, which a check reports from the tree.
+    pub(super) fn note_exponent(&mut self, text: &str) {
         let has_exponent = || text.bytes().any(|byte| matches!(byte, b'e' | b'E'));
         self.is_mere_data &= self.dialect == Dialect::Problog || !has_exponent();
-        text.parse().ok()
     }
 }
 

@@ -1,5 +1,6 @@
-//! Arithmetic expressions, by ProbLog's rules.
+//! Arithmetic expressions, with ProbLog's functions and exact floats.
 
+mod functions;
 mod number;
 
 use std::cmp::Ordering;
@@ -13,14 +14,15 @@ use number::Outcome;
 use super::bindings::{Bindings, Value};
 use super::fault::EvaluationError;
 use super::terms::{MAX_TERM_SIZE, Terms, View};
+use crate::fraction::Fraction;
 use crate::program::Term;
 
-/// The value of an expression with no variables.
-pub fn evaluate(expression: Term<'_>) -> Result<f64, EvaluationError> {
+/// The value of an expression with no variables, if that is finite.
+pub fn evaluate(expression: Term<'_>) -> Result<Fraction, EvaluationError> {
     let (mut terms, mut bindings) = (Terms::new(), Bindings::default());
     let term = terms.import(expression);
     let value = bindings.instantiate(&terms, term);
-    Ok(calculate(&terms, &mut bindings, value)?.without_noise().to_f64())
+    calculate(&terms, &mut bindings, value)?.to_fraction().ok_or(EvaluationError::OutOfRange)
 }
 
 /// The value of an expression under `bindings`.
@@ -75,7 +77,7 @@ const NOT_A_NUMBER: EvaluationError = EvaluationError::WrongType { expected: "a 
 
 fn apply(name: &str, operands: &[Number]) -> Outcome {
     let result = match operands {
-        [] => constant(name).map(|value| Ok(Number::Float(value))),
+        [] => constant(name).map(|value| Ok(value.into())),
         [x] => unary(name, x),
         [x, y] => binary(name, x, y),
         _ => None,
@@ -97,49 +99,26 @@ fn constant(name: &str) -> Option<f64> {
 }
 
 fn unary(name: &str, x: &Number) -> Option<Outcome> {
-    let sign = x.compare(&Number::Integer(0)).map_or(0, |order| order as i64);
     Some(match name {
         "+" => Ok(x.clone()),
         "-" => x.negate(),
-        "abs" if sign < 0 => x.negate(),
+        "abs" if x.sign() < 0 => x.negate(),
         "abs" => Ok(x.clone()),
-        "sign" => Ok(Number::Integer(sign)),
+        "sign" => Ok(Number::Integer(x.sign())),
         "\\" => x.bitwise(x, |x, _| !x),
-        "integer" | "truncate" | "float_integer_part" => x.rounded(f64::trunc),
-        "round" => x.rounded(f64::round_ties_even),
-        "floor" => x.rounded(f64::floor),
-        "ceiling" => x.rounded(f64::ceil),
-        "log" | "log2" | "log10" if sign <= 0 => Err(EvaluationError::Undefined),
-        _ => Number::float(real_function(name)?(x.to_f64()), [x]),
-    })
-}
-
-fn real_function(name: &str) -> Option<fn(f64) -> f64> {
-    Some(match name {
-        "float" => |x| x,
-        "float_fractional_part" => f64::fract,
-        "sqrt" => f64::sqrt,
-        "exp" => f64::exp,
-        "log" => f64::ln,
-        "log2" => f64::log2,
-        "log10" => f64::log10,
-        "sin" => f64::sin,
-        "cos" => f64::cos,
-        "tan" => f64::tan,
-        "asin" => f64::asin,
-        "acos" => f64::acos,
-        "atan" => f64::atan,
-        "sinh" => f64::sinh,
-        "cosh" => f64::cosh,
-        "tanh" => f64::tanh,
-        "asinh" => f64::asinh,
-        "acosh" => f64::acosh,
-        "atanh" => f64::atanh,
-        "gamma" => libm::tgamma,
-        "lgamma" => libm::lgamma,
-        "erf" => libm::erf,
-        "erfc" => libm::erfc,
-        _ => return None,
+        "integer" | "truncate" | "float_integer_part" => x.truncate(),
+        "round" => x.round(),
+        "floor" => x.floor(),
+        "ceiling" => x.ceiling(),
+        "float" => Ok(x.to_float()),
+        "float_fractional_part" => x.truncate().and_then(|whole| x.to_float().subtract(&whole)),
+        _ => {
+            let on_doubles = functions::on_doubles(name)?;
+            match x.to_fraction() {
+                Some(x) => functions::apply(name, on_doubles, &x).and_then(Number::fraction),
+                None => Ok(on_doubles(x.to_f64()).into()),
+            }
+        }
     })
 }
 
@@ -152,7 +131,7 @@ fn binary(name: &str, x: &Number, y: &Number) -> Option<Outcome> {
         "//" | "div" => x.divide_floor(y),
         "mod" | "rem" => x.modulo(y),
         "**" | "^" => x.power(y),
-        "exp" => Number::Float(x.to_f64()).power(y),
+        "exp" => x.to_float().power(y),
         "min" => Ok(x.extreme(y, Ordering::Less)),
         "max" => Ok(x.extreme(y, Ordering::Greater)),
         "<<" => x.shift(y, true),
@@ -160,7 +139,7 @@ fn binary(name: &str, x: &Number, y: &Number) -> Option<Outcome> {
         "/\\" => x.bitwise(y, |x, y| x & y),
         "\\/" => x.bitwise(y, |x, y| x | y),
         "xor" | "#" | "><" => x.bitwise(y, |x, y| x ^ y),
-        "atan" | "atan2" => Ok(Number::Float(x.to_f64().atan2(y.to_f64()))),
+        "atan" | "atan2" => Ok(x.to_f64().atan2(y.to_f64()).into()),
         _ => return None,
     })
 }

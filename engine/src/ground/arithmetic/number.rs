@@ -1,11 +1,13 @@
-//! Unbounded integers and doubles, with the operations that mix them.
+//! Unbounded integers and exact floats, with the operations that mix them.
 
 use std::cmp::Ordering;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
+use num_traits::{Signed, ToPrimitive, Zero};
 
+use super::functions;
+use crate::fraction::Fraction;
 use crate::ground::fault::EvaluationError;
 use crate::ground::terms::{TermId, Terms, View};
 
@@ -19,10 +21,19 @@ pub(in crate::ground) enum Number {
     Integer(i64),
     /// Only for values that do not fit the other.
     Big(BigInt),
-    Float(f64),
+    /// What programs know as a float.
+    Float(Fraction),
+    /// `inf`, `-inf` or `nan`.
+    NonFinite(f64),
 }
 
-use Number::{Big, Float, Integer as Small};
+use Number::{Big, Float, Integer as Small, NonFinite};
+
+impl From<f64> for Number {
+    fn from(value: f64) -> Self {
+        Fraction::from_f64(value).map_or(NonFinite(value), Float)
+    }
+}
 
 impl Number {
     #[inline]
@@ -30,16 +41,23 @@ impl Number {
         match view {
             View::Integer(value) => Some(Small(value)),
             View::BigInteger(value) => Some(Big(value.clone())),
-            View::Float(value) => Some(Float(value)),
+            View::Float(value) => Some(Float(value.clone())),
+            View::NonFinite(value) => Some(NonFinite(value)),
             _ => None,
         }
+    }
+
+    /// Reads an integer or a decimal.
+    pub(in crate::ground) fn parse(text: &str) -> Option<Self> {
+        text.parse().ok().map(Big).or_else(|| Fraction::parse(text).map(Float))
     }
 
     pub(in crate::ground) fn intern(&self, terms: &mut Terms) -> TermId {
         match self {
             Small(value) => terms.integer(*value),
             Big(value) => terms.big_integer(value),
-            Float(value) => terms.float(*value),
+            Float(value) => terms.float(value),
+            NonFinite(value) => terms.non_finite(*value),
         }
     }
 
@@ -47,84 +65,95 @@ impl Number {
         match self {
             Small(value) => *value as f64,
             Big(value) => value.to_f64().unwrap_or(f64::NAN),
-            Float(value) => *value,
+            Float(value) => value.to_f64(),
+            NonFinite(value) => *value,
         }
     }
 
-    /// The number as it is bound to a variable or written as a weight; see [`without_noise`].
-    pub(in crate::ground) fn without_noise(self) -> Self {
-        if let Float(value) = self { Float(without_noise(value)) } else { self }
+    /// Its value, if it is finite.
+    #[inline]
+    pub(in crate::ground) fn to_fraction(&self) -> Option<Fraction> {
+        match self {
+            Small(value) => Some((*value).into()),
+            Big(value) => Some(value.into()),
+            Float(value) => Some(value.clone()),
+            NonFinite(_) => None,
+        }
     }
 
     /// Compares by exact value. NaN has no order.
+    #[inline]
     pub(in crate::ground) fn compare(&self, other: &Self) -> Option<Ordering> {
         match (self, other) {
             (Small(a), Small(b)) => Some(a.cmp(b)),
-            (Float(a), Float(b)) => a.partial_cmp(b),
-            (Float(_), _) => other.compare(self).map(Ordering::reverse),
-            (_, Float(b)) if b.is_infinite() => 0.0.partial_cmp(b),
-            (_, Float(b)) => match self.to_f64().partial_cmp(b)? {
-                Ordering::Equal => Some(self.to_big().ok()?.cmp(&BigInt::from_f64(*b)?)),
-                order => Some(order),
-            },
+            (NonFinite(a), NonFinite(b)) => a.partial_cmp(b),
+            (NonFinite(a), _) => a.partial_cmp(&0.0),
+            (_, NonFinite(b)) => 0.0.partial_cmp(b),
+            (Float(_), _) | (_, Float(_)) => Some(self.to_fraction()?.cmp(&other.to_fraction()?)),
             _ => Some(self.to_big().ok()?.cmp(&other.to_big().ok()?)),
         }
     }
 
+    /// -1, 0 or 1, and 0 for NaN.
+    pub(super) fn sign(&self) -> i64 {
+        match self {
+            Float(value) => value.sign(),
+            _ => self.compare(&Small(0)).map_or(0, |order| order as i64),
+        }
+    }
+
     pub(in crate::ground) fn add(&self, other: &Self) -> Outcome {
-        self.mix(other, i64::checked_add, |a, b| a + b, |a, b| a + b)
+        self.integers(other, i64::checked_add, |a, b| a + b)
+            .unwrap_or_else(|| self.floats(other, |a, b| Ok(a + b), |a, b| a + b))
     }
 
     pub(in crate::ground) fn subtract(&self, other: &Self) -> Outcome {
-        let float = |a: f64, b| match a.is_finite() && without_noise(a) == without_noise(b) {
-            true => 0.0,
-            false => a - b,
-        };
-        self.mix(other, i64::checked_sub, |a, b| a - b, float)
+        self.integers(other, i64::checked_sub, |a, b| a - b)
+            .unwrap_or_else(|| self.floats(other, |a, b| Ok(a - b), |a, b| a - b))
     }
 
     pub(super) fn multiply(&self, other: &Self) -> Outcome {
-        self.mix(other, i64::checked_mul, |a, b| a * b, |a, b| a * b)
+        self.integers(other, i64::checked_mul, |a, b| a * b)
+            .unwrap_or_else(|| self.floats(other, |a, b| Ok(a * b), |a, b| a * b))
     }
 
     pub(super) fn divide(&self, other: &Self) -> Outcome {
         other.check_divisor()?;
-        let spare_bits = self.bits().min(other.bits()).saturating_sub(128);
-        if spare_bits > 0 {
-            // Either may be past the range of a double while their ratio is not.
-            let (a, b) = (self.to_big()? >> spare_bits, other.to_big()? >> spare_bits);
-            return Self::float(Big(a).to_f64() / Big(b).to_f64(), [self, other]);
+        // Either may be too long for an exact fraction while their ratio is not.
+        if let (Big(a), Big(b)) = (self, other)
+            && a.is_multiple_of(b)
+        {
+            return Self::fraction((&(a / b)).into());
         }
-        Self::float(self.to_f64() / other.to_f64(), [self, other])
+        self.floats(other, |a, b| Ok(a / b), |a, b| a / b)
     }
 
     /// Rounds towards minus infinity.
     pub(super) fn divide_floor(&self, other: &Self) -> Outcome {
         other.check_divisor()?;
         let small = |a: i64, b| a.checked_div(b).map(|_| Integer::div_floor(&a, &b));
-        self.mix(
-            other,
-            small,
-            |a, b| a.div_floor(&b),
-            |a, b| ((a - float_modulo(a, b)) / b).round(),
-        )
+        self.integers(other, small, |a, b| a.div_floor(&b)).unwrap_or_else(|| {
+            self.floats(other, |a, b| Ok((&floor(&(a / b))?).into()), |a, b| (a / b).floor())
+        })
     }
 
     /// Has the sign of the divisor.
     pub(super) fn modulo(&self, other: &Self) -> Outcome {
         other.check_divisor()?;
         let small = |a: i64, b| a.checked_rem(b).map(|_| a.mod_floor(&b));
-        self.mix(other, small, |a, b| a.mod_floor(&b), float_modulo)
+        let exact = |a: &Fraction, b: &Fraction| Ok(a - &(b * &(&floor(&(a / b))?).into()));
+        self.integers(other, small, |a, b| a.mod_floor(&b))
+            .unwrap_or_else(|| self.floats(other, exact, |a, b| a % b))
     }
 
     pub(super) fn power(&self, exponent: &Self) -> Outcome {
-        if exponent.to_f64() < 0.0 {
+        if exponent.sign() < 0 {
             self.check_divisor()?;
         }
-        if matches!(self, Float(_)) || matches!(exponent, Float(_)) || exponent.to_f64() < 0.0 {
-            return Self::float(self.to_f64().powf(exponent.to_f64()), [self, exponent]);
-        }
-        let (base, exponent) = (self.to_big()?, exponent.to_big()?);
+        let (Ok(base), Ok(exponent), 0..) = (self.to_big(), exponent.to_big(), exponent.sign())
+        else {
+            return self.floats(exponent, float_power, f64::powf);
+        };
         if base.bits() <= 1 && !exponent.is_zero() {
             return Self::big(if exponent.is_even() { base.abs() } else { base });
         }
@@ -146,20 +175,37 @@ impl Number {
     }
 
     pub(super) fn negate(&self) -> Outcome {
+        Small(0).subtract(self)
+    }
+
+    pub(super) fn to_float(&self) -> Self {
+        self.to_fraction().map_or_else(|| self.clone(), Float)
+    }
+
+    pub(super) fn floor(&self) -> Outcome {
         match self {
-            Float(value) => Ok(Float(-value)),
-            _ => Small(0).subtract(self),
+            Float(value) => Self::big(floor(value)?),
+            NonFinite(_) => Err(EvaluationError::Undefined),
+            _ => Ok(self.clone()),
         }
     }
 
-    /// The integer that `round` makes of it.
-    pub(super) fn rounded(&self, round: fn(f64) -> f64) -> Outcome {
-        match self {
-            Float(value) => {
-                Self::big(BigInt::from_f64(round(*value)).ok_or(EvaluationError::Undefined)?)
-            }
-            _ => Ok(self.clone()),
-        }
+    pub(super) fn ceiling(&self) -> Outcome {
+        self.negate()?.floor()?.negate()
+    }
+
+    pub(super) fn truncate(&self) -> Outcome {
+        if self.sign() < 0 { self.ceiling() } else { self.floor() }
+    }
+
+    /// The nearest integer, or the even one of two.
+    pub(super) fn round(&self) -> Outcome {
+        let below = self.floor()?;
+        let is_above = match self.subtract(&below)?.compare(&0.5.into()) {
+            Some(Ordering::Equal) => below.to_big()?.is_odd(),
+            order => order == Some(Ordering::Greater),
+        };
+        below.add(&Small(is_above.into()))
     }
 
     /// This number, unless `other` is strictly further towards `end`.
@@ -167,35 +213,46 @@ impl Number {
         if other.compare(self) == Some(end) { other } else { self }.clone()
     }
 
-    /// A result, unless it is infinite or NaN where its operands were not.
-    pub(super) fn float<const N: usize>(value: f64, operands: [&Self; N]) -> Outcome {
-        let is_ordinary = |it: &&Self| !matches!(it, Float(value) if !value.is_finite());
-        match value {
-            _ if value.is_finite() || !operands.iter().all(is_ordinary) => Ok(Float(value)),
-            _ if value.is_nan() => Err(EvaluationError::Undefined),
-            _ => Err(EvaluationError::Overflow),
+    pub(super) fn fraction(value: Fraction) -> Outcome {
+        in_range(value).map(Float)
+    }
+
+    /// The bits that it holds beyond machine words.
+    #[inline]
+    pub(super) fn bits(&self) -> u64 {
+        match self {
+            Big(value) => value.bits(),
+            Float(value) => value.bits(),
+            _ => 0,
         }
     }
 
-    /// The bits of an integer past 64 bits, or 0.
-    pub(super) fn bits(&self) -> u64 {
-        if let Big(value) = self { value.bits() } else { 0 }
-    }
-
+    /// An operation on integers, if both are.
     #[inline]
-    fn mix(
+    fn integers(
         &self,
         other: &Self,
         small: impl Fn(i64, i64) -> Option<i64>,
         big: impl Fn(BigInt, BigInt) -> BigInt,
-        float: impl Fn(f64, f64) -> f64,
-    ) -> Outcome {
+    ) -> Option<Outcome> {
         match (self, other) {
-            (Small(a), Small(b)) if let Some(value) = small(*a, *b) => Ok(Small(value)),
-            (Float(_), _) | (_, Float(_)) => {
-                Self::float(float(self.to_f64(), other.to_f64()), [self, other])
+            (Small(a), Small(b)) if let Some(value) = small(*a, *b) => Some(Ok(Small(value))),
+            (Small(_) | Big(_), Small(_) | Big(_)) => {
+                Some(Self::big(big(self.to_big().ok()?, other.to_big().ok()?)))
             }
-            _ => Self::big(big(self.to_big()?, other.to_big()?)),
+            _ => None,
+        }
+    }
+
+    fn floats(
+        &self,
+        other: &Self,
+        exact: impl Fn(&Fraction, &Fraction) -> Result<Fraction, EvaluationError>,
+        non_finite: fn(f64, f64) -> f64,
+    ) -> Outcome {
+        match (self.to_fraction(), other.to_fraction()) {
+            (Some(a), Some(b)) => Self::fraction(exact(&a, &b)?),
+            _ => Ok(non_finite(self.to_f64(), other.to_f64()).into()),
         }
     }
 
@@ -211,29 +268,32 @@ impl Number {
         match self {
             Small(value) => Ok((*value).into()),
             Big(value) => Ok(value.clone()),
-            Float(_) => Err(EvaluationError::WrongType { expected: "an integer" }),
+            Float(_) | NonFinite(_) => Err(EvaluationError::WrongType { expected: "an integer" }),
         }
     }
 
     fn check_divisor(&self) -> Result<(), EvaluationError> {
-        if self.to_f64() == 0.0 { Err(EvaluationError::DivisionByZero) } else { Ok(()) }
+        let is_zero = self.sign() == 0 && !matches!(self, NonFinite(_));
+        if is_zero { Err(EvaluationError::DivisionByZero) } else { Ok(()) }
     }
 }
 
-/// The short decimal that a result misses only by binary rounding, or else the result itself.
-/// Floats are matched exactly, so `0.1 + 0.2` and `0.4 - 0.1` must both be the term `0.3`.
-fn without_noise(value: f64) -> f64 {
-    let scale = match value.abs() {
-        1e-4..1e3 => 1e9,
-        1e3..1e8 => 1e4,
-        _ => return value,
-    };
-    let decimal = (value * scale).round() / scale;
-    let is_noise = (decimal - value).abs() <= 2.0 * f64::EPSILON * value.abs().max(1.0);
-    if is_noise { decimal } else { value }
+fn floor(value: &Fraction) -> Result<BigInt, EvaluationError> {
+    value.floor(MAX_INTEGER_BITS).ok_or(EvaluationError::HugeInteger)
 }
 
-fn float_modulo(dividend: f64, divisor: f64) -> f64 {
-    let rest = dividend % divisor;
-    if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
+fn in_range(value: Fraction) -> Result<Fraction, EvaluationError> {
+    if value.is_in_range() { Ok(value) } else { Err(EvaluationError::OutOfRange) }
+}
+
+/// A whole power is a product, found by repeated squaring.
+fn float_power(base: &Fraction, exponent: &Fraction) -> Result<Fraction, EvaluationError> {
+    let count = exponent.floor(i64::BITS.into()).filter(|_| exponent.is_whole());
+    let Some(count) = count else { return functions::power(base, exponent) };
+    let (size, mut power) = (count.magnitude(), Fraction::ONE);
+    for bit in (0..size.bits()).rev() {
+        let square = &power * &power;
+        power = in_range(if size.bit(bit) { &square * base } else { square })?;
+    }
+    Ok(if count.is_negative() { &Fraction::ONE / &power } else { power })
 }

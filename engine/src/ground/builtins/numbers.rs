@@ -9,7 +9,7 @@ use crate::ground::fault::EvaluationError;
 use crate::ground::terms::{Notation, View};
 
 pub(super) fn is(call: &mut Invocation<'_>) -> Outcome {
-    let value = call.calculate(1)?.without_noise();
+    let value = call.calculate(1)?;
     call.give_number(0, &value)
 }
 
@@ -53,9 +53,7 @@ pub(super) fn plus(call: &mut Invocation<'_>) -> Outcome {
 pub(super) fn atom_number(call: &mut Invocation<'_>) -> Outcome {
     match (call.view(0), call.view(1)) {
         (View::Atom(text), _) => {
-            let integer = text.parse().map(Number::Big);
-            let float = || text.parse().ok().filter(|it: &f64| it.is_finite()).map(Number::Float);
-            integer.ok().or_else(float).map_or(Ok(Reply::Fails), |it| call.give_number(1, &it))
+            Number::parse(text).map_or(Ok(Reply::Fails), |it| call.give_number(1, &it))
         }
         (View::Variable(_), View::Variable(_)) => Err(EvaluationError::Unbound),
         (View::Variable(_), view) if Number::of(view).is_some() => {

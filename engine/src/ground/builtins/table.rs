@@ -90,16 +90,16 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "nonvar"/1 "nonvar(X)" "X is bound." => Inspects(|call| Ok((!call.argument(0).is_variable()).into()));
     "atom"/1 "atom(X)" "X is an atom." => is!(View::Atom(_));
     "integer"/1 "integer(X)" "X is an integer." => is!(View::Integer(_) | View::BigInteger(_));
-    "float"/1 "float(X)" "X is a floating-point number." => is!(View::Float(_));
-    "number"/1 "number(X)" "X is a number." => is!(View::Integer(_) | View::BigInteger(_) | View::Float(_));
-    "atomic"/1 "atomic(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_));
-    "primitive"/1 "primitive(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_));
+    "float"/1 "float(X)" "X is a floating-point number." => is!(View::Float(_) | View::NonFinite(_));
+    "number"/1 "number(X)" "X is a number." => is!(View::Integer(_) | View::BigInteger(_) | View::Float(_) | View::NonFinite(_));
+    "atomic"/1 "atomic(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_) | View::NonFinite(_));
+    "primitive"/1 "primitive(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_) | View::NonFinite(_));
     "simple"/1 "simple(X)" "X has no arguments." => Inspects(|call| Ok((!matches!(call.view(0), View::Compound(..))).into()));
     "compound"/1 "compound(X)" "X has arguments." => is!(View::Compound(..));
     "callable"/1 "callable(X)" "X is an atom or has arguments." => is!(View::Atom(_) | View::Compound(..));
     "ground"/1 "ground(X)" "X has no unbound variable." => Inspects(|call| Ok(call.export(0)?.is_ground().into()));
     "is_list"/1 "is_list(X)" "X is a list, whose tail may be unbound." => Inspects(structure::is_list);
-    "rational"/1 "rational(X)" "Never holds: there are no fractions." => FAILS;
+    "rational"/1 "rational(X)" "Never holds: a quotient is a float." => FAILS;
     "dbreference"/1 "dbreference(X)" "Never holds: there are no database references." => FAILS;
 
     // Parts of terms

@@ -17,6 +17,9 @@ use crate::program::{
 
 type Signature = (TermId, usize);
 
+/// Each call is unified with each left-out head of its name, so only this many are told apart.
+const MOST_BROKEN_HEADS: usize = 256;
+
 pub(super) struct Builder {
     pub(super) index: Index,
     builtins: FxHashMap<Signature, &'static Builtin>,
@@ -104,6 +107,7 @@ impl Builder {
             roots: Vec::new(),
             targets: FxHashMap::default(),
             broken: FxHashMap::default(),
+            has_negated_heads: false,
         };
         let heads = Vec::with_capacity(statements + 64);
         Self {
@@ -125,16 +129,32 @@ impl Builder {
                         if head.negated && self.index.predicate(predicate).inhibitor.is_none() {
                             let inhibitor = self.index.add_predicate(Kind::Helper);
                             self.index.predicate_mut(predicate).inhibitor = Some(inhibitor);
+                            self.index.has_negated_heads = true;
                         }
                     }
                 }
                 Statement::Declaration { goal } => _ = self.declare_atom(source, goal),
                 Statement::Broken { at, defines } => {
-                    let name = defines.map(|it| self.index.terms.import(source.block.term(it)));
-                    self.index.broken.entry(name).or_default().push(source.any_site(at));
+                    self.declare_broken(source, source.any_site(at), defines);
                 }
                 Statement::Query { .. } | Statement::Observation { .. } => {}
             }
+        }
+    }
+
+    fn declare_broken(&mut self, source: Source<'_>, site: Site, defines: Option<NodeId>) {
+        let head = defines.map(|it| self.index.terms.import(source.block.term(it)));
+        let name = head.map(|it| self.index.terms.parts(it).0);
+        let left_out = self.index.broken.entry(name).or_default();
+        match defines.zip(head) {
+            Some((node, head))
+                if name != Some(head) && left_out.heads.len() < MOST_BROKEN_HEADS =>
+            {
+                left_out.heads.push((head, site));
+                let (_, predicate) = self.declare_atom(source, node);
+                self.index.predicate_mut(predicate).has_broken_head = true;
+            }
+            _ => left_out.unknown_heads.push(site),
         }
     }
 

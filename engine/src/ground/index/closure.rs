@@ -46,6 +46,7 @@ impl Index {
             if predicate.kind != Kind::User
                 || predicate.rules.is_empty()
                 || predicate.inhibitor.is_some()
+                || predicate.has_broken_head
             {
                 continue;
             }

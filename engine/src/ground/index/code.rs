@@ -86,6 +86,7 @@ pub(in crate::ground) enum Operation {
     Choose,
     /// Requires that no negated head of the called predicate fires.
     Inhibit,
+    /// Records the derivation. It may first have to call a goal again, so a jump back follows it.
     Answer,
 }
 
@@ -114,7 +115,7 @@ pub(in crate::ground) enum Purpose {
     },
     /// The template and the result are pairs that start with a key. An item for each answer.
     Group(Fold),
-    /// Binds the result to a handle for "some answer holds".
+    /// Binds the result to a handle for "every answer holds".
     Given,
     /// The probability of each answer. The template is such a handle, or `true`.
     Subquery,

@@ -25,6 +25,6 @@ impl Index {
         let mut pairs = self.terms.arguments(head).iter().zip(self.terms.arguments(goal));
         pairs
             .position(|(&whole, part)| self.terms.arguments(whole).contains(part))
-            .filter(|_| callee == id)
+            .filter(|_| callee == id && !predicate.has_broken_head)
     }
 }

@@ -36,7 +36,17 @@ pub struct Index {
     /// What a name and an arity mean in the user's code.
     pub(super) targets: FxHashMap<(TermId, usize), Target>,
     /// The left-out statements by the name that they may define; `None` is any name.
-    pub(super) broken: FxHashMap<Option<TermId>, Vec<Site>>,
+    pub(super) broken: FxHashMap<Option<TermId>, LeftOut>,
+    pub(super) has_negated_heads: bool,
+}
+
+/// The left-out statements that may define one name.
+#[derive(Default)]
+pub(super) struct LeftOut {
+    /// Those that could answer any call.
+    pub(super) unknown_heads: Vec<Site>,
+    /// Those that could only answer a call that unifies with this head.
+    pub(super) heads: Vec<(TermId, Site)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,6 +70,8 @@ pub(super) struct Predicate {
     pub(super) inhibitor: Option<PredicateId>,
     /// Whether a left-out statement may have defined it.
     pub(super) is_broken: bool,
+    /// Whether that is so for only some calls, so that none may be skipped or rewritten.
+    has_broken_head: bool,
     /// Whether it is plain Datalog throughout: its answers are ground and finite, it has no
     /// faults, and it means the same whichever arguments are bound.
     pub(super) is_pure: bool,
@@ -144,6 +156,7 @@ impl Index {
             rules: Vec::new(),
             inhibitor: None,
             is_broken: false,
+            has_broken_head: false,
             is_pure: false,
             is_unstratified: false,
             component: 0,
@@ -189,8 +202,10 @@ impl Index {
     fn add_rule(&mut self, steps: Vec<Step>, rule: Rule) -> u32 {
         let start = self.steps.len() as u32;
         self.steps.extend(steps);
-        self.steps.push(Step::new(Operation::Answer, TermId::TRUE, None));
-        self.rules.push(Rule { code: start..self.steps.len() as u32 - 1, ..rule });
+        let end = self.steps.len() as u32;
+        let ending = [Operation::Answer, Operation::Jump(end)];
+        self.steps.extend(ending.map(|operation| Step::new(operation, TermId::TRUE, None)));
+        self.rules.push(Rule { code: start..end, ..rule });
         self.rules.len() as u32 - 1
     }
 

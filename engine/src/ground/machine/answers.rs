@@ -13,6 +13,11 @@ use crate::logic::{Atom, Literal};
 impl Machine<'_> {
     #[inline]
     pub(super) fn answer(&mut self) -> Flow {
+        if !self.provisos.is_empty()
+            && let Some(flow) = self.meet_proviso()
+        {
+            return flow;
+        }
         let term = self.export(self.frame_call())?;
         let table = &self.tables[self.frame.table];
         let (call, predicate) = (table.call, self.index.predicate(table.predicate));
@@ -62,6 +67,7 @@ impl Machine<'_> {
         }
         if self.detail == Detail::AsWritten {
             let mut body = SmallVec::<[_; 8]>::from_slice(body);
+            body.retain(|it| it.0 != Literal::TRUE);
             body.sort_by_key(|&(_, position)| self.written_position(position));
             self.formula.rule(head, body.iter().map(|it| it.0), site);
         } else {

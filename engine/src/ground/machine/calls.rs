@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::tables::{Mode, Table, TableId};
+use super::tables::{Mode, Sensitivity, Table, TableId};
 use super::{Flow, Frame, MAX_DEPTH, Machine, Rest};
 use crate::ground::bindings::Value;
 use crate::ground::fault::{FaultKind, Limit};
@@ -43,7 +43,7 @@ impl<'a> Machine<'a> {
     pub(super) fn call(&mut self, id: PredicateId, goal: Value) -> Flow {
         let predicate = self.index.predicate(id);
         if predicate.is_broken {
-            self.reach_broken(goal.term);
+            self.reach_broken(goal);
         }
         if predicate.is_relation() {
             return self.call_relation(predicate, goal);
@@ -53,7 +53,7 @@ impl<'a> Machine<'a> {
             Some(literal) if mode != Mode::Proofs => self.require(literal),
             _ if mode == Mode::Set
                 && let Some(next) =
-                    self.wholes.answers(id, call, &self.terms, &mut self.tables) =>
+                    self.subsumption.answers(id, call, &self.terms, &mut self.tables) =>
             {
                 self.push_point(Rest::Answers { goal, next });
                 Ok(false)
@@ -82,9 +82,9 @@ impl<'a> Machine<'a> {
     pub(super) fn solve(&mut self, solve: &Solve, goal: Value) -> Flow {
         let predicate = self.index.predicate(solve.predicate);
         if predicate.is_broken {
-            self.reach_broken(goal.term);
+            self.reach_broken(goal);
         }
-        self.note_inspection(self.local(solve.shared));
+        self.note_sensitivity(self.local(solve.shared), Sensitivity::Inspections);
         let call = self.export(goal)?;
         let mode = match solve.purpose {
             Purpose::Negate if let Some(literal) = self.settled_literal(predicate, call) => {
@@ -105,7 +105,7 @@ impl<'a> Machine<'a> {
             return Ok(true);
         };
         let goal = self.frame_call();
-        self.note_inspection(goal);
+        self.note_sensitivity(goal, Sensitivity::Exceptions);
         let call = self.export(goal)?;
         self.call_table(inhibitor, call, goal, Mode::Set)
     }
@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn call_table(
+    pub(super) fn call_table(
         &mut self,
         predicate: PredicateId,
         call: TermId,
@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
     /// Does with a table what the current step is for.
     #[inline]
     pub(super) fn use_table(&mut self, id: TableId, goal: Value) -> Flow {
-        let Table { call, predicate, mode, faults, is_sensitive, is_recursive, .. } =
+        let Table { call, predicate, mode, faults, sensitivity, is_recursive, .. } =
             self.tables[id];
         let is_complete = self.tables[id].is_complete();
         if !is_complete {
@@ -191,10 +191,11 @@ impl<'a> Machine<'a> {
         self.add_faults(faults);
         let solve = match self.step().operation {
             Operation::Solve(solve) => &self.index.solves[solve as usize],
-            Operation::Inhibit => return self.negate(id),
+            Operation::Inhibit if call.is_ground() || faults.is_fatal() => return self.negate(id),
+            Operation::Inhibit => return self.make_exceptions(id, goal),
+            Operation::Answer if is_complete => return self.require(self.literal_of_call(id)),
             _ => {
-                let caller = &mut self.tables[self.frame.table];
-                caller.is_sensitive |= is_sensitive && !caller.call.is_ground();
+                self.tables[self.frame.table].add_sensitivity(sensitivity);
                 return self.consume(id, goal);
             }
         };

@@ -4,18 +4,20 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Flow, Halt, Machine};
+use crate::fraction::Fraction;
 use crate::ground::arithmetic::calculate;
 use crate::ground::bindings::Value;
 use crate::ground::fault::{EvaluationError, FaultKind};
-use crate::ground::grounding::{Chance, Origin};
 use crate::ground::index::{Body, ClauseId, Rule, RuleHead};
+use crate::ground::origins::{Chance, Origin};
 use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
 use crate::logic::{Literal, Outcome};
-use crate::program::{NodeId, Site, Total, Weight};
+use crate::program::{NodeId, Site, Total, Weight, probability};
+use crate::real::Real;
 
-/// How far rounding may take a computed probability past 0 or 1, as in `1 - 0.9 - 0.1`.
-const ROUNDING: f64 = 1e-12;
+/// The probability of each head of a choice. An impossible head has none.
+type Chances = SmallVec<[Option<Chance>; 4]>;
 
 #[derive(Default)]
 pub(super) struct Choices {
@@ -92,7 +94,7 @@ impl Machine<'_> {
         *self.choices.of_facts[fact.index()].get_or_insert_with(|| {
             let (atom, weight) = (clause.head, Chance::Slot(slot));
             let origin = Origin { head, atom, negated: false, weight, bindings: TermId::TUPLE };
-            self.formula.choice(&[origin], false).into()
+            self.formula.choice(&[origin], None).into()
         })
     }
 
@@ -121,7 +123,6 @@ impl Machine<'_> {
     /// Gives each head its literal, unless there is a fault.
     fn add_choice(&mut self, rule: &Rule, bindings: TermId) -> Flow {
         self.tick(rule.heads.len())?;
-        let mut chances = SmallVec::<[Chance; 4]>::new();
         let unsupported = |head: &RuleHead| match self.terms.name(head.expression)? {
             "t" => Some("learning"),
             "?" => Some("decisions"),
@@ -135,91 +136,92 @@ impl Machine<'_> {
             self.raise_unbound_choice(rule.heads[0].site.block, bindings);
             return Ok(false);
         }
-        for head in &rule.heads {
-            let Some(chance) = self.chance(head)? else { return Ok(false) };
-            chances.push(chance);
-        }
-        let exhaustive = match rule.is_computed.then(|| self.total(rule, &chances)) {
-            Some((Total::Excessive, total)) => {
-                self.raise(FaultKind::ExcessiveTotal { total }, None);
-                return Ok(false);
-            }
-            Some((total, _)) => total == Total::Exhaustive,
-            None => rule.exhaustive,
+        let weighed = if rule.is_computed {
+            self.computed_chances(rule)?
+        } else {
+            Some(written_chances(rule))
         };
-        self.add_outcomes(&rule.heads, &chances, bindings, exhaustive)?;
+        let Some((chances, none)) = weighed else { return Ok(false) };
+        self.add_outcomes(&rule.heads, &chances, bindings, none)?;
         Ok(true)
     }
 
     fn add_outcomes(
         &mut self,
         heads: &[RuleHead],
-        chances: &[Chance],
+        chances: &Chances,
         bindings: TermId,
-        exhaustive: bool,
+        none: Option<Real>,
     ) -> Result<(), Halt> {
         let start = self.choices.heads.len();
         self.choices.heads.resize(start + heads.len(), Literal::FALSE);
-        let possible: SmallVec<[usize; 4]> =
-            (0..heads.len()).filter(|&it| chances[it] != Chance::Computed(0.0)).collect();
-        let certain = chances.iter().position(|&it| it == Chance::Computed(1.0));
-        if let Some(only) =
-            certain.or(possible.first().copied().filter(|_| exhaustive && possible.len() == 1))
-        {
-            self.choices.heads[start + only] = Literal::TRUE;
-        } else if !possible.is_empty() {
-            let mut origins = SmallVec::<[Origin; 4]>::new();
-            for &position in &possible {
-                let RuleHead { atom, site, negated, .. } = heads[position];
-                let atom = self.export(self.local(atom))?;
-                origins.push(Origin {
-                    head: site,
-                    atom,
-                    negated,
-                    weight: chances[position],
-                    bindings,
-                });
+        let possible: SmallVec<[(usize, Chance); 4]> =
+            (0..heads.len()).filter_map(|it| Some((it, chances[it]?))).collect();
+        match possible[..] {
+            [] => {}
+            [(only, _)] if none == Some(Real::ZERO) => {
+                self.choices.heads[start + only] = Literal::TRUE;
             }
-            let first = self.formula.choice(&origins, exhaustive);
-            for (position, outcome) in possible.into_iter().zip(first.0..) {
-                self.choices.heads[start + position] = Outcome(outcome).into();
+            _ => {
+                let mut origins = SmallVec::<[Origin; 4]>::new();
+                for &(position, weight) in &possible {
+                    let RuleHead { atom, site, negated, .. } = heads[position];
+                    let atom = self.export(self.local(atom))?;
+                    origins.push(Origin { head: site, atom, negated, weight, bindings });
+                }
+                let first = self.formula.choice(&origins, none);
+                for ((position, _), outcome) in possible.into_iter().zip(first.0..) {
+                    self.choices.heads[start + position] = Outcome(outcome).into();
+                }
             }
         }
         Ok(())
     }
 
-    /// A head's probability, or `None` after a fault.
-    fn chance(&mut self, head: &RuleHead) -> Result<Option<Chance>, Halt> {
+    /// The chances of the heads and that of none, or `None` after a fault.
+    fn computed_chances(&mut self, rule: &Rule) -> Result<Option<(Chances, Option<Real>)>, Halt> {
+        let mut values = SmallVec::<[Fraction; 4]>::new();
+        for head in &rule.heads {
+            let Some(value) = self.head_probability(head)? else { return Ok(None) };
+            values.push(value);
+        }
+        let none = match Total::of(&values) {
+            Total::Partial(none) => none,
+            Total::Exhaustive => Real::ZERO,
+            Total::Excessive => {
+                let total = values.iter().map(Fraction::to_f64).sum();
+                self.raise(FaultKind::ExcessiveTotal { total }, None);
+                return Ok(None);
+            }
+        };
+        let chance = |it: &Fraction| (!it.is_zero()).then(|| Chance::Computed(it.to_real()));
+        Ok(Some((values.iter().map(chance).collect(), Some(none))))
+    }
+
+    /// `None` after a fault.
+    fn head_probability(&mut self, head: &RuleHead) -> Result<Option<Fraction>, Halt> {
         let node = match head.weight {
-            Weight::Certain => return Ok(Some(Chance::Computed(1.0))),
-            Weight::Impossible => return Ok(Some(Chance::Computed(0.0))),
-            Weight::Slot(slot) => return Ok(Some(Chance::Slot(slot))),
+            Weight::Certain => return Ok(Some(Fraction::ONE)),
+            Weight::Impossible => return Ok(Some(Fraction::ZERO)),
+            Weight::Slot(slot) => {
+                return Ok(Fraction::from_f64(self.weights().get(head.site.block, slot)));
+            }
             Weight::Computed(node) => node,
         };
         let expression = self.local(head.expression);
-        let kind = match calculate(&self.terms, &mut self.bindings, expression)
-            .map(|it| it.to_f64())
-        {
-            Ok(value) if (-ROUNDING..=1.0 + ROUNDING).contains(&value) => {
-                return Ok(Some(Chance::Computed(value.clamp(0.0, 1.0))));
+        let kind = match calculate(&self.terms, &mut self.bindings, expression) {
+            Ok(value) if let Some(valid) = value.to_fraction().as_ref().and_then(probability) => {
+                return Ok(Some(valid));
             }
             Ok(value) => {
-                FaultKind::InvalidProbability { atom: self.export(self.local(head.atom))?, value }
+                let atom = self.export(self.local(head.atom))?;
+                FaultKind::InvalidProbability { atom, value: value.to_f64() }
             }
             Err(error @ EvaluationError::HugeTerm) => return Err(error.into()),
             Err(error) => FaultKind::Evaluation { goal: self.export(expression)?, error },
         };
         self.raise(kind, Some(Site { node, ..head.site }));
         Ok(None)
-    }
-
-    fn total(&self, rule: &Rule, chances: &[Chance]) -> (Total, f64) {
-        let value = |chance: &Chance| match *chance {
-            Chance::Computed(value) => value,
-            Chance::Slot(slot) => self.weights().get(rule.heads[0].site.block, slot),
-        };
-        let values: SmallVec<[f64; 4]> = chances.iter().map(value).collect();
-        (Total::of(&values), values.iter().sum())
     }
 
     fn raise_unbound_choice(&mut self, block: u32, bindings: TermId) {
@@ -231,4 +233,15 @@ impl Machine<'_> {
             super::faults::variable(self.index.program.term(site)).map_or("_", |it| it.1);
         self.raise(FaultKind::UnboundChoice { variable: variable.to_owned() }, Some(site));
     }
+}
+
+/// The chances of a rule that computes none, and 0 for that of no head if it is exhaustive.
+fn written_chances(rule: &Rule) -> (Chances, Option<Real>) {
+    let chance = |head: &RuleHead| match head.weight {
+        Weight::Slot(slot) => Some(Chance::Slot(slot)),
+        Weight::Certain => Some(Chance::Computed(Real::ONE)),
+        Weight::Impossible | Weight::Computed(_) => None,
+    };
+    let is_exhaustive = rule.exhaustive || rule.heads.iter().any(|it| it.weight == Weight::Certain);
+    (rule.heads.iter().map(chance).collect(), is_exhaustive.then_some(Real::ZERO))
 }

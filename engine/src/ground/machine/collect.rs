@@ -1,4 +1,4 @@
-//! The builtins that need all the answers of a goal: lists of them, and their probabilities.
+//! The builtins that need all the answers of a goal: above all `findall` and its kin.
 
 use std::cmp::Ordering;
 
@@ -6,12 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::tables::TableId;
 use super::{Flow, Halt, Machine, Rest};
-use crate::compile::{self, Question};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
-use crate::ground::fault::{EvaluationError, Limit};
 use crate::ground::grounding::Instance;
-use crate::ground::index::{Body, Fold, Purpose, Solve, Target};
+use crate::ground::index::{Body, Fold, Kind, Purpose, Solve, Target};
 use crate::ground::terms::TermId;
 use crate::logic::Literal;
 
@@ -24,11 +22,7 @@ impl Machine<'_> {
         let results = match solve.purpose {
             Purpose::Negate => unreachable!("negation needs no complete table"),
             Purpose::Possible => self.tables.instances(table).map(|it| certain(it.term)).collect(),
-            Purpose::Given => {
-                let evidence = self.any_answer(table);
-                self.given.push(evidence);
-                vec![certain(self.terms.integer(self.given.len() as i64 - 1))]
-            }
+            Purpose::Given => vec![certain(self.evidence_handle(table)?)],
             Purpose::Subquery => self.probabilities(table, template)?,
             Purpose::Findall(fold) => {
                 let items = self.items(table, goal, template)?;
@@ -52,10 +46,11 @@ impl Machine<'_> {
     /// `clause(Head, Body)`
     pub(super) fn find_clauses(&mut self, goal: Value) -> Flow {
         let head = self.callable(goal.part(self.terms.arguments(goal.term)[0]))?;
-        let Some(Target::Predicate(predicate)) = self.target(head.term) else {
-            return self.call_undefined(head);
+        self.reach_broken(head);
+        let predicate = match self.target(head.term) {
+            Some(Target::Predicate(id)) if self.index.predicate(id).kind != Kind::Helper => id,
+            _ => return Ok(false),
         };
-        self.reach_broken(head.term);
         let (index, name, head) = (self.index, self.terms.parts(goal.term).0, self.export(head)?);
         let candidates = index.candidates(index.predicate(predicate), self.terms.arguments(head));
         let clauses: Vec<_> = candidates
@@ -70,7 +65,8 @@ impl Machine<'_> {
         self.offer(goal, &clauses)
     }
 
-    fn offer(&mut self, goal: Value, results: &[Instance]) -> Flow {
+    /// Goes on for each of `results` that matches `goal`.
+    pub(super) fn offer(&mut self, goal: Value, results: &[Instance]) -> Flow {
         let next = self.tables.add_loose_answers(results);
         self.push_point(Rest::Answers { goal, next });
         Ok(false)
@@ -177,7 +173,7 @@ impl Machine<'_> {
                 let folded = match fold {
                     Fold::Max => so_far.extreme(&next, Ordering::Greater),
                     Fold::Min => so_far.extreme(&next, Ordering::Less),
-                    _ => so_far.add(&next)?.without_noise(),
+                    _ => so_far.add(&next)?,
                 };
                 let padding = if fold == Fold::SumAndCount { &[zero][..] } else { &[] };
                 (folded.intern(&mut self.terms), self.terms.list(padding, rest))
@@ -185,33 +181,6 @@ impl Machine<'_> {
             _ => (item, list),
         };
         Ok(self.terms.list(&[first], rest))
-    }
-
-    /// A tuple of each answer and its probability, given the evidence that `handle` names.
-    fn probabilities(&mut self, table: TableId, handle: Value) -> Found {
-        let evidence =
-            self.bindings.resolve(handle).term.as_small_integer().map(|it| self.given[it as usize]);
-        let mut answers: Vec<_> = self.tables.instances(table).collect();
-        if answers.is_empty() {
-            answers.push(Instance { term: self.tables[table].call, literal: Literal::FALSE });
-        }
-        for answer in &mut answers {
-            let mut literals = [answer.literal, evidence.unwrap_or(Literal::TRUE)];
-            let (logic, origins) = self.formula.part(&mut literals);
-            let probabilities: Vec<_> =
-                origins.iter().map(|it| it.probability(self.weights())).collect();
-            let question =
-                Question { literal: literals[0], given: usize::from(evidence.is_some()) };
-            let probability =
-                compile::answer(&logic, &probabilities, question, &literals[1..], &self.budget)
-                    .map_err(Limit::from)?
-                    .ok_or(EvaluationError::ImpossibleEvidence)?;
-            self.tick(logic.rule_count())?;
-            let probability =
-                Number::Float(probability.to_f64()).without_noise().intern(&mut self.terms);
-            *answer = certain(self.terms.compound(TermId::TUPLE, &[answer.term, probability]));
-        }
-        Ok(answers)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Takes tables that call each other to their fixpoint, and then tidies their answers.
 
 use super::faults::FaultSet;
-use super::tables::{ConsumerId, Leader, Mode, TableId};
+use super::tables::{ConsumerId, Leader, Mode, Sensitivity, TableId};
 use super::{Flow, Frame, Machine, Rest};
 use crate::ground::index::Kind;
 use crate::ground::request::Detail;
@@ -55,11 +55,12 @@ impl Machine<'_> {
 
     /// Tables that call each other share their faults, among them any cycle through negation.
     fn join_component(&mut self, members: &[TableId], first_atom: Atom) {
-        let (mut faults, mut is_sensitive, mut negated) = (FaultSet::default(), false, Vec::new());
+        let (mut faults, mut negated) = (FaultSet::default(), Vec::new());
+        let mut sensitivity = Sensitivity::None;
         for &member in members {
             let table = &self.tables[member];
             faults = self.faults.union(faults, table.faults);
-            is_sensitive |= table.is_sensitive;
+            sensitivity = sensitivity.max(table.sensitivity);
             if let Some(any) = table.any.and_then(Literal::atom) {
                 self.tables
                     .instances(member)
@@ -78,7 +79,7 @@ impl Machine<'_> {
         for &member in members {
             let table = &mut self.tables[member];
             (table.faults, table.is_recursive) = (faults, true);
-            table.is_sensitive = is_sensitive && !table.call.is_ground();
+            table.add_sensitivity(sensitivity);
         }
     }
 
@@ -93,8 +94,8 @@ impl Machine<'_> {
         let is_shared = predicate.kind == Kind::User
             && table.mode != Mode::Proofs
             && table.faults.is_empty()
-            && !table.is_sensitive
-            && !table.has_open_answer;
+            && table.sensitivity == Sensitivity::None
+            && !table.has_general_answer;
         let mut next = table.first_answer;
         while let Some(answer) = next.some() {
             let (term, mut literal) = (self.tables[answer].term, self.tables[answer].literal);
@@ -108,7 +109,7 @@ impl Machine<'_> {
             next = self.tables[answer].next;
         }
         if is_shared {
-            self.wholes.offer(id, &self.terms, &self.tables);
+            self.subsumption.offer(id, &self.terms, &self.tables);
         }
     }
 

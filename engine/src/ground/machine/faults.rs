@@ -130,15 +130,32 @@ impl Machine<'_> {
         self.raise(kind, None);
     }
 
-    /// Notes the left-out statements that may define the goal's name, and says if there are any.
+    /// Notes the left-out statements that could answer `goal`, and says whether some might define
+    /// its name with any arity.
     #[cold]
-    pub(super) fn reach_broken(&mut self, goal: TermId) -> bool {
-        let name = self.terms.parts(goal).0;
-        let Some(sites) = self.index.broken.get(&Some(name)) else {
-            return self.index.broken.contains_key(&None);
-        };
+    pub(super) fn reach_broken(&mut self, goal: Value) -> bool {
+        let (index, name) = (self.index, self.terms.parts(goal.term).0);
+        let may_define_any = index.broken.contains_key(&None);
+        let Some(left_out) = index.broken.get(&Some(name)) else { return may_define_any };
+        self.unchecked_steps += left_out.heads.len();
+        for &(head, site) in &left_out.heads {
+            let mark = self.bindings.mark();
+            let head = self.bindings.instantiate(&self.terms, head);
+            let differs = matches!(self.unify(goal, head), Ok(false));
+            self.bindings.undo(mark);
+            if !differs {
+                self.add_fault(Fault {
+                    kind: FaultKind::Broken,
+                    site: Some(site),
+                    calls: Vec::new(),
+                });
+            }
+        }
+        if left_out.unknown_heads.is_empty() {
+            return may_define_any;
+        }
         let known = self.faults.by_broken_name.get(&name).copied();
-        let set = known.unwrap_or_else(|| self.faults.add_broken(sites));
+        let set = known.unwrap_or_else(|| self.faults.add_broken(&left_out.unknown_heads));
         self.faults.by_broken_name.insert(name, set);
         self.add_faults(set);
         true

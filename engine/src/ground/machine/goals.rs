@@ -1,12 +1,13 @@
 //! Solves goals from outside: those of queries, observations and requests.
 
-use super::tables::{Mode, Table, TableId};
+use super::tables::{Mode, Sensitivity, Table, TableId};
 use super::{FaultSet, Frame, Machine};
 use crate::budget::Budget;
 use crate::ground::fault::{Fault, Limit};
 use crate::ground::grounding::Instance;
 use crate::ground::index::{PredicateId, Target};
 use crate::ground::terms::{TermId, Terms};
+use crate::logic::Literal;
 use crate::program::Site;
 
 impl<'a> Machine<'a> {
@@ -41,27 +42,57 @@ impl<'a> Machine<'a> {
     /// The answers of any goal.
     pub(in crate::ground) fn answers(&mut self, goal: TermId) -> Result<Vec<Instance>, Limit> {
         if let Some(Target::Predicate(predicate)) = self.target(goal) {
-            return self.answers_of(predicate, goal);
+            return self.instances_of(predicate, goal);
         }
         let call = self.terms.compound(TermId::CALL, &[goal]);
-        let mut answers = self.answers_of(self.index.caller(), call)?;
+        let mut answers = self.instances_of(self.index.caller(), call)?;
         answers.iter_mut().for_each(|answer| answer.term = self.terms.arguments(answer.term)[0]);
         Ok(answers)
     }
 
-    pub(in crate::ground) fn answers_of(
+    /// A sensitive table cannot tell what its general answers cover, so each answer is asked for.
+    fn instances_of(&mut self, id: PredicateId, goal: TermId) -> Result<Vec<Instance>, Limit> {
+        let (mut answers, table) = self.answers_of(id, goal)?;
+        let Some(table) = table.map(|it| &self.tables[it]) else { return Ok(answers) };
+        let (call, has_exceptions) = (table.call, table.sensitivity == Sensitivity::Exceptions);
+        if table.has_general_answer
+            && table.sensitivity != Sensitivity::None
+            && !table.faults.is_fatal()
+        {
+            let may_change =
+                |it: &Instance| it.term != call && (has_exceptions || it.literal != Literal::TRUE);
+            for answer in answers.iter_mut().filter(|it| may_change(it)) {
+                let alone = self.answers_of(id, answer.term)?.0;
+                let own = alone.iter().find(|it| it.term == answer.term);
+                answer.literal = own.map_or(Literal::FALSE, |it| it.literal);
+            }
+        }
+        Ok(answers)
+    }
+
+    /// The instances of a query's or an observation's parts for which its body has a proof.
+    pub(in crate::ground) fn solutions(
+        &mut self,
+        body: PredicateId,
+        parts: TermId,
+    ) -> Result<Vec<Instance>, Limit> {
+        Ok(self.answers_of(body, parts)?.0)
+    }
+
+    /// The answers of one call, and its table if it needed one.
+    fn answers_of(
         &mut self,
         id: PredicateId,
         goal: TermId,
-    ) -> Result<Vec<Instance>, Limit> {
+    ) -> Result<(Vec<Instance>, Option<TableId>), Limit> {
         let (predicate, mark) = (self.index.predicate(id), self.bindings.mark());
-        if predicate.is_broken {
-            self.reach_broken(goal);
-        }
         let value = self.bindings.instantiate(&self.terms, goal);
+        if predicate.is_broken {
+            self.reach_broken(value);
+        }
         let call = self.export(value).map_err(|_| Limit::TermSize)?;
         if let Some(literal) = self.settled_literal(predicate, call) {
-            return Ok(vec![Instance { term: call, literal }]);
+            return Ok((vec![Instance { term: call, literal }], None));
         }
         let table = match self.tables.find(call, id, Mode::Set) {
             Some(table) => table,
@@ -75,6 +106,6 @@ impl<'a> Machine<'a> {
         };
         self.bindings.undo(mark);
         self.add_faults(self.tables[table].faults);
-        Ok(self.tables.instances(table).collect())
+        Ok((self.merged_answers(table)?, Some(table)))
     }
 }

@@ -1,8 +1,31 @@
-//! Tabled resolution that records a ground rule for each proof step.
+//! Finds the ground rules that a goal depends on, by running the program with tabling.
 //!
-//! This is SLG resolution with local scheduling (Chen and Warren, 1996; Freire, Swift and
-//! Warren, 1998). A call is solved once, into a table, and its caller goes on only when the
-//! table is complete. Only a recursive call is suspended. Every stack is explicit.
+//! Prolog loops on left recursion and repeats work. Here each distinct call gets a *table* of its
+//! answers and is solved once. Each answer is an atom of the ground program, and each way to
+//! derive it is recorded as a ground rule, whose body has the answers and random choices it used.
+//!
+//! ```text
+//! 0.5::edge(a,b).  0.5::edge(b,a).
+//! path(X,Y) :- edge(X,Y).
+//! path(X,Z) :- path(X,Y), edge(Y,Z).
+//! ```
+//!
+//! 1. The call `path(a,_)` opens a table. Its first clause gives the answer `path(a,b)`, with the
+//!    rule `path(a,b) :- edge(a,b)`.
+//! 2. The second clause calls `path(a,_)` again. That table is open, so the derivation is
+//!    suspended as a *consumer* of it.
+//! 3. With no clause left to try, the consumer is resumed with `path(a,b)`. That gives the new
+//!    answer `path(a,a) :- path(a,b), edge(b,a)`.
+//! 4. Resumed with `path(a,a)`, it gives `path(a,b) :- path(a,a), edge(a,b)`: a new rule, but no
+//!    new answer. Every consumer has read every answer, so the table is *complete*.
+//!
+//! Tables that call each other are completed together by the oldest, their *leader*, and only then
+//! does its caller go on. What is left to try is a stack of *choice points*, as in Prolog, so
+//! nothing recurses.
+//!
+//! This is SLG resolution (Chen and Warren, *Tabled evaluation with delaying for general logic
+//! programs*, JACM 1996) with local scheduling (Freire, Swift and Warren, *Beyond depth-first*,
+//! JFLP 1998).
 
 mod answers;
 mod calls;
@@ -11,18 +34,20 @@ mod collect;
 mod completion;
 mod cycles;
 mod faults;
+mod general;
 mod goals;
 mod plan;
 mod steps;
+mod subquery;
+mod subsumption;
 mod tables;
-mod wholes;
 
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
 pub(super) use faults::{FaultSet, Faults};
-use tables::{AnswerId, ConsumerId, TableId, Tables};
+use tables::{AnswerId, ConsumerId, Mode, TableId, Tables};
 
 use super::bindings::{BadTerm, Bindings, Mark, Value};
 use super::fault::{EvaluationError, Limit};
@@ -59,11 +84,12 @@ pub(super) struct Machine<'a> {
     faults: Faults,
     choices: choices::Choices,
     plans: plan::Plans,
-    wholes: wholes::Wholes,
+    subsumption: subsumption::Subsumption,
     /// The one literal of each ground atom of the user's that has all its rules.
     settled: PerTerm<Option<Literal>>,
     /// The evidence of subqueries, by handle.
     given: Vec<Literal>,
+    provisos: Vec<general::Proviso>,
     printed: String,
     /// How much had been printed when the current root began.
     printed_before: usize,
@@ -205,9 +231,10 @@ impl<'a> Machine<'a> {
             faults: Faults::default(),
             choices: choices::Choices::default(),
             plans: plan::Plans::default(),
-            wholes: wholes::Wholes::default(),
+            subsumption: subsumption::Subsumption::default(),
             settled: PerTerm::default(),
             given: Vec::new(),
+            provisos: Vec::new(),
             printed: String::new(),
             printed_before: 0,
             bindings: Bindings::default(),
@@ -220,8 +247,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> Products {
-        let reached = self.tables.reached(self.index);
+    pub(super) fn finish(mut self) -> Products {
+        let reached = self.reached();
         let Self { terms, formula, faults, printed, weights, .. } = self;
         let reads_weights = weights.get().is_some();
         Products { terms, formula, faults, reached, printed, reads_weights }
@@ -286,6 +313,10 @@ impl<'a> Machine<'a> {
     /// Adds a literal to the body of the rule being derived.
     #[inline]
     fn require(&mut self, literal: Literal) -> Flow {
+        // An impossible proof is none. Going on could meet a cycle, and change the count of others.
+        if literal == Literal::FALSE && self.mode() == Mode::Proofs {
+            return Ok(false);
+        }
         if literal != Literal::TRUE {
             self.literals.push((literal, self.position));
         }
@@ -317,6 +348,7 @@ impl<'a> Machine<'a> {
             + self.bindings.bytes()
             + self.settled.bytes()
             + self.printed.len()
+            + size_of_val(&self.provisos[..])
             + size_of_val(&self.points[..]);
         Ok(self.budget.hold(bytes)?)
     }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::tables::{Answer, Mode};
+use super::tables::{Answer, Mode, Sensitivity};
 use super::{Flow, Halt, Machine, Rest};
 use crate::ground::bindings::Value;
 use crate::ground::builtins::{Action, Builtin, Invocation, Reply};
@@ -136,7 +136,13 @@ impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn match_answer(&mut self, goal: Value, answer: Answer) -> Flow {
         let value = self.bindings.instantiate(&self.terms, answer.term);
-        if self.unify(goal, value)? { self.require(answer.literal) } else { Ok(false) }
+        if !self.unify(goal, value)? {
+            return Ok(false);
+        }
+        if !answer.term.is_ground() {
+            self.note_general_answer(answer.table, goal)?;
+        }
+        self.require(answer.literal)
     }
 
     /// `call(Goal, Extra...)`
@@ -171,7 +177,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn call_undefined(&mut self, goal: Value) -> Flow {
-        if !self.reach_broken(goal.term) && !self.index.program.undefined_fails {
+        if !self.reach_broken(goal) && !self.index.program.undefined_fails {
             let name = self.terms.name(goal.term).unwrap_or_default().to_owned();
             self.raise(
                 FaultKind::Undefined { name, arity: self.terms.arguments(goal.term).len() },
@@ -192,7 +198,7 @@ impl<'a> Machine<'a> {
             Action::Form(_) => unreachable!("forms are compiled, or called through the prelude"),
         };
         if negated || matches!(builtin.action, Action::Inspects(_)) {
-            self.note_inspection(goal);
+            self.note_sensitivity(goal, Sensitivity::Inspections);
         }
         let mark = self.bindings.mark();
         let Self { terms, bindings, printed, .. } = self;
@@ -213,10 +219,13 @@ impl<'a> Machine<'a> {
     }
 
     /// Notes that what happens next depends on how far `value` is bound.
-    pub(super) fn note_inspection(&mut self, value: Value) {
+    pub(super) fn note_sensitivity(&mut self, value: Value, sensitivity: Sensitivity) {
         let table = &mut self.tables[self.frame.table];
-        if !table.call.is_ground() && !table.is_sensitive {
-            table.is_sensitive = !self.bindings.is_ground(&self.terms, value);
+        if !table.call.is_ground()
+            && table.sensitivity < sensitivity
+            && !self.bindings.is_ground(&self.terms, value)
+        {
+            table.sensitivity = sensitivity;
         }
     }
 

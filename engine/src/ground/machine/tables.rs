@@ -4,7 +4,7 @@ use super::Frame;
 use super::faults::FaultSet;
 use crate::ground::bindings::Value;
 use crate::ground::grounding::Instance;
-use crate::ground::index::{Index, Kind, PredicateId};
+use crate::ground::index::{Index, PredicateId};
 use crate::ground::terms::{PerTerm, TermId};
 use crate::logic::{Atom, Literal};
 use crate::program::Site;
@@ -74,6 +74,16 @@ pub(super) enum Mode {
     Proofs,
 }
 
+/// Why a more specific call could give other answers than the matching ones of a table.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Sensitivity {
+    None,
+    /// A negation, a `findall` or a builtin such as `var/1` saw an unbound variable.
+    Inspections,
+    /// A negated head may inhibit some instances of a general answer.
+    Exceptions,
+}
+
 pub(super) struct Table {
     pub(super) call: TermId,
     pub(super) predicate: PredicateId,
@@ -86,11 +96,10 @@ pub(super) struct Table {
     pub(super) faults: FaultSet,
     /// Whether some answer holds. It is an atom still without rules while the table is open.
     pub(super) any: Option<Literal>,
-    /// Whether a more specific call could give other answers than the matching ones here.
-    pub(super) is_sensitive: bool,
+    pub(super) sensitivity: Sensitivity,
     /// Whether it, or once complete any table of its component, was called while open.
     pub(super) is_recursive: bool,
-    pub(super) has_open_answer: bool,
+    pub(super) has_general_answer: bool,
     pub(super) answer_count: u32,
     /// Its position among the open tables.
     position: Option<u32>,
@@ -104,7 +113,7 @@ pub(super) struct Answer {
     pub(super) term: TermId,
     pub(super) literal: Literal,
     pub(super) next: AnswerId,
-    table: TableId,
+    pub(super) table: TableId,
     same_term: AnswerId,
 }
 
@@ -143,9 +152,9 @@ impl Table {
             first_answer: AnswerId(0),
             faults: FaultSet::default(),
             any: None,
-            is_sensitive: false,
+            sensitivity: Sensitivity::None,
             is_recursive: false,
-            has_open_answer: false,
+            has_general_answer: false,
             answer_count: 0,
             position: None,
             last_answer: AnswerId(0),
@@ -157,6 +166,14 @@ impl Table {
     #[inline]
     pub(super) fn is_complete(&self) -> bool {
         self.position.is_none()
+    }
+
+    /// No call is more specific than a ground one.
+    #[inline]
+    pub(super) fn add_sensitivity(&mut self, sensitivity: Sensitivity) {
+        if !self.call.is_ground() {
+            self.sensitivity = self.sensitivity.max(sensitivity);
+        }
     }
 }
 
@@ -265,7 +282,7 @@ impl Tables {
             None => table.first_answer = answer,
         }
         table.answer_count += 1;
-        table.has_open_answer |= !term.is_ground();
+        table.has_general_answer |= !term.is_ground();
         let mut next = table.latest_consumer;
         while let Some(consumer) = next.some() {
             if !std::mem::replace(&mut self[consumer].is_hungry, true) {
@@ -326,22 +343,8 @@ impl Tables {
         Some(self[next])
     }
 
-    /// What was found for the calls to the program's predicates, failed ground ones included.
-    pub(super) fn reached(&self, index: &Index) -> Vec<Instance> {
-        let mut reached = Vec::with_capacity(self.answers.len());
-        for (table, id) in self.tables.iter().zip((0..).map(TableId)) {
-            if index.predicate(table.predicate).kind == Kind::Helper
-                || table.mode == Mode::Proofs
-                || table.faults.is_fatal()
-            {
-                continue;
-            }
-            reached.extend(self.instances(id));
-            if table.answer_count == 0 && table.call.is_ground() {
-                reached.push(Instance { term: table.call, literal: Literal::FALSE });
-            }
-        }
-        reached
+    pub(super) fn ids(&self) -> impl Iterator<Item = TableId> + use<> {
+        (0..self.tables.len() as u32).map(TableId)
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -71,7 +71,8 @@ impl<'a> Printed<'a> {
             View::Variable(number) => write!(out, "_{}", number + 1),
             View::Integer(value) => write!(out, "{value}"),
             View::BigInteger(value) => write!(out, "{value}"),
-            View::Float(value) => write_float(value, out),
+            View::Float(value) => write!(out, "{value}"),
+            View::NonFinite(value) => out.write_str(&value.to_string().to_lowercase()),
             View::String(text) => write_quoted(text, '"', out),
             View::Atom(name) if self.notation == Notation::Datalog => write!(out, "{name}()"),
             View::Atom(name) => write_atom(name, out),
@@ -157,7 +158,8 @@ impl<'a> Printed<'a> {
     fn starts_with_sign(&self, term: TermId) -> bool {
         match self.terms.view(term) {
             View::Integer(value) => value < 0,
-            View::Float(value) => value < 0.0,
+            View::Float(value) => value.sign() < 0,
+            View::NonFinite(value) => value < 0.0,
             View::Compound(TermId::MINUS | TermId::NOT, [_]) => true,
             _ => false,
         }
@@ -226,18 +228,6 @@ fn write_quoted(text: &str, quote: char, out: &mut fmt::Formatter<'_>) -> fmt::R
     }
     out.write_str(&text[written..])?;
     out.write_char(quote)
-}
-
-/// The shortest digits that read back the same, with an exponent as ProbLog writes it.
-fn write_float(value: f64, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let text = format!("{value:?}").to_lowercase();
-    match text.split_once('e') {
-        None => out.write_str(&text),
-        Some((digits, exponent)) => match exponent.strip_prefix('-') {
-            Some(size) => write!(out, "{digits}e-{size:0>2}"),
-            None => write!(out, "{digits}e+{exponent}"),
-        },
-    }
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{TermId, Terms};
+use crate::fraction::Fraction;
 use crate::program::{Leaf, Shape, Term};
 
 impl Terms {
@@ -46,7 +47,11 @@ impl Terms {
             Leaf::Variable { index, .. } => TermId::variable(index),
             Leaf::Integer(value) => self.integer(value),
             Leaf::BigInteger(digits) => self.big_integer(&digits.parse().unwrap_or_default()),
-            Leaf::Float(value) => self.float(value),
+            Leaf::Float(value) => match Fraction::from_f64(value) {
+                Some(value) => self.float(&value),
+                None => self.non_finite(value),
+            },
+            Leaf::Decimal(text) => self.float(&Fraction::parse(text).unwrap_or(Fraction::ZERO)),
             Leaf::String(text) => self.string(text),
             Leaf::Atom(text) => self.atom(text),
         }

@@ -1,8 +1,9 @@
 //! Interned terms: equal terms have equal ids, so ground ones compare and hash in one step.
 
-mod compare;
 mod display;
 mod import;
+mod matching;
+mod order;
 mod store;
 
 use std::sync::Arc;
@@ -12,6 +13,8 @@ use num_traits::ToPrimitive;
 
 pub use display::Notation;
 use store::{Entry, Kind, Store};
+
+use crate::fraction::Fraction;
 
 /// A term of a [`Grounding`](super::Grounding).
 ///
@@ -85,7 +88,9 @@ pub(super) enum View<'a> {
     Variable(u32),
     Integer(i64),
     BigInteger(&'a BigInt),
-    Float(f64),
+    Float(&'a Fraction),
+    /// `inf`, `-inf` or `nan`, which are floats too.
+    NonFinite(f64),
     String(&'a str),
     Atom(&'a str),
     Compound(TermId, &'a [TermId]),
@@ -136,8 +141,14 @@ impl Terms {
         self.bits(Kind::INTEGER, value as u64)
     }
 
-    pub(super) fn float(&mut self, value: f64) -> TermId {
-        self.bits(Kind::FLOAT, value.to_bits())
+    pub(super) fn float(&mut self, value: &Fraction) -> TermId {
+        let hash = store::hash(value);
+        self.find(hash, |store, entry| entry.name == Kind::FLOAT && store.float(entry) == value)
+            .unwrap_or_else(|| self.own.push_float(hash, value))
+    }
+
+    pub(super) fn non_finite(&mut self, value: f64) -> TermId {
+        self.bits(Kind::NON_FINITE, if value.is_nan() { f64::NAN } else { value }.to_bits())
     }
 
     pub(super) fn big_integer(&mut self, value: &BigInt) -> TermId {
@@ -193,7 +204,8 @@ impl Terms {
             Kind::ATOM => View::Atom(store.text(entry)),
             Kind::STRING => View::String(store.text(entry)),
             Kind::INTEGER => View::Integer(entry.bits() as i64),
-            Kind::FLOAT => View::Float(f64::from_bits(entry.bits())),
+            Kind::FLOAT => View::Float(store.float(entry)),
+            Kind::NON_FINITE => View::NonFinite(f64::from_bits(entry.bits())),
             Kind::BIG => View::BigInteger(store.big(entry)),
             name => View::Compound(name, store.arguments(entry)),
         }

@@ -7,6 +7,7 @@ use num_bigint::BigInt;
 use rustc_hash::FxBuildHasher;
 
 use super::{OPEN, TermId, VARIABLE};
+use crate::fraction::Fraction;
 
 /// An odd constant that spreads a number over all 64 bits.
 pub(super) const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -20,6 +21,7 @@ impl Kind {
     pub(super) const INTEGER: TermId = TermId(VARIABLE | 2);
     pub(super) const FLOAT: TermId = TermId(VARIABLE | 3);
     pub(super) const BIG: TermId = TermId(VARIABLE | 4);
+    pub(super) const NON_FINITE: TermId = TermId(VARIABLE | 5);
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +51,8 @@ pub(super) struct Store {
     arguments: Vec<TermId>,
     text: String,
     bigs: Vec<BigInt>,
-    big_bytes: usize,
+    floats: Vec<Fraction>,
+    number_bytes: usize,
     /// Hashes are kept so that growing reads no entry.
     table: HashTable<(TermId, u32)>,
 }
@@ -86,7 +89,7 @@ impl Store {
         size_of_val(&self.entries[..])
             + size_of_val(&self.arguments[..])
             + self.text.len()
-            + self.big_bytes
+            + self.number_bytes
             + self.table.allocation_size()
     }
 
@@ -103,6 +106,10 @@ impl Store {
     #[inline]
     pub(super) fn text(&self, entry: &Entry) -> &str {
         &self.text[entry.start as usize..entry.end as usize]
+    }
+
+    pub(super) fn float(&self, entry: &Entry) -> &Fraction {
+        &self.floats[entry.start as usize]
     }
 
     pub(super) fn big(&self, entry: &Entry) -> &BigInt {
@@ -143,8 +150,14 @@ impl Store {
         self.push(hash, Entry::leaf(kind, bits as u32 as usize, (bits >> 32) as usize))
     }
 
+    pub(super) fn push_float(&mut self, hash: u32, value: &Fraction) -> TermId {
+        self.number_bytes += size_of::<Fraction>() + value.bits() as usize / 8;
+        self.floats.push(value.clone());
+        self.push(hash, Entry::leaf(Kind::FLOAT, self.floats.len() - 1, 0))
+    }
+
     pub(super) fn push_big(&mut self, hash: u32, value: &BigInt) -> TermId {
-        self.big_bytes += size_of::<BigInt>() + value.bits() as usize / 8;
+        self.number_bytes += size_of::<BigInt>() + value.bits() as usize / 8;
         self.bigs.push(value.clone());
         self.push(hash, Entry::leaf(Kind::BIG, self.bigs.len() - 1, 0))
     }

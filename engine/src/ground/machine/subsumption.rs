@@ -1,4 +1,4 @@
-//! Answers a call from the complete table of its whole predicate.
+//! Call subsumption: answers `p(a, X)` from the complete table of `p(_, _)`, if there is one.
 
 use rustc_hash::FxHashMap;
 
@@ -8,13 +8,13 @@ use crate::ground::index::{PredicateId, ground_mask, hash_arguments};
 use crate::ground::terms::{TermId, Terms};
 
 #[derive(Default)]
-pub(super) struct Wholes {
+pub(super) struct Subsumption {
     tables: FxHashMap<PredicateId, TableId>,
     /// For each set of ground arguments that calls have had, the answers by their hash.
     lookups: FxHashMap<(PredicateId, u32), FxHashMap<u32, AnswerId>>,
 }
 
-impl Wholes {
+impl Subsumption {
     /// Takes a complete table that specific calls agree with, if its call is the most general.
     pub(super) fn offer(&mut self, table: TableId, terms: &Terms, tables: &Tables) {
         let arguments = terms.arguments(tables[table].call);
