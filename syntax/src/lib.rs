@@ -30,6 +30,7 @@ mod lines;
 mod names;
 mod operators;
 mod parser;
+mod tree;
 mod view;
 
 pub use chunks::next_cut;

@@ -3,15 +3,14 @@
 //! A statement's first error ends its grammar: open nodes close as they stand, and `recovery`
 //! decides where the next statement starts.
 
-mod builder;
 mod messages;
 mod probalog;
 mod problog;
 mod recovery;
 
-use rowan::{GreenNode, TextRange, TextSize};
+use rowan::{TextRange, TextSize};
 
-use self::builder::{Builder, Mark};
+use crate::tree::{Builder, Mark, Tree};
 use crate::{Dialect, Element, Statement, SyntaxKind, SyntaxNode, Token, tokens};
 
 /// How deep terms may nest. Lists and bodies are flat, so their length does not count.
@@ -20,7 +19,8 @@ pub const MAX_DEPTH: usize = 1000;
 /// A tree that holds every byte of a text, and the text's errors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parse {
-    green: GreenNode,
+    dialect: Dialect,
+    tree: Tree,
     errors: Vec<SyntaxError>,
 }
 
@@ -48,27 +48,27 @@ pub struct Repair {
 
 /// Parses any text of under 4 GB.
 pub fn parse(dialect: Dialect, text: &str) -> Parse {
-    let mut lexed = Vec::with_capacity(text.len() / 3);
+    let mut lexed = Vec::with_capacity(text.len() / 2);
     lexed.extend(tokens(dialect, text));
     let mut parser = Parser {
         dialect,
         text,
         tokens: &lexed,
         position: 0,
-        added: 0,
+        end: 0,
         limit: lexed.len(),
         depth: 0,
         failure: None,
-        builder: Builder::new(),
+        builder: Builder::with_capacity(lexed.len() * 3 / 2),
     };
     let errors = parser.statements();
-    Parse { green: parser.builder.finish(), errors }
+    Parse { dialect, tree: parser.builder.finish(text), errors }
 }
 
 impl Parse {
-    /// The root of the tree.
+    /// A copy of the tree in which nodes know their parents. It takes linear time.
     pub fn syntax(&self) -> SyntaxNode {
-        SyntaxNode::new_root(self.green.clone())
+        self.tree.to_rowan(self.dialect)
     }
 
     /// The errors, in order.
@@ -83,7 +83,7 @@ impl Parse {
 
     /// The statements, with the places they have if the text starts at `offset` in its file.
     pub fn statements_from(&self, offset: TextSize) -> impl Iterator<Item = Statement<'_>> {
-        Element::root(&self.green, offset).children().map(Statement)
+        Element::root(&self.tree, offset).children().map(Statement)
     }
 }
 
@@ -93,8 +93,8 @@ struct Parser<'a> {
     tokens: &'a [Token],
     /// The next token that is not trivia.
     position: usize,
-    /// The first token that is not yet in the tree.
-    added: usize,
+    /// One past the last token that is in the tree.
+    end: usize,
     /// The grammar sees no token from this one on.
     limit: usize,
     depth: usize,
@@ -149,7 +149,6 @@ impl<'a> Parser<'a> {
             let kind = if is_broken { SyntaxKind::BrokenStatement } else { SyntaxKind::Statement };
             self.builder.node(kind, mark);
         }
-        self.add_trivia();
         errors
     }
 
@@ -219,28 +218,21 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     fn bump(&mut self) {
         self.bump_as(self.tokens[self.position].kind);
     }
 
-    fn bump_as(&mut self, kind: SyntaxKind) {
-        self.add_trivia();
-        self.builder.token(kind, self.text_at(self.position));
-        self.added = self.position + 1;
-        self.position = self.significant_from(self.added);
-    }
-
     #[inline]
-    fn add_trivia(&mut self) {
-        while self.added < self.position {
-            self.builder.token(self.tokens[self.added].kind, self.text_at(self.added));
-            self.added += 1;
-        }
+    fn bump_as(&mut self, kind: SyntaxKind) {
+        self.builder.token(kind, self.tokens[self.position].range);
+        self.end = self.position + 1;
+        self.position = self.significant_from(self.end);
     }
 
     /// Where a node that starts with the next token begins.
-    fn mark(&mut self) -> Mark {
-        self.add_trivia();
+    #[inline]
+    fn mark(&self) -> Mark {
         self.builder.mark()
     }
 

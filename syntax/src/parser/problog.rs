@@ -1,9 +1,9 @@
 //! ProbLog's grammar: a statement is one term, read by operator priority.
 
-use super::builder::Mark;
 use super::{Expected, MAX_DEPTH, Parser};
 use crate::SyntaxKind::{self, *};
 use crate::operators::{self, ARGUMENT, DECLARATION, STATEMENT};
+use crate::tree::Mark;
 
 impl Parser<'_> {
     pub(super) fn problog_statement(&mut self) {
@@ -33,6 +33,9 @@ impl Parser<'_> {
 
     /// Reads a term whose priority is at most `highest`.
     fn term(&mut self, highest: u16) {
+        if self.is_at_lone_argument(highest) {
+            return self.bump();
+        }
         if !self.starts_term(self.position) {
             return self.fail(Expected::Term);
         }
@@ -51,10 +54,19 @@ impl Parser<'_> {
         self.depth -= 1;
     }
 
+    /// Most terms of a large program are a constant or a variable right before `,` or `)`.
+    #[inline]
+    fn is_at_lone_argument(&self, highest: u16) -> bool {
+        highest == ARGUMENT
+            && self.peek().is_some_and(SyntaxKind::is_leaf)
+            && matches!(self.kind_at(self.position + 1), Some(Comma | CloseParenthesis))
+    }
+
+    #[inline]
     fn peek_infix(&self, highest: u16) -> Option<operators::Infix> {
         match self.peek()? {
             CloseParenthesis | CloseBracket | FullStop => None,
-            Comma if highest == ARGUMENT => None,
+            Comma if highest <= ARGUMENT => None,
             _ => operators::infix(self.peek_text()).filter(|infix| infix.priority <= highest),
         }
     }

@@ -35,7 +35,7 @@ impl<'a> Lowering<'a> {
             self.term(argument);
             arity += 1;
         }
-        self.is_mere_data &= term.kind() == SyntaxKind::Compound;
+        self.is_mere_data &= matches!(term.kind(), SyntaxKind::Compound | SyntaxKind::Conjunction);
         let name = term.name().unwrap_or_default();
         let name = match (self.dialect, &*name, arity) {
             (Dialect::Probalog, "~", _) | (Dialect::Problog, "not", 1) => "\\+",

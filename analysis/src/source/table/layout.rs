@@ -38,9 +38,10 @@ pub(super) fn layout(text: &str) -> Result<Layout<'_>, DataError> {
         return Err(DataError::new(TextRange::default(), "it is empty, with not even a header"));
     };
     if let Some(titles) = titles(&sample) {
-        let (rows, them) = if titles == 1 { ("row is", "it") } else { ("rows are", "them") };
+        let (rows, them) =
+            if titles == 1 { ("this row is", "it") } else { ("these rows are", "them") };
         let message = format!(
-            "this {rows} a title, above a header of {}; delete {them}, so that the header comes first",
+            "{rows} a title, above a header of {}; delete {them}, so that the header comes first",
             counted(sample[titles].width(0), "cell")
         );
         return Err(DataError::new(header.range.cover(sample[titles - 1].range), message));
