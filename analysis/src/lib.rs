@@ -29,4 +29,6 @@ pub use phrase::counted;
 pub use problens_engine::compile::ENVIRONMENT;
 pub use settings::{Hints, Limits, Settings};
 pub use source::{Dialect, Disk, FileId, FileSystem, MAX_FILE_BYTES, MemoryFiles, ReadError};
-pub use source::{Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize, decode};
+pub use source::{
+    Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize, decode, is_network,
+};

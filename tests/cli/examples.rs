@@ -42,6 +42,13 @@ fn diagnosis() {
     ]);
 }
 
+/// These come from enumerating the 72 joint states.
+#[test]
+fn network_from_a_bif_file() {
+    example("greenhouse.problog", &["run"])
+        .assert_answers(&[("'Pump'(broken)", 0.216786399109), ("needs_visit", 0.351281590037)]);
+}
+
 #[test]
 fn network_from_a_table() {
     example("network.problog", &["run"]).assert_answers(&[

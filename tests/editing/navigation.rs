@@ -41,6 +41,16 @@ fn definitions_lead_into_consulted_files_and_tables() {
 }
 
 #[test]
+fn the_definition_of_a_variable_of_a_network_is_its_table() {
+    let network = "variable A { type discrete [1] { a }; } probability ( A ) { table 1; }";
+    let files = [("m.pl", ":- consult('n.bif'). query(‸'A'(a))."), ("n.bif", network)];
+    assert_eq!(
+        definitions(Fixture::new(&files)),
+        "[n.bif] variable A { type discrete [1] { a }; } «probability ( A )» { table 1; }"
+    );
+}
+
+#[test]
 fn references_tell_predicates_from_data() {
     let text =
         "‸rain. wet :- \\+ rain, findall(rain, 'rain', L), maplist(rain, L). evidence(rain).";

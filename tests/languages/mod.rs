@@ -2,4 +2,5 @@
 
 mod fixtures;
 mod large;
+mod networks;
 mod random;

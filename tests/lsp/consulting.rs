@@ -21,6 +21,22 @@ fn a_buffer_stands_in_for_its_file_until_it_is_closed() {
 }
 
 #[test]
+fn a_network_is_followed_from_its_buffer() {
+    let network = "variable a { type discrete [2] { y, n }; }\nprobability (a) { table 0.5, 0.5; }";
+    let main = ":- consult('n.bif').\nquery(a(y)).\n";
+    let mut editor = Editor::among(&[("m.pl", main), ("n.bif", network)]);
+    assert_eq!(editor.hints("m.pl"), ["2: = 0.5"]);
+
+    editor.open("n.bif", network);
+    editor.replace("n.bif", "0.5,", "0.25,");
+    assert_eq!(editor.codes("n.bif"), ["unreadable-file@2"]);
+    assert_eq!(editor.codes("m.pl"), ["unreadable-file@1"]);
+    editor.replace("n.bif", "0.5;", "0.75;");
+    assert_eq!(editor.codes("n.bif"), [""; 0]);
+    assert_eq!(editor.hints("m.pl"), ["2: = 0.25"]);
+}
+
+#[test]
 fn a_mistake_is_published_for_the_file_that_has_it_once() {
     let mut editor = Editor::among(&[("m.pl", MAIN), ("lib.pl", "0.5::a.\n1.5::a.\n")]);
     assert_eq!(editor.codes("lib.pl"), ["invalid-probability@2"]);

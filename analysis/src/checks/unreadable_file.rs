@@ -18,6 +18,9 @@ pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
         };
         // The mistake is marked where it can be mended, and the model says why it has no answers.
         diagnostics.push(Diagnostic::new(Code::UnreadableFile, *row, reason));
+        if row.file == at.file {
+            continue;
+        }
         let line = source::line_index(whole.db, row.file).line_col(row.range.start()).line + 1;
         diagnostics.push(cannot_read(&format!("its line {line} has a mistake")));
     }

@@ -141,7 +141,7 @@ fn clauses(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Vec<Span> {
     spans
         .sort_by_key(|it| (scope.files.iter().position(|&file| file == it.file), it.range.start()));
     let tables = scope.tables.iter().filter(|table| table.predicate == *predicate);
-    spans.extend(tables.map(|table| Span { file: table.file, range: TextRange::default() }));
+    spans.extend(tables.map(|table| Span { file: table.file, range: table.start }));
     if spans.is_empty() { info.spans(|entry| &entry.declarations).collect() } else { spans }
 }
 

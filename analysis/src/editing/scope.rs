@@ -27,11 +27,12 @@ pub struct Scope<'db> {
     others: Vec<File>,
 }
 
-/// A predicate whose facts are the rows of a CSV file.
+/// A predicate whose clauses are the rows of a CSV file, or of a table in a network.
 #[derive(Clone)]
 pub(super) struct TablePredicate<'db> {
     pub(super) predicate: Predicate<'db>,
     pub(super) file: File,
+    pub(super) start: TextRange,
     pub(super) rows: usize,
 }
 
@@ -153,16 +154,17 @@ impl<'db> Scope<'db> {
         self.files.extend(own.iter().filter(|&&file| self.known.insert(file)));
         let libraries = source::libraries(self.db, root).iter();
         self.libraries.extend(libraries.filter(|&&file| self.known.insert(file)));
+        let mut tables: FxHashSet<_> =
+            self.tables.iter().map(|it| (it.file, it.predicate.clone())).collect();
         for piece in &source::assemble(self.db, root).pieces {
-            if let [usage] = &piece.part.usages[..]
+            // Each part of a data file defines one predicate, and names it first.
+            if let Some(usage) = piece.part.usages.first()
                 && !self.known.contains(&piece.file)
             {
                 let predicate = Predicate { name: (&*usage.name).into(), arity: usage.arity };
-                let is_it =
-                    |it: &TablePredicate<'_>| it.file == piece.file && it.predicate == predicate;
-                if !self.tables.iter().any(is_it) {
-                    let rows = piece.part.block.statements().len();
-                    self.tables.push(TablePredicate { predicate, file: piece.file, rows });
+                if tables.insert((piece.file, predicate.clone())) {
+                    let (start, rows) = (usage.first, piece.part.block.statements().len());
+                    self.tables.push(TablePredicate { predicate, file: piece.file, start, rows });
                 }
             }
         }

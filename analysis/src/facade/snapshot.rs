@@ -139,6 +139,11 @@ impl Analysis {
         Ok(files.iter().copied().filter(|file| parts.contains(file)).collect())
     }
 
+    /// A BIF file as the text of a ProbLog program. If there is none, its diagnostics say why.
+    pub fn network_as_problog(&self, file: FileId) -> Option<String> {
+        source::network_as_problog(&self.db, file)
+    }
+
     #[doc(hidden)]
     pub fn db(&self) -> &Database {
         &self.db

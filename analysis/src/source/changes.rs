@@ -6,7 +6,7 @@ use problens_syntax::{Dialect, TextRange, TextSize, next_cut};
 use salsa::Setter;
 
 use super::contents::{ReadError, refusal};
-use super::file::{Chunk, FileId, FileInput};
+use super::file::{Chunk, FileId, FileInput, is_network};
 use super::text::Text;
 
 /// A chunk is cut at about this size, and cut again once edits have doubled it.
@@ -22,11 +22,14 @@ impl FileInput {
         contents: Result<String, ReadError>,
     ) -> Self {
         let (text, refusal) = text_and_refusal(contents);
-        let ranges = if refusal.is_none() { cut(dialect, &text, 0, text.len()) } else { vec![] };
+        let is_network = is_network(&path);
+        let has_chunks = refusal.is_none() && !is_network;
+        let ranges = if has_chunks { cut(dialect, &text, 0, text.len()) } else { vec![] };
         let chunk =
             |range: TextRange| (range, Chunk::new(db, dialect, is_library, text[range].to_owned()));
         let chunks = ranges.into_iter().map(chunk).collect();
-        Self::new(db, id, path, is_library, dialect, text.into(), refusal, chunks, Vec::new())
+        let text = text.into();
+        Self::new(db, id, path, is_library, is_network, dialect, text, refusal, chunks, Vec::new())
     }
 
     /// Gives the file new contents, touching only what differs, and says whether anything did.
@@ -45,7 +48,8 @@ impl FileInput {
             self.edit(db, range, inserted);
             return true;
         }
-        let ranges = if refusal.is_none() { cut(dialect, &text, 0, text.len()) } else { vec![] };
+        let has_chunks = refusal.is_none() && !self.is_network(db);
+        let ranges = if has_chunks { cut(dialect, &text, 0, text.len()) } else { vec![] };
         self.set_dialect(db).to(dialect);
         self.set_refusal(db).to(refusal);
         let old = self.placed_chunks(db).to_vec();
@@ -59,7 +63,7 @@ impl FileInput {
     pub(super) fn edit(self, db: &mut dyn salsa::Database, range: TextRange, inserted: &str) {
         let mut text = self.set_text(db).to(Text::default()).string;
         text.replace_range(std::ops::Range::<usize>::from(range), inserted);
-        if self.refusal(db).is_none() && refusal(&text).is_none() {
+        if self.refusal(db).is_none() && refusal(&text).is_none() && !self.is_network(db) {
             self.recut(db, &text, range, TextSize::of(inserted));
         } else if self.refusal(db) != refusal(&text).as_ref() {
             let dialect = self.dialect(db);

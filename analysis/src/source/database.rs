@@ -9,7 +9,7 @@ use salsa::Setter;
 
 use super::contents::{ReadError, decode};
 use super::disk::Disk;
-use super::file::{Db, FileId, FileInput};
+use super::file::{Db, FileId, FileInput, is_network};
 use super::file_system::FileSystem;
 use super::library::Library;
 use super::text::clamp;
@@ -56,6 +56,7 @@ impl Database {
     /// Opens a stored file. Without a dialect, its `#lang` line or extension must give one.
     pub fn read(&mut self, path: &Path, dialect: Option<Dialect>) -> Result<FileId, ReadError> {
         let text = self.stored_text(path)?;
+        let dialect = is_network(path).then_some(Dialect::Problog).or(dialect);
         let dialect = dialect.or_else(|| Dialect::detect(path, &text));
         Ok(self.open(path, dialect.ok_or(ReadError::UnknownDialect)?, text))
     }

@@ -39,6 +39,9 @@ pub struct FileInput {
     pub(super) path: PathBuf,
     #[returns(copy)]
     is_library: bool,
+    /// A network is read whole, so it has no chunks.
+    #[returns(copy)]
+    pub(super) is_network: bool,
     #[returns(copy)]
     pub(super) dialect: Dialect,
     pub(super) text: Text,
@@ -98,6 +101,11 @@ impl FileId {
     pub(crate) fn refusal(self, db: &dyn Db) -> Option<&ReadError> {
         db.input(self).refusal(db)
     }
+}
+
+/// Whether a path names a Bayesian network in the BIF format.
+pub fn is_network(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bif"))
 }
 
 /// The chunks of a file, in order, each with the range that it covers.

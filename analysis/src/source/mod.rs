@@ -19,6 +19,7 @@ mod file_system;
 mod flaw;
 mod library;
 mod lower;
+mod network;
 mod part;
 mod places;
 mod roots;
@@ -35,11 +36,12 @@ pub use contents::{MAX_FILE_BYTES, ReadError, decode};
 pub use database::Database;
 pub use disk::Disk;
 pub use file::{Chunk, Db, FileId, FileId as File, FileInput, Span, line_index, positions};
-pub use file::{chunks, trees};
+pub use file::{chunks, is_network, trees};
 pub use file_system::{FileSystem, MemoryFiles};
 pub use flaw::{Extension, Flaw, Malformation, Place};
 pub use library::Library;
 pub use lower::{Foreign, lower_goal, lowered};
+pub use network::network_as_problog;
 pub use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
 };

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use problens_analysis::{Dialect, Disk, FileSystem, ReadError, decode};
+use problens_analysis::{Dialect, Disk, FileSystem, ReadError, decode, is_network};
 use problens_syntax::{Likeness, format};
 
 use super::input::{DialectOption, cannot_read, standard_input};
@@ -30,6 +30,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
 }
 
 fn format_file(path: &Path, arguments: &Arguments) -> Result<Status, String> {
+    if is_network(path) {
+        return Err(format!("{} is a network; only programs are formatted", path.display()));
+    }
     let is_standard_input = path == Path::new("-");
     let bytes = if is_standard_input { standard_input() } else { Disk.read(path) };
     let text = bytes.and_then(exact_text).map_err(|error| cannot_read(path, &error))?;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod convert;
 mod explain;
 mod fmt;
 mod input;
@@ -43,6 +44,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Put programs in the standard layout, changing only white space
     Fmt(fmt::Arguments),
+    /// Print a Bayesian network in the BIF format as ProbLog
+    Convert(convert::Arguments),
     /// Serve an editor over the Language Server Protocol
     Lsp {
         /// Use standard input and output, which is the only way
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
         Command::Lsp { .. } => return crate::lsp::serve(),
         Command::Completions { shell } => completions(shell),
     };

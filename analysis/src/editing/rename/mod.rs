@@ -69,7 +69,7 @@ fn check_old(scope: &Scope<'_>, mention: &Mention<'_>) -> Result<(), String> {
             if info.as_ref().is_some_and(|info| info.is_library(scope.db)) {
                 Err(format!("`{name}` belongs to a library"))
             } else if scope.tables.iter().any(|table| table.predicate == *predicate) {
-                Err(format!("`{name}` is loaded from a table; rename it in `csv_load` by hand"))
+                Err(format!("`{name}` is loaded from a table or a network; rename it by hand"))
             } else if is_operator
                 || predicate.builtin(scope.dialect).is_some()
                     && !info.is_some_and(|info| info.is_defined())

@@ -117,7 +117,8 @@ fn check_meaningless(scope: &Scope<'_>, constant: &Meaning<'_>) -> Result<(), St
         return Err(format!("`{name}` has a meaning of its own in ProbLog"));
     }
 
-    if let Some(table) = scope.tables.iter().find(|table| has_word(table.file.text(db), name)) {
+    let mut data_files = scope.tables.chunk_by(|a, b| a.file == b.file).map(|same| &same[0]);
+    if let Some(table) = data_files.find(|table| has_word(table.file.text(db), name)) {
         return Err(format!("`{name}` is also in the table {}", table.file.name(db)));
     }
     let is_predicate = !scope.predicates(|predicate| predicate.name == name).is_empty()

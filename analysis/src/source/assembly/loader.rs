@@ -1,13 +1,17 @@
 //! Follows directives from a root, loading each thing once and where it is first named.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use problens_syntax::{Dialect, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
 use super::{Assembly, Piece, Problem};
 use crate::source::file_system::joined;
+use crate::source::flaw::DataError;
 use crate::source::lower::{Foreign, Load, Source, Step, lowered};
+use crate::source::network::network;
+use crate::source::part::Part;
 use crate::source::table::table;
 use crate::source::{Chunk, Db, File, Library, ReadError, Span, chunks};
 
@@ -33,10 +37,12 @@ struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     fn root(&mut self) {
+        let at = Span { file: self.root, range: TextRange::default() };
         if let Some(refusal) = self.root.refusal(self.db) {
-            let at = Span { file: self.root, range: TextRange::default() };
-            let name = self.root.path(self.db).file_name().unwrap_or_default().to_string_lossy();
-            self.unreadable(at, &name, refusal.to_string(), None);
+            self.unreadable(at, &self.root.name(self.db), refusal.to_string(), None);
+        } else if self.db.input(self.root).is_network(self.db) {
+            self.assembly.files.push(self.root);
+            return self.network(self.root, &self.root.name(self.db), at);
         }
         self.file(self.root);
     }
@@ -107,8 +113,22 @@ impl<'a> Loader<'a> {
             }
             None => {
                 self.assembly.links.push((at, file));
-                self.file(file);
+                match self.db.input(file).is_network(self.db) {
+                    true => self.network(file, name, at),
+                    false => self.file(file),
+                }
             }
+        }
+    }
+
+    fn network(&mut self, file: File, name: &str, at: Span) {
+        match network(self.db, self.db.input(file)) {
+            Ok(network) if self.loaded.insert((file, None)) => {
+                let queries = (file == self.root).then_some(&network.queries);
+                network.tables.iter().chain(queries).for_each(|part| self.data(file, part));
+            }
+            Ok(_) => {}
+            Err(error) => self.unsound(at, name, file, error),
         }
     }
 
@@ -128,15 +148,18 @@ impl<'a> Loader<'a> {
         }
         self.assembly.links.push((at, file));
         match table(self.db, file, predicate.to_owned()) {
-            Ok(part) if self.loaded.insert((file, Some(predicate))) => {
-                self.assembly.pieces.push(Piece { part: part.clone(), file, offset: 0.into() });
-            }
+            Ok(part) if self.loaded.insert((file, Some(predicate))) => self.data(file, part),
             Ok(_) => {}
-            Err(error) => {
-                let row = Span { file, range: error.range };
-                self.unreadable(at, name, error.message.clone(), Some(row));
-            }
+            Err(error) => self.unsound(at, name, file, error),
         }
+    }
+
+    fn data(&mut self, file: File, part: &Arc<Part>) {
+        self.assembly.pieces.push(Piece { part: part.clone(), file, offset: 0.into() });
+    }
+
+    fn unsound(&mut self, at: Span, name: &str, file: File, error: &DataError) {
+        self.unreadable(at, name, error.message.clone(), Some(Span { file, range: error.range }));
     }
 
     /// The file with a name relative to another's folder.

@@ -1,0 +1,86 @@
+//! A Bayesian network in a BIF file, as part of a program.
+//!
+//! Each row of a table becomes one annotated disjunction, so that nothing later needs to know of
+//! networks:
+//!
+//! ```text
+//! probability ( Wet | Rain ) {
+//!   (yes) 0.9, 0.1;        0.9::'Wet'(yes); 0.1::'Wet'(no) :- 'Rain'(yes).
+//!   (no) 0.0, 1.0;         1.0::'Wet'(no) :- 'Rain'(no).
+//! }
+//! ```
+
+mod bif;
+mod distribution;
+mod model;
+mod scanner;
+
+use std::sync::Arc;
+
+use problens_engine::program::{Head, Leaf, NodeId, Statement, Weight};
+use problens_syntax::{Role, TextRange};
+
+use self::model::{Network, Variable};
+use super::file::{Db, FileId, FileInput};
+use super::flaw::DataError;
+use super::part::{Part, PartBuilder};
+
+/// The statements of a network.
+pub(super) struct LoweredNetwork {
+    /// One for each variable.
+    pub(super) tables: Vec<Arc<Part>>,
+    /// A query for each variable, for a network that is run by itself.
+    pub(super) queries: Arc<Part>,
+}
+
+#[salsa::tracked(no_eq)]
+pub(super) fn network(db: &dyn Db, input: FileInput) -> Result<LoweredNetwork, DataError> {
+    let network = bif::parse(input.id(db).text(db))?;
+    let (mut tables, mut queries) = (Vec::new(), PartBuilder::default());
+    for variable @ &Variable { ref name, range, .. } in &network.variables {
+        db.unwind_if_revision_cancelled();
+        tables.push(table(&network, variable));
+        queries.mention(name, 1, Role::Query, range);
+        let goal = queries.general_goal(name, 1, range);
+        queries.statement(Statement::Query { goal, body: None }, range);
+    }
+    Ok(LoweredNetwork { tables, queries: queries.finish() })
+}
+
+/// A network as the text of a ProbLog program, or `None` if the file is not a sound network.
+pub fn network_as_problog(db: &dyn Db, file: FileId) -> Option<String> {
+    Some(bif::parse(file.text(db)).ok()?.to_string())
+}
+
+/// The weights get no places: no edit of one number would leave its row sound.
+fn table(network: &Network, Variable { name, states, table, .. }: &Variable) -> Arc<Part> {
+    let (mut part, mut heads) = (PartBuilder::default(), Vec::new());
+    part.mention(name, 1, Role::Head, table.header);
+    for &parent in &table.parents {
+        part.mention(&network.variables[parent].name, 1, Role::Body, table.header);
+    }
+    for row in &table.rows {
+        for &(state, probability) in &table.outcomes[row.outcomes.clone()] {
+            let is_certain = row.outcomes.len() == 1;
+            let weight =
+                if is_certain { Weight::Certain } else { Weight::Slot(part.slot(probability)) };
+            let atom = atom(&mut part, name, &states[state], row.range);
+            heads.push(Head { atom, negated: false, weight });
+        }
+        let heads = part.block.push_heads(heads.drain(..), true);
+        let (first, mut body) = (part.block.next_node(), None);
+        for (parent, state) in network.conditions(&table.parents, row.combination) {
+            body = Some(atom(&mut part, parent, state, row.range));
+        }
+        if table.parents.len() > 1 {
+            body = Some(part.compound(",", first, row.range));
+        }
+        part.statement(Statement::Clause { heads, body }, row.range);
+    }
+    part.finish()
+}
+
+fn atom(part: &mut PartBuilder, variable: &str, state: &str, range: TextRange) -> NodeId {
+    let state = part.leaf(Leaf::Atom(state), range);
+    part.compound(variable, state, range)
+}
