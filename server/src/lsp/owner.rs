@@ -124,12 +124,16 @@ impl Owner {
         }
         let Self { documents, roots, events, .. } = self;
         let changed = roots.take_changed();
+        let shows_old_hints = changed.iter().any(|&file| roots.shows_old_hints(file));
         for (file, root) in changed.iter().filter_map(|&file| Some((file, roots.get(file)?))) {
             self.jobs.enqueue(file, root);
         }
         self.jobs.schedule(roots, events, || documents.snapshot());
         self.publisher.update(changed, roots, &documents.snapshot());
         self.requests.start(events, |request| snapshot_for(request, roots, documents.snapshot()));
+        if shows_old_hints {
+            self.refresh_hints();
+        }
         if self.support.progress {
             self.show_progress();
         }

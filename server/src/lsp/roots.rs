@@ -111,6 +111,13 @@ impl Roots {
         self.forget(affected);
     }
 
+    /// Whether the editor shows hints from before a change to a file that the program loads.
+    pub(super) fn shows_old_hints(&self, file: FileId) -> bool {
+        let is_unanswered =
+            |root: &Root| root.current.inference.is_none() && root.current.ending.is_none();
+        self.showing_hints.contains(&file) && self.get(file).is_some_and(is_unanswered)
+    }
+
     pub(super) fn invalidate_all(&mut self) {
         self.forget(self.roots.keys().copied().collect());
     }
