@@ -13,7 +13,9 @@ local group = vim.api.nvim_create_augroup('problens', {})
 vim.api.nvim_create_autocmd('FileType', {
   group = group,
   pattern = { 'problog', 'probalog' },
-  callback = function()
+  callback = function(event)
+    vim.b[event.buf].problens_was_model = true
+    require('problens.untitled').name(event.buf)
     local problem = require('problens.server').problem()
     if problem then
       vim.notify_once(problem, vim.log.levels.WARN)
@@ -21,11 +23,31 @@ vim.api.nvim_create_autocmd('FileType', {
   end,
 })
 
+-- Neovim detaches a buffer whose filetype is set to another, so this comes after it.
+vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufFilePost', 'FileType' }, {
+  group = group,
+  callback = vim.schedule_wrap(function(event)
+    require('problens.buffers').reconcile(event.buf)
+  end),
+})
+
+vim.api.nvim_create_autocmd('BufFilePre', {
+  group = group,
+  callback = function(event)
+    require('problens.buffers').before_rename(event.buf)
+  end,
+})
+
 vim.api.nvim_create_autocmd('LspAttach', {
   group = group,
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
-    if client and client.name == 'problens' then
+    if not client or client.name ~= 'problens' then
+      return
+    end
+    require('problens.sync').attach(client, event.buf)
+    if require('problens.detect').is_model(event.buf) then
+      require('problens.buffers').add_project(client, event.buf)
       require('problens.hints').attach(client, event.buf)
     end
   end,

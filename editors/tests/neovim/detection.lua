@@ -19,6 +19,8 @@ local long = vim.fn['repeat']({ 'edge(a, b).' }, 5000)
 assert(open('long.pl', vim.list_extend(long, { 'query(edge(a, b)).' })) == 'problog')
 vim.o.modeline = true -- It is off for root.
 assert(open('modeline.pl', { '% vim: filetype=problog', 'a.' }) == 'problog')
+assert(open('script', { '#!/usr/bin/env problog' }) == 'problog')
+assert(open('shell', { '#!/bin/sh' }) == 'sh')
 assert(open('empty.pdl', {}) == 'probalog')
 
 -- A new file is claimed when it is saved.

@@ -47,3 +47,15 @@ vim.cmd.ProblensExplain('rain')
 expect(support.text, 'rain: 0.3')
 vim.fn.writefile({ '0.75::rain.' }, 'weights.pl')
 expect(support.text, 'rain: 0.75')
+
+-- It follows the model to a new name, and shows no number once the model is closed.
+local explained = vim.api.nvim_get_current_buf()
+local function shown()
+  return support.text(explained)
+end
+vim.cmd.wincmd('p')
+vim.cmd.file('moved.pl')
+vim.fn.append('$', '0.5::rain.')
+expect(shown, 'rain: 0.875')
+vim.cmd('bdelete!')
+expect(shown, 'The model is closed')

@@ -4,18 +4,18 @@ vim.cmd.checkhealth('problens')
 support.expect(support.text, 'OK problens ')
 vim.cmd.bwipeout()
 
+vim.lsp.config('problens', { cmd = { 'true', 'lsp' } })
+vim.cmd.checkhealth('problens')
+support.expect(support.text, '"true" is not the problens server')
+vim.cmd.bwipeout()
+
 vim.lsp.config('problens', { cmd = { 'no-such-server', 'lsp' } })
 vim.cmd.checkhealth('problens')
 support.expect(support.text, 'cannot run "no-such-server"')
 
-local messages = ''
-vim.notify = function(message)
-  messages = messages .. message
-end
+local messages = support.record_messages()
 vim.cmd.edit('paths.pl')
-support.expect(function()
-  return messages
-end, 'cargo build --release')
+support.expect(messages, 'cargo build --release')
 
 vim.cmd.help('problens-server')
 assert(vim.fn.expand('%:t') == 'problens.txt')

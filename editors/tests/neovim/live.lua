@@ -30,9 +30,3 @@ assert(vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })[1].ln
 
 vim.cmd('edit! markup.rkt')
 expect(hints, '= 0.25')
-
--- A buffer that has no name yet.
-vim.cmd.enew()
-vim.fn.setline(1, { '0.125::a.', 'query(a).' })
-vim.bo.filetype = 'problog'
-expect(hints, '= 0.125')

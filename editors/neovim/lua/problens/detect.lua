@@ -6,6 +6,7 @@ local LINES_AT_EACH_END = 500
 local LONGEST_LINE = 500
 
 local PROBALOG_HEADER = vim.regex([=[\v\C^#lang\s+(roulette/example/)?probalog(\s|$)]=])
+local PROBLOG_SHEBANG = vim.regex([=[\v\C^#!.*[/ ](problog|problens)(\s|$)]=])
 local PROBLOG_LINE = vim.regex([[\v\C^\s*(]] .. table.concat({
   [=[\.?\d[0-9.eE+*/ -]*::\s*([a-z']|\\\+)]=], -- 0.5::a    1/3::a
   [=[\u\w*\s*::\s*\l[^$]*(:-|\)\.\s*$)]=], -- P::a :- w(P).    But not Carp::croak($why);
@@ -33,15 +34,48 @@ function M.probalog(buffer)
   return false
 end
 
+--- Whether the shebang names ProbLog, or nil if there is none. It has the last word.
+---@param buffer integer
+---@return boolean?
+function M.shebang(buffer)
+  local first = (vim.api.nvim_buf_get_lines(buffer, 0, 1, false)[1] or ''):sub(1, LONGEST_LINE)
+  if vim.startswith(first, '#!') then
+    return PROBLOG_SHEBANG:match_str(first) ~= nil
+  end
+end
+
 ---@param buffer integer
 ---@return boolean
 function M.problog(buffer)
+  local shebang = M.shebang(buffer)
+  if shebang ~= nil then
+    return shebang
+  end
   for _, line in ipairs(sample(buffer)) do
     if PROBLOG_LINE:match_str(line:sub(1, LONGEST_LINE)) then
       return true
     end
   end
   return false
+end
+
+---@param buffer integer
+---@return boolean
+function M.is_model(buffer)
+  return vim.list_contains({ 'problog', 'probalog' }, vim.bo[buffer].filetype)
+end
+
+--- Claims a `.pl` that a model consults, unless the user has already taken it back.
+---@param buffer integer
+---@return boolean
+function M.claim_consulted(buffer)
+  local is_ours = vim.endswith(vim.api.nvim_buf_get_name(buffer), '.pl')
+    and not vim.b[buffer].problens_was_model
+    and M.shebang(buffer) ~= false
+  if is_ours then
+    vim.bo[buffer].filetype = 'problog'
+  end
+  return is_ours
 end
 
 --- Claims `buffer` the first time that it is written with our content.

@@ -13,6 +13,12 @@ local M = {}
 ---@field lines problens.Line[]
 
 local CONTENT_MODIFIED = vim.lsp.protocol.ErrorCodes.ContentModified
+local CHANGES = {
+  ['textDocument/didOpen'] = true,
+  ['textDocument/didChange'] = true,
+  ['textDocument/didClose'] = true,
+  ['workspace/didChangeConfiguration'] = true,
+}
 
 ---@type { model: integer, subject: problens.Subject, cancel?: fun() }?
 local current
@@ -36,6 +42,8 @@ local function refresh()
     return view.show({ { text = 'The model is closed, or its server has stopped.' } })
   end
   view.mark_stale()
+  -- The buffer may have been renamed.
+  asked.subject.uri = vim.uri_from_bufnr(asked.model)
 
   local is_wanted = true
   ---@param err? lsp.ResponseError
@@ -75,8 +83,8 @@ function M.open(model, subject)
   vim.api.nvim_create_autocmd('LspNotify', {
     group = vim.api.nvim_create_augroup('problens.explain', {}),
     callback = function(event)
-      local client = client_of(model)
-      if client and client.id == event.data.client_id and event.data.method:find('/didChange') then
+      local client = vim.lsp.get_client_by_id(event.data.client_id)
+      if client and client.name == 'problens' and CHANGES[event.data.method] then
         refresh()
       end
     end,

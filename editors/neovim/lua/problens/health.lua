@@ -13,10 +13,11 @@ local function check_server()
     return vim.health.info('The server is started by a function of yours.')
   end
   local result = vim.system({ executable, '--version' }, { text = true }):wait(10000)
-  if result.code == 0 then
-    vim.health.ok(('%s at %s'):format(vim.trim(result.stdout), vim.fn.exepath(executable)))
+  if not vim.startswith(result.stdout or '', 'problens ') then
+    local advice = '"%s" is not the problens server. See :help problens-server. %s'
+    vim.health.error(advice:format(executable, result.stderr))
   else
-    vim.health.error(('`%s --version` failed: %s'):format(executable, result.stderr))
+    vim.health.ok(('%s at %s'):format(vim.trim(result.stdout), vim.fn.exepath(executable)))
   end
 end
 

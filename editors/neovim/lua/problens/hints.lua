@@ -19,8 +19,25 @@ end
 ---@param buffer integer
 function M.attach(client, buffer)
   vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
+  local group = vim.api.nvim_create_augroup('problens.hints.' .. buffer, {})
+  -- Whichever buffer was edited, as by a rename, Neovim renews only the hints of the current one.
+  vim.api.nvim_create_autocmd('LspNotify', {
+    group = group,
+    callback = function(event)
+      if not client.attached_buffers[buffer] then
+        return true
+      end
+      if
+        event.buf ~= buffer
+        and event.data.method == 'textDocument/didChange'
+        and event.data.params.textDocument.uri == vim.uri_from_bufnr(buffer)
+      then
+        reset(buffer)
+      end
+    end,
+  })
   vim.api.nvim_create_autocmd('LspRequest', {
-    group = vim.api.nvim_create_augroup('problens.hints.' .. buffer, {}),
+    group = group,
     buffer = buffer,
     callback = function(event)
       local request = event.data.request
