@@ -1,6 +1,7 @@
 // One session in VS Code. The tests run in order, and the workspace starts out untrusted.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import path from "node:path";
 import { after, before, test } from "node:test";
 
 import { lacks, shows, Workbench } from "./support/workbench.mjs";
@@ -8,9 +9,6 @@ import { eventually } from "./support/workspace.mjs";
 
 const workbench = new Workbench();
 const { workspace } = workbench;
-const language = () => workbench.statusItem("status.editor.mode");
-const type = (text) => workbench.page.keyboard.insertText(text);
-const press = (key) => workbench.page.keyboard.press(key);
 const status = (state) =>
   workbench.page.locator(`.statusbar-item[aria-label^="problens: ${state}"]`).waitFor();
 const configure = (settings) =>
@@ -19,11 +17,7 @@ const configure = (settings) =>
     JSON.stringify({ "problens.server.path": workspace.launcher, ...settings }),
   );
 
-async function setThirdWeight(digit) {
-  await workbench.goTo(3, 3);
-  await press("Shift+ArrowRight");
-  await type(digit);
-}
+const setThirdWeight = (digit) => workbench.overtype(3, 3, digit);
 
 before(async () => {
   for (const name of ["edit", "hints", "panel", "switch", "stale"]) {
@@ -40,29 +34,29 @@ after(() => workbench.stop());
 test("hints, hovers and diagnostics follow typing", async () => {
   const editor = await workbench.open("edit.pl");
   await shows(editor, "= 0.86");
-  await shows(language(), "ProbLog");
+  await shows(workbench.language, "ProbLog");
   await status("ready");
 
   const hover = await workbench.hover(6, 8);
   await shows(hover, "0.72");
   await shows(hover, "edge(b,c)");
-  await press("Escape");
+  await workbench.press("Escape");
 
   await setThirdWeight("1");
   await shows(editor, "= 0.748");
 
-  await press("Control+End");
-  await type("evidence(edge(a, c)).\nevidence(path(a, c), false).");
+  await workbench.press("Control+End");
+  await workbench.type("evidence(edge(a, c)).\nevidence(path(a, c), false).");
   await editor.locator(".squiggly-error").first().waitFor();
   await shows(await workbench.hover(8, 12), "contradictory-evidence");
-  await press("Escape");
+  await workbench.press("Escape");
   await status("error");
 });
 
 test("settings apply at once", async () => {
   const editor = await workbench.open("hints.pl");
   await workbench.goTo(3, 4);
-  await type("55555");
+  await workbench.type("55555");
   await shows(editor, "= 0.8756");
   configure({ "problens.digits": 7 });
   await shows(editor, "= 0.8755554");
@@ -74,11 +68,11 @@ test("settings apply at once", async () => {
 
 test("other languages keep their files, and the user has the last word", async () => {
   await workbench.open("perl.pl");
-  await shows(language(), "Perl");
+  await shows(workbench.language, "Perl");
 
   const editor = await workbench.open("switch.pl");
   await shows(editor, "= 0.86");
-  await language().click();
+  await workbench.language.click();
   await workbench.pick("Perl");
   await lacks(editor, "= 0.86");
   await workbench.run("View: Close Editor");
@@ -87,17 +81,25 @@ test("other languages keep their files, and the user has the last word", async (
   // By the time that another file has its hint, this one would have been claimed.
   await shows(await workbench.open("paths.pl"), "= 0.86");
   await workbench.open("switch.pl");
-  await shows(language(), "Perl");
+  await shows(workbench.language, "Perl");
   await workbench.open("perl.pl");
-  await shows(language(), "Perl");
+  await shows(workbench.language, "Perl");
 });
 
-test("an unsaved buffer works", async () => {
+test("an unsaved buffer works, and its errors go with it", async () => {
   await workbench.run("File: New Untitled Text File");
   const editor = workbench.page.locator('.monaco-editor.focused[data-uri^="untitled"]');
   await editor.waitFor();
-  await type("0.125::a.\nquery(a).");
+  await workbench.type("0.125::a.\nquery(a).");
   await shows(editor, "= 0.125");
+
+  const problems = workbench.statusItem("status.problems");
+  const errors = async () => parseInt(await problems.innerText());
+  const before = await errors();
+  await workbench.type("\nb :- .");
+  await eventually(async () => assert.equal(await errors(), before + 1));
+  await workbench.run("View: Revert and Close Editor");
+  await eventually(async () => assert.equal(await errors(), before));
 });
 
 test("the panel explains, highlights, recounts, writes and follows edits", async () => {
@@ -128,8 +130,8 @@ test("the panel explains, highlights, recounts, writes and follows edits", async
   await shows(panel.locator("header .answer"), "0.748");
 
   await editor.click();
-  await press("Control+Home");
-  await type("edge(b, c).\n");
+  await workbench.press("Control+Home");
+  await workbench.type("edge(b, c).\n");
   await shows(panel.locator("header .answer"), "0.91");
 });
 
@@ -172,12 +174,12 @@ test("the panel follows the theme", async () => {
 test("markup in a constant stays text", async () => {
   const editor = await workbench.open("markup.rkt");
   await shows(editor, "= 0.25");
-  await shows(language(), "Probalog");
+  await shows(workbench.language, "Probalog");
   const constants = '"<img src=x onerror=alert(1)>", "*a*|b"';
   const hover = await workbench.hover(4, 4);
   await shows(hover, constants);
   assert.equal(await hover.locator("img").count(), 0);
-  await press("Escape");
+  await workbench.press("Escape");
 
   const { panel } = workbench;
   await workbench.run("problens: Explain the Atom at the Cursor");
@@ -217,14 +219,14 @@ test("numbers of older text never look current", async () => {
   const { panel } = workbench;
   await shows(editor, "= 0.86");
   await editor.locator(".codelens-decoration a", { hasText: "Explain" }).click();
-  await shows(panel.locator("body:not(.stale) header .answer"), "0.86");
+  await shows(workbench.answer, "0.86");
   await workspace.withServerPaused(async () => {
     await setThirdWeight("1");
     await lacks(editor, "= 0.86");
     await panel.getByText("Computing…").waitFor();
   });
   await shows(editor, "= 0.748");
-  await shows(panel.locator("body:not(.stale) header .answer"), "0.748");
+  await shows(workbench.answer, "0.748");
 });
 
 test("the server restarts, and a missing one gets advice", async () => {
@@ -240,6 +242,13 @@ test("the server restarts, and a missing one gets advice", async () => {
   );
   await status("error");
   await shows(workbench.panel.locator("main"), "not running");
+  for (const [file, advice] of [
+    ["/bin/true", "is not the problens server"],
+    [path.join(workspace.folder, "paths.pl"), "cannot be run"],
+  ]) {
+    configure({ "problens.server.path": file });
+    await shows(workbench.page.locator(".notifications-toasts"), advice);
+  }
   configure({ "problens.server.path": "" });
   await status("ready");
   await shows(workbench.panel.locator("header .answer"), "0.748");

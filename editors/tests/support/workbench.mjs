@@ -62,12 +62,19 @@ export class Workbench {
     this.workspace.remove();
   }
 
+  /** A file in the explorer. */
+  file(name) {
+    return this.page.locator(`.explorer-folders-view .monaco-list-row[aria-label^="${name}"]`);
+  }
+
   async open(name) {
-    await this.page
-      .locator(`.explorer-folders-view .monaco-list-row[aria-label^="${name}"]`)
-      .dblclick();
+    await this.file(name).dblclick();
     const editor = this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`);
     await editor.waitFor();
+    return this.editor(name);
+  }
+
+  editor(name) {
     return this.page.locator(`.monaco-editor[data-uri$="/${name}"]`);
   }
 
@@ -99,6 +106,52 @@ export class Workbench {
     await this.goTo(line, column);
     await this.run("Show or Focus Hover");
     return this.page.locator(".monaco-hover:not(.hidden)").first();
+  }
+
+  type(text) {
+    return this.page.keyboard.insertText(text);
+  }
+
+  press(key) {
+    return this.page.keyboard.press(key);
+  }
+
+  /** Types `text` over the character at this place. */
+  async overtype(line, column, text) {
+    await this.goTo(line, column);
+    await this.press("Shift+ArrowRight");
+    await this.type(text);
+  }
+
+  /** Opens the panel from the first code lens of `editor`, and waits for `answer`. */
+  async explain(editor, answer) {
+    await editor.locator(".codelens-decoration a", { hasText: "Explain" }).first().click();
+    await shows(this.answer, answer);
+  }
+
+  /** Starts afresh: no editor is open, and the folder has only these files. */
+  async useFiles(files) {
+    const explorer = this.page.locator(".explorer-folders-view");
+    await explorer.waitFor();
+    const tabs = this.page.locator(".tabs-container .tab");
+    for (let count = await tabs.count(); count > 0; count -= 1) {
+      await tabs.first().click();
+      await this.run("View: Revert and Close Editor");
+      await eventually(async () => assert.equal(await tabs.count(), count - 1));
+    }
+    this.workspace.empty();
+    for (const [name, text] of Object.entries(files)) this.workspace.write(name, text);
+    await explorer.hover();
+    await this.page.getByRole("button", { name: "Refresh Explorer" }).click();
+  }
+
+  get language() {
+    return this.statusItem("status.editor.mode");
+  }
+
+  /** The panel's answer, while it does not look stale. */
+  get answer() {
+    return this.panel.locator("body:not(.stale) header .answer");
   }
 
   statusItem(id) {
@@ -148,7 +201,7 @@ export class Workbench {
 }
 
 /** The editor draws spaces as non-breaking ones. */
-async function textOf(locator) {
+export async function textOf(locator) {
   return (await locator.allInnerTexts()).join("\n").replaceAll("\u00a0", " ");
 }
 

@@ -3,6 +3,7 @@ import {
   cpSync,
   mkdirSync,
   mkdtempSync,
+  readdirSync,
   readFileSync,
   rmSync,
   writeFileSync,
@@ -54,6 +55,11 @@ export class Workspace {
 
   read(name) {
     return readFileSync(path.resolve(this.folder, name), "utf8");
+  }
+
+  empty() {
+    for (const name of readdirSync(this.folder))
+      rmSync(path.join(this.folder, name), { recursive: true });
   }
 
   /** Runs `action` while the server answers nothing, as in a long computation. */

@@ -1,36 +1,30 @@
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
-  InlayHintRequest,
   LanguageClient,
   RevealOutputChannelOn,
   type StaticFeature,
 } from "vscode-languageclient/node";
 
-import { dialects } from "./dialect";
-import { hideStaleHints } from "./hints";
+import { documentSelector } from "./dialect";
+import { guardEdits } from "./edits";
+import type { Hints } from "./hints";
 
-export function createClient(executable: string, log: vscode.LogOutputChannel): LanguageClient {
-  const client: LanguageClient = new LanguageClient(
+export function createClient(
+  executable: string,
+  log: vscode.LogOutputChannel,
+  hints: Hints,
+): LanguageClient {
+  const client = new LanguageClient(
     "problens",
     "problens",
     { command: executable, args: ["lsp"] },
     {
-      documentSelector: dialects.flatMap((language) => [
-        { language, scheme: "file" },
-        { language, scheme: "untitled" },
-      ]),
+      documentSelector,
       initializationOptions: settings,
       outputChannel: log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
-      middleware: {
-        provideInlayHints: hideStaleHints((document) => {
-          client
-            .getFeature(InlayHintRequest.method)
-            .getProvider(document)
-            ?.onDidChangeInlayHints.fire();
-        }),
-      },
+      middleware: { provideInlayHints: hints.provide, sendRequest: guardEdits },
     },
   );
   client.registerFeature(problensCapabilities);
@@ -49,7 +43,7 @@ function settings(): unknown {
 
 const problensCapabilities: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { problensStatus: true, problensExplain: true };
+    capabilities.experimental = { problensStatus: true, problensExplain: true, loadedFiles: true };
   },
   initialize() {},
   getState: () => ({ kind: "static" }),

@@ -1,7 +1,13 @@
 // Tells our files from Perl, Prolog and Racket. Neovim's detect.lua follows the same rules.
 
-export const dialects = ["problog", "probalog"] as const;
+const dialects = ["problog", "probalog"] as const;
 export type Dialect = (typeof dialects)[number];
+
+/** Other schemes hold copies, such as the old side of a diff. */
+const liveSchemes = ["file", "untitled"];
+export const documentSelector = dialects.flatMap((language) =>
+  liveSchemes.map((scheme) => ({ language, scheme })),
+);
 
 export interface Lines {
   readonly lineCount: number;
@@ -13,6 +19,7 @@ const linesAtEachEnd = 500;
 const longestLine = 500;
 
 const probalogHeader = /^#lang\s+(roulette\/example\/)?probalog(\s|$)/;
+const problogShebang = /^#!.*[/ ](problog|problens)(\s|$)/;
 const problogLines = [
   /^\s*\.?\d[\d.eE+*/ -]*::\s*([a-z']|\\\+)/, // 0.5::a    1/3::a
   /^\s*[A-Z]\w*\s*::\s*[a-z][^$]*(:-|\)\.\s*$)/, // P::a :- w(P).    But not Carp::croak($why);
@@ -25,12 +32,22 @@ export function isModel(document: { languageId: string }): boolean {
   return dialects.some((dialect) => dialect === document.languageId);
 }
 
+/** Whether the server computes this document. */
+export function isLive(document: { languageId: string; uri: { scheme: string } }): boolean {
+  return isModel(document) && liveSchemes.includes(document.uri.scheme);
+}
+
 export function isProbalog(lines: Lines): boolean {
   return probalogHeader.test(sample(lines).find((line) => !/^\s*(;|%|$)/.test(line)) ?? "");
 }
 
-export function isProblog(lines: Lines): boolean {
-  return sample(lines).some((line) => problogLines.some((pattern) => pattern.test(line)));
+/** A shebang has the last word. Otherwise a file that a model consults needs no telling line. */
+export function isProblog(lines: Lines, isConsulted: boolean): boolean {
+  const first = lines.lineAt(0).text.slice(0, longestLine);
+  if (first.startsWith("#!")) return problogShebang.test(first);
+  return (
+    isConsulted || sample(lines).some((line) => problogLines.some((pattern) => pattern.test(line)))
+  );
 }
 
 function sample(lines: Lines): string[] {

@@ -1,7 +1,12 @@
+import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
+import { promisify } from "node:util";
 import * as vscode from "vscode";
+
+/** Enough for a first start on a busy machine. */
+const versionTimeoutInMilliseconds = 15_000;
 
 /** The server to run: the setting, else the bundled one, else PATH's. Throws what to do if none. */
 export function findExecutable(extensionPath: string): string {
@@ -17,6 +22,26 @@ export function findExecutable(extensionPath: string): string {
       ? `There is no server at "${setting}". Correct the setting problens.server.path, or clear it to use the bundled server.`
       : "No problens server was found. Put problens on PATH, or name it in the setting problens.server.path.",
   );
+}
+
+/** Another program would be restarted again and again, or be waited for without end. */
+export async function assertIsServer(executable: string): Promise<void> {
+  const run = promisify(execFile)(executable, ["--version"], {
+    timeout: versionTimeoutInMilliseconds,
+  });
+  run.child.stdin?.end();
+  const problem = await run.then(
+    ({ stdout }) => (stdout.startsWith("problens ") ? undefined : "is not the problens server"),
+    (error: unknown) =>
+      // The system's refusals have names, and a program's own exit statuses are numbers.
+      error instanceof Error && "code" in error && typeof error.code === "string"
+        ? `cannot be run (${error.code})`
+        : "is not the problens server",
+  );
+  if (problem)
+    throw new Error(
+      `"${executable}" ${problem}. Name the problens program in the setting problens.server.path, or clear it to use the bundled server.`,
+    );
 }
 
 function placesFor(setting: string): string[] {

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import { claimModels } from "./claim";
+import { applyEdit, applyEditCommand, type PendingEdit } from "./edits";
 import { Explainer } from "./explain/explainer";
 import { Server } from "./server";
 import { StatusItem } from "./status";
@@ -18,7 +19,10 @@ export function activate(context: vscode.ExtensionContext): void {
     status,
     server,
     explainer,
-    claimModels(context.workspaceState),
+    claimModels(context.workspaceState, server.loaded),
+    vscode.commands.registerCommand(applyEditCommand, async (edit: PendingEdit) => {
+      if (server) await applyEdit(await server.running(), edit);
+    }),
     vscode.commands.registerCommand("problens.explain", explainer.explain.bind(explainer)),
     vscode.commands.registerCommand("problens.restartServer", () => server?.restart()),
     vscode.commands.registerCommand("problens.showLog", () => log.show()),

@@ -10,6 +10,11 @@ export interface Status {
   message?: string;
 }
 
+export interface Loaded {
+  programs: string[];
+  tables: string[];
+}
+
 export interface ExplainParams {
   uri: string;
   atom?: string;
@@ -90,5 +95,5 @@ export interface Change {
 
 export interface WhatIf extends Probable {
   weights: Change[];
-  edit: WorkspaceEdit;
+  edit: WorkspaceEdit | null;
 }

@@ -2,9 +2,11 @@ import * as vscode from "vscode";
 import { type LanguageClient, State } from "vscode-languageclient/node";
 
 import { createClient, sendSettings } from "./client";
-import { isModel } from "./dialect";
-import { findExecutable } from "./executable";
-import type { Status } from "./protocol";
+import { isLive } from "./dialect";
+import { assertIsServer, findExecutable } from "./executable";
+import { Hints } from "./hints";
+import { LoadedFiles } from "./loaded";
+import type { Loaded, Status } from "./protocol";
 import type { StatusItem } from "./status";
 
 /** The life of the server process. It starts with the first model, not with every Perl file. */
@@ -13,8 +15,10 @@ export class Server implements vscode.Disposable {
   /** Starts and stops run one after another. Undefined until a server is wanted. */
   private transition: Promise<void> | undefined;
   private readonly statusEmitter = new vscode.EventEmitter<Status>();
+  private readonly hints = new Hints(() => (this.client?.isRunning() ? this.client : undefined));
   private readonly subscriptions: vscode.Disposable;
 
+  readonly loaded = new LoadedFiles();
   readonly onStatus = this.statusEmitter.event;
 
   constructor(
@@ -24,6 +28,8 @@ export class Server implements vscode.Disposable {
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.statusEmitter,
+      this.hints,
+      this.loaded,
       this.onStatus((report) => status.setFile(report)),
       vscode.workspace.onDidOpenTextDocument((document) => this.startFor(document)),
       vscode.workspace.onDidChangeConfiguration((event) => {
@@ -53,6 +59,7 @@ export class Server implements vscode.Disposable {
     await this.transition;
     const client = this.client;
     this.client = undefined;
+    this.loaded.forget();
     // A server that does not stop when asked is killed, which is as good.
     await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
   }
@@ -62,19 +69,24 @@ export class Server implements vscode.Disposable {
   }
 
   private startFor(document: vscode.TextDocument): void {
-    if (!this.transition && isModel(document)) void this.restart();
+    if (!this.transition && isLive(document)) void this.restart();
   }
 
   private async start(): Promise<void> {
     const executable = findExecutable(this.extensionPath);
     this.log.info(`Starting ${executable}`);
-    const client = createClient(executable, this.log);
+    await assertIsServer(executable);
+    const client = createClient(executable, this.log, this.hints);
     this.client = client;
     client.onNotification("problens/status", (report: Status) => {
       this.statusEmitter.fire({ ...report, uri: vscode.Uri.parse(report.uri).toString() });
     });
+    client.onNotification("problens/loadedFiles", (files: Loaded) => {
+      if (this.client === client) this.loaded.update(client, files);
+    });
     client.onDidChangeState(({ newState }) => {
       if (this.client !== client) return;
+      if (newState === State.Stopped) this.loaded.forget();
       this.status.setServer(newState === State.Stopped ? "The server has stopped." : undefined);
     });
     await client.start();

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { isModel } from "./dialect";
+import { isLive } from "./dialect";
 import type { Status } from "./protocol";
 
 const icons = { computing: "$(loading~spin)", ready: "$(check)", error: "$(error)" };
@@ -43,7 +43,7 @@ export class StatusItem implements vscode.Disposable {
 
   private draw(): void {
     const document = vscode.window.activeTextEditor?.document;
-    if (!document || !isModel(document)) {
+    if (!document || !isLive(document)) {
       this.item.hide();
       return;
     }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { isModel } from "../dialect";
+import { isLive } from "../dialect";
 import type { ExplainParams } from "../protocol";
 import type { Server } from "../server";
 import { ExplanationPanel } from "./panel";
@@ -31,7 +31,7 @@ export class Explainer implements vscode.Disposable {
 
 function subjectAtCursor(): ExplainParams | undefined {
   const editor = vscode.window.activeTextEditor;
-  if (!editor || !isModel(editor.document)) return undefined;
+  if (!editor || !isLive(editor.document)) return undefined;
   const { line, character } = editor.selection.active;
   return { uri: editor.document.uri.toString(), position: { line, character } };
 }

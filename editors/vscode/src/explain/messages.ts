@@ -2,15 +2,21 @@
 
 import type { Change, Explanation, Location, WhatIf } from "../protocol";
 
+/** How many entries of a list to show. The explanation has one more if there are more. */
+export interface Limit {
+  entries: number;
+  canGrow: boolean;
+}
+
 /** `revision` counts edits, so that nothing meant for older text is applied to newer. */
 export type ToPage =
   | { kind: "stale" }
-  | { kind: "explanation"; revision: number; explanation: Explanation }
+  | { kind: "explanation"; revision: number; explanation: Explanation; limit: Limit }
   | { kind: "failure"; message: string }
   | { kind: "whatIf"; revision: number; result: WhatIf };
 
 export type FromPage =
-  | { kind: "loaded" }
+  | { kind: "loaded" | "more" }
   | { kind: "explain"; atom: string }
   | { kind: "highlight"; locations: Location[] }
   | { kind: "reveal"; location: Location }

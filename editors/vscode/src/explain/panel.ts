@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 
-import { isModel } from "../dialect";
+import { isLive } from "../dialect";
+import { applyEdit, pending } from "../edits";
 import type { Change, ExplainParams, Explanation, WhatIf } from "../protocol";
 import type { Server } from "../server";
 import type { FromPage, ToPage } from "./messages";
@@ -9,13 +10,15 @@ import { createPage } from "./page";
 import { Highlighter, reveal } from "./source";
 
 const typingPauseInMilliseconds = 80;
-const entriesPerList = 8;
+/** Each "Show more" multiplies the length of the lists, while the server will send that many. */
+const entriesPerList = { first: 8, growth: 4, most: 512 };
 
 /** Keeps the page in step with the text: it asks the server, and the page only draws. */
 export class ExplanationPanel {
   private readonly panel: vscode.WebviewPanel;
   private readonly highlighter = new Highlighter();
   private revision = 0;
+  private entries = entriesPerList.first;
   private request = new vscode.CancellationTokenSource();
   private timer: NodeJS.Timeout | undefined;
 
@@ -30,14 +33,22 @@ export class ExplanationPanel {
       this.highlighter,
       this.panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (contentChanges.length > 0 && isModel(document)) this.refresh();
+        if (contentChanges.length > 0 && (isLive(document) || server.loaded.isFollowed(document)))
+          this.refresh();
+      }),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+        if (uri.toString() === this.modelUri()) this.refresh();
+      }),
+      vscode.workspace.onDidRenameFiles(({ files }) => {
+        for (const { oldUri, newUri } of files)
+          this.followRename(oldUri.toString(), newUri.toString());
       }),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("problens")) this.refresh();
       }),
       // The model also changes with the files that it loads, which only the server knows.
       server.onStatus(({ uri }) => {
-        if (uri === vscode.Uri.parse(this.subject.uri).toString()) this.refresh();
+        if (uri === this.modelUri()) this.refresh();
       }),
     );
     this.panel.onDidDispose(() => {
@@ -49,6 +60,7 @@ export class ExplanationPanel {
 
   show(subject: ExplainParams): void {
     this.subject = subject;
+    this.entries = entriesPerList.first;
     this.panel.reveal(undefined, true);
     this.refresh();
   }
@@ -57,9 +69,25 @@ export class ExplanationPanel {
     this.panel.dispose();
   }
 
+  private modelUri(): string {
+    return vscode.Uri.parse(this.subject.uri).toString();
+  }
+
+  /** What was renamed may be the model, or a folder above it. */
+  private followRename(from: string, to: string): void {
+    const uri = this.modelUri();
+    if (uri !== from && !uri.startsWith(`${from}/`)) return;
+    this.subject = { ...this.subject, uri: to + uri.slice(from.length) };
+    this.refresh();
+  }
+
   private receive(message: FromPage): void {
     switch (message.kind) {
       case "loaded":
+        this.refresh();
+        break;
+      case "more":
+        this.entries *= entriesPerList.growth;
         this.refresh();
         break;
       case "explain":
@@ -111,7 +139,7 @@ export class ExplanationPanel {
 
   private async explain(token: vscode.CancellationToken): Promise<void> {
     const client = await this.server.running();
-    const params = { ...this.subject, top: entriesPerList };
+    const params = { ...this.subject, top: this.entries + 1 };
     const explanation = await client.sendRequest<Explanation | null>(
       "problens/explain",
       params,
@@ -125,7 +153,8 @@ export class ExplanationPanel {
     // Edits move a position, but the atom's name stays.
     this.subject = { uri: this.subject.uri, atom: explanation.atom };
     this.panel.title = `Explain ${explanation.atom}`;
-    this.post({ kind: "explanation", revision: this.revision, explanation });
+    const limit = { entries: this.entries, canGrow: this.entries < entriesPerList.most };
+    this.post({ kind: "explanation", revision: this.revision, explanation, limit });
   }
 
   private async tryChanges(
@@ -139,11 +168,13 @@ export class ExplanationPanel {
       { ...this.subject, changes },
       token,
     );
-    const edit = write && (await client.protocol2CodeConverter.asWorkspaceEdit(result.edit));
     if (token.isCancellationRequested) return;
-    if (!edit) this.post({ kind: "whatIf", revision: this.revision, result });
-    else if (!(await vscode.workspace.applyEdit(edit)))
-      throw new Error("The file could not be changed.");
+    if (!write) this.post({ kind: "whatIf", revision: this.revision, result });
+    else if (result.edit) await applyEdit(client, pending(result.edit));
+    else
+      throw new Error(
+        "Nothing was edited: a file is not valid UTF-8. Open it in its own encoding first.",
+      );
   }
 
   private post(message: ToPage): void {

@@ -32,6 +32,8 @@ export async function reveal(location: Location, modelUri: string): Promise<void
     vscode.window.visibleTextEditors.find((editor) => shows(editor, uri));
   await vscode.window.showTextDocument(vscode.Uri.parse(location.uri), {
     selection: toRange(location),
+    // A preview would take the place of a model that is itself one, and so close it.
+    preview: false,
     viewColumn: (editorOf(location.uri) ?? editorOf(modelUri))?.viewColumn ?? vscode.ViewColumn.One,
   });
 }

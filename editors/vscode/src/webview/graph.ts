@@ -18,9 +18,13 @@ export function graph({ svg, nodes }: Explanation): Child {
     const location = nodes[Number(node.dataset.node)]?.location;
     if (!location) continue;
     node.classList.add("linked");
-    highlighting(node, [{ location }]).addEventListener("click", () =>
-      send({ kind: "reveal", location }),
-    );
+    node.tabIndex = 0;
+    node.role = "link";
+    const reveal = (): void => send({ kind: "reveal", location });
+    highlighting(node, [{ location }]).addEventListener("click", reveal);
+    node.addEventListener("keydown", ({ key }) => {
+      if (key === "Enter") reveal();
+    });
   }
   const caption = picture.querySelector(".witness") ? "the top witness is in colour" : "";
   return section("graph", "Derivation", caption, element("div", "picture", picture));

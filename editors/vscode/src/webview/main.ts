@@ -1,8 +1,9 @@
 // The explanation panel's page.
 
-import type { ToPage } from "../explain/messages";
+import type { Limit, ToPage } from "../explain/messages";
 import type { Explanation } from "../protocol";
 import { element } from "./dom";
+import { Focus } from "./focus";
 import { graph } from "./graph";
 import { send } from "./host";
 import { cuts, influence, instances, mostProbableWorld, whyNot, witnesses } from "./sections";
@@ -13,6 +14,7 @@ const progress = element("p", "progress", "Computing…");
 progress.role = "status";
 document.body.append(progress, content);
 
+const focus = new Focus(content);
 let sliders: Sliders | undefined;
 
 window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
@@ -21,8 +23,8 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
       setStale(true);
       break;
     case "explanation":
-      sliders = new Sliders(message.explanation, message.revision);
-      draw(message.explanation, sliders);
+      sliders = new Sliders(message.explanation, message.limit, message.revision, sliders);
+      draw(message.explanation, message.limit, sliders);
       setStale(false);
       break;
     case "failure":
@@ -38,12 +40,14 @@ send({ kind: "loaded" });
 /** Numbers of older text are dimmed, and their links and buttons are dead. */
 function setStale(isStale: boolean): void {
   document.body.classList.toggle("stale", isStale);
+  if (isStale) focus.save();
   content.inert = isStale;
+  if (!isStale) focus.restore();
 }
 
-function draw(explanation: Explanation, whatIf: Sliders): void {
+function draw(explanation: Explanation, limit: Limit, whatIf: Sliders): void {
   const unfolded = [...content.querySelectorAll("details")].map((details) => details.open);
-  const lists = [instances, whyNot, witnesses, influence].map((part) => part(explanation));
+  const lists = [instances, whyNot, witnesses, influence].map((part) => part(explanation, limit));
   content.replaceChildren(
     header(explanation),
     element(
@@ -58,7 +62,7 @@ function draw(explanation: Explanation, whatIf: Sliders): void {
         whatIf.section,
       ),
       graph(explanation),
-      element("div", "", cuts(explanation), mostProbableWorld(explanation)),
+      element("div", "", cuts(explanation, limit), mostProbableWorld(explanation)),
     ),
   );
   content.querySelectorAll("details").forEach((details, index) => {

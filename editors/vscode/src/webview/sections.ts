@@ -1,11 +1,13 @@
 // The lists of an explanation. Each is absent when it has nothing to say.
 
+import type { Limit } from "../explain/messages";
 import type { Coin, Explanation, Fact, FactSet, Step } from "../protocol";
 import { bar, button, type Child, element, highlighting, lineOf, section, sourceLink } from "./dom";
 import { send } from "./host";
+import { folded, more } from "./lists";
 
-export function instances({ instances }: Explanation): Child {
-  const rows = instances.map(({ atom, probability, probability_text }) =>
+export function instances({ instances }: Explanation, limit: Limit): Child {
+  const rows = instances.slice(0, limit.entries).map(({ atom, probability, probability_text }) =>
     element(
       "li",
       "",
@@ -16,7 +18,13 @@ export function instances({ instances }: Explanation): Child {
   );
   return (
     rows.length > 0 &&
-    section("instances", "Instances", "click one to explain it", element("ul", "table", ...rows))
+    section(
+      "instances",
+      "Instances",
+      "click one to explain it",
+      element("ul", "table", ...rows),
+      more(instances, limit),
+    )
   );
 }
 
@@ -26,20 +34,28 @@ export function whyNot({ why_not }: Explanation): Child {
   );
 }
 
-export function witnesses({
-  witnesses,
-  witness_count_text,
-  witnesses_ranked,
-  prior_text,
-}: Explanation): Child {
-  const caption = `it holds if any one set does${shown(witnesses, witness_count_text, witnesses_ranked)}${priors(prior_text)}`;
-  return witnesses.length > 0 && section("witnesses", "Why", caption, ...witnesses.map(witness));
+export function witnesses(
+  { witnesses, witness_count_text, witnesses_ranked, prior_text }: Explanation,
+  limit: Limit,
+): Child {
+  const sets = witnesses.slice(0, limit.entries);
+  const caption = `it holds if any one set does${shown(sets, witness_count_text, witnesses_ranked)}${priors(prior_text)}`;
+  return (
+    sets.length > 0 &&
+    section("witnesses", "Why", caption, ...sets.map(witness), more(witnesses, limit))
+  );
 }
 
-export function cuts({ cuts, cut_count_text, cuts_ranked, prior_text }: Explanation): Child {
-  const caption = `it fails if any one set holds${shown(cuts, cut_count_text, cuts_ranked)}${priors(prior_text)}`;
-  const rows = cuts.filter(({ facts }) => facts.length > 0).map((cut) => factSet("div", cut));
-  return rows.length > 0 && section("cuts", "How it could fail", caption, ...rows);
+export function cuts(
+  { cuts, cut_count_text, cuts_ranked, prior_text }: Explanation,
+  limit: Limit,
+): Child {
+  const sets = cuts.slice(0, limit.entries);
+  const caption = `it fails if any one set holds${shown(sets, cut_count_text, cuts_ranked)}${priors(prior_text)}`;
+  const rows = sets.filter(({ facts }) => facts.length > 0).map((cut) => factSet("div", cut));
+  return (
+    rows.length > 0 && section("cuts", "How it could fail", caption, ...rows, more(cuts, limit))
+  );
 }
 
 export function mostProbableWorld({ most_probable_world: world }: Explanation): Child {
@@ -48,12 +64,12 @@ export function mostProbableWorld({ most_probable_world: world }: Explanation): 
   );
 }
 
-export function influence({ influence }: Explanation): Child {
+export function influence({ influence }: Explanation, limit: Limit): Child {
   const largest = Math.max(...influence.map(({ derivative }) => Math.abs(derivative)));
   const headings = ["", "", "slope", "if true", "if false"].map((text) =>
     element("span", "number muted", text),
   );
-  const rows = influence.map((fact) => {
+  const rows = influence.slice(0, limit.entries).map((fact) => {
     const row = element(
       "li",
       "",
@@ -68,7 +84,13 @@ export function influence({ influence }: Explanation): Child {
   const table = element("ul", "table", element("li", "headings", ...headings), ...rows);
   return (
     rows.length > 0 &&
-    section("influence", "What matters", "how the answer moves with each fact", table)
+    section(
+      "influence",
+      "What matters",
+      "how the answer moves with each fact",
+      table,
+      more(influence, limit),
+    )
   );
 }
 
@@ -93,7 +115,7 @@ function factSet(
   const list = element(
     "span",
     "facts",
-    ...facts.map(chip),
+    ...folded(facts.map(chip)),
     size === 0 && element("span", "muted", "no uncertain fact is needed"),
     size > facts.length && element("span", "muted", `and ${size - facts.length} more`),
     ruled_out && element("em", "muted", "ruled out by the evidence"),

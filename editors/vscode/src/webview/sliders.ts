@@ -1,6 +1,8 @@
+import type { Limit } from "../explain/messages";
 import type { Change, Explanation, Weight, WhatIf } from "../protocol";
 import { button, type Child, element, highlighting, lineOf, section, sourceLink } from "./dom";
 import { send } from "./host";
+import { more } from "./lists";
 
 interface Row {
   weight: Weight;
@@ -12,6 +14,7 @@ interface Row {
 /** The section that tries other probabilities. */
 export class Sliders {
   readonly section: Child;
+  private readonly atom: string;
   private readonly rows: Row[];
   private readonly changes = new Map<string, number>();
   private readonly answer = element("output", "answer");
@@ -20,10 +23,13 @@ export class Sliders {
   private request: "none" | "current" | "outdated" = "none";
 
   constructor(
-    { weights, probability_text }: Explanation,
+    { atom, weights, probability_text }: Explanation,
+    limit: Limit,
     private readonly revision: number,
+    previous: Sliders | undefined,
   ) {
-    this.rows = weights.map((weight) =>
+    this.atom = atom;
+    this.rows = weights.slice(0, limit.entries).map((weight) =>
       this.createRow(
         weight,
         weights.some((other) => other !== weight && other.atom === weight.atom),
@@ -34,14 +40,22 @@ export class Sliders {
       "outcome",
       element("span", "muted", `${probability_text ?? "?"} becomes`),
       this.answer,
-      button("action", "Write to file", () => this.post("write")),
-      button("action secondary", "Reset", () => this.reset()),
+      button("action", "Write to file", () => this.finish(() => this.post("write"))),
+      button("action secondary", "Reset", () => this.finish(() => this.reset())),
     );
     const table = element("ul", "table", ...this.rows.map(({ item }) => item));
     this.section =
       weights.length > 0 &&
-      section("what-if", "What if", "try other probabilities", table, this.outcome);
+      section(
+        "what-if",
+        "What if",
+        "try other probabilities",
+        table,
+        more(weights, limit),
+        this.outcome,
+      );
     this.reset();
+    if (previous?.atom === atom) this.keepChanges(previous);
   }
 
   receive(revision: number, result: WhatIf): void {
@@ -83,6 +97,27 @@ export class Sliders {
       field,
     );
     return { weight, slider, field, item: highlighting(item, [weight]) };
+  }
+
+  /** A slider stays where it was put for as long as its written weight does. */
+  private keepChanges(previous: Sliders): void {
+    const name = ({ id, atom, value, location }: Weight): string =>
+      JSON.stringify([id, atom, value, location?.uri]);
+    const moved = new Map(
+      previous.rows.map(({ weight }) => [name(weight), previous.changes.get(weight.id)]),
+    );
+    for (const { weight, slider, field } of this.rows) {
+      const value = moved.get(name(weight));
+      if (value === undefined) continue;
+      slider.value = field.value = String(value);
+      this.change(weight, value);
+    }
+  }
+
+  /** The buttons are about to vanish, so the focus goes to a slider that was moved. */
+  private finish(action: () => void): void {
+    this.rows.find(({ weight }) => this.changes.has(weight.id))?.slider.focus();
+    action();
   }
 
   private change({ id }: Weight, value: number): void {
