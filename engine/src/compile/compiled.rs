@@ -1,65 +1,11 @@
-//! Turns a problem into circuits, and reads its answers off them.
+//! Reads the answers of a problem off its circuits.
 
 use super::circuit::Circuit;
-use super::meter::Meter;
 use super::part::Part;
-use super::problem::{Cutter, Problem, Question};
-use super::simplify::simplify;
-use super::split::split;
-use super::{posteriors, race};
-use crate::budget::{Budget, Stop};
-use crate::logic::{Atom, Literal, Logic, Subject};
+use super::posteriors;
+use super::problem::Problem;
+use crate::logic::{Literal, Subject};
 use crate::real::Probability;
-
-/// Compiles every question of `problem`. Probabilities are not needed until it is counted.
-pub fn compile(problem: &Problem, budget: &Budget) -> Result<Compiled, Stop> {
-    let simple = simplify(problem, budget)?;
-    let Problem { logic, questions, evidence } = &simple;
-    let mut compiled = Compiled {
-        every_choice: Circuit::over(logic, logic.choices()),
-        question_count: questions.len(),
-        direct: Vec::new(),
-        parts: Vec::new(),
-        is_consistent: true,
-    };
-    if !evidence.is_empty() || questions.len() == 1 {
-        compiled.parts = Meter::run(budget, |meter| race::parts(logic, &simple.trimmed(), meter))?;
-        compiled.is_consistent = evidence.is_empty() || compiled.parts[0].has_world();
-        return Ok(compiled);
-    }
-    // With facts and aliases gone, more questions turn out to share no atom.
-    Meter::run(budget, |meter| {
-        for group in split(logic, questions, &[]) {
-            if group.problem.logic.atom_count() == 0 {
-                let literals = group.questions.iter().map(|it| (*it, questions[*it].literal));
-                compiled.direct.extend(literals);
-            } else {
-                compiled.parts.extend(race::parts(logic, &group, meter)?);
-            }
-        }
-        Ok(compiled)
-    })
-}
-
-/// A circuit with a root for each conjunction, over the outcomes of `logic`.
-pub fn circuit(
-    logic: &Logic,
-    conjunctions: &[Vec<Literal>],
-    budget: &Budget,
-) -> Result<Circuit, Stop> {
-    let literals = conjunctions.concat();
-    let mut reached = Cutter::new(logic, &[], &literals).cut(vec![], (0..literals.len()).collect());
-    let Problem { logic: local, questions, evidence } = &mut reached.problem;
-    let mut literals = std::mem::take(evidence).into_iter();
-    for conjunction in conjunctions {
-        local.push_rule(literals.by_ref().take(conjunction.len()));
-        questions.push(Question { literal: Atom::into(local.finish_atom()), given: 0 });
-    }
-    let simple = simplify(&reached.problem, budget)?;
-    let group = simple.trimmed();
-    let circuit = Meter::run(budget, |meter| race::plain(&group.problem, meter))?;
-    Ok(circuit.renumbered(logic, |it| reached.choice_in(logic, group.choice_in(&simple.logic, it))))
-}
 
 /// A problem in a form that any probabilities can be counted over.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +21,17 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    /// The `direct` questions and the `parts` of a simplified problem, put together.
+    pub(super) fn new(simple: &Problem, direct: Vec<(usize, Literal)>, parts: Vec<Part>) -> Self {
+        Self {
+            every_choice: Circuit::over(&simple.logic, simple.logic.choices()),
+            question_count: simple.questions.len(),
+            is_consistent: simple.evidence.is_empty() || parts[0].has_world(),
+            direct,
+            parts,
+        }
+    }
+
     /// The answer to each question, from the probability of each outcome. There is none for a
     /// question whose evidence is impossible.
     pub fn answers(&self, probabilities: &[f64]) -> Vec<Option<Probability>> {

@@ -1,6 +1,6 @@
 //! Finds a minimal set of observations that no world agrees with.
 
-use super::compiled::compile;
+use super::compilation::compile;
 use super::problem::{Cutter, Problem};
 use crate::budget::{Budget, Stop};
 

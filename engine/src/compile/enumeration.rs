@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 
 use super::circuit::{Circuit, Node, NodeId};
-use super::meter::{Halt, Meter};
 use super::problem::Problem;
+use crate::budget::{Budget, Stop};
 use crate::logic::{Literal, Logic, Subject};
 
 /// The most outcomes that a program may have.
@@ -13,23 +13,23 @@ pub(super) const MOST_OUTCOMES: usize = 16;
 
 /// Computes the truth table of every atom, and folds those that are asked about into a circuit.
 /// Every selector is at the top.
-pub(super) fn compile(problem: &Problem, meter: &mut Meter) -> Result<Circuit, Halt> {
+pub(super) fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
     let Problem { logic, questions, evidence } = problem;
     let mut circuit = Circuit::over(logic, logic.choices());
-    let mut tables = Tables::new(logic, &circuit, meter)?;
-    tables.reach_fixpoint(logic, meter)?;
+    let mut tables = Tables::new(logic, &circuit, budget)?;
+    tables.reach_fixpoint(logic, budget)?;
     let excluded = if evidence.is_empty() { NodeId::FALSE } else { circuit.excluded() };
     let mut folder = Folder { circuit, known: FxHashMap::default() };
     let mut prefixes = vec![vec![u64::MAX; tables.words]];
     for (index, literal) in evidence.iter().enumerate() {
-        meter.spend(tables.words)?;
-        meter.hold(index * tables.words * size_of::<u64>())?;
+        budget.spend(tables.words)?;
+        budget.hold(index * tables.words * size_of::<u64>())?;
         prefixes.push(
             prefixes[index].iter().zip(tables.of(*literal)).map(|(all, it)| all & it).collect(),
         );
     }
-    let mut fold = |literal: Literal, given: usize| -> Result<NodeId, Halt> {
-        meter.spend(16 * tables.words)?;
+    let mut fold = |literal: Literal, given: usize| -> Result<NodeId, Stop> {
+        budget.spend(16 * tables.words)?;
         let holds: Vec<u64> = tables.of(literal).collect();
         let has = |table: &[u64], world: usize| table[world / 64] >> (world % 64) & 1 == 1;
         Ok(folder.fold(|world| match has(&prefixes[given], world) {
@@ -39,7 +39,7 @@ pub(super) fn compile(problem: &Problem, meter: &mut Meter) -> Result<Circuit, H
     };
     let trunk = fold(Literal::TRUE, evidence.len())?;
     let branches = questions.iter().map(|question| fold(question.literal, question.given));
-    let branches = branches.collect::<Result<Vec<_>, Halt>>()?;
+    let branches = branches.collect::<Result<Vec<_>, Stop>>()?;
     Ok(folder.circuit.with_root(trunk, &branches))
 }
 
@@ -51,10 +51,10 @@ struct Tables {
 }
 
 impl Tables {
-    fn new(logic: &Logic, circuit: &Circuit, meter: &Meter) -> Result<Self, Halt> {
+    fn new(logic: &Logic, circuit: &Circuit, budget: &Budget) -> Result<Self, Stop> {
         let coins = circuit.coins().len();
         let words = (1usize << coins).div_ceil(64);
-        meter.hold((logic.atom_count() + logic.outcome_count()) * words * size_of::<u64>())?;
+        budget.hold((logic.atom_count() + logic.outcome_count()) * words * size_of::<u64>())?;
         let mut outcomes = vec![0; logic.outcome_count() * words];
         for (chain, world) in
             circuit.chains().iter().flat_map(|it| (0..1 << coins).map(move |world| (it, world)))
@@ -80,7 +80,7 @@ impl Tables {
         (0..self.words).map(move |word| table.get(word).unwrap_or(&0) ^ flip)
     }
 
-    fn reach_fixpoint(&mut self, logic: &Logic, meter: &mut Meter) -> Result<(), Halt> {
+    fn reach_fixpoint(&mut self, logic: &Logic, budget: &Budget) -> Result<(), Stop> {
         let mut body = vec![0; self.words];
         for component in logic.components().iter() {
             let mut has_grown = true;
@@ -90,7 +90,7 @@ impl Tables {
                     .rev()
                     .flat_map(|it| logic.rules(*it).map(move |rule| (it, rule)));
                 for (head, rule) in rules {
-                    meter.spend(1 + self.words / 16)?;
+                    budget.spend(1 + self.words / 16)?;
                     body.fill(u64::MAX);
                     for literal in logic.body(rule) {
                         body.iter_mut().zip(self.of(*literal)).for_each(|(all, it)| *all &= it);

@@ -7,14 +7,16 @@
 //! counts over that diagram.
 
 mod answer;
+mod batches;
 mod bdd;
 mod circuit;
+mod compilation;
 mod compiled;
 mod conflict;
 mod enumeration;
 mod form;
 mod frontier;
-mod meter;
+mod method;
 mod order;
 mod part;
 mod posteriors;
@@ -33,8 +35,10 @@ mod worklist;
 pub use answer::answer;
 pub use bdd::ENVIRONMENT;
 pub use circuit::{Chain, Circuit, Node, NodeId};
-pub use compiled::{Compiled, circuit, compile};
+pub use compilation::{Compilation, circuit, compile};
+pub use compiled::Compiled;
 pub use conflict::conflict;
 pub use form::{Assignment, Counts, Event, Form, Pick};
+pub use method::Method;
 pub use problem::{Group, Problem, Question};
 pub use split::split;

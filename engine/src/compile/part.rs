@@ -1,6 +1,7 @@
 //! How one circuit answers many questions under evidence.
 
 use super::circuit::{Circuit, Node};
+use super::method::Method;
 use super::problem::{Group, Problem};
 use crate::logic::Logic;
 use crate::real::{Probability, Real};
@@ -16,15 +17,22 @@ pub(super) struct Part {
     pub(super) circuit: Circuit,
     pub(super) questions: Vec<usize>,
     pub(super) has_evidence: bool,
+    /// What built the circuit.
+    pub(super) method: Method,
 }
 
 impl Part {
-    pub(super) fn new(problem: &Problem, circuit: Circuit) -> Self {
+    pub(super) fn new(problem: &Problem, circuit: Circuit, method: Method) -> Self {
         Self {
             circuit: if problem.is_plain() { circuit.into_plain() } else { circuit },
             questions: (0..problem.questions.len()).collect(),
             has_evidence: !problem.evidence.is_empty(),
+            method,
         }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(self.circuit.nodes())
     }
 
     /// A part of `group` as a part of the problem that it was cut from.

@@ -1,151 +1,200 @@
 //! Races the methods against each other, since none of them is safe alone.
 //!
 //! Each round gives every method twice the steps of the last. Steps do not depend on the clock,
-//! so the same problem always gives the same circuit.
+//! and a turn that is interrupted is either taken again or resumed to the same end, so the same
+//! problem always gives the same circuit.
 
 use super::circuit::Circuit;
 use super::frontier::Sweep;
-use super::meter::{Halt, Meter};
-use super::part::Part;
-use super::problem::{Cutter, Group, Problem};
-use super::search::Search;
-use super::simplify::simplify;
+use super::method::Method;
+use super::order::Planner;
+use super::problem::Problem;
+use super::search::{Search, Space};
 use super::steps::Steps;
 use super::{enumeration, substitution, worklist};
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::logic::Logic;
 
-/// The parts that answer `group`, which was cut from the simplified logic `whole`.
-/// The first has all the evidence.
-pub(super) fn parts(whole: &Logic, group: &Group, meter: &mut Meter) -> Result<Vec<Part>, Halt> {
-    let problem = &group.problem;
-    let parts = match race(problem, problem.is_plain(), meter)? {
-        Finish::Together(circuit) => vec![Part::new(problem, circuit)],
-        Finish::Apart(parts) => parts,
-    };
-    meter.keep(parts.iter().map(|part| size_of_val(part.circuit.nodes())).sum())?;
-    Ok(parts.into_iter().map(|part| part.within(whole, group)).collect())
-}
-
-/// One circuit with a root for each question of a simplified problem that has no evidence.
-pub(super) fn plain(problem: &Problem, meter: &mut Meter) -> Result<Circuit, Halt> {
-    match race(problem, true, meter)? {
-        Finish::Together(circuit) => Ok(circuit.into_plain()),
-        Finish::Apart(_) => unreachable!("plain questions are never compiled apart"),
-    }
-}
-
 /// The steps of the first round, beyond what any method needs for a narrow program of its size.
-const FIRST_ROUND: usize = 1 << 12;
+const FIRST_ROUND: u64 = 1 << 12;
 /// A BDD manager is not worth starting for fewer steps than this.
-const SHORTEST_RIVAL_TURN: usize = 1 << 16;
+const SHORTEST_BOTTOM_UP_TURN: u64 = 1 << 16;
 /// A sweep that seems this many rounds from its end runs alone, for at most that many.
 const ROUNDS_ALONE: u32 = 5;
 /// With no more coins than this, no function that the worklist builds is large.
 const FEW_COINS: usize = 24;
 
-enum Finish {
-    Together(Circuit),
-    Apart(Vec<Part>),
-}
-
-/// The methods other than the sweep of the best order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Rival {
-    Enumeration,
-    Substitution,
-    Worklist,
-    Apart,
-    SubstitutionDepthFirst,
-}
-
-impl Rival {
-    /// All of them, the likeliest to win first.
-    fn ranked(logic: &Logic, steps: &Steps) -> Vec<Self> {
-        let mentions: usize = logic.atoms().map(|atom| logic.bodies(atom).len()).sum();
-        let is_tree = 8 * mentions <= 9 * (logic.atom_count() + logic.outcome_count());
-        // Substitution pays for atoms as well as for coins.
-        let is_tangled = !steps.is_linear && logic.outcome_count() <= logic.atom_count();
-        if logic.outcome_count() <= enumeration::MOST_OUTCOMES {
-            vec![Self::Enumeration, Self::Worklist, Self::Substitution, Self::Apart]
-        } else if logic.outcome_count() <= FEW_COINS || is_tangled {
-            vec![Self::Worklist, Self::Substitution, Self::Apart, Self::SubstitutionDepthFirst]
-        } else if is_tree {
-            vec![Self::SubstitutionDepthFirst, Self::Apart, Self::Substitution, Self::Worklist]
-        } else {
-            vec![Self::Substitution, Self::Apart, Self::Worklist, Self::SubstitutionDepthFirst]
-        }
+/// The methods other than the sweep, the likeliest to win first.
+fn ranked(logic: &Logic, steps: &Steps) -> Vec<Method> {
+    use Method::{DepthFirstSubstitution, Enumeration, Substitution, Worklist};
+    let mentions: usize = logic.atoms().map(|atom| logic.bodies(atom).len()).sum();
+    let is_tree = 8 * mentions <= 9 * (logic.atom_count() + logic.outcome_count());
+    // Substitution pays for atoms as well as for coins.
+    let is_tangled = !steps.is_linear && logic.outcome_count() <= logic.atom_count();
+    if logic.outcome_count() <= enumeration::MOST_OUTCOMES {
+        vec![Enumeration, Worklist, Substitution]
+    } else if logic.outcome_count() <= FEW_COINS || is_tangled {
+        vec![Worklist, Substitution, DepthFirstSubstitution]
+    } else if is_tree {
+        vec![DepthFirstSubstitution, Substitution, Worklist]
+    } else {
+        vec![Substitution, Worklist, DepthFirstSubstitution]
     }
 }
 
-struct Race<'a> {
-    problem: &'a Problem,
-    steps: &'a Steps,
+/// The turns of a round, in order.
+#[derive(Clone, Copy)]
+enum Turn {
+    Order,
+    /// The sweep goes on until it has taken this many steps in all.
+    Sweep {
+        until: u64,
+    },
+    /// The method at this position in [`Race::bottom_up`] starts afresh.
+    BottomUp {
+        position: usize,
+        steps: u64,
+    },
+}
+
+/// The methods at work on one simplified problem, which each call must be given.
+pub(super) struct Race {
+    steps: Steps,
+    planner: Planner,
     is_plain: bool,
-    search: Search<'a>,
+    forced: Option<Method>,
+    search: Search,
     sweep: Option<Sweep>,
     /// What the best order seems to cost, as a share of the last one that a sweep was started on.
     best_share: f64,
     rounds_alone: u32,
     /// In the order of their turns.
-    rivals: Vec<Rival>,
-    apart: Apart,
+    bottom_up: Vec<Method>,
+    round: u64,
+    next: Turn,
+    /// The steps of finished turns: ordering and sweeps that were given up, and bottom-up methods.
+    past_steps: u64,
+    bottom_up_steps: u64,
 }
 
-fn race(problem: &Problem, is_plain: bool, meter: &mut Meter) -> Result<Finish, Halt> {
-    let steps = Steps::of(problem);
-    Race::new(problem, &steps, is_plain, meter)?.run(meter)
-}
-
-impl<'a> Race<'a> {
-    fn new(
-        problem: &'a Problem,
-        steps: &'a Steps,
+impl Race {
+    /// With `is_plain` every selector is at the top of the circuit.
+    pub(super) fn new(
+        problem: &Problem,
         is_plain: bool,
-        meter: &mut Meter,
-    ) -> Result<Self, Halt> {
-        let search = Search::new(&problem.logic, steps, is_plain, meter)?;
-        let apart = if is_plain { Apart::default() } else { Apart::new(problem) };
-        let mut rivals = Rival::ranked(&problem.logic, steps);
-        rivals.retain(|rival| *rival != Rival::Apart || apart.batches.len() > 1);
-        let (sweep, best_share, rounds_alone) = (None, 0.0, 0);
+        forced: Option<Method>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let steps = Steps::of(problem);
+        budget.spend(steps.len())?;
+        let planner = Planner::new(&steps);
+        let search = Search::new(&planner, budget)?;
+        let forced = forced.filter(|method| match method {
+            Method::Enumeration => problem.logic.outcome_count() <= enumeration::MOST_OUTCOMES,
+            _ => true,
+        });
+        let bottom_up = match forced {
+            None | Some(Method::Frontier) => ranked(&problem.logic, &steps),
+            Some(method) => vec![method],
+        };
         Ok(Self {
-            problem,
+            round: FIRST_ROUND + 2 * planner.pass_cost(),
             steps,
+            planner,
             is_plain,
+            forced,
             search,
-            sweep,
-            best_share,
-            rounds_alone,
-            rivals,
-            apart,
+            sweep: None,
+            best_share: 0.0,
+            rounds_alone: 0,
+            bottom_up,
+            next: Turn::Order,
+            past_steps: 0,
+            bottom_up_steps: 0,
         })
     }
 
-    fn run(mut self, meter: &mut Meter) -> Result<Finish, Halt> {
-        let mut round = FIRST_ROUND + 2 * self.search.planner.pass_cost();
-        loop {
-            self.plan(round, meter)?;
-            // Far from its end a sweep is likely to be replaced, and only shows what it costs.
-            let is_far = self.steps_ahead().is_finite() && self.steps_ahead() > 12.0 * round as f64;
-            let steps = if is_far { round / 2 } else { 2 * round };
-            if let Some(circuit) = self.advance_sweep(steps, meter)? {
-                return Ok(Finish::Together(circuit));
+    pub(super) fn bytes(&self) -> usize {
+        self.sweep.as_ref().map_or(0, Sweep::bytes)
+    }
+
+    /// The steps that its turns would have taken with no interruption.
+    pub(super) fn steps(&self) -> u64 {
+        self.past_steps + self.bottom_up_steps + self.sweep.as_ref().map_or(0, |it| it.spent)
+    }
+
+    pub(super) fn bottom_up_steps(&self) -> u64 {
+        self.bottom_up_steps
+    }
+
+    /// Gives the next method its turn, and returns its circuit if it finishes.
+    pub(super) fn take_turn(
+        &mut self,
+        problem: &Problem,
+        budget: &Budget,
+    ) -> Result<Option<(Method, Circuit)>, Stop> {
+        match self.next {
+            Turn::Order => {
+                if self.sweep.is_none() && self.bottom_up.is_empty() {
+                    return Err(Stop::Memory);
+                }
+                self.improve_order(&problem.logic, budget)?;
+                // Far from its end a sweep is likely to be replaced, and only shows what it costs.
+                let is_far = self.steps_ahead() > 12.0 * self.round as f64;
+                let steps = if is_far { self.round / 2 } else { 2 * self.round };
+                let until = self.sweep.as_ref().map_or(0, |sweep| sweep.spent + steps);
+                self.next = Turn::Sweep { until };
             }
-            if self.sweep.is_none() {
-                round = round.max(4 * SHORTEST_RIVAL_TURN);
+            Turn::Sweep { until } => {
+                match self.sweep.as_mut().map(|sweep| sweep.advance(until, budget)) {
+                    Some(Ok(Some(circuit))) => return Ok(Some((Method::Frontier, circuit))),
+                    None | Some(Ok(None)) => {}
+                    Some(Err(Stop::Memory)) => self.drop_sweep(),
+                    Some(Err(stop)) => return Err(stop),
+                }
+                if self.sweep.is_none() {
+                    self.round = self.round.max(4 * SHORTEST_BOTTOM_UP_TURN);
+                }
+                match self.bottom_up_turn().filter(|_| !self.bottom_up.is_empty()) {
+                    Some(steps) => self.next = Turn::BottomUp { position: 0, steps },
+                    None => self.end_round(),
+                }
             }
-            if let Some(steps) = self.rival_turn(round)
-                && let Some(finish) = self.run_rivals(steps, meter)?
-            {
-                return Ok(finish);
+            Turn::BottomUp { position, steps } => {
+                let (method, start) = (self.bottom_up[position], budget.spent());
+                let result = self.run(method, problem, &budget.beside(self.bytes()).turn(steps));
+                match result {
+                    Err(Stop::Time) => return Err(Stop::Time),
+                    Err(Stop::Steps) if budget.steps_left() == 0 => return Err(Stop::Steps),
+                    // With a sweep it may yet fit, once that has given up its memory.
+                    Err(Stop::Memory) if self.sweep.is_none() => {
+                        self.bottom_up.remove(position);
+                    }
+                    _ => {}
+                }
+                self.bottom_up_steps += budget.spent() - start;
+                // Starting afresh is dear. So the likeliest has a turn in every round, and the
+                // others take turns at a shorter one.
+                if position == 0 && self.bottom_up.len() > 1 {
+                    self.next = Turn::BottomUp { position: 1, steps: steps / 2 };
+                } else {
+                    if let [_, others @ ..] = &mut self.bottom_up[..] {
+                        others.rotate_left(others.len().min(1));
+                    }
+                    self.end_round();
+                }
+                return Ok(result.ok().map(|circuit| (method, circuit)));
             }
-            if self.sweep.is_none() && self.rivals.is_empty() {
-                return Err(Stop::Memory.into());
-            }
-            meter.spend(1)?;
-            round = round.saturating_mul(2).min(usize::MAX / 4);
         }
+        Ok(None)
+    }
+
+    fn end_round(&mut self) {
+        (self.round, self.next) = ((2 * self.round).min(u64::MAX / 16), Turn::Order);
+    }
+
+    fn drop_sweep(&mut self) {
+        self.past_steps += self.sweep.take().map_or(0, |sweep| sweep.spent);
     }
 
     /// The steps that the sweep seems to need yet, going by its order's score.
@@ -156,178 +205,106 @@ impl<'a> Race<'a> {
     }
 
     /// Looks for a better order, and starts again on it if that beats going on.
-    fn plan(&mut self, round: usize, meter: &mut Meter) -> Result<(), Halt> {
+    fn improve_order(&mut self, logic: &Logic, budget: &Budget) -> Result<(), Stop> {
         let effort = match self.sweep {
-            Some(_) => (2 * round).min((self.steps_ahead() / 3.0) as usize),
+            Some(_) => (2 * self.round).min((self.steps_ahead() / 3.0) as u64),
             // A narrow program is swept in less time than another order takes to find.
-            None if self.search.best.score < 64.0 * self.search.planner.pass_cost() as f64 => 0,
-            None if self.steps.is_linear => round,
-            None => round / 4,
+            None if self.search.best.score < 64.0 * self.planner.pass_cost() as f64 => 0,
+            None if self.steps.is_linear => self.round,
+            None => self.round / 4,
         };
-        self.best_share *= self.search.improve(effort, meter)?;
-        if self.best_share < 0.85 * self.sweep.as_ref().map_or(1.0, |it| 1.0 - it.progress()) {
-            (self.best_share, self.sweep) = (1.0, None);
-            let order = self.search.best.clone();
-            self.sweep = Sweep::new(&self.problem.logic, self.steps, order, self.is_plain);
+        let Self { steps, planner, is_plain, .. } = &*self;
+        let (space, start) = (Space { logic, steps, planner, is_plain: *is_plain }, budget.spent());
+        if effort > 0 {
+            let mut search = self.search.clone();
+            self.best_share *= search.improve(&space, effort, budget)?;
+            self.search = search;
+        }
+        self.past_steps += budget.spent() - start;
+        let may_sweep = self.forced.is_none_or(|method| method == Method::Frontier);
+        let rest = self.sweep.as_ref().map_or(1.0, |sweep| 1.0 - sweep.progress());
+        if may_sweep && self.best_share < 0.85 * rest {
+            self.drop_sweep();
+            self.best_share = 1.0;
+            self.sweep = Sweep::new(logic, &self.steps, self.search.best.clone(), self.is_plain);
         }
         Ok(())
     }
 
-    fn advance_sweep(&mut self, steps: usize, meter: &mut Meter) -> Result<Option<Circuit>, Halt> {
-        let Some(sweep) = &mut self.sweep else { return Ok(None) };
-        match meter.turn(steps, self.apart.bytes, |meter| sweep.advance(meter)) {
-            Ok(circuit) => return Ok(Some(circuit)),
-            Err(Halt::Steps) => {}
-            Err(Halt::Stop(Stop::Memory)) => self.sweep = None,
-            Err(halt) => return Err(halt),
-        }
-        Ok(None)
-    }
-
-    /// The steps that a rival gets in this round, if any.
-    fn rival_turn(&mut self, round: usize) -> Option<usize> {
+    /// The steps that the first bottom-up method gets in this round, if any.
+    fn bottom_up_turn(&mut self) -> Option<u64> {
+        let round = self.round;
         if self.sweep.is_none() {
             return Some(4 * round);
         }
-        if self.rivals.first() == Some(&Rival::SubstitutionDepthFirst) {
-            return Some(4 * round).filter(|steps| *steps >= SHORTEST_RIVAL_TURN);
+        if self.forced.is_some() {
+            return None;
+        }
+        if self.bottom_up.first() == Some(&Method::DepthFirstSubstitution) {
+            return Some(4 * round).filter(|steps| *steps >= SHORTEST_BOTTOM_UP_TURN);
         }
         let is_near = self.steps_ahead() < round as f64 * f64::from(1 << ROUNDS_ALONE);
-        self.rounds_alone += u32::from(is_near && round >= SHORTEST_RIVAL_TURN);
+        self.rounds_alone += u32::from(is_near && round >= SHORTEST_BOTTOM_UP_TURN);
         let steps = match is_near {
             true if self.rounds_alone <= ROUNDS_ALONE => 0,
             true => round / 4,
             false => round / 2,
         };
-        (steps >= SHORTEST_RIVAL_TURN).then_some(steps)
+        (steps >= SHORTEST_BOTTOM_UP_TURN).then_some(steps)
     }
 
-    /// Most rivals start afresh at each turn, which is dear. So the likeliest has a turn in every
-    /// round, and the others take turns at a shorter one.
-    fn run_rivals(&mut self, steps: usize, meter: &mut Meter) -> Result<Option<Finish>, Halt> {
-        let held = self.sweep.as_ref().map_or(0, Sweep::bytes);
-        for (rival, steps) in self.rivals.clone().into_iter().zip([steps, steps / 2]) {
-            match meter.turn(steps, held, |meter| self.run_rival(rival, meter)) {
-                Ok(finish) => return Ok(Some(finish)),
-                Err(Halt::Stop(Stop::Time)) => return Err(Stop::Time.into()),
-                // Otherwise it may yet fit, once the sweep has given up its memory.
-                Err(Halt::Stop(Stop::Memory)) if held == 0 => self.rivals.retain(|it| *it != rival),
-                Err(_) => {}
-            }
-        }
-        if let [_, others @ ..] = &mut self.rivals[..] {
-            others.rotate_left(others.len().min(1));
-        }
-        Ok(None)
-    }
-
-    fn run_rival(&mut self, rival: Rival, meter: &mut Meter) -> Result<Finish, Halt> {
-        let (problem, best) = (self.problem, &self.search.best.steps);
-        let substitute = |order: &[u32], meter: &mut Meter| {
+    fn run(&self, method: Method, problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
+        let best = &self.search.best.steps;
+        let substitute = |order: &[u32]| {
             let atoms = self.steps.atoms_in(order, &problem.logic);
-            substitution::compile(problem, &atoms, self.is_plain, meter)
+            substitution::compile(problem, &atoms, self.is_plain, budget)
         };
-        let circuit = match rival {
-            Rival::Apart => return Ok(Finish::Apart(self.apart.advance(problem, meter)?)),
-            Rival::Enumeration => enumeration::compile(problem, meter),
-            Rival::Worklist => worklist::compile(problem, &self.steps.choices_in(best), meter),
-            Rival::Substitution => substitute(best, meter),
-            Rival::SubstitutionDepthFirst => {
-                substitute(&self.search.planner.depth_first().steps, meter)
-            }
-        };
-        Ok(Finish::Together(circuit?))
-    }
-}
-
-/// Compiles the questions in batches, each with an order of its own. That wins when the
-/// questions together need far more of the program at once than any one of them does.
-#[derive(Default)]
-struct Apart {
-    /// The batches that are left, last first, each with the number of observations it is given.
-    batches: Vec<(usize, Vec<usize>)>,
-    parts: Vec<Part>,
-    bytes: usize,
-}
-
-impl Apart {
-    /// Questions with the same evidence are a batch. If that is all of them, each is its own.
-    fn new(Problem { questions, evidence, .. }: &Problem) -> Self {
-        let given = |index: &usize| questions[*index].given;
-        let mut indices: Vec<usize> = (0..questions.len()).collect();
-        indices.sort_by_key(given);
-        let is_one_stage = indices.first().map(given) == Some(evidence.len());
-        let batches =
-            indices.chunk_by(|first, second| !is_one_stage && given(first) == given(second));
-        let mut batches: Vec<_> = batches.map(|it| (given(&it[0]), it.to_vec())).collect();
-        if batches.last().is_none_or(|(given, _)| *given < evidence.len()) {
-            batches.push((evidence.len(), Vec::new()));
+        match method {
+            Method::Frontier => unreachable!("the sweep has turns of its own"),
+            Method::Enumeration => enumeration::compile(problem, budget),
+            Method::Worklist => worklist::compile(problem, &self.steps.choices_in(best), budget),
+            Method::Substitution => substitute(best),
+            Method::DepthFirstSubstitution => substitute(&self.planner.depth_first().steps),
         }
-        Self { batches, ..Self::default() }
-    }
-
-    fn advance(&mut self, problem: &Problem, meter: &mut Meter) -> Result<Vec<Part>, Halt> {
-        let mut cutter = Cutter::of(problem);
-        meter.keep(self.bytes)?;
-        while let Some((given, questions)) = self.batches.last() {
-            let group = cutter.cut(questions.clone(), (0..*given).collect());
-            meter.spend(4 * group.problem.logic.rule_count() + 100)?;
-            let simple = simplify(&group.problem, meter.budget)?;
-            let free = meter.memory;
-            let parts = parts(&simple.logic, &simple.trimmed(), meter)?;
-            self.parts.extend(parts.into_iter().map(|part| part.within(&problem.logic, &group)));
-            self.bytes += free - meter.memory;
-            self.batches.pop();
-        }
-        Ok(std::mem::take(&mut self.parts))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::order::RECIPES;
+    use super::super::part::Part;
+    use super::super::simplify::simplify;
     use super::super::tests::cases;
     use super::*;
-    use crate::budget::Budget;
 
     #[test]
     fn every_method_in_every_order_matches_the_worlds() {
-        let budget = &Budget::untimed();
-        let mut sweeps = 0;
+        let (budget, mut sweeps) = (&Budget::untimed(), 0);
         for case in cases(400) {
             let simple = simplify(&case.problem, budget).unwrap();
             let group = simple.trimmed();
             let problem = &group.problem;
-            let check = |finish| {
-                let parts = match finish {
-                    Finish::Together(circuit) => vec![Part::new(problem, circuit)],
-                    Finish::Apart(parts) => parts,
-                };
-                case.check_parts(parts.into_iter().map(|it| it.within(&simple.logic, &group)));
+            let check = |method, circuit| {
+                let part = Part::new(problem, circuit, method);
+                case.check_parts([part.within(&simple.logic, &group)].into_iter());
             };
-            let run = Meter::run(budget, |meter| {
-                let steps = &Steps::of(problem);
-                let mut race = Race::new(problem, steps, problem.is_plain(), meter)?;
-                let mut orders = Vec::new();
-                for recipe in 0..RECIPES {
-                    orders.push(race.search.planner.recipe(recipe, budget)?);
-                }
-                orders.push(race.search.planner.random(2, budget)?);
-                orders.push(race.search.planner.annealed(orders[5].clone(), 300, budget)?);
-                race.search.best = orders[case.seed as usize % orders.len()].clone();
-                for rival in [&race.rivals[..], &[Rival::SubstitutionDepthFirst]].concat() {
-                    check(race.run_rival(rival, meter)?);
-                }
-                for order in orders {
-                    let sweep = Sweep::new(&problem.logic, steps, order, race.is_plain);
-                    assert_eq!(sweep.is_some(), steps.is_linear);
-                    let Some(mut sweep) = sweep else { continue };
-                    check(Finish::Together(sweep.advance(meter)?));
-                    sweeps += 1;
-                }
-                Ok(())
-            });
-            assert_eq!(run, Ok(()));
+            let mut race = Race::new(problem, problem.is_plain(), None, budget).unwrap();
+            let (planner, rng) = (&race.planner, &mut fastrand::Rng::with_seed(case.seed));
+            let mut orders: Vec<_> =
+                (0..RECIPES).map(|recipe| planner.recipe(recipe, budget).unwrap()).collect();
+            orders.push(planner.random(2, rng, budget).unwrap());
+            orders.push(planner.annealed(orders[RECIPES - 1].clone(), 300, rng, budget).unwrap());
+            race.search.best = orders[case.seed as usize % orders.len()].clone();
+            for method in [&race.bottom_up[..], &[Method::DepthFirstSubstitution]].concat() {
+                check(method, race.run(method, problem, budget).unwrap());
+            }
+            for order in orders {
+                let sweep = Sweep::new(&problem.logic, &race.steps, order, race.is_plain);
+                assert_eq!(sweep.is_some(), race.steps.is_linear);
+                let Some(mut sweep) = sweep else { continue };
+                check(Method::Frontier, sweep.advance(u64::MAX, budget).unwrap().unwrap());
+                sweeps += 1;
+            }
         }
         assert!(sweeps > 2000);
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::bdd::{Bdd, Bdds, Levels, with_bdds};
 use super::circuit::Circuit;
-use super::meter::{Halt, Meter};
 use super::problem::Problem;
 use super::sets::Lists;
+use crate::budget::{Budget, Stop};
 use crate::logic::{Atom, Choice, Literal, Rule, Subject};
 
 /// Each atom starts as a variable above all the coins, and they are eliminated from the last in
@@ -18,8 +18,8 @@ pub(super) fn compile(
     problem: &Problem,
     order: &[Atom],
     is_plain: bool,
-    meter: &mut Meter,
-) -> Result<Circuit, Halt> {
+    budget: &Budget,
+) -> Result<Circuit, Stop> {
     let schedule = Schedule::new(problem, order);
     let choices = (0..=order.len()).flat_map(|position| &schedule.choices[position]);
     let circuit = Circuit::over(&problem.logic, choices.copied());
@@ -32,7 +32,7 @@ pub(super) fn compile(
             selectors[*question] = levels.push_selector(*question);
         }
     }
-    with_bdds(levels.count(), meter, |bdds| {
+    with_bdds(levels.count(), budget, |bdds| {
         let mut eliminator = Eliminator::new(problem, &schedule, &levels, is_plain);
         for position in (0..=order.len()).rev() {
             eliminator.observe(position, bdds)?;
@@ -47,7 +47,7 @@ pub(super) fn compile(
         }
         let Eliminator { trunk, branches, functions, .. } = eliminator;
         let branches: Vec<Bdd> = branches.values().map(|branch| functions[*branch]).collect();
-        Ok(levels.export(circuit, functions[trunk], &branches, !is_plain, bdds)?)
+        levels.export(circuit, functions[trunk], &branches, !is_plain, bdds)
     })
 }
 
@@ -152,7 +152,7 @@ impl<'a> Eliminator<'a> {
         self.problem.logic.atom_count() as u32 - self.schedule.positions[atom.index()]
     }
 
-    fn literal(&self, literal: Literal, bdds: &mut Bdds) -> Result<Bdd, Halt> {
+    fn literal(&self, literal: Literal, bdds: &mut Bdds) -> Result<Bdd, Stop> {
         self.levels.literal(literal, bdds, |atom, bdds| bdds.variable(self.level(atom)))
     }
 
@@ -163,7 +163,7 @@ impl<'a> Eliminator<'a> {
         }
     }
 
-    fn observe(&mut self, position: usize, bdds: &mut Bdds) -> Result<(), Halt> {
+    fn observe(&mut self, position: usize, bdds: &mut Bdds) -> Result<(), Stop> {
         for index in self.schedule.evidence[position].iter().copied() {
             let observation = self.literal(self.problem.evidence[index], bdds)?;
             let stages = self.stages.range(index + 1..).map(|(_, (holder, _))| *holder);
@@ -175,7 +175,7 @@ impl<'a> Eliminator<'a> {
         Ok(())
     }
 
-    fn ask(&mut self, position: usize, bdds: &mut Bdds) -> Result<(), Halt> {
+    fn ask(&mut self, position: usize, bdds: &mut Bdds) -> Result<(), Stop> {
         for index in self.schedule.questions[position].iter().copied() {
             let question = self.problem.questions[index];
             let mut branch = self.literal(question.literal, bdds)?;
@@ -195,7 +195,7 @@ impl<'a> Eliminator<'a> {
         Ok(())
     }
 
-    fn select(&mut self, question: usize, level: u32, bdds: &mut Bdds) -> Result<(), Halt> {
+    fn select(&mut self, question: usize, level: u32, bdds: &mut Bdds) -> Result<(), Stop> {
         let key = (self.problem.questions[question].given, question);
         let holder = self.branches.remove(&key).expect("a question is asked before it is selected");
         let branch = std::mem::replace(&mut self.functions[holder], Bdd::FALSE);
@@ -204,7 +204,7 @@ impl<'a> Eliminator<'a> {
         Ok(())
     }
 
-    fn add_rules(&mut self, position: usize, bdds: &mut Bdds) -> Result<(), Halt> {
+    fn add_rules(&mut self, position: usize, bdds: &mut Bdds) -> Result<(), Stop> {
         let (mut literals, mut bodies) = (Vec::new(), Vec::new());
         for rules in self.schedule.rules[position].chunk_by(|first, second| first.0 == second.0) {
             for (_, rule) in rules {
@@ -222,7 +222,7 @@ impl<'a> Eliminator<'a> {
         Ok(())
     }
 
-    fn eliminate(&mut self, atom: Atom, bdds: &mut Bdds) -> Result<(), Halt> {
+    fn eliminate(&mut self, atom: Atom, bdds: &mut Bdds) -> Result<(), Stop> {
         let level = self.level(atom);
         let mut definition = std::mem::replace(&mut self.functions[atom.index()], Bdd::FALSE);
         if bdds.level(definition) == level {

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use super::bdd::{Bdd, Bdds, Levels, with_bdds};
 use super::circuit::Circuit;
-use super::meter::{Halt, Meter};
 use super::problem::Problem;
 use super::sets::Lists;
+use crate::budget::{Budget, Stop};
 use crate::logic::{Atom, Choice, Literal, Logic, Rule};
 
 /// Component by component, adds each rule's body to its head until no head changes.
@@ -14,12 +14,12 @@ use crate::logic::{Atom, Choice, Literal, Logic, Rule};
 pub(super) fn compile(
     problem: &Problem,
     order: &[Choice],
-    meter: &mut Meter,
-) -> Result<Circuit, Halt> {
+    budget: &Budget,
+) -> Result<Circuit, Stop> {
     let circuit = Circuit::over(&problem.logic, order.iter().copied());
     let mut levels = Levels::new(&problem.logic, 0);
     circuit.chains().iter().for_each(|chain| levels.push_chain(chain));
-    with_bdds(levels.count(), meter, |bdds| {
+    with_bdds(levels.count(), budget, |bdds| {
         let atoms = vec![Bdd::FALSE; problem.logic.atom_count()];
         let mut functions = Functions { logic: &problem.logic, levels: &levels, atoms };
         functions.reach_fixpoint(bdds)?;
@@ -38,7 +38,7 @@ pub(super) fn compile(
             });
         }
         let trunk = prefixes[problem.evidence.len()];
-        Ok(levels.export(circuit, trunk, &branches, has_verdicts, bdds)?)
+        levels.export(circuit, trunk, &branches, has_verdicts, bdds)
     })
 }
 
@@ -50,7 +50,7 @@ struct Functions<'a> {
 }
 
 impl Functions<'_> {
-    fn reach_fixpoint(&mut self, bdds: &mut Bdds) -> Result<(), Halt> {
+    fn reach_fixpoint(&mut self, bdds: &mut Bdds) -> Result<(), Stop> {
         let (logic, components) = (self.logic, self.logic.components());
         let mut pairs = Vec::new();
         for head in logic.atoms() {
@@ -90,7 +90,7 @@ impl Functions<'_> {
         head: Atom,
         rules: impl Iterator<Item = Rule>,
         bdds: &mut Bdds,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Stop> {
         let bodies = rules.map(|rule| self.body(rule, bdds));
         let mut bodies = bodies.collect::<Result<Vec<_>, _>>()?;
         bodies.push(self.atoms[head.index()]);
@@ -98,13 +98,13 @@ impl Functions<'_> {
         Ok(std::mem::replace(&mut self.atoms[head.index()], function) != function)
     }
 
-    fn body(&self, rule: Rule, bdds: &mut Bdds) -> Result<Bdd, Halt> {
+    fn body(&self, rule: Rule, bdds: &mut Bdds) -> Result<Bdd, Stop> {
         let literals = self.logic.body(rule).iter().map(|literal| self.literal(*literal, bdds));
         let mut literals = literals.collect::<Result<Vec<_>, _>>()?;
         bdds.all(&mut literals)
     }
 
-    fn literal(&self, literal: Literal, bdds: &mut Bdds) -> Result<Bdd, Halt> {
+    fn literal(&self, literal: Literal, bdds: &mut Bdds) -> Result<Bdd, Stop> {
         self.levels.literal(literal, bdds, |atom, _| Ok(self.atoms[atom.index()]))
     }
 }

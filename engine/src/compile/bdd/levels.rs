@@ -3,7 +3,6 @@
 use super::{Bdd, Bdds};
 use crate::budget::Stop;
 use crate::compile::circuit::{Chain, Circuit, Node, NodeId};
-use crate::compile::meter::Halt;
 use crate::logic::{Atom, Literal, Logic, Outcome, Subject};
 
 /// From the top: levels that a method keeps for itself, coins and selectors, and the verdict.
@@ -41,8 +40,8 @@ impl<'a> Levels<'a> {
         &self,
         literal: Literal,
         bdds: &mut Bdds,
-        atom: impl FnOnce(Atom, &mut Bdds) -> Result<Bdd, Halt>,
-    ) -> Result<Bdd, Halt> {
+        atom: impl FnOnce(Atom, &mut Bdds) -> Result<Bdd, Stop>,
+    ) -> Result<Bdd, Stop> {
         let subject = match literal.subject() {
             Subject::True => Bdd::TRUE,
             Subject::Atom(it) => atom(it, bdds)?,
@@ -51,7 +50,7 @@ impl<'a> Levels<'a> {
         if literal.is_negated() { bdds.not(subject) } else { Ok(subject) }
     }
 
-    fn outcome(&self, outcome: Outcome, bdds: &mut Bdds) -> Result<Bdd, Halt> {
+    fn outcome(&self, outcome: Outcome, bdds: &mut Bdds) -> Result<Bdd, Stop> {
         let choice = self.logic.choice_of(outcome);
         let earlier = self.logic.outcomes(choice).take_while(|it| *it < outcome).count();
         let start = self.chain_starts[choice.index()];
@@ -68,7 +67,7 @@ impl<'a> Levels<'a> {
         holds: Bdd,
         evidence: Bdd,
         bdds: &mut Bdds,
-    ) -> Result<Bdd, Halt> {
+    ) -> Result<Bdd, Stop> {
         let verdict = bdds.variable(self.labels.len() as u32)?;
         let opposite = bdds.not(verdict)?;
         let judged = bdds.ite(holds, verdict, opposite)?;

@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 
 use self::cache::{Cache, Edge, Function, Manager, ManagerRef};
 pub(super) use self::levels::Levels;
-use super::meter::{Halt, Meter};
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 
 /// A variable that a program should put in its environment before it starts any thread.
 ///
@@ -40,9 +39,9 @@ impl Bdd {
 
 /// Makes functions over a fixed number of levels, level 0 at the top. Nothing is freed until
 /// all of it is.
-pub(super) struct Bdds<'a, 'id, 'budget> {
+pub(super) struct Bdds<'a, 'id> {
     manager: &'a Manager<'id>,
-    pub(super) meter: &'a mut Meter<'budget>,
+    budget: &'a Budget<'a>,
     edges: FxHashMap<Bdd, Own<Edge<'id>>>,
     results: usize,
     node_limit: usize,
@@ -51,12 +50,13 @@ pub(super) struct Bdds<'a, 'id, 'budget> {
 /// Runs `work` on a new manager, with enough stack for its deepest operation.
 pub(super) fn with_bdds<T>(
     levels: usize,
-    meter: &mut Meter,
-    work: impl FnOnce(&mut Bdds) -> Result<T, Halt>,
-) -> Result<T, Halt> {
-    let node_limit = (meter.memory / BYTES_PER_NODE).min(1 << 28);
+    budget: &Budget,
+    work: impl FnOnce(&mut Bdds) -> Result<T, Stop>,
+) -> Result<T, Stop> {
+    let node_limit = (budget.memory() / BYTES_PER_NODE).min(1 << 28);
     // With room to spare, OxiDD's collector never wakes.
-    let capacity = node_limit.min(meter.steps_left.saturating_mul(2)) / 8 * 9 + (1 << 18) + levels;
+    let most_nodes = (node_limit as u64).min(budget.steps_left().saturating_mul(2)) as usize;
+    let capacity = most_nodes / 8 * 9 + (1 << 18) + levels;
     let manager: ManagerRef =
         oxidd_manager_index::manager::new_manager(capacity as u32, 2, 1, Cache::new());
     let stack = levels * STACK_PER_LEVEL + (64 << 10);
@@ -64,7 +64,7 @@ pub(super) fn with_bdds<T>(
         manager.with_manager_exclusive(|manager| {
             manager.add_vars(levels as u32);
             let edges = FxHashMap::default();
-            let mut bdds = Bdds { manager, meter, edges, results: 0, node_limit };
+            let mut bdds = Bdds { manager, budget, edges, results: 0, node_limit };
             let constants = [Function::f_edge(manager), Function::t_edge(manager)];
             assert_eq!(constants.map(|edge| bdds.keep(edge)), [Bdd::FALSE, Bdd::TRUE]);
             work(&mut bdds)
@@ -72,39 +72,39 @@ pub(super) fn with_bdds<T>(
     })
 }
 
-impl<'id> Bdds<'_, 'id, '_> {
+impl<'id> Bdds<'_, 'id> {
     /// The function with this top node. Its children must lie below `level`.
-    pub(super) fn node(&mut self, level: u32, low: Bdd, high: Bdd) -> Result<Bdd, Halt> {
+    pub(super) fn node(&mut self, level: u32, low: Bdd, high: Bdd) -> Result<Bdd, Stop> {
         if low == high {
             return Ok(low);
         }
-        self.meter.spend(STEPS_PER_RESULT)?;
+        self.budget.spend(STEPS_PER_RESULT)?;
         let children = [high, low].map(|child| self.manager.clone_edge(self.edge(child)));
         let edge = self.manager.level(level).get_or_insert(InnerNode::new(level, children));
         Ok(self.keep(edge.map_err(|_| Stop::Memory)?))
     }
 
-    pub(super) fn variable(&mut self, level: u32) -> Result<Bdd, Halt> {
+    pub(super) fn variable(&mut self, level: u32) -> Result<Bdd, Stop> {
         self.node(level, Bdd::FALSE, Bdd::TRUE)
     }
 
-    pub(super) fn not(&mut self, function: Bdd) -> Result<Bdd, Halt> {
+    pub(super) fn not(&mut self, function: Bdd) -> Result<Bdd, Stop> {
         self.ite(function, Bdd::FALSE, Bdd::TRUE)
     }
 
-    pub(super) fn and(&mut self, first: Bdd, second: Bdd) -> Result<Bdd, Halt> {
+    pub(super) fn and(&mut self, first: Bdd, second: Bdd) -> Result<Bdd, Stop> {
         self.ite(first, second, Bdd::FALSE)
     }
 
-    pub(super) fn or(&mut self, first: Bdd, second: Bdd) -> Result<Bdd, Halt> {
+    pub(super) fn or(&mut self, first: Bdd, second: Bdd) -> Result<Bdd, Stop> {
         self.ite(first, Bdd::TRUE, second)
     }
 
-    pub(super) fn all(&mut self, functions: &mut [Bdd]) -> Result<Bdd, Halt> {
+    pub(super) fn all(&mut self, functions: &mut [Bdd]) -> Result<Bdd, Stop> {
         self.combine(functions, Bdd::TRUE, Self::and)
     }
 
-    pub(super) fn any(&mut self, functions: &mut [Bdd]) -> Result<Bdd, Halt> {
+    pub(super) fn any(&mut self, functions: &mut [Bdd]) -> Result<Bdd, Stop> {
         self.combine(functions, Bdd::FALSE, Self::or)
     }
 
@@ -114,8 +114,8 @@ impl<'id> Bdds<'_, 'id, '_> {
         &mut self,
         functions: &mut [Bdd],
         unit: Bdd,
-        join: fn(&mut Self, Bdd, Bdd) -> Result<Bdd, Halt>,
-    ) -> Result<Bdd, Halt> {
+        join: fn(&mut Self, Bdd, Bdd) -> Result<Bdd, Stop>,
+    ) -> Result<Bdd, Stop> {
         functions.sort_by_key(|function| self.level(*function));
         let (mut below, mut alongside, mut level) = (unit, unit, u32::MAX);
         for function in functions.iter().copied().rev() {
@@ -128,7 +128,7 @@ impl<'id> Bdds<'_, 'id, '_> {
     }
 
     /// `high` where `condition` holds, and `low` elsewhere.
-    pub(super) fn ite(&mut self, condition: Bdd, high: Bdd, low: Bdd) -> Result<Bdd, Halt> {
+    pub(super) fn ite(&mut self, condition: Bdd, high: Bdd, low: Bdd) -> Result<Bdd, Stop> {
         match (condition, high, low) {
             (Bdd::TRUE, result, _) | (Bdd::FALSE, _, result) => return Ok(result),
             (result, Bdd::TRUE, Bdd::FALSE) => return Ok(result),
@@ -145,25 +145,25 @@ impl<'id> Bdds<'_, 'id, '_> {
                 return Ok(result);
             }
         }
-        Err(Stop::Memory.into())
+        Err(Stop::Memory)
     }
 
     /// Pays for a slice of an operation, and returns the result unless it was interrupted.
-    fn end_slice(&mut self, result: AllocResult<Own<Edge<'id>>>) -> Result<Option<Bdd>, Halt> {
+    fn end_slice(&mut self, result: AllocResult<Own<Edge<'id>>>) -> Result<Option<Bdd>, Stop> {
         let result = self.keep(result.map_err(|_| Stop::Memory)?);
         let mut table = self.manager.apply_cache().table();
         let results = RESULTS_PER_SLICE - table.steps_left;
         self.results += results;
-        self.meter.spend((results + 1) * STEPS_PER_RESULT)?;
+        self.budget.spend((results + 1) * STEPS_PER_RESULT)?;
         while self.results > 2 * table.len()
             && table.len() < MOST_CACHE_ENTRIES
-            && table.bytes() < self.meter.memory / 16
+            && table.bytes() < self.budget.memory() / 16
         {
             table.double();
         }
         if self.results > self.node_limit / 2 {
             let nodes = self.manager.approx_num_inner_nodes();
-            self.meter.hold(nodes * BYTES_PER_NODE + table.bytes())?;
+            self.budget.hold(nodes * BYTES_PER_NODE + table.bytes())?;
         }
         Ok((table.steps_left > 0).then_some(result))
     }
@@ -190,7 +190,7 @@ impl<'id> Bdds<'_, 'id, '_> {
         let mut values = constants.map(Some).to_vec();
         let mut path: Vec<_> = roots.iter().map(|root| self.edge(*root)).collect();
         while let Some(&edge) = path.last() {
-            self.meter.budget.spend(1)?;
+            self.budget.spend(1)?;
             values.resize(values.len().max(edge.node_id() + 1), None);
             if values[edge.node_id()].is_some() {
                 path.pop();
@@ -222,7 +222,7 @@ impl<'id> Bdds<'_, 'id, '_> {
     }
 }
 
-impl Drop for Bdds<'_, '_, '_> {
+impl Drop for Bdds<'_, '_> {
     fn drop(&mut self) {
         self.edges.drain().for_each(|(_, edge)| self.manager.drop_edge(edge));
     }

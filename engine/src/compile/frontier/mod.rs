@@ -20,10 +20,9 @@ use self::runner::{Exit, Runner};
 use self::script::{Operation, Script};
 use self::table::Table;
 use super::circuit::{Circuit, Node};
-use super::meter::{Halt, Meter};
 use super::order::Order;
 use super::steps::Steps;
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::logic::Logic;
 
 /// An edge with its share of the circuit that is made from it.
@@ -35,7 +34,7 @@ const MOST_EDGES: usize = 1 << 29;
 pub(super) struct Sweep {
     pub(super) order: Order,
     /// The steps that it has taken.
-    pub(super) spent: usize,
+    pub(super) spent: u64,
     runner: Runner,
     graph: Graph,
     /// Has the coins, and no nodes yet.
@@ -49,6 +48,8 @@ pub(super) struct Sweep {
     /// The states of the last layer, where each different one starts, and how many are expanded.
     queue: Queue,
     distinct: Vec<u32>,
+    /// Where the states of `queue` start that have not been compared with the others yet.
+    merged: usize,
     expanded: usize,
 }
 
@@ -78,6 +79,7 @@ impl Sweep {
             table,
             queue: Queue::default(),
             distinct: Vec::new(),
+            merged: 0,
             expanded: 0,
         };
         let exit = sweep.runner.run(0);
@@ -85,11 +87,15 @@ impl Sweep {
         Some(sweep)
     }
 
-    pub(super) fn advance(&mut self, meter: &mut Meter) -> Result<Circuit, Halt> {
-        self.explore(meter)?;
+    /// Goes on until it has taken `limit` steps in all, and returns the circuit if it gets there.
+    /// It is in a fit state to go on whenever it reports to `budget`.
+    pub(super) fn advance(&mut self, limit: u64, budget: &Budget) -> Result<Option<Circuit>, Stop> {
+        if !self.explore(limit, budget)? {
+            return Ok(None);
+        }
         (self.queues, self.queue, self.table) = Default::default();
         let has_evidence = self.runner.script.evidence_ends.len() > 1;
-        Ok(self.graph.reduce(self.circuit.clone(), has_evidence, meter.budget)?)
+        self.graph.reduce(self.circuit.clone(), has_evidence, budget).map(Some)
     }
 
     /// Explores only the worlds in which some choices are fixed, and returns the steps that took.
@@ -97,8 +103,9 @@ impl Sweep {
     pub(super) fn rehearse(
         mut self,
         fixed: &[Option<bool>],
-        meter: &mut Meter,
-    ) -> Result<usize, Halt> {
+        limit: u64,
+        budget: &Budget,
+    ) -> Result<u64, Stop> {
         let Script { operations, step_operations, .. } = &mut self.runner.script;
         for (step, at) in self.order.steps.iter().zip(step_operations) {
             if let Some(is_first) = fixed[*step as usize]
@@ -108,22 +115,26 @@ impl Sweep {
                 *falls = fall..fall + 1;
             }
         }
-        match self.explore(meter) {
-            Ok(()) | Err(Halt::Steps) => Ok(self.spent),
-            Err(Halt::Stop(Stop::Memory)) => Ok(self.spent + meter.steps_left),
-            Err(halt) => Err(halt),
+        match self.explore(limit, budget) {
+            Err(Stop::Memory) => Ok(limit),
+            result => result.map(|_| self.spent),
         }
     }
 
-    fn explore(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+    /// Returns whether it has found every state.
+    fn explore(&mut self, limit: u64, budget: &Budget) -> Result<bool, Stop> {
         while self.at < self.coins.len() {
             if let Some(queue) = self.queues.take(self.at) {
-                self.open(queue, meter)?;
+                self.open(queue);
             }
-            self.expand(meter)?;
+            self.merge(budget)?;
+            self.expand(limit, budget)?;
+            if self.expanded < self.distinct.len() {
+                return Ok(false);
+            }
             self.at += 1;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// The share of its order's score that lies behind it.
@@ -138,51 +149,52 @@ impl Sweep {
     }
 
     /// Starts a layer with the states that wait at the next operation.
-    fn open(&mut self, queue: Queue, meter: &Meter) -> Result<(), Halt> {
-        self.merge(&queue, meter)?;
+    fn open(&mut self, queue: Queue) {
+        self.table.reset(queue.count);
+        self.distinct.clear();
+        (self.merged, self.expanded) = (0, 0);
         self.queues.recycle(std::mem::replace(&mut self.queue, queue));
         let coin = match self.runner.script.operations[self.at] {
             Operation::Select { question } => Node::selector(question as usize),
             _ => self.coins[self.at],
         };
-        let (ways, states) = (self.runner.ways(self.at) as u32, self.distinct.len() as u32);
-        self.graph.layers.push(Layer { coin, ways, states });
-        (self.graph.states, self.expanded) = (self.graph.states + states, 0);
+        self.graph.layers.push(Layer { coin, ways: self.runner.ways(self.at) as u32, states: 0 });
+    }
+
+    /// Finds the different states of the layer, and points the edges to them at their numbers.
+    fn merge(&mut self, budget: &Budget) -> Result<(), Stop> {
+        let Self { queue, distinct, graph, .. } = self;
+        let Some(layer) = graph.layers.last_mut() else { return Ok(()) };
+        let first = graph.states - layer.states;
+        while let Some(&[edge, length, hash]) = queue.words[self.merged..].first_chunk() {
+            budget.spend(1)?;
+            let state = queue.state(self.merged as u32);
+            let is_match = |other: u32| queue.state(distinct[other as usize]) == state;
+            let number = self.table.entry(hash, layer.states, is_match);
+            if number == layer.states {
+                distinct.push(self.merged as u32);
+                layer.states += 1;
+                graph.states += 1;
+            }
+            graph.edges[edge as usize].point_at(first + number);
+            self.merged += HEADER + length as usize;
+        }
         Ok(())
     }
 
-    /// Takes each state of the layer that is left every way on.
-    fn expand(&mut self, meter: &mut Meter) -> Result<(), Halt> {
-        while let Some(&start) = self.distinct.get(self.expanded) {
+    /// Finds the successors of the layer's states, one for each outcome of its choice.
+    fn expand(&mut self, limit: u64, budget: &Budget) -> Result<(), Stop> {
+        while let Some(&start) = self.distinct.get(self.expanded).filter(|_| self.spent < limit) {
             let mut work = 0;
             for way in 0..self.runner.ways(self.at) {
                 let exit = self.runner.go_on(self.queue.state(start), self.at, way);
                 self.add_edge(exit);
                 work += 1 + (self.runner.work + self.runner.state.len()) / 12;
             }
-            (self.spent, self.expanded) = (self.spent + work, self.expanded + 1);
+            (self.spent, self.expanded) = (self.spent + work as u64, self.expanded + 1);
             let is_addressable = self.graph.edges.len().max(self.queues.words) < MOST_EDGES;
-            meter.hold(if is_addressable { self.bytes() } else { usize::MAX })?;
-            meter.spend(work)?;
-        }
-        Ok(())
-    }
-
-    /// Finds the different states of `queue`, and points the edges to them at their numbers.
-    fn merge(&mut self, queue: &Queue, meter: &Meter) -> Result<(), Halt> {
-        self.table.reset(queue.count);
-        self.distinct.clear();
-        let mut start = 0;
-        while let Some(&[edge, length, hash]) = queue.words[start..].first_chunk() {
-            meter.budget.spend(1)?;
-            let (state, new) = (queue.state(start as u32), self.distinct.len() as u32);
-            let is_match = |other: u32| queue.state(self.distinct[other as usize]) == state;
-            let number = self.table.entry(hash, new, is_match);
-            if number == new {
-                self.distinct.push(start as u32);
-            }
-            self.graph.edges[edge as usize].point_at(self.graph.states + number);
-            start += HEADER + length as usize;
+            budget.hold(if is_addressable { self.bytes() } else { usize::MAX })?;
+            budget.spend(work)?;
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ const PHASES: [(f32, f64, f64); 3] = [(0.15, 0.6, 8.0), (0.4, 0.25, 4.0), (1.0, 
 pub(super) fn anneal(
     tasks: &Tasks,
     order: &[u32],
-    effort: usize,
+    effort: u64,
     rng: &mut fastrand::Rng,
     budget: &Budget,
 ) -> Result<Vec<u32>, Stop> {

@@ -9,6 +9,8 @@ mod nets;
 mod tasks;
 mod width;
 
+use fastrand::Rng;
+
 use self::greedy::{Tie, View, farthest};
 use self::tasks::Tasks;
 use super::steps::Steps;
@@ -32,7 +34,6 @@ pub(super) struct Planner {
     tasks: Tasks,
     /// Where a sweep over a cycle might start and end.
     ends: Option<[u32; 2]>,
-    rng: fastrand::Rng,
 }
 
 impl Planner {
@@ -45,32 +46,33 @@ impl Planner {
         };
         let end = (0..tasks.len() as u32).find(is_seed).map(|seed| farthest(&tasks, seed));
         let ends = end.map(|end| [farthest(&tasks, end), end]);
-        Self { tasks, ends, rng: fastrand::Rng::with_seed(0) }
+        Self { tasks, ends }
     }
 
     /// What one pass over the tasks costs in steps.
-    pub(super) fn pass_cost(&self) -> usize {
-        8 + 2 * (self.tasks.len() + self.tasks.nets.size() + self.tasks.before.size())
+    pub(super) fn pass_cost(&self) -> u64 {
+        8 + 2 * (self.tasks.len() + self.tasks.nets.size() + self.tasks.before.size()) as u64
     }
 
     /// The best of a few greedy orders from random starts.
-    pub(super) fn random(&mut self, tries: usize, budget: &Budget) -> Result<Order, Stop> {
-        let view = View::new(&self.tasks, self.rng.bool());
-        let tie = if self.rng.bool() { Tie::Oldest } else { Tie::Newest };
-        let start = self.rng.choice(&self.tasks.sorted).copied();
+    pub(super) fn random(&self, tries: u64, rng: &mut Rng, budget: &Budget) -> Result<Order, Stop> {
+        let view = View::new(&self.tasks, rng.bool());
+        let tie = if rng.bool() { Tie::Oldest } else { Tie::Newest };
+        let start = rng.choice(&self.tasks.sorted).copied();
         let order = self.scored(view.greedy(tie, start, budget)?);
-        let other = (tries > 1).then(|| self.random(tries - 1, budget)).transpose()?;
+        let other = (tries > 1).then(|| self.random(tries - 1, rng, budget)).transpose()?;
         Ok(other.filter(|other| other.score < order.score).unwrap_or(order))
     }
 
     /// `start` after `effort` steps of annealing, unless that made it worse.
     pub(super) fn annealed(
-        &mut self,
+        &self,
         start: Order,
-        effort: usize,
+        effort: u64,
+        rng: &mut Rng,
         budget: &Budget,
     ) -> Result<Order, Stop> {
-        let order = anneal::anneal(&self.tasks, &start.tasks, effort, &mut self.rng, budget)?;
+        let order = anneal::anneal(&self.tasks, &start.tasks, effort, rng, budget)?;
         Ok(Some(self.scored(order)).filter(|order| order.score < start.score).unwrap_or(start))
     }
 

@@ -1,16 +1,19 @@
 //! Programs that are too large to enumerate.
 
 use std::cell::Cell;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::budget::{Budget, Stop};
 use crate::compile::frontier::Sweep;
-use crate::compile::meter::{Halt, Meter};
 use crate::compile::order::{Planner, RECIPES};
 use crate::compile::part::Part;
+use crate::compile::race::Race;
 use crate::compile::simplify::simplify;
 use crate::compile::steps::Steps;
-use crate::compile::{Problem, Question, compile, split, substitution, worklist};
+use crate::compile::{
+    Compilation, Compiled, Method, Problem, Question, compile, split, substitution, worklist,
+};
 use crate::logic::{Atom, Literal, Logic, Outcome};
 use crate::real::Probability;
 
@@ -63,19 +66,20 @@ fn the_sweep_agrees_with_substitution() {
             (0..problem.logic.outcome_count()).map(|_| 0.05 + 0.25 * rng.f64()).collect();
         let (steps, is_plain) = (Steps::of(problem), problem.is_plain());
         let planner = Planner::new(&steps);
-        let meter = || Meter { budget, steps_left: 100_000, memory: budget.memory() };
+        let turn = || budget.turn(200_000);
         let atoms = steps.atoms_in(&planner.recipe(0, budget).unwrap().steps, &problem.logic);
         let order = planner.recipe(seed as usize % RECIPES, budget).unwrap();
         assert!(steps.is_linear);
         let Some(mut sweep) = Sweep::new(&problem.logic, &steps, order, is_plain) else { continue };
-        let circuits = sweep.advance(&mut meter()).and_then(|swept| {
-            Ok([swept, substitution::compile(problem, &atoms, is_plain, &mut meter())?])
+        let circuits = sweep.advance(u64::MAX, &turn()).and_then(|swept| {
+            Ok([swept.unwrap(), substitution::compile(problem, &atoms, is_plain, &turn())?])
         });
-        if circuits == Err(Halt::Steps) {
+        if circuits == Err(Stop::Steps) {
             continue;
         }
-        let [swept, substituted] =
-            circuits.unwrap().map(|it| Part::new(problem, it).odds(&probabilities));
+        let [swept, substituted] = circuits
+            .unwrap()
+            .map(|it| Part::new(problem, it, Method::Frontier).odds(&probabilities));
         let sides = |odds: Vec<Probability>| {
             odds.into_iter().flat_map(|it| [it.holds.to_f64(), it.fails.to_f64()])
         };
@@ -150,6 +154,91 @@ fn hard_work_stops_at_either_limit_and_when_cancelled() {
     }
 }
 
+fn finish(compilation: &mut Compilation, budget: &Budget) -> Result<Compiled, Stop> {
+    loop {
+        if let Some(compiled) = compilation.advance(budget)? {
+            return Ok(compiled);
+        }
+    }
+}
+
+/// Problems that take several rounds, and that different methods win.
+fn slow_problems() -> impl Iterator<Item = Arc<Problem>> {
+    let layered = (0..12).map(|seed| layered_problem(&mut fastrand::Rng::with_seed(seed)));
+    layered.chain([complete_graph(6, false), complete_graph(4, true)]).map(Arc::new)
+}
+
+#[test]
+fn a_compilation_gives_the_same_circuits_wherever_it_is_interrupted() {
+    let mut interruptions = 0;
+    for problem in slow_problems() {
+        let expected = compile(&problem, &Budget::untimed()).unwrap();
+        let mut compilation = Compilation::new(problem, None);
+        // Turns that end early alternate with cancellations, and both come later and later.
+        let compiled = (1..).find_map(|attempt: u64| {
+            let checks = Cell::new(0);
+            let cancel = || {
+                if attempt.is_multiple_of(2) && checks.replace(checks.get() + 1) == 1 + attempt / 4
+                {
+                    std::panic::resume_unwind(Box::new("cancelled"));
+                }
+                Duration::ZERO
+            };
+            let budget = Budget::new(Duration::MAX, 1 << 30, &cancel).turn(50 * attempt.pow(3));
+            let work = std::panic::AssertUnwindSafe(|| finish(&mut compilation, &budget));
+            interruptions += 1;
+            std::panic::catch_unwind(work).ok()?.ok()
+        });
+        assert_eq!(compiled, Some(expected));
+    }
+    assert!(interruptions > 60, "{interruptions}");
+}
+
+#[test]
+fn a_sweep_resumes_rather_than_restarts() {
+    let problem = Arc::new(complete_graph(6, false));
+    let new = || Compilation::new(problem.clone(), Some(Method::Frontier));
+    let (mut whole, mut halves) = (new(), new());
+    finish(&mut whole, &Budget::untimed()).unwrap();
+    assert_eq!(
+        finish(&mut halves, &Budget::untimed().turn(whole.steps() * 3 / 4)),
+        Err(Stop::Steps)
+    );
+    assert!(halves.bytes() > 0);
+    finish(&mut halves, &Budget::untimed()).unwrap();
+    assert!(halves.steps() < whole.steps() * 5 / 4, "{} {}", halves.steps(), whole.steps());
+}
+
+#[test]
+fn a_compilation_that_ran_out_of_memory_finishes_in_more() {
+    let mut compilation = Compilation::new(Arc::new(complete_graph(6, false)), None);
+    assert_eq!(
+        finish(&mut compilation, &Budget::untimed().beside((1 << 30) - 2000)),
+        Err(Stop::Memory)
+    );
+    assert!(finish(&mut compilation, &Budget::untimed()).is_ok());
+}
+
+#[test]
+fn a_forced_method_wins_wherever_it_applies() {
+    let winner = |problem: Problem, method| {
+        let budget = &Budget::untimed();
+        let mut race = Race::new(&problem, true, Some(method), budget).unwrap();
+        std::iter::repeat_with(|| race.take_turn(&problem, budget).unwrap())
+            .flatten()
+            .next()
+            .unwrap()
+            .0
+    };
+    let simple = |doubles| {
+        simplify(&complete_graph(3, doubles), &Budget::untimed()).unwrap().trimmed().problem
+    };
+    for method in Method::ALL {
+        assert_eq!(winner(simple(false), method), method);
+    }
+    assert_ne!(winner(simple(true), Method::Frontier), Method::Frontier);
+}
+
 #[test]
 fn a_deep_diagram_fits_a_small_stack() {
     const COINS: usize = 20_000;
@@ -161,10 +250,8 @@ fn a_deep_diagram_fits_a_small_stack() {
     let not_all = logic.finish_atom();
     let problem = ask(logic, not_all);
     let order: Vec<_> = problem.logic.choices().collect();
-    let work = move || {
-        let compile = |meter: &mut Meter| worklist::compile(&problem, &order, meter);
-        Meter::run(&Budget::untimed(), compile).unwrap().into_plain()
-    };
+    let work =
+        move || worklist::compile(&problem, &order, &Budget::untimed()).unwrap().into_plain();
     let thread = std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap();
     assert_eq!(thread.join().unwrap().nodes().len(), COINS + 2);
 }

@@ -1,0 +1,179 @@
+//! Turns a problem into circuits, in rounds that can be interrupted and resumed.
+
+use std::sync::Arc;
+
+use super::batches::Job;
+use super::circuit::Circuit;
+use super::compiled::Compiled;
+use super::method::Method;
+use super::part::Part;
+use super::problem::{Cutter, Group, Problem, Question};
+use super::race::Race;
+use super::simplify::simplify;
+use super::split::split;
+use crate::budget::{Budget, Stop};
+use crate::logic::{Atom, Literal, Logic};
+
+/// About a millisecond, which is all that most problems need.
+const FIRST_ROUND: u64 = 1 << 15;
+
+/// Compiles every question of `problem`. Probabilities are not needed until it is counted.
+pub fn compile(problem: &Problem, budget: &Budget) -> Result<Compiled, Stop> {
+    let mut groups = Groups::of(problem, None, budget)?;
+    loop {
+        if let Some(compiled) = groups.take_turn(budget)? {
+            return Ok(compiled);
+        }
+    }
+}
+
+/// A circuit with a root for each conjunction, over the outcomes of `logic`.
+pub fn circuit(
+    logic: &Logic,
+    conjunctions: &[Vec<Literal>],
+    budget: &Budget,
+) -> Result<Circuit, Stop> {
+    let literals = conjunctions.concat();
+    let mut reached = Cutter::new(logic, &[], &literals).cut(vec![], (0..literals.len()).collect());
+    let Problem { logic: local, questions, evidence } = &mut reached.problem;
+    let mut literals = std::mem::take(evidence).into_iter();
+    for conjunction in conjunctions {
+        local.push_rule(literals.by_ref().take(conjunction.len()));
+        questions.push(Question { literal: Atom::into(local.finish_atom()), given: 0 });
+    }
+    let simple = simplify(&reached.problem, budget)?;
+    let group = simple.trimmed();
+    let mut race = Race::new(&group.problem, true, None, budget)?;
+    let circuit = loop {
+        if let Some((_, circuit)) = race.take_turn(&group.problem, budget)? {
+            break circuit.into_plain();
+        }
+    };
+    Ok(circuit.renumbered(logic, |it| reached.choice_in(logic, group.choice_in(&simple.logic, it))))
+}
+
+/// The work of [`compile`], as a value that can be put aside and taken up again.
+///
+/// The result does not depend on where the work was interrupted.
+pub struct Compilation {
+    problem: Arc<Problem>,
+    forced: Option<Method>,
+    /// `None` before the first round, and after the last.
+    groups: Option<Groups>,
+    steps: u64,
+}
+
+impl Compilation {
+    /// Does no work yet. A `forced` method runs alone wherever it applies.
+    pub fn new(problem: Arc<Problem>, forced: Option<Method>) -> Self {
+        Self { problem, forced, groups: None, steps: 0 }
+    }
+
+    /// Does one round of work, about as long as all before it. `None` asks for another.
+    ///
+    /// It may be called again after any [`Stop`], and after a cancellation. What was in flight
+    /// and cannot pause is then done again, so a caller that limits rounds must let them grow.
+    /// [`Stop::Memory`] means that no method fits in the memory of `budget`.
+    pub fn advance(&mut self, budget: &Budget) -> Result<Option<Compiled>, Stop> {
+        let start = budget.spent();
+        let result = self.run_round(start + self.steps.max(FIRST_ROUND), budget);
+        self.steps += budget.spent() - start;
+        result
+    }
+
+    /// The steps spent so far, but for rounds that were cancelled.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The memory that it holds between rounds.
+    pub fn bytes(&self) -> usize {
+        self.groups.as_ref().map_or(0, Groups::bytes)
+    }
+
+    fn run_round(&mut self, end: u64, budget: &Budget) -> Result<Option<Compiled>, Stop> {
+        let groups = match &mut self.groups {
+            Some(groups) => groups,
+            unstarted => unstarted.insert(Groups::of(&self.problem, self.forced, budget)?),
+        };
+        while budget.spent() < end {
+            if let Some(compiled) = groups.take_turn(budget)? {
+                self.groups = None;
+                return Ok(Some(compiled));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A simplified problem as independent groups, which are compiled one after another.
+struct Groups {
+    simple: Problem,
+    forced: Option<Method>,
+    /// The questions that are about a constant or one outcome, when there is no evidence.
+    direct: Vec<(usize, Literal)>,
+    /// The next is last.
+    waiting: Vec<Group>,
+    /// The work on the next group, and the least memory that it has had to fit in.
+    job: Option<(Job, usize)>,
+    parts: Vec<Part>,
+    part_bytes: usize,
+}
+
+impl Groups {
+    fn of(problem: &Problem, forced: Option<Method>, budget: &Budget) -> Result<Self, Stop> {
+        let simple = simplify(problem, budget)?;
+        let Problem { logic, questions, evidence } = &simple;
+        let (mut direct, mut waiting) = (Vec::new(), Vec::new());
+        if !evidence.is_empty() || questions.len() == 1 {
+            waiting.push(simple.trimmed());
+        } else {
+            // With facts and aliases gone, more questions turn out to share no atom.
+            for group in split(logic, questions, &[]) {
+                if group.problem.logic.atom_count() == 0 {
+                    direct.extend(group.questions.iter().map(|it| (*it, questions[*it].literal)));
+                } else {
+                    waiting.push(group);
+                }
+            }
+            waiting.reverse();
+        }
+        Ok(Self { simple, forced, direct, waiting, job: None, parts: Vec::new(), part_bytes: 0 })
+    }
+
+    fn bytes(&self) -> usize {
+        self.part_bytes + self.job.as_ref().map_or(0, |(job, _)| job.bytes())
+    }
+
+    fn take_turn(&mut self, budget: &Budget) -> Result<Option<Compiled>, Stop> {
+        budget.hold(self.part_bytes)?;
+        let Some(group) = self.waiting.last() else {
+            let (direct, parts) =
+                (std::mem::take(&mut self.direct), std::mem::take(&mut self.parts));
+            return Ok(Some(Compiled::new(&self.simple, direct, parts)));
+        };
+        let budget = &budget.beside(self.part_bytes);
+        let (job, least_memory) = match &mut self.job {
+            Some(job) => job,
+            none => none.insert((Job::new(&group.problem, self.forced, budget)?, usize::MAX)),
+        };
+        *least_memory = budget.memory().min(*least_memory);
+        match job.take_turn(&group.problem, budget) {
+            Ok(None) => {}
+            Ok(Some(parts)) => {
+                self.part_bytes += parts.iter().map(Part::bytes).sum::<usize>();
+                self.parts.extend(parts.into_iter().map(|it| it.within(&self.simple.logic, group)));
+                self.job = None;
+                self.waiting.pop();
+            }
+            // A method that was given up in less memory may fit in this much.
+            Err(Stop::Memory) if *least_memory < budget.memory() => self.job = None,
+            Err(Stop::Memory) => {
+                self.job = None;
+                return Err(Stop::Memory);
+            }
+            Err(stop) => return Err(stop),
+        }
+        Ok(None)
+    }
+}
