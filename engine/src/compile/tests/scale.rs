@@ -164,7 +164,7 @@ fn finish(compilation: &mut Compilation, budget: &Budget) -> Result<Compiled, St
 
 /// Problems that take several rounds, and that different methods win.
 fn slow_problems() -> impl Iterator<Item = Arc<Problem>> {
-    let layered = (0..12).map(|seed| layered_problem(&mut fastrand::Rng::with_seed(seed)));
+    let layered = (0..24).map(|seed| layered_problem(&mut fastrand::Rng::with_seed(seed)));
     layered.chain([complete_graph(6, false), complete_graph(4, true)]).map(Arc::new)
 }
 
