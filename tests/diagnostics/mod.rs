@@ -1,6 +1,7 @@
 //! Mistakes: how they are reported and mended, and what stays live around them.
 
 mod cases;
+mod grounding;
 mod left_out;
 mod loading;
 mod mistakes;

@@ -19,6 +19,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 mod value;
+mod warnings;
 mod work;
 
 pub use analysis::{Analysis, analyze};

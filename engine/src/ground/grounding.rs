@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::fault::Fault;
 use super::origins::{Origin, Origins};
 use super::terms::{Notation, TermId, Terms};
+use super::warning::Warning;
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule};
 use crate::program::{Leaf, Program, Shape, Site, Term, Weights};
 use crate::real::Real;
@@ -17,6 +18,7 @@ pub struct Grounding {
     pub queries: Vec<GroundQuery>,
     pub observations: Vec<GroundObservation>,
     pub faults: Vec<Fault>,
+    pub warnings: Vec<Warning>,
     pub(super) program: Program,
     pub(super) terms: Terms,
     pub(super) sources: Sources,

@@ -16,6 +16,7 @@ mod request;
 mod roots;
 mod schedule;
 mod terms;
+mod warning;
 
 pub use arithmetic::{MAX_INTEGER_BITS, evaluate};
 pub use builtins::{BUILTINS, Builtin};
@@ -27,3 +28,4 @@ pub use origins::{Chance, Origin};
 pub use request::{Detail, Goals, Host, Request};
 pub use schedule::ground;
 pub use terms::{MAX_TERM_SIZE, Notation, TermId};
+pub use warning::{NearMiss, Warning};

@@ -8,6 +8,7 @@ use super::index::{Direction, Index, PredicateId, Role, Target};
 use super::machine::{FaultSet, Machine, Products};
 use super::request::{Detail, Goals, Request};
 use super::terms::{TermId, Terms};
+use super::warning::Warning;
 use crate::logic::Literal;
 use crate::program::Site;
 
@@ -87,7 +88,8 @@ impl Task {
             match self.role {
                 Role::Query => ask(machine, parts.term, self.body.is_some(), &mut instances)?,
                 Role::Observation => self.observe(machine, parts.term, &mut instances)?,
-                Role::Directive => {}
+                Role::Directive if parts.literal == Literal::FALSE => {}
+                Role::Directive => instances.push((parts, true)),
             }
         }
         if self.body.is_some() {
@@ -172,6 +174,14 @@ pub(super) fn assemble(
         match (task.role, task.site) {
             (Role::Query, _) => assembly.add_query(task, found),
             (Role::Observation, Some(site)) => assembly.add_observation(site, task, found),
+            (Role::Directive, Some(site))
+                if found.instances.is_empty()
+                    && found.faults.is_empty()
+                    && assembly.everywhere.is_empty()
+                    && !task.body.is_some_and(|body| index.is_failure_driven(body)) =>
+            {
+                assembly.products.warnings.push(Warning::FailedDirective(site));
+            }
             _ => {}
         }
     }
@@ -247,7 +257,8 @@ impl Assembly {
     }
 
     fn finish(self, index: &Index, detail: Detail) -> Grounding {
-        let Products { terms, formula, mut faults, mut reached, reads_weights, .. } = self.products;
+        let Products { terms, formula, mut faults, warnings, mut reached, reads_weights, .. } =
+            self.products;
         let mut observations = self.observations;
         let condition = |(mut query, [own, mut observed]): (GroundQuery, [FaultSet; 2])| {
             if !index.program.observes_in_order {
@@ -274,6 +285,7 @@ impl Assembly {
             queries,
             observations,
             faults: faults.all,
+            warnings,
             program,
             terms,
             sources,

@@ -51,6 +51,7 @@ pub(super) fn by_query<'a>(
 impl Findings<'_> {
     pub(super) fn diagnostics(&self, conflict: Option<&[usize]>) -> Vec<Diagnostic> {
         let mut found = self.faults();
+        found.extend(super::warnings::diagnostics(self.db, self.root, self.grounding));
         match conflict {
             Some(conflict) => found.extend(self.contradiction(conflict)),
             None if self.is_final && self.wants_hints => {

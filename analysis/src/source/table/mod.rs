@@ -71,7 +71,7 @@ impl Facts<'_> {
     fn cell(&mut self, index: usize, cell: &str, range: TextRange) -> Result<(), String> {
         if self.columns[index] == Column::Undecided && !cell.is_empty() {
             self.columns[index] = match self.number(cell, Column::Integers) {
-                Some(Leaf::Float(_)) => Column::Floats,
+                Some(Leaf::Float(_) | Leaf::Decimal(_)) => Column::Floats,
                 Some(_) => Column::Integers,
                 None => Column::Atoms,
             };
@@ -97,7 +97,8 @@ impl Facts<'_> {
 
     fn number<'c>(&self, cell: &'c str, column: Column) -> Option<Leaf<'c>> {
         let integer = (column == Column::Integers).then(|| integer(cell)).flatten();
-        integer.or_else(|| decimal(cell, self.has_decimal_commas).map(Leaf::Float))
+        let plain = integer.or_else(|| Leaf::decimal(cell));
+        plain.or_else(|| decimal(cell, self.has_decimal_commas).map(Leaf::Float))
     }
 
     fn finish(mut self) -> Arc<Part> {

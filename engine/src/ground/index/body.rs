@@ -148,13 +148,18 @@ impl<'b, 'p> Compiler<'b, 'p> {
                 self.solve(&subgoal, Purpose::Possible, subgoal.goal, subgoal.goal, goal);
             }
             Form::Subquery => self.subquery(goal, &arguments),
-            Form::Findall => {
-                let fold = self.fold_of_readers(arguments[2], later).unwrap_or(Fold::Items);
-                self.collection(Purpose::Findall(fold), goal, &arguments);
-            }
-            Form::All => self.collection(Purpose::All { may_be_empty: false }, goal, &arguments),
-            Form::AllOrNone => {
-                self.collection(Purpose::All { may_be_empty: true }, goal, &arguments)
+            Form::Findall | Form::All | Form::AllOrNone => {
+                let readers = self.readers(arguments[2], later);
+                let fold = self.fold_of_readers(arguments[2], &readers).unwrap_or(Fold::Items);
+                let purpose = if form == Form::Findall {
+                    let [all, shared] = [Keeps::All, Keeps::Shared]
+                        .map(|keeps| self.variables_of(&arguments[1..2], keeps));
+                    let is_counted = readers.contains(&Some(Fold::Count));
+                    Purpose::Findall { fold, is_counted, are_items_solutions: all == shared }
+                } else {
+                    Purpose::All { fold, may_be_empty: form == Form::AllOrNone }
+                };
+                self.collection(purpose, goal, &arguments);
             }
             Form::Group => self.collection(Purpose::Group(Fold::Items), goal, &arguments),
         }
@@ -193,6 +198,9 @@ impl<'b, 'p> Compiler<'b, 'p> {
         let keeps = if let Some(&key) = arguments.get(3) {
             let key = self.import(key);
             (template, result) = (self.tuple(&[key, template]), self.tuple(&[key, result]));
+            Keeps::All
+        } else if matches!(purpose, Purpose::Findall { is_counted: true, .. }) {
+            // Two solutions must not look like two proofs of one.
             Keeps::All
         } else {
             Keeps::Shared
@@ -289,18 +297,24 @@ impl<'b, 'p> Compiler<'b, 'p> {
         inside.chunk_by(u32::eq).filter(is_kept).map(|uses| TermId::variable(uses[0])).collect()
     }
 
-    /// How a list can be folded, if it is a variable that only the likes of `length` read.
-    fn fold_of_readers(&mut self, list: Term<'p>, later: &[Term<'p>]) -> Option<Fold> {
-        let list = as_variable(list)?;
-        let mut folds = SmallVec::<[Fold; 2]>::new();
+    /// What each later goal that starts with the variable `list` reads of it, where that is known.
+    fn readers(&mut self, list: Term<'p>, later: &[Term<'p>]) -> Vec<Option<Fold>> {
+        let mut readers = Vec::new();
         for &goal in later.iter().take(READERS_WITHIN) {
             if let (Some(name), &[first, _]) = (name_of(goal), &goal.arguments()[..])
-                && as_variable(first) == Some(list)
+                && as_variable(first).is_some_and(|it| Some(it) == as_variable(list))
             {
                 let name = self.terms().atom(name);
-                folds.push(self.fold_of((name, 2))?);
+                readers.push(self.fold_of((name, 2)));
             }
         }
+        readers
+    }
+
+    /// How a list can be folded, if it is a variable that only the likes of `length` read.
+    fn fold_of_readers(&self, list: Term<'p>, readers: &[Option<Fold>]) -> Option<Fold> {
+        let list = as_variable(list)?;
+        let folds: SmallVec<[Fold; 2]> = readers.iter().copied().collect::<Option<_>>()?;
         match folds[..] {
             _ if self.occurrences[list as usize] as usize != folds.len() + 1 => None,
             [] => Some(Fold::Count),

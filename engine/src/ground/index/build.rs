@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::body::Compiler;
+use super::lookalikes::lookalikes;
 use super::prelude::prelude;
 use super::{
     Body, Clause, ClauseId, Index, Kind, Operation, PredicateId, Role, Root, Rule, RuleHead, Step,
@@ -79,6 +80,7 @@ impl Index {
         index.find_descents();
         index.rewrite_closures();
         index.find_runs();
+        index.lookalikes = lookalikes(&mut index.terms);
         index.terms = index.terms.into_shared();
         index
     }
@@ -108,6 +110,7 @@ impl Builder {
             targets: FxHashMap::default(),
             broken: FxHashMap::default(),
             has_negated_heads: false,
+            lookalikes: FxHashMap::default(),
         };
         let heads = Vec::with_capacity(statements + 64);
         Self {

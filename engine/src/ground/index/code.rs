@@ -108,9 +108,16 @@ pub(in crate::ground) enum Purpose {
     /// Takes each answer as certain.
     Possible,
     /// An item for each proof.
-    Findall(Fold),
+    Findall {
+        fold: Fold,
+        /// Whether the clause takes the length of the list.
+        is_counted: bool,
+        /// Whether the template has every variable that the goal has to itself.
+        are_items_solutions: bool,
+    },
     /// An item for each distinct template.
     All {
+        fold: Fold,
         may_be_empty: bool,
     },
     /// The template and the result are pairs that start with a key. An item for each answer.

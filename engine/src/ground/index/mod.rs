@@ -6,6 +6,7 @@ mod changes;
 mod closure;
 mod code;
 mod descent;
+mod lookalikes;
 mod lookup;
 mod prelude;
 mod purity;
@@ -38,6 +39,7 @@ pub struct Index {
     /// The left-out statements by the name that they may define; `None` is any name.
     pub(super) broken: FxHashMap<Option<TermId>, LeftOut>,
     pub(super) has_negated_heads: bool,
+    pub(super) lookalikes: lookalikes::Lookalikes,
 }
 
 /// The left-out statements that may define one name.
@@ -143,6 +145,13 @@ impl Index {
             Target::Predicate(predicate) => predicate,
             Target::Builtin(_) => unreachable!("the prelude defines call/1"),
         }
+    }
+
+    /// Whether a directive's body fails on purpose, as in `:- p(X), writeln(X), fail.`
+    pub(super) fn is_failure_driven(&self, body: PredicateId) -> bool {
+        self.predicate(body).rules.iter().any(|&rule| {
+            matches!(self.code(rule), [_, .., last] if matches!(self.terms.name(last.goal), Some("fail" | "false")))
+        })
     }
 
     fn predicate_mut(&mut self, id: PredicateId) -> &mut Predicate {

@@ -45,6 +45,7 @@ impl<'a> Machine<'a> {
         if predicate.is_broken {
             self.reach_broken(goal);
         }
+        self.check_constants(predicate, goal, self.step().site);
         if predicate.is_relation() {
             return self.call_relation(predicate, goal);
         }
@@ -84,6 +85,7 @@ impl<'a> Machine<'a> {
         if predicate.is_broken {
             self.reach_broken(goal);
         }
+        self.check_constants(predicate, goal, self.step().site);
         self.note_sensitivity(self.local(solve.shared), Sensitivity::Inspections);
         let call = self.export(goal)?;
         let mode = match solve.purpose {
@@ -92,7 +94,7 @@ impl<'a> Machine<'a> {
             }
             Purpose::Negate | Purpose::Given => Mode::Set,
             Purpose::Possible | Purpose::Subquery if self.mode() == Mode::Set => Mode::Set,
-            Purpose::Findall(_) => Mode::Proofs,
+            Purpose::Findall { .. } => Mode::Proofs,
             _ => Mode::Ordered,
         };
         self.call_table(solve.predicate, call, goal, mode)

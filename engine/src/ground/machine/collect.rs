@@ -24,14 +24,17 @@ impl Machine<'_> {
             Purpose::Possible => self.tables.instances(table).map(|it| certain(it.term)).collect(),
             Purpose::Given => vec![certain(self.evidence_handle(table)?)],
             Purpose::Subquery => self.probabilities(table, template)?,
-            Purpose::Findall(fold) => {
+            Purpose::Findall { fold, is_counted, are_items_solutions } => {
                 let items = self.items(table, goal, template)?;
+                if is_counted {
+                    self.check_repeats(&self.possible_answers(table), &items, are_items_solutions);
+                }
                 self.lists(&items, fold)?
             }
-            Purpose::All { may_be_empty } => {
+            Purpose::All { fold, may_be_empty } => {
                 let items = self.items(table, goal, template)?;
                 let distinct = self.merge_equal(items);
-                let mut lists = self.lists(&distinct, Fold::Items)?;
+                let mut lists = self.lists(&distinct, fold)?;
                 lists.retain(|list| may_be_empty || list.term != TermId::NIL);
                 lists
             }
@@ -72,10 +75,14 @@ impl Machine<'_> {
         Ok(false)
     }
 
+    fn possible_answers(&self, table: TableId) -> Vec<Instance> {
+        let answers = self.tables.instances(table);
+        answers.filter(|it| self.formula.truth(it.literal) != Some(false)).collect()
+    }
+
     /// `template` under each answer that may hold. No two share a variable.
     fn items(&mut self, table: TableId, goal: Value, template: Value) -> Found {
-        let mut items: Vec<_> = self.tables.instances(table).collect();
-        items.retain(|item| self.formula.truth(item.literal) != Some(false));
+        let mut items = self.possible_answers(table);
         let (mark, mut variables) = (self.bindings.mark(), 0);
         for item in &mut items {
             self.tick(1)?;

@@ -90,6 +90,7 @@ impl<'a> Machine<'a> {
         if predicate.is_broken {
             self.reach_broken(value);
         }
+        self.check_constants(predicate, value, self.tables[TableId::default()].site);
         let call = self.export(value).map_err(|_| Limit::TermSize)?;
         if let Some(literal) = self.settled_literal(predicate, call) {
             return Ok((vec![Instance { term: call, literal }], None));

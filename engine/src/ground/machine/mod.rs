@@ -41,6 +41,7 @@ mod steps;
 mod subquery;
 mod subsumption;
 mod tables;
+mod warnings;
 
 use std::cell::OnceCell;
 
@@ -56,6 +57,7 @@ use super::grounding::Instance;
 use super::index::{Candidates, ClauseId, Direction, Index, PredicateId};
 use super::request::{Detail, Host};
 use super::terms::{PerTerm, Terms};
+use super::warning::Warning;
 use crate::budget::Budget;
 use crate::logic::Literal;
 use crate::program::{Site, Weights};
@@ -82,6 +84,7 @@ pub(super) struct Machine<'a> {
     formula: Formula,
     tables: Tables,
     faults: Faults,
+    warnings: warnings::Warnings,
     choices: choices::Choices,
     plans: plan::Plans,
     subsumption: subsumption::Subsumption,
@@ -112,6 +115,7 @@ pub(super) struct Products {
     pub(super) terms: Terms,
     pub(super) formula: Formula,
     pub(super) faults: Faults,
+    pub(super) warnings: Vec<Warning>,
     pub(super) reached: Vec<Instance>,
     pub(super) printed: String,
     pub(super) reads_weights: bool,
@@ -229,6 +233,7 @@ impl<'a> Machine<'a> {
             terms,
             formula: Formula::default(),
             faults: Faults::default(),
+            warnings: warnings::Warnings::default(),
             choices: choices::Choices::default(),
             plans: plan::Plans::default(),
             subsumption: subsumption::Subsumption::default(),
@@ -249,9 +254,9 @@ impl<'a> Machine<'a> {
 
     pub(super) fn finish(mut self) -> Products {
         let reached = self.reached();
-        let Self { terms, formula, faults, printed, weights, .. } = self;
+        let Self { terms, formula, faults, warnings, printed, weights, .. } = self;
         let reads_weights = weights.get().is_some();
-        Products { terms, formula, faults, reached, printed, reads_weights }
+        Products { terms, formula, faults, warnings: warnings.all, reached, printed, reads_weights }
     }
 
     fn weights(&self) -> &Weights {

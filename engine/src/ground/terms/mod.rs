@@ -125,6 +125,11 @@ impl Terms {
         self.own.bytes()
     }
 
+    /// Every atom and string, with its text.
+    pub(super) fn texts(&self) -> impl Iterator<Item = (TermId, &str)> {
+        self.shared.texts().chain(self.own.texts())
+    }
+
     pub(super) fn atom(&mut self, text: &str) -> TermId {
         self.text(Kind::ATOM, text)
     }

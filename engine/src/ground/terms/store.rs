@@ -108,6 +108,12 @@ impl Store {
         &self.text[entry.start as usize..entry.end as usize]
     }
 
+    pub(super) fn texts(&self) -> impl Iterator<Item = (TermId, &str)> {
+        let entries = self.entries.iter().zip(self.start as u32..);
+        let texts = entries.filter(|(entry, _)| matches!(entry.name, Kind::ATOM | Kind::STRING));
+        texts.map(|(entry, position)| (TermId(position), self.text(entry)))
+    }
+
     pub(super) fn float(&self, entry: &Entry) -> &Fraction {
         &self.floats[entry.start as usize]
     }
