@@ -6,7 +6,7 @@ use std::f64::consts::{LN_2, LN_10, PI};
 use crate::fraction::Fraction;
 use crate::ground::fault::EvaluationError::{self, OutOfRange, Undefined};
 
-type Value = Result<Fraction, EvaluationError>;
+type Approximation = Result<Fraction, EvaluationError>;
 
 const HALF: Fraction = Fraction::power_of_ten(5, -1);
 const TWO: Fraction = Fraction::power_of_ten(2, 0);
@@ -18,7 +18,7 @@ const EXP_RANGE: f64 = 700.0;
 const ERFC_RANGE: f64 = 26.0;
 
 /// The function of this name, which [`on_doubles`] has found.
-pub(super) fn apply(name: &str, on_doubles: fn(f64) -> f64, x: &Fraction) -> Value {
+pub(super) fn apply(name: &str, on_doubles: fn(f64) -> f64, x: &Fraction) -> Approximation {
     let nearest = x.to_f64();
     let signed = |size: Fraction| if x.sign() < 0 { -&size } else { size };
     let (size, (digits, exponent)) = (signed(x.clone()), x.scientific());
@@ -42,7 +42,7 @@ pub(super) fn apply(name: &str, on_doubles: fn(f64) -> f64, x: &Fraction) -> Val
 }
 
 /// `base ** exponent`, for an exponent that is not whole.
-pub(super) fn power(base: &Fraction, exponent: &Fraction) -> Value {
+pub(super) fn power(base: &Fraction, exponent: &Fraction) -> Approximation {
     if base.is_zero() {
         return Ok(Fraction::ZERO);
     }
@@ -54,7 +54,7 @@ pub(super) fn power(base: &Fraction, exponent: &Fraction) -> Value {
     exp(&(&ln(base)? * exponent))
 }
 
-fn exp(x: &Fraction) -> Value {
+fn exp(x: &Fraction) -> Approximation {
     let nearest = x.to_f64();
     if nearest.abs() < LN_2 {
         let excess = if nearest.is_normal() { finite(nearest.exp_m1())? } else { x.clone() };
@@ -68,7 +68,7 @@ fn exp(x: &Fraction) -> Value {
     Ok(&finite(rest.to_f64().exp())? * &Fraction::power_of_ten(1, places))
 }
 
-fn ln(x: &Fraction) -> Value {
+fn ln(x: &Fraction) -> Approximation {
     if x.sign() <= 0 {
         return Err(Undefined);
     }
@@ -83,7 +83,7 @@ fn ln(x: &Fraction) -> Value {
     }
 }
 
-fn erfc(x: &Fraction) -> Value {
+fn erfc(x: &Fraction) -> Approximation {
     let nearest = x.to_f64();
     if nearest < ERFC_RANGE {
         return finite(libm::erfc(nearest));
@@ -95,7 +95,7 @@ fn erfc(x: &Fraction) -> Value {
     Ok(&exp(&-&(x * x))? * &finite(series / (nearest * PI.sqrt()))?)
 }
 
-fn finite(value: f64) -> Value {
+fn finite(value: f64) -> Approximation {
     Fraction::from_f64(value).ok_or(if value.is_nan() { Undefined } else { OutOfRange })
 }
 

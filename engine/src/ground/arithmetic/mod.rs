@@ -7,9 +7,9 @@ use std::cmp::Ordering;
 
 use smallvec::{SmallVec, smallvec};
 
+use number::Evaluated;
 pub use number::MAX_INTEGER_BITS;
 pub(super) use number::Number;
-use number::Outcome;
 
 use super::bindings::{Bindings, Value};
 use super::fault::EvaluationError;
@@ -26,7 +26,7 @@ pub fn evaluate(expression: Term<'_>) -> Result<Fraction, EvaluationError> {
 }
 
 /// The value of an expression under `bindings`.
-pub(super) fn calculate(terms: &Terms, bindings: &mut Bindings, expression: Value) -> Outcome {
+pub(super) fn calculate(terms: &Terms, bindings: &mut Bindings, expression: Value) -> Evaluated {
     enum Task<'a> {
         Evaluate(Value),
         Apply(&'a str, usize),
@@ -75,7 +75,7 @@ pub(super) fn calculate(terms: &Terms, bindings: &mut Bindings, expression: Valu
 
 const NOT_A_NUMBER: EvaluationError = EvaluationError::WrongType { expected: "a number" };
 
-fn apply(name: &str, operands: &[Number]) -> Outcome {
+fn apply(name: &str, operands: &[Number]) -> Evaluated {
     let result = match operands {
         [] => constant(name).map(|value| Ok(value.into())),
         [x] => unary(name, x),
@@ -98,7 +98,7 @@ fn constant(name: &str) -> Option<f64> {
     })
 }
 
-fn unary(name: &str, x: &Number) -> Option<Outcome> {
+fn unary(name: &str, x: &Number) -> Option<Evaluated> {
     Some(match name {
         "+" => Ok(x.clone()),
         "-" => x.negate(),
@@ -122,7 +122,7 @@ fn unary(name: &str, x: &Number) -> Option<Outcome> {
     })
 }
 
-fn binary(name: &str, x: &Number, y: &Number) -> Option<Outcome> {
+fn binary(name: &str, x: &Number, y: &Number) -> Option<Evaluated> {
     Some(match name {
         "+" => x.add(y),
         "-" => x.subtract(y),

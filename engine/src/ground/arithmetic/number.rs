@@ -14,7 +14,7 @@ use crate::ground::terms::{TermId, Terms, View};
 /// The size of the largest integer, about 300,000 digits.
 pub const MAX_INTEGER_BITS: u64 = 1_000_000;
 
-pub(super) type Outcome = Result<Number, EvaluationError>;
+pub(super) type Evaluated = Result<Number, EvaluationError>;
 
 #[derive(Clone, Debug)]
 pub(in crate::ground) enum Number {
@@ -102,22 +102,22 @@ impl Number {
         }
     }
 
-    pub(in crate::ground) fn add(&self, other: &Self) -> Outcome {
+    pub(in crate::ground) fn add(&self, other: &Self) -> Evaluated {
         self.integers(other, i64::checked_add, |a, b| a + b)
             .unwrap_or_else(|| self.floats(other, |a, b| Ok(a + b), |a, b| a + b))
     }
 
-    pub(in crate::ground) fn subtract(&self, other: &Self) -> Outcome {
+    pub(in crate::ground) fn subtract(&self, other: &Self) -> Evaluated {
         self.integers(other, i64::checked_sub, |a, b| a - b)
             .unwrap_or_else(|| self.floats(other, |a, b| Ok(a - b), |a, b| a - b))
     }
 
-    pub(super) fn multiply(&self, other: &Self) -> Outcome {
+    pub(super) fn multiply(&self, other: &Self) -> Evaluated {
         self.integers(other, i64::checked_mul, |a, b| a * b)
             .unwrap_or_else(|| self.floats(other, |a, b| Ok(a * b), |a, b| a * b))
     }
 
-    pub(super) fn divide(&self, other: &Self) -> Outcome {
+    pub(super) fn divide(&self, other: &Self) -> Evaluated {
         other.check_divisor()?;
         // Either may be too long for an exact fraction while their ratio is not.
         if let (Big(a), Big(b)) = (self, other)
@@ -129,7 +129,7 @@ impl Number {
     }
 
     /// Rounds towards minus infinity.
-    pub(super) fn divide_floor(&self, other: &Self) -> Outcome {
+    pub(super) fn divide_floor(&self, other: &Self) -> Evaluated {
         other.check_divisor()?;
         let small = |a: i64, b| a.checked_div(b).map(|_| Integer::div_floor(&a, &b));
         self.integers(other, small, |a, b| a.div_floor(&b)).unwrap_or_else(|| {
@@ -138,7 +138,7 @@ impl Number {
     }
 
     /// Has the sign of the divisor.
-    pub(super) fn modulo(&self, other: &Self) -> Outcome {
+    pub(super) fn modulo(&self, other: &Self) -> Evaluated {
         other.check_divisor()?;
         let small = |a: i64, b| a.checked_rem(b).map(|_| a.mod_floor(&b));
         let exact = |a: &Fraction, b: &Fraction| Ok(a - &(b * &(&floor(&(a / b))?).into()));
@@ -146,7 +146,7 @@ impl Number {
             .unwrap_or_else(|| self.floats(other, exact, |a, b| a % b))
     }
 
-    pub(super) fn power(&self, exponent: &Self) -> Outcome {
+    pub(super) fn power(&self, exponent: &Self) -> Evaluated {
         if exponent.sign() < 0 {
             self.check_divisor()?;
         }
@@ -161,7 +161,7 @@ impl Number {
         Self::big(base.pow(exponent.to_u32().filter(fits).ok_or(EvaluationError::HugeInteger)?))
     }
 
-    pub(super) fn shift(&self, distance: &Self, leftwards: bool) -> Outcome {
+    pub(super) fn shift(&self, distance: &Self, leftwards: bool) -> Evaluated {
         let (value, distance) = (self.to_big()?, distance.to_big()?);
         if distance.is_negative() {
             return Err(EvaluationError::Undefined);
@@ -170,11 +170,15 @@ impl Number {
         Self::big(if leftwards { value << distance } else { value >> distance })
     }
 
-    pub(super) fn bitwise(&self, other: &Self, operation: fn(BigInt, BigInt) -> BigInt) -> Outcome {
+    pub(super) fn bitwise(
+        &self,
+        other: &Self,
+        operation: fn(BigInt, BigInt) -> BigInt,
+    ) -> Evaluated {
         Self::big(operation(self.to_big()?, other.to_big()?))
     }
 
-    pub(super) fn negate(&self) -> Outcome {
+    pub(super) fn negate(&self) -> Evaluated {
         Small(0).subtract(self)
     }
 
@@ -182,7 +186,7 @@ impl Number {
         self.to_fraction().map_or_else(|| self.clone(), Float)
     }
 
-    pub(super) fn floor(&self) -> Outcome {
+    pub(super) fn floor(&self) -> Evaluated {
         match self {
             Float(value) => Self::big(floor(value)?),
             NonFinite(_) => Err(EvaluationError::Undefined),
@@ -190,16 +194,16 @@ impl Number {
         }
     }
 
-    pub(super) fn ceiling(&self) -> Outcome {
+    pub(super) fn ceiling(&self) -> Evaluated {
         self.negate()?.floor()?.negate()
     }
 
-    pub(super) fn truncate(&self) -> Outcome {
+    pub(super) fn truncate(&self) -> Evaluated {
         if self.sign() < 0 { self.ceiling() } else { self.floor() }
     }
 
     /// The nearest integer, or the even one of two.
-    pub(super) fn round(&self) -> Outcome {
+    pub(super) fn round(&self) -> Evaluated {
         let below = self.floor()?;
         let is_above = match self.subtract(&below)?.compare(&0.5.into()) {
             Some(Ordering::Equal) => below.to_big()?.is_odd(),
@@ -213,7 +217,7 @@ impl Number {
         if other.compare(self) == Some(end) { other } else { self }.clone()
     }
 
-    pub(super) fn fraction(value: Fraction) -> Outcome {
+    pub(super) fn fraction(value: Fraction) -> Evaluated {
         in_range(value).map(Float)
     }
 
@@ -234,7 +238,7 @@ impl Number {
         other: &Self,
         small: impl Fn(i64, i64) -> Option<i64>,
         big: impl Fn(BigInt, BigInt) -> BigInt,
-    ) -> Option<Outcome> {
+    ) -> Option<Evaluated> {
         match (self, other) {
             (Small(a), Small(b)) if let Some(value) = small(*a, *b) => Some(Ok(Small(value))),
             (Small(_) | Big(_), Small(_) | Big(_)) => {
@@ -249,14 +253,14 @@ impl Number {
         other: &Self,
         exact: impl Fn(&Fraction, &Fraction) -> Result<Fraction, EvaluationError>,
         non_finite: fn(f64, f64) -> f64,
-    ) -> Outcome {
+    ) -> Evaluated {
         match (self.to_fraction(), other.to_fraction()) {
             (Some(a), Some(b)) => Self::fraction(exact(&a, &b)?),
             _ => Ok(non_finite(self.to_f64(), other.to_f64()).into()),
         }
     }
 
-    fn big(value: BigInt) -> Outcome {
+    fn big(value: BigInt) -> Evaluated {
         match value.to_i64() {
             Some(small) => Ok(Small(small)),
             None if value.bits() > MAX_INTEGER_BITS => Err(EvaluationError::HugeInteger),

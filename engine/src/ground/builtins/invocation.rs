@@ -7,7 +7,7 @@ use crate::ground::bindings::{Bindings, Value};
 use crate::ground::fault::EvaluationError;
 use crate::ground::terms::{MAX_TERM_SIZE, Notation, TermId, Terms, View};
 
-pub(super) type Outcome<T = Reply> = Result<T, EvaluationError>;
+pub(super) type Fallible<T = Reply> = Result<T, EvaluationError>;
 
 pub(in crate::ground) struct Invocation<'a> {
     pub(in crate::ground) terms: &'a mut Terms,
@@ -43,17 +43,17 @@ impl Invocation<'_> {
         self.terms.view(self.argument(position).term)
     }
 
-    pub(super) fn export(&mut self, position: usize) -> Outcome<TermId> {
+    pub(super) fn export(&mut self, position: usize) -> Fallible<TermId> {
         Ok(self.bindings.export(self.terms, self.argument(position))?)
     }
 
-    pub(super) fn calculate(&mut self, position: usize) -> Outcome<Number> {
+    pub(super) fn calculate(&mut self, position: usize) -> Fallible<Number> {
         let expression = self.argument(position);
         calculate(self.terms, self.bindings, expression)
     }
 
     /// An argument that must be an integer, or `None` if it is unbound.
-    pub(super) fn integer(&self, position: usize) -> Outcome<Option<Number>> {
+    pub(super) fn integer(&self, position: usize) -> Fallible<Option<Number>> {
         match self.view(position) {
             View::Variable(_) => Ok(None),
             view @ (View::Integer(_) | View::BigInteger(_)) => Ok(Number::of(view)),
@@ -62,7 +62,7 @@ impl Invocation<'_> {
     }
 
     /// An argument that must be an integer of at most 64 bits.
-    pub(super) fn count(&self, position: usize) -> Outcome<i64> {
+    pub(super) fn count(&self, position: usize) -> Fallible<i64> {
         match self.integer(position)? {
             Some(Number::Integer(value)) => Ok(value),
             Some(_) => {
@@ -84,7 +84,7 @@ impl Invocation<'_> {
     }
 
     /// The items of an argument that must be a list.
-    pub(super) fn list(&mut self, position: usize) -> Outcome<Vec<Value>> {
+    pub(super) fn list(&mut self, position: usize) -> Fallible<Vec<Value>> {
         match self.partial_list(position) {
             (items, tail) if tail.term == TermId::NIL => Ok(items),
             (_, tail) if tail.is_variable() => Err(EvaluationError::Unbound),
@@ -102,35 +102,35 @@ impl Invocation<'_> {
         items.iter().rfold(nil, |rest, &item| self.build(TermId::CONS, &[item, rest]))
     }
 
-    pub(super) fn fresh_variables(&mut self, count: i64) -> Outcome<Vec<Value>> {
+    pub(super) fn fresh_variables(&mut self, count: i64) -> Fallible<Vec<Value>> {
         if count > i64::from(MAX_TERM_SIZE / 2) {
             return Err(EvaluationError::HugeTerm);
         }
         Ok((0..count).map(|_| self.bindings.fresh()).collect())
     }
 
-    pub(super) fn unify(&mut self, left: Value, right: Value) -> Outcome {
+    pub(super) fn unify(&mut self, left: Value, right: Value) -> Fallible {
         Ok(self.bindings.unify(self.terms, left, right)?.into())
     }
 
     /// Unifies an argument with a result.
-    pub(super) fn give(&mut self, position: usize, result: Value) -> Outcome {
+    pub(super) fn give(&mut self, position: usize, result: Value) -> Fallible {
         self.unify(self.argument(position), result)
     }
 
-    pub(super) fn give_number(&mut self, position: usize, number: &Number) -> Outcome {
+    pub(super) fn give_number(&mut self, position: usize, number: &Number) -> Fallible {
         let term = number.intern(self.terms);
         self.give(position, Value::ground(term))
     }
 
     /// The standard order of an argument and the next.
-    pub(super) fn order(&mut self, position: usize) -> Outcome<Ordering> {
+    pub(super) fn order(&mut self, position: usize) -> Fallible<Ordering> {
         let (left, right) = (self.argument(position), self.argument(position + 1));
         Ok(self.bindings.compare(self.terms, left, right)?)
     }
 
     /// All the arguments, with atoms and strings unquoted.
-    pub(super) fn text(&mut self) -> Outcome<String> {
+    pub(super) fn text(&mut self) -> Fallible<String> {
         let goal = self.bindings.export(self.terms, self.goal)?;
         let words: Vec<_> =
             self.terms.arguments(goal).iter().map(|&it| self.unquoted(it)).collect();
@@ -146,7 +146,7 @@ impl Invocation<'_> {
         }
     }
 
-    pub(super) fn print(&mut self, end: &str) -> Outcome {
+    pub(super) fn print(&mut self, end: &str) -> Fallible {
         let text = self.text()?;
         self.printed.extend([&*text, end]);
         Ok(Reply::Holds)

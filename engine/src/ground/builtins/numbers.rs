@@ -2,19 +2,19 @@
 
 use std::cmp::Ordering;
 
-use super::invocation::{Invocation, Outcome, Reply};
+use super::invocation::{Fallible, Invocation, Reply};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
 use crate::ground::fault::EvaluationError;
 use crate::ground::terms::{Notation, View};
 
-pub(super) fn is(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn is(call: &mut Invocation<'_>) -> Fallible {
     let value = call.calculate(1)?;
     call.give_number(0, &value)
 }
 
 /// Compares two expressions, or two strings.
-pub(super) fn compare(call: &mut Invocation<'_>, accepts: fn(Ordering) -> bool) -> Outcome {
+pub(super) fn compare(call: &mut Invocation<'_>, accepts: fn(Ordering) -> bool) -> Fallible {
     if let (View::String(left), View::String(right)) = (call.view(0), call.view(1)) {
         return Ok(accepts(left.cmp(right)).into());
     }
@@ -23,7 +23,7 @@ pub(super) fn compare(call: &mut Invocation<'_>, accepts: fn(Ordering) -> bool) 
     Ok(order.map_or_else(|| accepts(Ordering::Less) && accepts(Ordering::Greater), accepts).into())
 }
 
-pub(super) fn between(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn between(call: &mut Invocation<'_>) -> Fallible {
     let (first, last) = (call.count(0)?, call.count(1)?);
     Ok(match call.integer(2)? {
         None => Reply::Counts { variable: call.argument(2), first, last },
@@ -33,7 +33,7 @@ pub(super) fn between(call: &mut Invocation<'_>) -> Outcome {
     })
 }
 
-pub(super) fn succ(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn succ(call: &mut Invocation<'_>) -> Fallible {
     match (call.integer(0)?, call.integer(1)?) {
         (Some(before), _) => call.give_number(1, &before.add(&Number::Integer(1))?),
         (_, Some(after)) => call.give_number(0, &after.subtract(&Number::Integer(1))?),
@@ -41,7 +41,7 @@ pub(super) fn succ(call: &mut Invocation<'_>) -> Outcome {
     }
 }
 
-pub(super) fn plus(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn plus(call: &mut Invocation<'_>) -> Fallible {
     match (call.integer(0)?, call.integer(1)?, call.integer(2)?) {
         (Some(left), Some(right), _) => call.give_number(2, &left.add(&right)?),
         (Some(left), _, Some(sum)) => call.give_number(1, &sum.subtract(&left)?),
@@ -50,7 +50,7 @@ pub(super) fn plus(call: &mut Invocation<'_>) -> Outcome {
     }
 }
 
-pub(super) fn atom_number(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn atom_number(call: &mut Invocation<'_>) -> Fallible {
     match (call.view(0), call.view(1)) {
         (View::Atom(text), _) => {
             Number::parse(text).map_or(Ok(Reply::Fails), |it| call.give_number(1, &it))

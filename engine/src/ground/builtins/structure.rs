@@ -2,25 +2,25 @@
 
 use std::cmp::Ordering;
 
-use super::invocation::{Invocation, Outcome, Reply};
+use super::invocation::{Fallible, Invocation, Reply};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
 use crate::ground::fault::EvaluationError;
 use crate::ground::terms::{TermId, View};
 
-pub(super) fn cannot_unify(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn cannot_unify(call: &mut Invocation<'_>) -> Fallible {
     let mark = call.bindings.mark();
     let unifies = call.give(0, call.argument(1));
     call.bindings.undo(mark);
     Ok(matches!(unifies?, Reply::Fails).into())
 }
 
-pub(super) fn are_identical(call: &mut Invocation<'_>) -> Outcome<bool> {
+pub(super) fn are_identical(call: &mut Invocation<'_>) -> Fallible<bool> {
     let (left, right) = (call.argument(0).term, call.argument(1).term);
     Ok(if left.is_ground() && right.is_ground() { left == right } else { call.order(0)?.is_eq() })
 }
 
-pub(super) fn compare(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn compare(call: &mut Invocation<'_>) -> Fallible {
     let sign = match call.order(1)? {
         Ordering::Less => "<",
         Ordering::Equal => "=",
@@ -30,7 +30,7 @@ pub(super) fn compare(call: &mut Invocation<'_>) -> Outcome {
     call.give(0, Value::ground(sign))
 }
 
-pub(super) fn subsumes(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn subsumes(call: &mut Invocation<'_>) -> Fallible {
     let (specific, mark) = (call.export(1)?, call.bindings.mark());
     let unifies = matches!(call.give(0, call.argument(1)), Ok(Reply::Holds));
     let is_unchanged = unifies && call.export(1)? == specific;
@@ -38,12 +38,12 @@ pub(super) fn subsumes(call: &mut Invocation<'_>) -> Outcome {
     Ok(is_unchanged.into())
 }
 
-pub(super) fn is_list(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn is_list(call: &mut Invocation<'_>) -> Fallible {
     let (items, tail) = call.partial_list(0);
     Ok((tail.term == TermId::NIL || tail.is_variable() && !items.is_empty()).into())
 }
 
-pub(super) fn length(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn length(call: &mut Invocation<'_>) -> Fallible {
     let (items, tail) = call.partial_list(0);
     call.integer(1)?;
     if tail.term == TermId::NIL {
@@ -61,7 +61,7 @@ pub(super) fn length(call: &mut Invocation<'_>) -> Outcome {
     call.unify(tail, rest)
 }
 
-pub(super) fn sort(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn sort(call: &mut Invocation<'_>) -> Fallible {
     let mut items = call.list(0)?;
     // An export proves that no item is too large to compare.
     call.export(0)?;
@@ -73,13 +73,13 @@ pub(super) fn sort(call: &mut Invocation<'_>) -> Outcome {
     call.give(1, sorted)
 }
 
-pub(super) fn reverse(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn reverse(call: &mut Invocation<'_>) -> Fallible {
     let (items, tail) = (call.list(0)?, call.argument(1));
     let whole = items.iter().fold(tail, |rest, &item| call.build(TermId::CONS, &[item, rest]));
     call.give(2, whole)
 }
 
-pub(super) fn functor(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn functor(call: &mut Invocation<'_>) -> Fallible {
     let term = call.argument(0);
     if term.is_variable() {
         let arguments = call.fresh_variables(call.count(2)?)?;
@@ -94,7 +94,7 @@ pub(super) fn functor(call: &mut Invocation<'_>) -> Outcome {
     }
 }
 
-pub(super) fn arg(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn arg(call: &mut Invocation<'_>) -> Fallible {
     let (position, term) = (call.count(0)?, call.argument(1));
     if term.is_variable() {
         return Err(EvaluationError::Unbound);
@@ -107,7 +107,7 @@ pub(super) fn arg(call: &mut Invocation<'_>) -> Outcome {
 }
 
 /// `=..`
-pub(super) fn unpack(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn unpack(call: &mut Invocation<'_>) -> Fallible {
     let term = call.argument(0);
     if term.is_variable() {
         let items = call.list(1)?;
@@ -123,7 +123,7 @@ pub(super) fn unpack(call: &mut Invocation<'_>) -> Outcome {
 
 const NOT_A_NAME: EvaluationError = EvaluationError::WrongType { expected: "an atom as the name" };
 
-fn apply(call: &mut Invocation<'_>, name: Value, arguments: &[Value]) -> Outcome<Value> {
+fn apply(call: &mut Invocation<'_>, name: Value, arguments: &[Value]) -> Fallible<Value> {
     let name = call.bindings.resolve(name);
     match call.terms.view(name.term) {
         View::Variable(_) => Err(EvaluationError::Unbound),
@@ -135,7 +135,7 @@ fn apply(call: &mut Invocation<'_>, name: Value, arguments: &[Value]) -> Outcome
 }
 
 /// Turns a list of goals into their conjunction.
-pub(super) fn conjunction(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn conjunction(call: &mut Invocation<'_>) -> Fallible {
     let end = Value::ground(TermId::TRUE);
     let all =
         call.list(0)?.iter().rfold(end, |rest, &goal| call.build(TermId::COMMA, &[goal, rest]));
@@ -143,7 +143,7 @@ pub(super) fn conjunction(call: &mut Invocation<'_>) -> Outcome {
 }
 
 /// Gives the last argument as the first with `'$Var'(N)` for its variables.
-pub(super) fn numbervars(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn numbervars(call: &mut Invocation<'_>) -> Fallible {
     let last = call.terms.arguments(call.goal.term).len() - 1;
     let first_number = if last == 2 { call.count(1)? } else { 0 };
     let (term, marker) = (call.export(0)?, call.terms.atom("$Var"));
@@ -155,7 +155,7 @@ pub(super) fn numbervars(call: &mut Invocation<'_>) -> Outcome {
 }
 
 /// The reverse of [`numbervars`].
-pub(super) fn varnumbers(call: &mut Invocation<'_>) -> Outcome {
+pub(super) fn varnumbers(call: &mut Invocation<'_>) -> Fallible {
     let (term, marker) = (call.export(0)?, call.terms.atom("$Var"));
     let mut numbers = rustc_hash::FxHashMap::default();
     let open = call.terms.rewrite(term, |terms, part| {

@@ -1,9 +1,9 @@
-//! Compiles the body of one statement to steps.
+//! Compiles the body of one statement to instructions.
 
 use smallvec::SmallVec;
 
 use super::build::{Builder, Source, is_direct};
-use super::{Fold, Kind, Operation, PredicateId, Purpose, Solve, Step, Target};
+use super::{Fold, Instruction, Kind, Operation, PredicateId, Purpose, Solve, Target};
 use crate::ground::builtins::{Action, Form};
 use crate::ground::terms::{TermId, Terms};
 use crate::program::{Leaf, NodeId, Shape, Term};
@@ -19,7 +19,7 @@ pub(super) struct Compiler<'b, 'p> {
     occurrences: Vec<u32>,
     /// The terms whose variables a solution of the body binds.
     bound: Vec<Term<'p>>,
-    steps: Vec<Step>,
+    instructions: Vec<Instruction>,
 }
 
 /// A goal that is solved apart from its clause.
@@ -42,20 +42,20 @@ impl<'b, 'p> Compiler<'b, 'p> {
             occurrences.resize(occurrences.len().max(number as usize + 1), 0);
             occurrences[number as usize] += 1;
         }
-        Self { builder, source, body, occurrences, bound: Vec::new(), steps: Vec::new() }
+        Self { builder, source, body, occurrences, bound: Vec::new(), instructions: Vec::new() }
     }
 
     pub(super) fn variable_count(&self) -> u32 {
         self.occurrences.len() as u32
     }
 
-    pub(super) fn body(&mut self) -> Vec<Step> {
+    pub(super) fn body(&mut self) -> Vec<Instruction> {
         self.body.into_iter().for_each(|body| self.goal(body, &[]));
-        std::mem::take(&mut self.steps)
+        std::mem::take(&mut self.instructions)
     }
 
     /// The body under a head, in which an aggregate such as `sum<V>` becomes a variable.
-    pub(super) fn clause_body(&mut self, head: Term<'p>, atom: &mut TermId) -> Vec<Step> {
+    pub(super) fn clause_body(&mut self, head: Term<'p>, atom: &mut TermId) -> Vec<Instruction> {
         let arguments = head.arguments();
         let is_aggregate = |it: &Term<'_>| {
             it.shape() == Shape::Compound("$aggregate") && it.arguments().len() == 2
@@ -79,7 +79,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
             self.push(Operation::CallTerm, goal, argument);
         }
         *atom = self.terms().compound(name, &parts);
-        std::mem::take(&mut self.steps)
+        std::mem::take(&mut self.instructions)
     }
 
     /// The goal of [`Operation::Choose`], once the body is compiled.
@@ -169,16 +169,18 @@ impl<'b, 'p> Compiler<'b, 'p> {
         let Some((last, others)) = branches.split_last() else { return };
         let mut exits = Vec::new();
         for &branch in others {
-            let start = self.steps.len();
+            let start = self.instructions.len();
             self.push(Operation::Branch(0), TermId::TRUE, branch);
             self.goal(branch, &[]);
-            exits.push(self.steps.len());
+            exits.push(self.instructions.len());
             self.push(Operation::Skip(0), TermId::TRUE, branch);
-            self.steps[start].operation = Operation::Branch((self.steps.len() - start) as u32);
+            self.instructions[start].operation =
+                Operation::Branch((self.instructions.len() - start) as u32);
         }
         self.goal(*last, &[]);
         for exit in exits {
-            self.steps[exit].operation = Operation::Skip((self.steps.len() - exit) as u32);
+            self.instructions[exit].operation =
+                Operation::Skip((self.instructions.len() - exit) as u32);
         }
     }
 
@@ -269,16 +271,17 @@ impl<'b, 'p> Compiler<'b, 'p> {
         keeps: Keeps,
         compile: impl FnOnce(&mut Self),
     ) -> Subgoal {
-        let (outer_steps, outer_bound) = (std::mem::take(&mut self.steps), self.bound.len());
+        let (outer_instructions, outer_bound) =
+            (std::mem::take(&mut self.instructions), self.bound.len());
         compile(self);
-        let steps = std::mem::replace(&mut self.steps, outer_steps);
+        let instructions = std::mem::replace(&mut self.instructions, outer_instructions);
         self.bound.truncate(outer_bound);
         let predicate = self.builder.index.add_predicate(Kind::Helper);
         let name = self.terms().atom(&format!("$goal{}", predicate.0));
         let arguments = self.variables_of(parts, keeps);
         let goal = self.terms().compound(name, &arguments);
         let (site, variables) = (self.source.site(parts[0].id), self.variable_count());
-        self.builder.index.add_plain_rule(predicate, goal, site, steps, variables);
+        self.builder.index.add_plain_rule(predicate, goal, site, instructions, variables);
         Subgoal { predicate, goal, shared: self.shared(parts) }
     }
 
@@ -350,7 +353,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
     }
 
     fn push(&mut self, operation: Operation, goal: TermId, at: Term<'p>) {
-        self.steps.push(Step::new(operation, goal, self.source.site(at.id)));
+        self.instructions.push(Instruction::new(operation, goal, self.source.site(at.id)));
     }
 
     fn fresh(&mut self) -> TermId {

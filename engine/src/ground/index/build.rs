@@ -7,8 +7,8 @@ use super::body::Compiler;
 use super::lookalikes::lookalikes;
 use super::prelude::prelude;
 use super::{
-    Body, Clause, ClauseId, Index, Kind, Operation, PredicateId, Role, Root, Rule, RuleHead, Step,
-    Target,
+    Body, Clause, ClauseId, Index, Instruction, Kind, Operation, PredicateId, Role, Root, Rule,
+    RuleHead, Target,
 };
 use crate::ground::builtins::{Action, BUILTINS, Builtin};
 use crate::ground::terms::{PerTerm, TermId, Terms};
@@ -103,7 +103,7 @@ impl Builder {
             predicates: Vec::new(),
             clauses: Vec::with_capacity(statements + 64),
             rules: Vec::new(),
-            steps: Vec::new(),
+            instructions: Vec::new(),
             solves: Vec::new(),
             runs: Vec::new(),
             roots: Vec::new(),
@@ -276,10 +276,10 @@ impl Builder {
             .collect();
         let mut atoms: SmallVec<[TermId; 4]> = declared.iter().map(|it| it.0).collect();
         let mut compiler = Compiler::new(self, source, &outer, body.map(|it| block.term(it)));
-        let mut steps = compiler.clause_body(outer[0], &mut atoms[0]);
+        let mut instructions = compiler.clause_body(outer[0], &mut atoms[0]);
         let is_random = written.len() > 1 || written[0].weight != Weight::Certain;
         if is_random {
-            steps.push(Step::new(
+            instructions.push(Instruction::new(
                 Operation::Choose,
                 compiler.choice_key(&outer),
                 source.site(written[0].atom),
@@ -287,7 +287,11 @@ impl Builder {
         }
         let variables = compiler.variable_count();
         if declared.iter().any(|it| self.index.predicate(it.1).inhibitor.is_some()) {
-            steps.push(Step::new(Operation::Inhibit, TermId::TRUE, source.site(written[0].atom)));
+            instructions.push(Instruction::new(
+                Operation::Inhibit,
+                TermId::TRUE,
+                source.site(written[0].atom),
+            ));
         }
         let mut import = |node: Option<NodeId>| {
             node.map_or(TermId::TRUE, |it| self.index.terms.import(block.term(it)))
@@ -309,7 +313,7 @@ impl Builder {
             exhaustive: heads.exhaustive,
             is_computed: written.iter().any(|it| weight_of(it).is_some()),
         };
-        let rule = self.index.add_rule(steps, rule);
+        let rule = self.index.add_rule(instructions, rule);
         for (position, head) in written.iter().enumerate() {
             let own = declared[position].1;
             let predicate =
@@ -337,13 +341,13 @@ impl Builder {
         let parts = self.index.terms.compound(TermId::TUPLE, &imported);
         let body = body.map(|body| {
             let mut compiler = Compiler::new(self, source, &written, Some(source.block.term(body)));
-            let (steps, variables) = (compiler.body(), compiler.variable_count());
+            let (instructions, variables) = (compiler.body(), compiler.variable_count());
             let predicate = self.index.add_predicate(Kind::Helper);
             self.index.add_plain_rule(
                 predicate,
                 parts,
                 source.site(written[0].id),
-                steps,
+                instructions,
                 variables,
             );
             predicate

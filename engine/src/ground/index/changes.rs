@@ -1,6 +1,6 @@
 //! A directive that asserts or retracts is not run, so what it would change has no known answers.
 
-use super::{Index, Operation, Role, Step, Target};
+use super::{Index, Instruction, Operation, Role, Target};
 use crate::ground::terms::TermId;
 
 impl Index {
@@ -9,13 +9,14 @@ impl Index {
         if !self.roots.iter().any(|root| root.role == Role::Directive) {
             return;
         }
-        let changes: Vec<Step> = self.steps.iter().copied().filter(is_change).collect();
-        for step in changes {
-            let head = self.head_of(self.terms.arguments(step.goal)[0]);
+        let changes: Vec<Instruction> =
+            self.instructions.iter().copied().filter(is_change).collect();
+        for instruction in changes {
+            let head = self.head_of(self.terms.arguments(instruction.goal)[0]);
             let (name, arguments) = self.terms.parts(head);
             if let Some(&Target::Predicate(id)) = self.targets.get(&(name, arguments.len())) {
-                let variables = self.terms.variable_count(step.goal);
-                self.add_plain_rule(id, head, step.site, vec![step], variables);
+                let variables = self.terms.variable_count(instruction.goal);
+                self.add_plain_rule(id, head, instruction.site, vec![instruction], variables);
             }
         }
     }
@@ -29,7 +30,7 @@ impl Index {
     }
 }
 
-fn is_change(step: &Step) -> bool {
-    matches!(step.operation, Operation::Builtin { builtin, .. }
+fn is_change(instruction: &Instruction) -> bool {
+    matches!(instruction.operation, Operation::Builtin { builtin, .. }
         if matches!(builtin.name, "assert" | "asserta" | "assertz" | "retract" | "retractall"))
 }

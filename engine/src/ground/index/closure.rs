@@ -3,7 +3,7 @@
 //! However a closure is written, it chains steps from its first argument to its second. Both
 //! definitions make the same calls of the step in the same order, so either may stand in.
 
-use super::{Body, ClauseId, Index, Kind, Operation, PredicateId, Step};
+use super::{Body, ClauseId, Index, Instruction, Kind, Operation, PredicateId};
 use crate::ground::terms::TermId;
 
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl Closure {
 struct Chain {
     from: TermId,
     to: TermId,
-    steps: Vec<Step>,
+    instructions: Vec<Instruction>,
     variables: u32,
 }
 
@@ -77,29 +77,34 @@ impl Index {
     fn is_doubling(&self, id: PredicateId, clause: ClauseId) -> bool {
         self.chain(clause)
             .and_then(|chain| self.without_recursion(id, chain, Direction::Left))
-            .is_some_and(|rest| self.only_calls(&rest.steps, id, [rest.from, rest.to]))
+            .is_some_and(|rest| self.only_calls(&rest.instructions, id, [rest.from, rest.to]))
     }
 
     /// `p(X,Y) :- p(Y,X)`, which makes each step of a closure go both ways.
     fn is_symmetry(&self, id: PredicateId, clause: ClauseId) -> bool {
-        self.chain(clause).is_some_and(|Chain { from, to, steps, .. }| {
+        self.chain(clause).is_some_and(|Chain { from, to, instructions, .. }| {
             let are_variables = from != to && from.as_variable().and(to.as_variable()).is_some();
-            are_variables && self.only_calls(&steps, id, [to, from])
+            are_variables && self.only_calls(&instructions, id, [to, from])
         })
     }
 
-    fn only_calls(&self, steps: &[Step], id: PredicateId, arguments: [TermId; 2]) -> bool {
-        matches!(*steps, [Step { operation: Operation::Call(callee), goal, .. }]
+    fn only_calls(
+        &self,
+        instructions: &[Instruction],
+        id: PredicateId,
+        arguments: [TermId; 2],
+    ) -> bool {
+        matches!(*instructions, [Instruction { operation: Operation::Call(callee), goal, .. }]
             if callee == id && self.terms.arguments(goal) == arguments)
     }
 
     /// A copy of a rule with the arguments of its head swapped.
     fn reverse(&mut self, id: PredicateId, clause: ClauseId) -> Option<ClauseId> {
-        let (Chain { from, to, steps, variables }, clause) =
+        let (Chain { from, to, instructions, variables }, clause) =
             (self.chain(clause)?, *self.clause(clause));
         let head = self.terms.compound(self.terms.parts(clause.head).0, &[to, from]);
         let holder = self.add_stand_in(id);
-        Some(self.add_plain_rule(holder, head, clause.site, steps, variables))
+        Some(self.add_plain_rule(holder, head, clause.site, instructions, variables))
     }
 
     /// A base rule, and a rule with the same goals and one recursive call.
@@ -126,15 +131,19 @@ impl Index {
     ) -> Option<Chain> {
         let is_left = direction == Direction::Left;
         let (passed, other) = if is_left { (chain.from, chain.to) } else { (chain.to, chain.from) };
-        let is_recursive = |step: &Step| {
-            matches!(step.operation, Operation::Call(callee) if callee == id)
-                && self.terms.arguments(step.goal)[usize::from(!is_left)] == passed
+        let is_recursive = |instruction: &Instruction| {
+            matches!(instruction.operation, Operation::Call(callee) if callee == id)
+                && self.terms.arguments(instruction.goal)[usize::from(!is_left)] == passed
         };
-        let position = chain.steps.iter().position(is_recursive)?;
-        let is_in_order = position == if is_left { 0 } else { chain.steps.len() - 1 };
-        let middle = self.terms.arguments(chain.steps.remove(position).goal)[usize::from(is_left)];
+        let position = chain.instructions.iter().position(is_recursive)?;
+        let is_in_order = position == if is_left { 0 } else { chain.instructions.len() - 1 };
+        let middle =
+            self.terms.arguments(chain.instructions.remove(position).goal)[usize::from(is_left)];
         let [passed, other, link] = [passed, other, middle].map(TermId::as_variable);
-        let mut used = chain.steps.iter().flat_map(|step| self.terms.variables(step.goal));
+        let mut used = chain
+            .instructions
+            .iter()
+            .flat_map(|instruction| self.terms.variables(instruction.goal));
         let is_chained = passed? != other?
             && passed != link
             && other? != link?
@@ -145,7 +154,7 @@ impl Index {
 
     fn are_variants(&mut self, first: &Chain, second: &Chain) -> bool {
         let [first, second] = [first, second].map(|chain| {
-            let goals = chain.steps.iter().map(|step| step.goal);
+            let goals = chain.instructions.iter().map(|instruction| instruction.goal);
             let parts: Vec<_> = [chain.from, chain.to].into_iter().chain(goals).collect();
             self.terms.compound(TermId::TUPLE, &parts)
         });
@@ -159,10 +168,16 @@ impl Index {
         else {
             return None;
         };
-        let steps = self.code(rule);
+        let instructions = self.code(rule);
         let variables = self.rules[rule as usize].variables;
-        let is_call = |step: &Step| matches!(step.operation, Operation::Call(_));
-        steps.iter().all(is_call).then(|| Chain { from, to, steps: steps.to_vec(), variables })
+        let is_call =
+            |instruction: &Instruction| matches!(instruction.operation, Operation::Call(_));
+        instructions.iter().all(is_call).then(|| Chain {
+            from,
+            to,
+            instructions: instructions.to_vec(),
+            variables,
+        })
     }
 
     /// One rule that stands for all of `clauses`.
@@ -172,10 +187,10 @@ impl Index {
         clauses: &[ClauseId],
         like: ClauseId,
     ) -> Option<ClauseId> {
-        let (step, holder) = (self.add_stand_in(id), self.add_stand_in(id));
-        clauses.iter().for_each(|&clause| self.share_clause(step, clause));
+        let (instruction, holder) = (self.add_stand_in(id), self.add_stand_in(id));
+        clauses.iter().for_each(|&clause| self.share_clause(instruction, clause));
         let (like, variables) = (*self.clause(like), self.chain(like)?.variables);
-        let call = Step::new(Operation::Call(step), like.head, like.site);
+        let call = Instruction::new(Operation::Call(instruction), like.head, like.site);
         Some(self.add_plain_rule(holder, like.head, like.site, vec![call], variables))
     }
 
@@ -186,20 +201,24 @@ impl Index {
         recursive: ClauseId,
         written: Direction,
     ) -> Option<Closure> {
-        let Chain { from, to, steps, variables } = self.chain(base)?;
+        let Chain { from, to, instructions, variables } = self.chain(base)?;
         let (name, site) =
             (self.terms.parts(self.clause(base).head).0, self.clause(recursive).site);
         let end = TermId::variable(variables);
-        let [left, right] = [([end, to], [end, from], 0), ([from, end], [to, end], steps.len())]
-            .map(|(head, call, position)| {
-                let (definition, mut steps) = (self.add_stand_in(id), steps.clone());
-                let (head, call) =
-                    (self.terms.compound(name, &head), self.terms.compound(name, &call));
-                steps.insert(position, Step::new(Operation::Call(id), call, site));
-                self.share_clause(definition, base);
-                self.add_plain_rule(definition, head, site, steps, variables + 1);
-                definition
-            });
+        let [left, right] =
+            [([end, to], [end, from], 0), ([from, end], [to, end], instructions.len())].map(
+                |(head, call, position)| {
+                    let (definition, mut instructions) =
+                        (self.add_stand_in(id), instructions.clone());
+                    let (head, call) =
+                        (self.terms.compound(name, &head), self.terms.compound(name, &call));
+                    instructions
+                        .insert(position, Instruction::new(Operation::Call(id), call, site));
+                    self.share_clause(definition, base);
+                    self.add_plain_rule(definition, head, site, instructions, variables + 1);
+                    definition
+                },
+            );
         Some(Closure { left, right, written })
     }
 

@@ -8,7 +8,7 @@ use crate::ground::terms::TermId;
 use crate::program::{Site, Weight};
 
 pub(in crate::ground) struct Rule {
-    /// Positions in the steps of the index. An `Answer` follows them.
+    /// Positions in the instructions of the index. An `Answer` follows them.
     pub(in crate::ground) code: Range<u32>,
     pub(in crate::ground) variables: u32,
     /// The body as a term, for `clause/2`.
@@ -44,7 +44,7 @@ pub(in crate::ground) struct RuleHead {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::ground) struct Step {
+pub(in crate::ground) struct Instruction {
     pub(in crate::ground) operation: Operation,
     pub(in crate::ground) goal: TermId,
     /// `None` in a library.
@@ -53,7 +53,7 @@ pub(in crate::ground) struct Step {
     pub(in crate::ground) run: Option<u32>,
 }
 
-impl Step {
+impl Instruction {
     pub(in crate::ground) fn new(operation: Operation, goal: TermId, site: Option<Site>) -> Self {
         Self { operation, goal, site, run: None }
     }
@@ -75,9 +75,9 @@ pub(in crate::ground) enum Operation {
     Solve(u32),
     /// Goes on for each clause that matches the goal's two arguments.
     Clause,
-    /// Goes on, and later comes back to go on this many steps further.
+    /// Goes on, and later comes back to go on this many instructions further.
     Branch(u32),
-    /// Skips to this many steps further.
+    /// Skips to this many instructions further.
     Skip(u32),
     /// Goes on at this position.
     Jump(u32),

@@ -14,7 +14,7 @@ mod purity;
 use rustc_hash::FxHashMap;
 
 pub(super) use closure::Direction;
-pub(super) use code::{Fold, Operation, Purpose, Rule, RuleHead, Run, Solve, Step};
+pub(super) use code::{Fold, Instruction, Operation, Purpose, Rule, RuleHead, Run, Solve};
 pub(super) use lookup::{Candidates, ground_mask, hash_arguments};
 
 use super::builtins::Builtin;
@@ -29,7 +29,7 @@ pub struct Index {
     pub(super) clauses: Vec<Clause>,
     pub(super) rules: Vec<Rule>,
     /// The code of all the rules.
-    pub(super) steps: Vec<Step>,
+    pub(super) instructions: Vec<Instruction>,
     pub(super) solves: Vec<Solve>,
     pub(super) runs: Vec<Run>,
     /// The queries, observations and directives, in order.
@@ -201,27 +201,28 @@ impl Index {
         predicate: PredicateId,
         head: TermId,
         site: Option<Site>,
-        steps: Vec<Step>,
+        instructions: Vec<Instruction>,
         variables: u32,
     ) -> ClauseId {
-        let rule = self.add_rule(steps, Rule::plain(variables));
+        let rule = self.add_rule(instructions, Rule::plain(variables));
         self.add_clause(predicate, Clause { head, site, body: Body::Rule { rule, head: 0 } })
     }
 
-    fn add_rule(&mut self, steps: Vec<Step>, rule: Rule) -> u32 {
-        let start = self.steps.len() as u32;
-        self.steps.extend(steps);
-        let end = self.steps.len() as u32;
+    fn add_rule(&mut self, instructions: Vec<Instruction>, rule: Rule) -> u32 {
+        let start = self.instructions.len() as u32;
+        self.instructions.extend(instructions);
+        let end = self.instructions.len() as u32;
         let ending = [Operation::Answer, Operation::Jump(end)];
-        self.steps.extend(ending.map(|operation| Step::new(operation, TermId::TRUE, None)));
+        self.instructions
+            .extend(ending.map(|operation| Instruction::new(operation, TermId::TRUE, None)));
         self.rules.push(Rule { code: start..end, ..rule });
         self.rules.len() as u32 - 1
     }
 
-    /// The steps of a rule before its answer.
-    fn code(&self, rule: u32) -> &[Step] {
+    /// The instructions of a rule before its answer.
+    fn code(&self, rule: u32) -> &[Instruction] {
         let code = &self.rules[rule as usize].code;
-        &self.steps[code.start as usize..code.end as usize]
+        &self.instructions[code.start as usize..code.end as usize]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Body, Index, Operation, Predicate, PredicateId, Purpose, Run, Step};
+use super::{Body, Index, Instruction, Operation, Predicate, PredicateId, Purpose, Run};
 use crate::ground::terms::TermId;
 use crate::logic::{Atom, Components};
 
@@ -43,9 +43,10 @@ impl Index {
             let code = self.rules[rule].code.clone();
             let mut start = code.start as usize;
             while start < code.end as usize {
-                let (length, variables) = self.pure_prefix(&self.steps[start..code.end as usize]);
+                let (length, variables) =
+                    self.pure_prefix(&self.instructions[start..code.end as usize]);
                 if length > 1 && !variables.is_empty() {
-                    self.steps[start].run = Some(self.runs.len() as u32);
+                    self.instructions[start].run = Some(self.runs.len() as u32);
                     self.runs.push(Run { length: length as u32, variables: variables[..].into() });
                 }
                 start += length.max(1);
@@ -53,19 +54,19 @@ impl Index {
         }
     }
 
-    /// The variables that must be bound before a step of a run, if it is a test.
-    pub(in crate::ground) fn tested_variables(&self, step: &Step) -> Option<TermId> {
-        match step.operation {
+    /// The variables that must be bound before an instruction of a run, if it is a test.
+    pub(in crate::ground) fn tested_variables(&self, instruction: &Instruction) -> Option<TermId> {
+        match instruction.operation {
             Operation::Call(_) | Operation::Undefined => None,
             Operation::Solve(solve) => Some(self.solves[solve as usize].shared),
-            _ => Some(step.goal),
+            _ => Some(instruction.goal),
         }
     }
 
     /// Each predicate that `predicate` calls, and whether it needs all the answers at once.
     fn callees(&self, predicate: &Predicate) -> impl Iterator<Item = (PredicateId, bool)> {
-        let steps = predicate.rules.iter().flat_map(|&rule| self.code(rule));
-        let called = steps.filter_map(|step| match step.operation {
+        let instructions = predicate.rules.iter().flat_map(|&rule| self.code(rule));
+        let called = instructions.filter_map(|instruction| match instruction.operation {
             Operation::Call(callee) => Some((callee, false)),
             Operation::Solve(solve) => Some((self.solves[solve as usize].predicate, true)),
             _ => None,
@@ -88,7 +89,7 @@ impl Index {
         let is_bound = |term| self.terms.variables(term).all(|it| bound.contains(&it));
         let ends_well = match code[length..] {
             [] => true,
-            [Step { operation: Operation::Choose, goal, .. }] => {
+            [Instruction { operation: Operation::Choose, goal, .. }] => {
                 is_bound(goal) && !self.rules[rule as usize].is_computed
             }
             _ => false,
@@ -96,15 +97,16 @@ impl Index {
         ends_well && self.is_flat(head) && is_bound(head)
     }
 
-    /// How many steps from the first are pure, and the variables that they bind.
-    fn pure_prefix(&self, steps: &[Step]) -> (usize, Variables) {
+    /// How many instructions from the first are pure, and the variables that they bind.
+    fn pure_prefix(&self, instructions: &[Instruction]) -> (usize, Variables) {
         let mut bound = Variables::new();
-        for (length, step) in steps.iter().enumerate() {
-            if length == LONGEST_RUN || !self.is_pure_step(step) {
+        for (length, instruction) in instructions.iter().enumerate() {
+            if length == LONGEST_RUN || !self.is_pure_instruction(instruction) {
                 return (length, bound);
             }
-            let tested = self.tested_variables(step);
-            let mut new: Variables = self.terms.variables(tested.unwrap_or(step.goal)).collect();
+            let tested = self.tested_variables(instruction);
+            let mut new: Variables =
+                self.terms.variables(tested.unwrap_or(instruction.goal)).collect();
             new.sort_unstable();
             new.dedup();
             new.retain(|variable| !bound.contains(variable));
@@ -113,11 +115,11 @@ impl Index {
             }
             bound.extend(new);
         }
-        (steps.len(), bound)
+        (instructions.len(), bound)
     }
 
-    fn is_pure_step(&self, step: &Step) -> bool {
-        let is_pure = match step.operation {
+    fn is_pure_instruction(&self, instruction: &Instruction) -> bool {
+        let is_pure = match instruction.operation {
             Operation::Call(callee) => self.predicate(callee).is_pure,
             Operation::Undefined => self.program.undefined_fails,
             Operation::Builtin { builtin, .. } => {
@@ -132,7 +134,7 @@ impl Index {
             }
             _ => false,
         };
-        is_pure && self.is_flat(step.goal)
+        is_pure && self.is_flat(instruction.goal)
     }
 
     /// Whether each argument is ground or a variable, so that no new term is built.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::tables::Mode;
-use super::{Flow, MAX_ANSWERS, Machine, Rest};
+use super::{Alternatives, Flow, MAX_ANSWERS, Machine};
 use crate::ground::fault::Limit;
 use crate::ground::index::{Kind, Predicate};
 use crate::ground::request::Detail;
@@ -78,14 +78,16 @@ impl Machine<'_> {
     /// A ground call that is certain needs no other proof.
     fn drop_alternatives(&mut self) {
         while self
-            .points
-            .pop_if(|it| matches!(it.rest, Rest::Facts { .. } | Rest::Answers { .. }))
+            .choice_points
+            .pop_if(|it| {
+                matches!(it.alternatives, Alternatives::Facts { .. } | Alternatives::Answers { .. })
+            })
             .is_some()
         {}
-        if let Some(point) = self.points.last_mut()
-            && matches!(point.rest, Rest::Clauses(_))
+        if let Some(point) = self.choice_points.last_mut()
+            && matches!(point.alternatives, Alternatives::Clauses(_))
         {
-            point.rest = Rest::Completion;
+            point.alternatives = Alternatives::Completion;
         }
     }
 }

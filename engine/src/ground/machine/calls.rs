@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::tables::{Mode, Sensitivity, Table, TableId};
-use super::{Flow, Frame, MAX_DEPTH, Machine, Rest};
+use super::{Alternatives, Flow, Frame, MAX_DEPTH, Machine};
 use crate::ground::bindings::Value;
 use crate::ground::fault::{FaultKind, Limit};
 use crate::ground::index::{Direction, Kind, Operation, Predicate, PredicateId, Purpose, Solve};
@@ -16,7 +16,7 @@ use crate::program::Site;
 const LONG_TERM: u32 = 128;
 
 impl<'a> Machine<'a> {
-    /// Leaves a point that solves `goal` in place, if it is a step down a long term. With a
+    /// Leaves a choice point that solves `goal` in place, if it is a step down a long term. With a
     /// table for each step, every answer would be copied once for each item before it.
     #[inline]
     pub(super) fn descends(&mut self, id: PredicateId, goal: Value) -> bool {
@@ -30,7 +30,7 @@ impl<'a> Machine<'a> {
             && self.detail == Detail::Simplified
             && self.terms.size(rest) >= LONG_TERM;
         if descends {
-            self.push_point(Rest::Descent {
+            self.push_choice_point(Alternatives::Descent {
                 goal,
                 candidates: self.index.candidates(predicate, &[]),
             });
@@ -45,7 +45,7 @@ impl<'a> Machine<'a> {
         if predicate.is_broken {
             self.reach_broken(goal);
         }
-        self.check_constants(predicate, goal, self.step().site);
+        self.check_constants(predicate, goal, self.instruction().site);
         if predicate.is_relation() {
             return self.call_relation(predicate, goal);
         }
@@ -56,7 +56,7 @@ impl<'a> Machine<'a> {
                 && let Some(next) =
                     self.subsumption.answers(id, call, &self.terms, &mut self.tables) =>
             {
-                self.push_point(Rest::Answers { goal, next });
+                self.push_choice_point(Alternatives::Answers { goal, next });
                 Ok(false)
             }
             _ => self.call_table(id, call, goal, mode),
@@ -74,7 +74,7 @@ impl<'a> Machine<'a> {
         }
         let candidates = self.index.candidates(predicate, &arguments);
         if !candidates.is_empty() {
-            self.push_point(Rest::Facts { goal, candidates });
+            self.push_choice_point(Alternatives::Facts { goal, candidates });
         }
         Ok(false)
     }
@@ -85,7 +85,7 @@ impl<'a> Machine<'a> {
         if predicate.is_broken {
             self.reach_broken(goal);
         }
-        self.check_constants(predicate, goal, self.step().site);
+        self.check_constants(predicate, goal, self.instruction().site);
         self.note_sensitivity(self.local(solve.shared), Sensitivity::Inspections);
         let call = self.export(goal)?;
         let mode = match solve.purpose {
@@ -129,8 +129,8 @@ impl<'a> Machine<'a> {
         if let Some(table) = self.tables.find(call, predicate, mode) {
             return self.use_table(table, goal);
         }
-        let table = self.open_table(Table::new(call, predicate, mode), self.step().site)?;
-        self.push_point(Rest::Return { table, goal });
+        let table = self.open_table(Table::new(call, predicate, mode), self.instruction().site)?;
+        self.push_choice_point(Alternatives::Return { table, goal });
         self.start_table(table);
         Ok(false)
     }
@@ -150,7 +150,7 @@ impl<'a> Machine<'a> {
         Ok(self.tables.open(table, Atom(self.formula.atom_count() as u32)))
     }
 
-    /// Leaves a point that tries the clauses of a new table.
+    /// Leaves a choice point that tries the clauses of a new table.
     #[inline]
     pub(super) fn start_table(&mut self, table: TableId) {
         let call = self.tables[table].call;
@@ -159,7 +159,7 @@ impl<'a> Machine<'a> {
         let call_base = self.bindings.allocate(self.terms.variable_count(call));
         let first_literal = self.literals.len() as u32;
         self.frame = Frame { table, clause: None, call_base, base: call_base, first_literal };
-        self.push_point(Rest::Clauses(candidates));
+        self.push_choice_point(Alternatives::Clauses(candidates));
     }
 
     /// The predicate whose clauses answer a table: a closure runs from its bound end.
@@ -178,7 +178,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// Does with a table what the current step is for.
+    /// Does with a table what the current instruction is for.
     #[inline]
     pub(super) fn use_table(&mut self, id: TableId, goal: Value) -> Flow {
         let Table { call, predicate, mode, faults, sensitivity, is_recursive, .. } =
@@ -191,7 +191,7 @@ impl<'a> Machine<'a> {
             return self.call_table(predicate, call, goal, Mode::Ordered);
         }
         self.add_faults(faults);
-        let solve = match self.step().operation {
+        let solve = match self.instruction().operation {
             Operation::Solve(solve) => &self.index.solves[solve as usize],
             Operation::Inhibit if call.is_ground() || faults.is_fatal() => return self.negate(id),
             Operation::Inhibit => return self.make_exceptions(id, goal),
@@ -226,7 +226,7 @@ impl<'a> Machine<'a> {
         match table.answer_count {
             0 => {}
             1 => return self.match_answer(goal, self.tables[table.first_answer]),
-            _ => self.push_point(Rest::Answers { goal, next: table.first_answer }),
+            _ => self.push_choice_point(Alternatives::Answers { goal, next: table.first_answer }),
         }
         Ok(false)
     }

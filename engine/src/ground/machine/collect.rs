@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::tables::TableId;
-use super::{Flow, Halt, Machine, Rest};
+use super::{Alternatives, Flow, Halt, Machine};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
 use crate::ground::grounding::Instance;
@@ -13,7 +13,7 @@ use crate::ground::index::{Body, Fold, Kind, Purpose, Solve, Target};
 use crate::ground::terms::TermId;
 use crate::logic::Literal;
 
-type Found = Result<Vec<Instance>, Halt>;
+type Instances = Result<Vec<Instance>, Halt>;
 
 impl Machine<'_> {
     /// Goes on for each result that the complete table of `goal` gives for its purpose.
@@ -71,7 +71,7 @@ impl Machine<'_> {
     /// Goes on for each of `results` that matches `goal`.
     pub(super) fn offer(&mut self, goal: Value, results: &[Instance]) -> Flow {
         let next = self.tables.add_loose_answers(results);
-        self.push_point(Rest::Answers { goal, next });
+        self.push_choice_point(Alternatives::Answers { goal, next });
         Ok(false)
     }
 
@@ -81,7 +81,7 @@ impl Machine<'_> {
     }
 
     /// `template` under each answer that may hold. No two share a variable.
-    fn items(&mut self, table: TableId, goal: Value, template: Value) -> Found {
+    fn items(&mut self, table: TableId, goal: Value, template: Value) -> Instances {
         let mut items = self.possible_answers(table);
         let (mark, mut variables) = (self.bindings.mark(), 0);
         for item in &mut items {
@@ -104,7 +104,7 @@ impl Machine<'_> {
     }
 
     /// For each key among the `(key, value)` pairs, the key with each list of its values.
-    fn groups(&mut self, pairs: &[Instance], fold: Fold) -> Found {
+    fn groups(&mut self, pairs: &[Instance], fold: Fold) -> Instances {
         let split = |pair: &Instance| {
             let parts = self.terms.arguments(pair.term);
             (parts[0], Instance { term: parts[1], ..*pair })
@@ -122,7 +122,7 @@ impl Machine<'_> {
     }
 
     /// Each list that the items make in some world. Equal lists are merged after each item.
-    fn lists(&mut self, items: &[Instance], fold: Fold) -> Found {
+    fn lists(&mut self, items: &[Instance], fold: Fold) -> Instances {
         let are_numbers =
             || items.iter().all(|item| Number::of(self.terms.view(item.term)).is_some());
         let fold = if fold == Fold::Count || are_numbers() { fold } else { Fold::Items };
@@ -144,7 +144,7 @@ impl Machine<'_> {
     }
 
     /// The lists with an uncertain item and without it.
-    fn branch_lists(&mut self, lists: &[Instance], item: Instance, fold: Fold) -> Found {
+    fn branch_lists(&mut self, lists: &[Instance], item: Instance, fold: Fold) -> Instances {
         let may_be_absent = self.formula.truth(item.literal).is_none();
         let (mut atoms, mut branched) = (FxHashMap::default(), Vec::new());
         for list in lists {

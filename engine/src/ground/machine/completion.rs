@@ -2,7 +2,7 @@
 
 use super::faults::FaultSet;
 use super::tables::{ConsumerId, Leader, Mode, Sensitivity, TableId};
-use super::{Flow, Frame, Machine, Rest};
+use super::{Alternatives, Flow, Frame, Machine};
 use crate::ground::index::Kind;
 use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
@@ -16,7 +16,7 @@ impl Machine<'_> {
             self.resume(consumer);
             return Ok(false);
         }
-        self.points.pop();
+        self.choice_points.pop();
         if let Some(leader) = leader {
             self.complete(leader);
         }
@@ -38,7 +38,10 @@ impl Machine<'_> {
         self.literals.extend_from_slice(&self.tables.saved_literals[consumer.literals.clone()]);
         self.position = consumer.position;
         self.unchecked_steps += consumer.cells.len() / 16;
-        self.push_point(Rest::NewAnswers { goal: consumer.goal.moved(distance), consumer: id });
+        self.push_choice_point(Alternatives::NewAnswers {
+            goal: consumer.goal.moved(distance),
+            consumer: id,
+        });
     }
 
     fn complete(&mut self, leader: Leader) {

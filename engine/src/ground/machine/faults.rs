@@ -106,7 +106,7 @@ impl Faults {
 }
 
 impl Machine<'_> {
-    /// Gives the frame's table a fault at `site`, by default the current step. One inside a
+    /// Gives the frame's table a fault at `site`, by default the current instruction. One inside a
     /// library is put at the user's call.
     #[cold]
     pub(super) fn raise(&mut self, kind: FaultKind, site: Option<Site>) {
@@ -169,18 +169,18 @@ impl Machine<'_> {
         }
     }
 
-    /// The place of the current step, if it is the user's.
+    /// The place of the current instruction, if it is the user's.
     fn own_site(&self) -> Option<Site> {
-        self.frame.clause.and_then(|_| self.step().site)
+        self.frame.clause.and_then(|_| self.instruction().site)
     }
 
     /// The goal that has an error, as the user called it.
     fn failed_goal(&mut self) -> TermId {
         let table = &self.tables[self.frame.table];
         if let Some(site) = self.own_site()
-            && !matches!(self.step().operation, Operation::Answer)
+            && !matches!(self.instruction().operation, Operation::Answer)
         {
-            let (call, goal) = (table.call, self.local(self.step().goal));
+            let (call, goal) = (table.call, self.local(self.instruction().goal));
             self.name_variables(site);
             return self.export(goal).unwrap_or(call);
         }

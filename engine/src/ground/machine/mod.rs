@@ -33,11 +33,11 @@ mod choices;
 mod collect;
 mod completion;
 mod cycles;
+mod execution;
 mod faults;
 mod general;
 mod goals;
 mod plan;
-mod steps;
 mod subquery;
 mod subsumption;
 mod tables;
@@ -98,11 +98,11 @@ pub(super) struct Machine<'a> {
     printed_before: usize,
 
     bindings: Bindings,
-    points: Vec<Point<'a>>,
-    /// The bodies so far of the frames in use, each literal with the step that wrote it.
+    choice_points: Vec<ChoicePoint<'a>>,
+    /// The bodies so far of the frames in use, each literal with the instruction that wrote it.
     literals: Vec<(Literal, u32)>,
     frame: Frame,
-    /// The position of the current step.
+    /// The position of the current instruction.
     position: u32,
 
     unchecked_steps: usize,
@@ -135,16 +135,16 @@ struct Frame {
 }
 
 /// A state to come back to, with what is left to try there.
-struct Point<'a> {
+struct ChoicePoint<'a> {
     frame: Frame,
     position: u32,
     mark: Mark,
     literals: u32,
-    rest: Rest<'a>,
+    alternatives: Alternatives<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Rest<'a> {
+enum Alternatives<'a> {
     /// The clauses that may answer the frame's table.
     Clauses(Candidates<'a>),
     /// The clauses for a last goal that has no table, whose proofs answer the frame's table.
@@ -180,10 +180,10 @@ enum Rest<'a> {
     Branch(u32),
 }
 
-/// Whether the current derivation goes on to its next step.
+/// Whether the current derivation goes on to its next instruction.
 type Flow = Result<bool, Halt>;
 
-/// Why a step could not be taken.
+/// Why an instruction could not be taken.
 enum Halt {
     /// Ends all the work.
     Limit(Limit),
@@ -243,7 +243,7 @@ impl<'a> Machine<'a> {
             printed: String::new(),
             printed_before: 0,
             bindings: Bindings::default(),
-            points: Vec::new(),
+            choice_points: Vec::new(),
             literals: Vec::new(),
             frame: Frame::default(),
             position: 0,
@@ -271,7 +271,7 @@ impl<'a> Machine<'a> {
 
     /// Tries everything that is left to try.
     fn run(&mut self) -> Result<(), Limit> {
-        while let Some(point) = self.points.last() {
+        while let Some(point) = self.choice_points.last() {
             self.bindings.undo(point.mark);
             self.literals.truncate(point.literals as usize);
             (self.frame, self.position) = (point.frame, point.position);
@@ -284,7 +284,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Takes the next alternative of the latest point, and follows it as far as it goes.
+    /// Takes the next alternative of the latest choice point, and follows it as far as it goes.
     #[inline]
     fn derive(&mut self) -> Result<(), Halt> {
         self.tick(1)?;
@@ -297,18 +297,18 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn push_point(&mut self, rest: Rest<'a>) {
+    fn push_choice_point(&mut self, alternatives: Alternatives<'a>) {
         let (mark, literals) = (self.bindings.mark(), self.literals.len() as u32);
-        self.points.push(Point {
+        self.choice_points.push(ChoicePoint {
             frame: self.frame,
             position: self.position,
             mark,
             literals,
-            rest,
+            alternatives,
         });
     }
 
-    /// Makes `position` the next step.
+    /// Makes `position` the next instruction.
     #[inline]
     fn go_to(&mut self, position: u32) -> Flow {
         self.position = position.wrapping_sub(1);
@@ -354,7 +354,7 @@ impl<'a> Machine<'a> {
             + self.settled.bytes()
             + self.printed.len()
             + size_of_val(&self.provisos[..])
-            + size_of_val(&self.points[..]);
+            + size_of_val(&self.choice_points[..]);
         Ok(self.budget.hold(bytes)?)
     }
 

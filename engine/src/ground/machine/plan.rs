@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Machine;
-use crate::ground::index::{Operation, Step};
+use crate::ground::index::{Instruction, Operation};
 use crate::ground::terms::TermId;
 
 /// Guesses at the answers of a derived predicate, which are not known before it has run.
@@ -15,31 +15,31 @@ const SCAN: f32 = DEFERENCE * SOME_BOUND_AND_RECURSIVE;
 /// Another goal goes before the next one written only if it looks this many times cheaper.
 const DEFERENCE: f32 = 2.0;
 
-/// Reordered copies of runs. Their positions follow those of the index's steps.
+/// Reordered copies of runs. Their positions follow those of the index's instructions.
 #[derive(Default)]
 pub(super) struct Plans {
     /// By run, and by a bit for each of its variables that is bound.
     starts: FxHashMap<(u32, u64), u32>,
-    /// Each step, with the position that it was written at.
-    steps: Vec<(Step, u32)>,
+    /// Each instruction, with the position that it was written at.
+    instructions: Vec<(Instruction, u32)>,
 }
 
 impl Machine<'_> {
     #[inline]
-    pub(super) fn step(&self) -> &Step {
-        let written = &self.index.steps;
+    pub(super) fn instruction(&self) -> &Instruction {
+        let written = &self.index.instructions;
         written
             .get(self.position as usize)
-            .unwrap_or_else(|| &self.plans.steps[self.position as usize - written.len()].0)
+            .unwrap_or_else(|| &self.plans.instructions[self.position as usize - written.len()].0)
     }
 
     pub(super) fn written_position(&self, position: u32) -> u32 {
         (position as usize)
-            .checked_sub(self.index.steps.len())
-            .map_or(position, |it| self.plans.steps[it].1)
+            .checked_sub(self.index.instructions.len())
+            .map_or(position, |it| self.plans.instructions[it].1)
     }
 
-    /// The position of the steps to take for the run that starts at the current step.
+    /// The position of the instructions to take for the run that starts at the current instruction.
     #[inline]
     pub(super) fn plan(&mut self, run: u32) -> u32 {
         let variables = &self.index.runs[run as usize].variables;
@@ -63,7 +63,7 @@ impl Machine<'_> {
 
     #[cold]
     fn add_plan(&mut self, length: u32, mut bound: Vec<u32>) -> u32 {
-        let start = (self.index.steps.len() + self.plans.steps.len()) as u32;
+        let start = (self.index.instructions.len() + self.plans.instructions.len()) as u32;
         let end = self.position + length;
         let mut left: Vec<u32> = (self.position..end).collect();
         while !left.is_empty() {
@@ -73,29 +73,32 @@ impl Machine<'_> {
             let cheapest =
                 (0..left.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
             let position = left.remove(cheapest);
-            let step = self.index.steps[position as usize];
-            bound.extend(self.terms.variables(step.goal));
-            self.plans.steps.push((Step { run: None, ..step }, position));
+            let instruction = self.index.instructions[position as usize];
+            bound.extend(self.terms.variables(instruction.goal));
+            self.plans.instructions.push((Instruction { run: None, ..instruction }, position));
         }
-        self.plans.steps.push((Step::new(Operation::Jump(end), TermId::TRUE, None), end));
+        self.plans
+            .instructions
+            .push((Instruction::new(Operation::Jump(end), TermId::TRUE, None), end));
         start
     }
 
-    /// About how many derivations taking a step next would turn one into.
+    /// About how many derivations taking an instruction next would turn one into.
     fn cost(&self, position: u32, bound: &[u32]) -> f32 {
-        let step = &self.index.steps[position as usize];
+        let instruction = &self.index.instructions[position as usize];
         let is_bound = |term: TermId| self.terms.variables(term).all(|it| bound.contains(&it));
-        if let Some(tested) = self.index.tested_variables(step) {
+        if let Some(tested) = self.index.tested_variables(instruction) {
             return if is_bound(tested) { 0.0 } else { f32::INFINITY };
         }
-        let Operation::Call(callee) = step.operation else { return 0.0 };
-        let (callee, arguments) = (self.index.predicate(callee), self.terms.arguments(step.goal));
+        let Operation::Call(callee) = instruction.operation else { return 0.0 };
+        let (callee, arguments) =
+            (self.index.predicate(callee), self.terms.arguments(instruction.goal));
         let mask =
             arguments.iter().zip(0..32).map(|(&it, bit)| u32::from(is_bound(it)) << bit).sum();
         let is_recursive = callee.component
             == self.index.predicate(self.tables[self.frame.table].predicate).component;
         let is_left_recursive = is_recursive && position == self.position;
-        match (is_bound(step.goal), callee.is_relation()) {
+        match (is_bound(instruction.goal), callee.is_relation()) {
             (true, true) => 0.1,
             (false, true) if mask == 0 => SCAN + self.index.fanout(callee, mask),
             (false, true) => self.index.fanout(callee, mask),

@@ -127,7 +127,8 @@ impl Machine<'_> {
         items: &[Instance],
         are_items_solutions: bool,
     ) {
-        let Some(findall) = self.step().site.filter(|it| !self.warnings.repeating.contains(it))
+        let Some(findall) =
+            self.instruction().site.filter(|it| !self.warnings.repeating.contains(it))
         else {
             return;
         };

@@ -12,7 +12,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 pub use display::Notation;
-use store::{Entry, Kind, Store};
+use store::{Entry, Store, Tag};
 
 use crate::fraction::Fraction;
 
@@ -131,11 +131,11 @@ impl Terms {
     }
 
     pub(super) fn atom(&mut self, text: &str) -> TermId {
-        self.text(Kind::ATOM, text)
+        self.text(Tag::ATOM, text)
     }
 
     pub(super) fn string(&mut self, text: &str) -> TermId {
-        self.text(Kind::STRING, text)
+        self.text(Tag::STRING, text)
     }
 
     #[inline]
@@ -143,17 +143,17 @@ impl Terms {
         if (-(1 << 29)..1 << 29).contains(&value) {
             return TermId(SMALL | value as u32 & PAYLOAD);
         }
-        self.bits(Kind::INTEGER, value as u64)
+        self.bits(Tag::INTEGER, value as u64)
     }
 
     pub(super) fn float(&mut self, value: &Fraction) -> TermId {
         let hash = store::hash(value);
-        self.find(hash, |store, entry| entry.name == Kind::FLOAT && store.float(entry) == value)
+        self.find(hash, |store, entry| entry.name == Tag::FLOAT && store.float(entry) == value)
             .unwrap_or_else(|| self.own.push_float(hash, value))
     }
 
     pub(super) fn non_finite(&mut self, value: f64) -> TermId {
-        self.bits(Kind::NON_FINITE, if value.is_nan() { f64::NAN } else { value }.to_bits())
+        self.bits(Tag::NON_FINITE, if value.is_nan() { f64::NAN } else { value }.to_bits())
     }
 
     pub(super) fn big_integer(&mut self, value: &BigInt) -> TermId {
@@ -161,7 +161,7 @@ impl Terms {
             return self.integer(small);
         }
         let hash = store::hash(value);
-        self.find(hash, |store, entry| entry.name == Kind::BIG && store.big(entry) == value)
+        self.find(hash, |store, entry| entry.name == Tag::BIG && store.big(entry) == value)
             .unwrap_or_else(|| self.own.push_big(hash, value))
     }
 
@@ -206,12 +206,12 @@ impl Terms {
         }
         let (store, entry) = self.entry(term);
         match entry.name {
-            Kind::ATOM => View::Atom(store.text(entry)),
-            Kind::STRING => View::String(store.text(entry)),
-            Kind::INTEGER => View::Integer(entry.bits() as i64),
-            Kind::FLOAT => View::Float(store.float(entry)),
-            Kind::NON_FINITE => View::NonFinite(f64::from_bits(entry.bits())),
-            Kind::BIG => View::BigInteger(store.big(entry)),
+            Tag::ATOM => View::Atom(store.text(entry)),
+            Tag::STRING => View::String(store.text(entry)),
+            Tag::INTEGER => View::Integer(entry.bits() as i64),
+            Tag::FLOAT => View::Float(store.float(entry)),
+            Tag::NON_FINITE => View::NonFinite(f64::from_bits(entry.bits())),
+            Tag::BIG => View::BigInteger(store.big(entry)),
             name => View::Compound(name, store.arguments(entry)),
         }
     }

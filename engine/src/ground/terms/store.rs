@@ -13,9 +13,9 @@ use crate::fraction::Fraction;
 pub(super) const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// What stands for the name in the [`Entry`] of a term with no arguments.
-pub(super) struct Kind;
+pub(super) struct Tag;
 
-impl Kind {
+impl Tag {
     pub(super) const ATOM: TermId = TermId(VARIABLE);
     pub(super) const STRING: TermId = TermId(VARIABLE | 1);
     pub(super) const INTEGER: TermId = TermId(VARIABLE | 2);
@@ -110,7 +110,7 @@ impl Store {
 
     pub(super) fn texts(&self) -> impl Iterator<Item = (TermId, &str)> {
         let entries = self.entries.iter().zip(self.start as u32..);
-        let texts = entries.filter(|(entry, _)| matches!(entry.name, Kind::ATOM | Kind::STRING));
+        let texts = entries.filter(|(entry, _)| matches!(entry.name, Tag::ATOM | Tag::STRING));
         texts.map(|(entry, position)| (TermId(position), self.text(entry)))
     }
 
@@ -159,13 +159,13 @@ impl Store {
     pub(super) fn push_float(&mut self, hash: u32, value: &Fraction) -> TermId {
         self.number_bytes += size_of::<Fraction>() + value.bits() as usize / 8;
         self.floats.push(value.clone());
-        self.push(hash, Entry::leaf(Kind::FLOAT, self.floats.len() - 1, 0))
+        self.push(hash, Entry::leaf(Tag::FLOAT, self.floats.len() - 1, 0))
     }
 
     pub(super) fn push_big(&mut self, hash: u32, value: &BigInt) -> TermId {
         self.number_bytes += size_of::<BigInt>() + value.bits() as usize / 8;
         self.bigs.push(value.clone());
-        self.push(hash, Entry::leaf(Kind::BIG, self.bigs.len() - 1, 0))
+        self.push(hash, Entry::leaf(Tag::BIG, self.bigs.len() - 1, 0))
     }
 
     #[inline]

@@ -1,9 +1,9 @@
-//! Runs one step forwards, or one alternative after backtracking.
+//! Runs one instruction forwards, or one alternative after backtracking.
 
 use smallvec::SmallVec;
 
 use super::tables::{Answer, Mode, Sensitivity};
-use super::{Flow, Halt, Machine, Rest};
+use super::{Alternatives, Flow, Halt, Machine};
 use crate::ground::bindings::Value;
 use crate::ground::builtins::{Action, Builtin, Invocation, Reply};
 use crate::ground::fault::{EvaluationError, FaultKind};
@@ -13,9 +13,9 @@ use crate::ground::terms::TermId;
 impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn execute(&mut self) -> Flow {
-        let step = self.step();
-        let (operation, goal) = (step.operation, self.local(step.goal));
-        if let Some(run) = step.run
+        let instruction = self.instruction();
+        let (operation, goal) = (instruction.operation, self.local(instruction.goal));
+        if let Some(run) = instruction.run
             && self.mode() == Mode::Set
         {
             let plan = self.plan(run);
@@ -30,7 +30,7 @@ impl<'a> Machine<'a> {
             Operation::Solve(solve) => self.solve(&self.index.solves[solve as usize], goal),
             Operation::Clause => self.find_clauses(goal),
             Operation::Branch(distance) => {
-                self.push_point(Rest::Branch(distance));
+                self.push_choice_point(Alternatives::Branch(distance));
                 Ok(true)
             }
             Operation::Skip(distance) => self.go_to(self.position + distance),
@@ -41,59 +41,59 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Takes the next alternative of the latest point, and drops the point if it has none.
+    /// Takes the next alternative of the latest choice point, and drops it if it has none.
     #[inline]
     pub(super) fn retry(&mut self) -> Flow {
-        let Some(point) = self.points.last_mut() else { return Ok(false) };
-        match &mut point.rest {
-            Rest::Clauses(candidates) => match candidates.next() {
+        let Some(point) = self.choice_points.last_mut() else { return Ok(false) };
+        match &mut point.alternatives {
+            Alternatives::Clauses(candidates) => match candidates.next() {
                 Some(clause) => return self.enter(clause, self.frame_call()),
                 None => {
-                    point.rest = Rest::Completion;
+                    point.alternatives = Alternatives::Completion;
                     return self.resume_or_complete();
                 }
             },
-            Rest::Completion => return self.resume_or_complete(),
-            &mut Rest::Descent { goal, ref mut candidates } => {
+            Alternatives::Completion => return self.resume_or_complete(),
+            &mut Alternatives::Descent { goal, ref mut candidates } => {
                 if let Some(clause) = candidates.next() {
                     return self.enter(clause, goal);
                 }
             }
-            &mut Rest::Facts { goal, ref mut candidates } => {
+            &mut Alternatives::Facts { goal, ref mut candidates } => {
                 if let Some(fact) = candidates.next() {
                     return self.match_fact(goal, fact);
                 }
             }
-            &mut Rest::Answers { goal, ref mut next } => {
+            &mut Alternatives::Answers { goal, ref mut next } => {
                 if let Some(answer) = next.some().map(|it| self.tables[it]) {
                     *next = answer.next;
                     return self.match_answer(goal, answer);
                 }
             }
-            &mut Rest::NewAnswers { goal, consumer } => {
+            &mut Alternatives::NewAnswers { goal, consumer } => {
                 if let Some(answer) = self.tables.feed(consumer) {
                     return self.match_answer(goal, answer);
                 }
             }
-            &mut Rest::Integers { variable, ref mut next, last } => {
+            &mut Alternatives::Integers { variable, ref mut next, last } => {
                 let number = Value::ground(self.terms.integer(*next));
                 if *next < last {
                     *next += 1
                 } else {
-                    _ = self.points.pop()
+                    _ = self.choice_points.pop()
                 }
                 return self.unify(variable, number);
             }
-            &mut Rest::Branch(distance) => {
-                self.points.pop();
+            &mut Alternatives::Branch(distance) => {
+                self.choice_points.pop();
                 return self.go_to(self.position + distance);
             }
-            &mut Rest::Return { table, goal } => {
-                self.points.pop();
+            &mut Alternatives::Return { table, goal } => {
+                self.choice_points.pop();
                 return self.use_table(table, goal);
             }
         }
-        self.points.pop();
+        self.choice_points.pop();
         Ok(false)
     }
 
@@ -205,7 +205,7 @@ impl<'a> Machine<'a> {
         match run(&mut Invocation { terms, bindings, goal, printed })? {
             Reply::Counts { variable, first, last } if !negated => {
                 if first <= last {
-                    self.push_point(Rest::Integers { variable, next: first, last });
+                    self.push_choice_point(Alternatives::Integers { variable, next: first, last });
                 }
                 Ok(false)
             }
