@@ -16,9 +16,11 @@ use num_traits::{CheckedAdd, CheckedMul, One, Signed, ToPrimitive, Zero};
 
 use crate::real::Real;
 
-/// Past this size of numerator or denominator, over 600 digits, a result is rounded. Otherwise a
-/// loop that squares a number would double its cost at each step.
+/// Past this size of numerator, over 600 digits, a result is rounded. Otherwise a loop that
+/// squares a number would double its cost at each step.
 const EXACT_BITS: u64 = 2048;
+/// The same for the denominator, at over 150 digits, since cancelling costs much more than adding.
+const DENOMINATOR_BITS: u64 = 512;
 /// The significant digits of a rounded result, at least.
 const ROUNDED_DIGITS: i64 = 40;
 /// A number that is this many decimal places below another only decides how their sum rounds.
@@ -26,13 +28,13 @@ const FAR_BELOW: i64 = EXACT_BITS as i64;
 /// The largest power of ten, either way, that [`Fraction::is_in_range`] allows.
 const MAX_EXPONENT: i64 = 1_000_000_000;
 
-/// A rational number. Results are exact up to 600 digits, and never underflow.
+/// A rational number. Results are exact up to hundreds of digits, and never underflow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fraction(Size);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Size {
-    Small(Parts<i128>),
+    Small(Parts<i64>),
     /// Only for values that do not fit the other.
     Big(Box<Parts<BigInt>>),
 }
@@ -45,11 +47,11 @@ struct Parts<T> {
 }
 
 impl Fraction {
-    pub const ZERO: Self = Self::power_of_ten(0, 0);
-    pub const ONE: Self = Self::power_of_ten(1, 0);
+    pub const ZERO: Self = Self::decimal(0, 0);
+    pub const ONE: Self = Self::decimal(1, 0);
 
     /// `digits * 10^exponent`, where `digits` does not end in a zero.
-    pub(crate) const fn power_of_ten(digits: i128, exponent: i64) -> Self {
+    pub(crate) const fn decimal(digits: i64, exponent: i64) -> Self {
         Self(Size::Small(Parts { numerator: digits, denominator: 1, exponent }))
     }
 
@@ -63,8 +65,9 @@ impl Fraction {
             return None;
         }
         let exponent = i64::from(exponent.parse::<i32>().ok()?) - places.len() as i64;
-        let size = if unsigned.len() <= i128::MAX.ilog10() as usize {
-            let digits = digits.fold(0, |value, digit| value * 10 + i128::from(digit - b'0'));
+        let append =
+            |value: i64, digit| value.checked_mul(10)?.checked_add(i64::from(digit - b'0'));
+        let size = if let Some(digits) = digits.clone().try_fold(0, append) {
             Self(Size::Small(Parts::decimal(digits, exponent).trimmed()))
         } else {
             // Reading is quadratic, and of the digits that rounding drops one may stand for all.
@@ -83,8 +86,7 @@ impl Fraction {
         // No two decimals of 15 digits share a double, so one that fits is the shortest.
         let billionths = (value * 1e9).round();
         if billionths.abs() < 1e15 && billionths / 1e9 == value {
-            let digits = Parts::decimal(billionths as i64, -9).trimmed();
-            return Some(Self::power_of_ten(digits.numerator.into(), digits.exponent));
+            return Some(Self(Size::Small(Parts::decimal(billionths as i64, -9).trimmed())));
         }
         Self::parse(&format!("{value:e}"))
     }
@@ -117,7 +119,7 @@ impl Fraction {
             return (nearest, 0);
         }
         let exponent = self.big().magnitude() / 2 * 2;
-        ((self * &Self::power_of_ten(1, -exponent)).to_f64(), exponent)
+        ((self * &Self::decimal(1, -exponent)).to_f64(), exponent)
     }
 
     pub fn is_zero(&self) -> bool {
@@ -127,7 +129,7 @@ impl Fraction {
     /// -1, 0 or 1.
     pub(crate) fn sign(&self) -> i64 {
         match &self.0 {
-            Size::Small(parts) => parts.numerator.signum() as i64,
+            Size::Small(parts) => parts.numerator.signum(),
             Size::Big(parts) => 1 - 2 * i64::from(parts.numerator.is_negative()),
         }
     }
@@ -179,10 +181,11 @@ impl Fraction {
     }
 
     fn from_parts(parts: Parts<BigInt>) -> Self {
-        let is_too_long = parts.numerator.bits().max(parts.denominator.bits()) > EXACT_BITS;
+        let is_too_long =
+            parts.numerator.bits() > EXACT_BITS || parts.denominator.bits() > DENOMINATOR_BITS;
         let parts = if is_too_long { parts.rounded() } else { parts }.trimmed();
-        Self(match (parts.numerator.to_i128(), parts.denominator.to_i128()) {
-            (Some(numerator), Some(denominator)) if numerator != i128::MIN => {
+        Self(match (parts.numerator.to_i64(), parts.denominator.to_i64()) {
+            (Some(numerator), Some(denominator)) if numerator != i64::MIN => {
                 Size::Small(Parts { numerator, denominator, exponent: parts.exponent })
             }
             _ => Size::Big(Box::new(parts)),
@@ -191,9 +194,9 @@ impl Fraction {
 
     /// One operation, in machine words if they suffice.
     #[inline]
-    fn combine(&self, other: &Self, small: Operation<i128>, big: Operation<BigInt>) -> Self {
+    fn combine(&self, other: &Self, small: Operation<i64>, big: Operation<BigInt>) -> Self {
         if let (Size::Small(left), Size::Small(right)) = (&self.0, &other.0)
-            && let Some(parts) = small(left, right).filter(|it| it.numerator != i128::MIN)
+            && let Some(parts) = small(left, right).filter(|it| it.numerator != i64::MIN)
         {
             return Self(Size::Small(parts.trimmed()));
         }
@@ -282,12 +285,12 @@ fn cancel<T: Integer + Clone>(any: &T, positive: &T) -> (T, T) {
     (any.clone() / common.clone(), positive.clone() / common)
 }
 
-impl Parts<i128> {
+impl Parts<i64> {
     /// The value, if it is one division of integers that doubles hold exactly.
     fn quotient(&self) -> Option<f64> {
-        let exact = |digits: i128, places: i64| {
+        let exact = |digits: i64, places: i64| {
             let power = 10i64.checked_pow(u32::try_from(places.max(0)).ok()?)?;
-            let value = i64::try_from(digits).ok()?.checked_mul(power)?;
+            let value = digits.checked_mul(power)?;
             (value.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS).then_some(value as f64)
         };
         Some(exact(self.numerator, self.exponent)? / exact(self.denominator, -self.exponent)?)
@@ -316,8 +319,10 @@ impl Parts<BigInt> {
 
 impl From<i64> for Fraction {
     fn from(value: i64) -> Self {
-        let digits = Parts::decimal(value, 0).trimmed();
-        Self::power_of_ten(digits.numerator.into(), digits.exponent)
+        match value {
+            i64::MIN => Self::from(&BigInt::from(value)),
+            _ => Self(Size::Small(Parts::decimal(value, 0).trimmed())),
+        }
     }
 }
 
@@ -375,7 +380,7 @@ impl Div for &Fraction {
 
 impl Ord for Fraction {
     fn cmp(&self, other: &Self) -> Ordering {
-        (self - other).sign().cmp(&0)
+        self.sign().cmp(&other.sign()).then_with(|| (self - other).sign().cmp(&0))
     }
 }
 

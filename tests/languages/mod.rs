@@ -4,3 +4,4 @@ mod fixtures;
 mod large;
 mod networks;
 mod random;
+mod weights;

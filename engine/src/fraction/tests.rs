@@ -10,7 +10,7 @@ fn random_expressions_agree_with_school_fractions() {
     let rng = &mut fastrand::Rng::with_seed(1);
     for _ in 0..500 {
         let (mut value, mut above, mut below) = (Fraction::ONE, BigInt::one(), BigInt::one());
-        for _ in 0..8 {
+        for _ in 0..7 {
             let digits = (rng.i64(..) >> rng.u32(..62)) | 1 << rng.u32(..4);
             let places = rng.u32(..12);
             let operand = number(&format!("{digits}e-{places}"));

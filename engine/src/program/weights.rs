@@ -27,12 +27,12 @@ impl Weights {
 }
 
 /// How far from 1, either way, the sum of a rounded table's row may be.
-const ROUNDED_ROW: Fraction = Fraction::power_of_ten(1, -6);
+const ROUNDED_ROW: Fraction = Fraction::decimal(1, -6);
 /// A shortfall is rounding only if the less likely heads have over this many times as much.
 /// Otherwise it is one more rare event, as in `0.9999999::ok; 0.00000005::slow`.
-const RARE_EVENT: Fraction = Fraction::power_of_ten(1, 2);
+const RARE_EVENT: Fraction = Fraction::decimal(1, 2);
 /// How far `sin`, `exp` and the like may take a probability past 0 or 1.
-const FUNCTION_ERROR: Fraction = Fraction::power_of_ten(1, -12);
+const FUNCTION_ERROR: Fraction = Fraction::decimal(1, -12);
 
 /// What the probabilities of one choice add up to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,10 +8,10 @@ use crate::ground::fault::EvaluationError::{self, OutOfRange, Undefined};
 
 type Approximation = Result<Fraction, EvaluationError>;
 
-const HALF: Fraction = Fraction::power_of_ten(5, -1);
-const TWO: Fraction = Fraction::power_of_ten(2, 0);
-/// More digits than a double has, since a large multiple of it is subtracted.
-const LONG_LN_10: Fraction = Fraction::power_of_ten(2_302_585_092_994_045_684_017_991_454_684, -30);
+const HALF: Fraction = Fraction::decimal(5, -1);
+const TWO: Fraction = Fraction::decimal(2, 0);
+/// The next digits of [`LN_10`] after its shortest decimal, for when a large multiple is needed.
+const LN_10_REST: Fraction = Fraction::decimal(-315_982_008_545_316, -30);
 /// Up to here `exp` stays within the range of a double.
 const EXP_RANGE: f64 = 700.0;
 /// The same for `erfc`.
@@ -30,7 +30,7 @@ pub(super) fn apply(name: &str, on_doubles: fn(f64) -> f64, x: &Fraction) -> App
         "log2" | "log10" if exponent == 0 && is_far_from_one => finite(on_doubles(nearest)),
         "log2" => ln(x).and_then(|it| finite(it.to_f64() / LN_2)),
         "log10" => ln(x).and_then(|it| finite(it.to_f64() / LN_10)),
-        "sqrt" => finite(digits.sqrt()).map(|it| &it * &Fraction::power_of_ten(1, exponent / 2)),
+        "sqrt" => finite(digits.sqrt()).map(|it| &it * &Fraction::decimal(1, exponent / 2)),
         "erfc" if nearest < -1.0 => erfc(&size).map(|tail| &TWO - &tail),
         "erfc" => erfc(x),
         "erf" if nearest.abs() > 1.0 => erfc(&size).map(|tail| signed(&Fraction::ONE - &tail)),
@@ -64,8 +64,8 @@ fn exp(x: &Fraction) -> Approximation {
         return finite(nearest.exp());
     }
     let places = i64::from(i32::try_from((nearest / LN_10) as i64).map_err(|_| OutOfRange)?);
-    let rest = x - &(&LONG_LN_10 * &places.into());
-    Ok(&finite(rest.to_f64().exp())? * &Fraction::power_of_ten(1, places))
+    let rest = x - &(&(&finite(LN_10)? + &LN_10_REST) * &places.into());
+    Ok(&finite(rest.to_f64().exp())? * &Fraction::decimal(1, places))
 }
 
 fn ln(x: &Fraction) -> Approximation {

@@ -43,12 +43,16 @@ pub(super) fn calculate(terms: &Terms, bindings: &mut Bindings, expression: Valu
                 let start = values.len() - arity;
                 let result = apply(name, &values[start..])?;
                 work +=
-                    1 + values[start..].iter().chain([&result]).map(Number::bits).sum::<u64>() / 16;
+                    1 + values[start..].iter().fold(result.bits(), |sum, it| sum + it.bits()) / 16;
                 values.truncate(start);
                 values.push(result);
             }
             Task::Evaluate(value) => {
                 let value = bindings.resolve(value);
+                if let Some(integer) = value.term.as_small_integer() {
+                    values.push(Number::Integer(integer));
+                    continue;
+                }
                 match terms.view(value.term) {
                     View::Variable(_) => return Err(EvaluationError::Unbound),
                     View::Atom(name) => tasks.push(Task::Apply(name, 0)),

@@ -14,6 +14,9 @@ use crate::ground::terms::{TermId, Terms, View};
 /// The size of the largest integer, about 300,000 digits.
 pub const MAX_INTEGER_BITS: u64 = 1_000_000;
 
+/// Floats are divided with a remainder only while the quotient is surely exact.
+const QUOTIENT_BITS: u64 = 1024;
+
 pub(super) type Evaluated = Result<Number, EvaluationError>;
 
 #[derive(Clone, Debug)]
@@ -89,6 +92,7 @@ impl Number {
             (NonFinite(a), NonFinite(b)) => a.partial_cmp(b),
             (NonFinite(a), _) => a.partial_cmp(&0.0),
             (_, NonFinite(b)) => 0.0.partial_cmp(b),
+            (Float(a), Float(b)) => Some(a.cmp(b)),
             (Float(_), _) | (_, Float(_)) => Some(self.to_fraction()?.cmp(&other.to_fraction()?)),
             _ => Some(self.to_big().ok()?.cmp(&other.to_big().ok()?)),
         }
@@ -132,16 +136,15 @@ impl Number {
     pub(super) fn divide_floor(&self, other: &Self) -> Evaluated {
         other.check_divisor()?;
         let small = |a: i64, b| a.checked_div(b).map(|_| Integer::div_floor(&a, &b));
-        self.integers(other, small, |a, b| a.div_floor(&b)).unwrap_or_else(|| {
-            self.floats(other, |a, b| Ok((&floor(&(a / b))?).into()), |a, b| (a / b).floor())
-        })
+        self.integers(other, small, |a, b| a.div_floor(&b))
+            .unwrap_or_else(|| self.floats(other, whole_quotient, |a, b| (a / b).floor()))
     }
 
     /// Has the sign of the divisor.
     pub(super) fn modulo(&self, other: &Self) -> Evaluated {
         other.check_divisor()?;
         let small = |a: i64, b| a.checked_rem(b).map(|_| a.mod_floor(&b));
-        let exact = |a: &Fraction, b: &Fraction| Ok(a - &(b * &(&floor(&(a / b))?).into()));
+        let exact = |a: &Fraction, b: &Fraction| Ok(a - &(b * &whole_quotient(a, b)?));
         self.integers(other, small, |a, b| a.mod_floor(&b))
             .unwrap_or_else(|| self.floats(other, exact, |a, b| a % b))
     }
@@ -188,7 +191,9 @@ impl Number {
 
     pub(super) fn floor(&self) -> Evaluated {
         match self {
-            Float(value) => Self::big(floor(value)?),
+            Float(value) => {
+                Self::big(value.floor(MAX_INTEGER_BITS).ok_or(EvaluationError::HugeInteger)?)
+            }
             NonFinite(_) => Err(EvaluationError::Undefined),
             _ => Ok(self.clone()),
         }
@@ -282,8 +287,9 @@ impl Number {
     }
 }
 
-fn floor(value: &Fraction) -> Result<BigInt, EvaluationError> {
-    value.floor(MAX_INTEGER_BITS).ok_or(EvaluationError::HugeInteger)
+fn whole_quotient(dividend: &Fraction, divisor: &Fraction) -> Result<Fraction, EvaluationError> {
+    let quotient = (dividend / divisor).floor(QUOTIENT_BITS);
+    quotient.map(|it| Fraction::from(&it)).ok_or(EvaluationError::OutOfRange)
 }
 
 fn in_range(value: Fraction) -> Result<Fraction, EvaluationError> {

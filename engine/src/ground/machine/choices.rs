@@ -185,17 +185,19 @@ impl Machine<'_> {
             let Some(value) = self.head_probability(head)? else { return Ok(None) };
             values.push(value);
         }
-        let none = match Total::of(&values) {
+        let reals: SmallVec<[Real; 4]> = values.iter().map(Fraction::to_real).collect();
+        let nearest: SmallVec<[f64; 4]> = reals.iter().map(|it| it.to_f64()).collect();
+        let none = match Total::evident(&nearest).unwrap_or_else(|| Total::of(&values)) {
             Total::Partial(none) => none,
             Total::Exhaustive => Real::ZERO,
             Total::Excessive => {
-                let total = values.iter().map(Fraction::to_f64).sum();
+                let total = nearest.iter().sum();
                 self.raise(FaultKind::ExcessiveTotal { total }, None);
                 return Ok(None);
             }
         };
-        let chance = |it: &Fraction| (!it.is_zero()).then(|| Chance::Computed(it.to_real()));
-        Ok(Some((values.iter().map(chance).collect(), Some(none))))
+        let chance = |it: Real| (!it.is_zero()).then_some(Chance::Computed(it));
+        Ok(Some((reals.into_iter().map(chance).collect(), Some(none))))
     }
 
     /// `None` after a fault.
