@@ -24,7 +24,6 @@ const TANGLED: &[&str] = &[
     "engine/src/ground/index",
     "engine/src/ground/machine",
     "analysis/src/checks",
-    "analysis/src/explain",
 ];
 
 #[test]

@@ -1,6 +1,6 @@
 //! Numbers as people read them: never rounded to 0 or 1 unless they are.
 
-use problens_engine::estimate::Estimate;
+use problens_engine::estimate::{Estimate, Marginal};
 use problens_engine::real::{Probability, Real};
 
 /// Which way the last digit goes, so that a printed bound is still a bound.
@@ -16,8 +16,17 @@ pub fn probability(value: Probability, digits: usize) -> String {
     rounded_probability(value, digits, Rounding::Nearest)
 }
 
+/// Only an exact value is a bare number.
+pub fn marginal(value: Marginal, digits: usize) -> String {
+    match value {
+        Marginal::Exact(exact) => probability(exact, digits),
+        Marginal::Estimate(bounds) => estimate(&bounds),
+        Marginal::Contradicted => "no answer".to_owned(),
+    }
+}
+
 /// `between 0.0012 and 0.55, about 0.041 ± 0.002 (95%)`: never mistaken for an exact value.
-pub fn estimate(estimate: &Estimate) -> String {
+fn estimate(estimate: &Estimate) -> String {
     let lower = rounded_probability(estimate.lower, 4, Rounding::Down);
     let upper = rounded_probability(estimate.upper, 4, Rounding::Up);
     let Some(sample) = estimate.sample else { return format!("between {lower} and {upper}") };

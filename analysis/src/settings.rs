@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use problens_engine::compile::Method;
 use serde::Deserialize;
 
 /// The `problens` section of an editor's settings; the command line fills in the same.
@@ -18,6 +19,9 @@ pub struct Settings {
     pub timeout: f64,
     /// Megabytes for inference.
     pub memory: usize,
+    /// Compiles by this method alone wherever it applies, for measuring it.
+    #[serde(skip)]
+    pub method: Option<Method>,
 }
 
 /// Which inlay hints are shown.
@@ -34,7 +38,14 @@ pub struct Hints {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { hints: Hints::default(), digits: 4, witnesses: 3, timeout: 10.0, memory: 2000 }
+        Self {
+            hints: Hints::default(),
+            digits: 4,
+            witnesses: 3,
+            timeout: 10.0,
+            memory: 2000,
+            method: None,
+        }
     }
 }
 
@@ -51,6 +62,8 @@ pub struct Limits {
     pub time: Duration,
     /// The memory that it may use.
     pub bytes: usize,
+    /// The one method of compiling that it may use.
+    pub method: Option<Method>,
 }
 
 impl Settings {
@@ -59,6 +72,7 @@ impl Settings {
         Limits {
             time: Duration::try_from_secs_f64(self.timeout.max(0.0)).unwrap_or(Duration::MAX),
             bytes: self.memory.saturating_mul(1_000_000),
+            method: self.method,
         }
     }
 }

@@ -80,6 +80,11 @@ impl<'a> Budget<'a> {
         (self.clock)()
     }
 
+    /// A way to be cancelled, for work that is never given up for lack of time.
+    pub fn checkpoint(&self) -> impl Fn() {
+        || _ = self.now()
+    }
+
     /// The time until the deadline.
     pub fn time_left(&self) -> Duration {
         self.deadline.saturating_sub(self.now())

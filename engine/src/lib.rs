@@ -1,17 +1,17 @@
 //! Exact inference for probabilistic logic programs under the distribution semantics.
 //!
-//! [`ground`] turns a [`program`] into the ground [`logic`] that its queries reach, and
-//! [`compile`] turns that into circuits, which give numbers under any weights. [`explain`] says
-//! why, and [`estimate`] gives bounds where compiling would break the [`budget`]. The engine reads
-//! no text, so this example builds its program term by term.
+//! [`ground`] turns a [`program`] into the ground [`logic`] that its queries reach, and a
+//! [`solver`] answers questions about that. It has [`compile`] turn the logic into a form that gives
+//! numbers under any weights, [`explain`] say why, and [`estimate`] give bounds where compiling would
+//! break the [`budget`]. The engine reads no text, so this example builds its program term by term.
 //!
 //! ```
 //! use std::sync::Arc;
 //!
 //! use problens_engine::budget::Budget;
-//! use problens_engine::compile::{self, Question};
 //! use problens_engine::ground::{Detail, Goals, Index, Request, ground};
 //! use problens_engine::program::{Block, Head, Leaf, Program, Statement, Weight, Weights};
+//! use problens_engine::solver::{Plan, Solver};
 //!
 //! // 0.3::rain.  wet :- rain.  0.5::wet.  query(wet).
 //! let mut block = Block::default();
@@ -36,10 +36,11 @@
 //! let grounding = ground(&index, &request, &weights, &budget);
 //! assert!(grounding.faults.is_empty());
 //!
-//! let question = Question { literal: grounding.queries[0].instances[0].literal, given: 0 };
-//! let probabilities = grounding.probabilities(&weights);
-//! let answer = compile::answer(&grounding.logic, &probabilities, question, &[], &budget);
-//! let answer = answer.expect("within the budget").expect("no evidence to contradict");
+//! let weights = Arc::new(grounding.weights(&weights));
+//! let plan = Plan::of_queries(Arc::new(grounding), Arc::default());
+//! let solver = Solver::new(Arc::new(plan), weights);
+//! solver.solve(&budget);
+//! let answer = solver.marginals(None, &budget)[0].exact().expect("within the budget");
 //! assert!((answer.to_f64() - 0.65).abs() < 1e-12);
 //! ```
 
@@ -49,7 +50,10 @@ pub mod estimate;
 pub mod explain;
 pub mod fraction;
 pub mod ground;
+pub mod lock;
 pub mod logic;
 pub mod program;
 pub mod real;
+pub mod solver;
+pub mod stats;
 pub mod worlds;

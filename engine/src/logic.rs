@@ -11,8 +11,7 @@ pub struct Atom(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Choice(pub u32);
 
-/// One way for a choice to fall. Outcomes are numbered across all choices, so the
-/// probabilities of a ground program are one slice, each strictly between 0 and 1.
+/// One head that a choice may take. Outcomes are numbered across all choices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Outcome(pub u32);
 
@@ -79,6 +78,24 @@ impl Literal {
             _ => None,
         }
     }
+
+    /// The outcome that it affirms or denies, if it is about one.
+    #[inline]
+    pub fn outcome(self) -> Option<Outcome> {
+        match self.subject() {
+            Subject::Outcome(outcome) => Some(outcome),
+            _ => None,
+        }
+    }
+
+    /// Whether sorted literals about one choice, which can hold together, allow it this `way`.
+    pub fn allow(literals: &[Self], way: Option<Outcome>) -> bool {
+        let way = way.map(Self::from);
+        match literals {
+            [only] if !only.is_negated() => way == Some(*only),
+            denials => way.is_none_or(|it| denials.binary_search(&!it).is_err()),
+        }
+    }
 }
 
 impl From<Atom> for Literal {
@@ -143,7 +160,7 @@ fn span(starts: &[u32], index: usize) -> Range<u32> {
 }
 
 impl Logic {
-    /// Adds a choice among `outcomes`. Unless it is `exhaustive`, it may also fall on none.
+    /// Adds a choice among `outcomes`. Unless it is `exhaustive`, it may also take none.
     pub fn push_choice(&mut self, outcomes: usize, exhaustive: bool) -> Choice {
         let choice = Choice(self.exhaustive.len() as u32);
         self.exhaustive.push(exhaustive);
@@ -166,6 +183,25 @@ impl Logic {
         let atom = Atom(self.atom_count() as u32);
         self.rule_starts.push(self.rule_count() as u32);
         atom
+    }
+
+    /// Lets an observation vary without compiling again. Observe the literal that is returned: it
+    /// means `observed` while the new coin has weight 1, and nothing while that has weight 0.
+    pub fn push_switch(&mut self, observed: Literal) -> (Choice, Literal) {
+        let is_on = Literal::from(Outcome(self.outcome_count() as u32));
+        self.push_rule([observed]);
+        self.push_rule([!is_on]);
+        (self.push_choice(1, false), self.finish_atom().into())
+    }
+
+    /// The same choices, with no atoms.
+    pub fn without_rules(&self) -> Self {
+        Self {
+            outcome_starts: self.outcome_starts.clone(),
+            exhaustive: self.exhaustive.clone(),
+            choice_of_outcome: self.choice_of_outcome.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn atom_count(&self) -> usize {
@@ -221,6 +257,11 @@ impl Logic {
         span(&self.outcome_starts, choice.index()).map(Outcome)
     }
 
+    /// The ways that `choice` can come out: each outcome, and then `None` unless it is exhaustive.
+    pub fn ways(&self, choice: Choice) -> impl DoubleEndedIterator<Item = Option<Outcome>> + use<> {
+        self.outcomes(choice).map(Some).chain((!self.is_exhaustive(choice)).then_some(None))
+    }
+
     /// Whether some outcome of `choice` holds in every world.
     pub fn is_exhaustive(&self, choice: Choice) -> bool {
         self.exhaustive[choice.index()]
@@ -228,6 +269,37 @@ impl Logic {
 
     pub fn choice_of(&self, outcome: Outcome) -> Choice {
         self.choice_of_outcome[outcome.index()]
+    }
+
+    /// Sorted literals about outcomes, split by the choice that they are about.
+    pub fn by_choice<'a>(
+        &'a self,
+        literals: &'a [Literal],
+    ) -> impl Iterator<Item = (Choice, &'a [Literal])> {
+        let choice = |it: &Literal| self.choice_of(it.outcome().expect("it is about an outcome"));
+        literals.chunk_by(move |a, b| choice(a) == choice(b)).map(move |it| (choice(&it[0]), it))
+    }
+
+    /// The truth of every outcome, from the way that each choice comes out.
+    pub fn literals_of(&self, ways: &[Option<Outcome>]) -> Vec<Literal> {
+        let literals = |(choice, way): (Choice, &Option<Outcome>)| {
+            let way = *way;
+            self.outcomes(choice).map(move |it| Literal::from(it).negated_if(way != Some(it)))
+        };
+        self.choices().zip(ways).flat_map(literals).collect()
+    }
+
+    /// The atoms that `literals` depend on, their own included.
+    pub fn reached(&self, literals: &[Literal]) -> Vec<Atom> {
+        let (mut reached, mut is_reached) = (Vec::new(), vec![false; self.atom_count()]);
+        let (mut next, mut literals) = (0, literals);
+        loop {
+            let atoms = literals.iter().filter_map(|it| it.atom());
+            reached
+                .extend(atoms.filter(|it| !std::mem::replace(&mut is_reached[it.index()], true)));
+            let Some(atom) = reached.get(next) else { return reached };
+            (next, literals) = (next + 1, self.bodies(*atom));
+        }
     }
 
     /// The atoms in groups that depend on each other, each group after those it depends on.

@@ -1,6 +1,7 @@
 //! Numbers with a double's precision and no underflow.
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub};
 
@@ -66,6 +67,11 @@ impl Real {
     /// The decimal logarithm of the size; minus infinity for zero.
     pub fn log10(self) -> f64 {
         self.mantissa.abs().log10() + self.scale as f64 * STEP.log10()
+    }
+
+    /// Minus the natural logarithm, as the cost of a probability: 0 for 1, and infinite for 0.
+    pub fn surprisal(self) -> f64 {
+        (-self.log10() * std::f64::consts::LN_10).max(0.0)
     }
 
     /// The value as `digits * 10^exponent`, with the size of `digits` from 1 up to 10.
@@ -175,6 +181,12 @@ impl Product for Real {
 
 impl Eq for Real {}
 
+impl Hash for Real {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.mantissa.to_bits(), self.scale).hash(state);
+    }
+}
+
 impl Ord for Real {
     fn cmp(&self, other: &Self) -> Ordering {
         (*self - *other).mantissa.total_cmp(&0.0)
@@ -204,6 +216,11 @@ impl Probability {
     pub fn from_odds(holds: Real, fails: Real) -> Option<Self> {
         let total = holds + fails;
         (!total.is_zero()).then(|| Self { holds: holds / total, fails: fails / total })
+    }
+
+    /// That both of two independent things hold.
+    pub fn and(self, other: Self) -> Self {
+        Self { holds: self.holds * other.holds, fails: self.fails + self.holds * other.fails }
     }
 
     pub fn is_certain(self) -> bool {

@@ -29,7 +29,18 @@ fn prints_answers_in_the_order_of_the_queries() {
 fn json_has_the_documented_shape() {
     let output = run("m.pl", "0.1::a.\nquery(a).\n");
     let answer = json!({"atom": "a", "line": 2, "probability": 0.1, "log10": -1.0, "exact": true});
-    assert_eq!(output.json(), json!({"answers": [answer], "diagnostics": []}));
+    let evidence = json!({"probability": 1.0, "log10": 0.0});
+    assert_eq!(
+        output.json(),
+        json!({"answers": [answer], "evidence": evidence, "diagnostics": []})
+    );
+}
+
+#[test]
+fn json_gives_the_probability_of_all_the_evidence_however_small() {
+    let text = "0.5::a. 0.01::s(_). evidence(a, false). evidence(s(N)) :- between(1, 200, N).";
+    let evidence = &run("m.pl", text).json()["evidence"];
+    assert!((evidence["log10"].as_f64().unwrap() - (0.5f64.log10() - 400.0)).abs() < 1e-9);
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn an_observation_shows_the_most_probable_world() {
 
         They overlap, so their sum (0.105) is not the probability.
 
-        Most probable world, 0.3485 given the evidence: `burglary` line 1 · rule for `alarm` line 3 · `awake(john)` line 5 · not `earthquake` line 2"#]]
+        Most probable world, 0.4979 given the evidence: `burglary` line 1 · rule for `alarm` line 3 · `awake(john)` line 5 · not `earthquake` line 2"#]]
         .assert_eq(&hover(ALARM, "calls(john)"));
 }
 

@@ -6,6 +6,7 @@ mod protocol;
 mod reasons;
 mod semirings;
 mod witnesses;
+mod worlds;
 
 use serde_json::Value;
 

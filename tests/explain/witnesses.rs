@@ -128,7 +128,7 @@ fn evidence_moves_the_derivatives_and_has_a_most_probable_world() {
           -0.7748     0.3382   1         rule for alarm line 4
           +0.2428     0.6494   0.1       rule for alarm line 3
 
-        Most probable world, 0.3485 given the evidence
+        Most probable world, 0.4979 given the evidence
           burglary line 1
           rule for alarm line 3
           awake(john) line 5

@@ -14,7 +14,7 @@ pub(super) fn ground_text(text: &str, detail: Detail, budget: &Budget) -> (Groun
         (Index::new(source::program(&db, root), &|| ()), source::weights(&db, root));
     let request = Request { goals: Goals::Queries, observations: true, detail };
     let grounding = ground::ground(&index.into(), &request, weights, budget);
-    let probabilities = grounding.probabilities(weights);
+    let probabilities = grounding.weights(weights).outcomes.iter().map(|it| it.to_f64()).collect();
     (grounding, probabilities)
 }
 

@@ -59,7 +59,7 @@ fn additions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
         return Vec::new();
     };
     let written = &scope.file.text(scope.db)[atom.term.range()];
-    let name = abridge(&one_line(written), LONGEST_ATOM);
+    let name = abridge(one_line(written), LONGEST_ATOM);
     let [query, holds, fails] = match scope.dialect {
         Dialect::Probalog => {
             [format!("? {written}."), format!("! {written}."), format!("! ~{written}.")]

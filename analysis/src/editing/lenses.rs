@@ -43,6 +43,6 @@ pub fn lenses(db: &dyn Db, file: File) -> Vec<Lens> {
 /// The offer for the innermost atom at an offset.
 pub fn lens_at(db: &dyn Db, file: File, offset: TextSize) -> Option<Lens> {
     let atom = Span { file, range: source::atom_at(db, file, file, offset)?.range };
-    let title = format!("Explain {}", abridge(&one_line(atom.text(db)), LONGEST_ATOM));
+    let title = format!("Explain {}", abridge(one_line(atom.text(db)), LONGEST_ATOM));
     Some(Lens { title, atom })
 }

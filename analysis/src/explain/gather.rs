@@ -1,71 +1,142 @@
 //! Gathers a full explanation. Each part has a share of the time, and one that runs out of it
 //! leaves a note instead of holding up the rest.
 
-use problens_engine::budget::{Budget, Stop};
-use problens_engine::compile::Question;
-use problens_engine::explain::{Diagram, MinimalSets, World};
-use problens_engine::ground::Goals;
-use problens_engine::ground::GroundQuery;
-use problens_engine::logic::Literal;
-use problens_engine::program::{Program, Statement, Term};
+use std::sync::Arc;
 
-use super::data::{Explanation, Instances, Options};
-use super::proofs::{Prover, Written};
-use super::subject::{Conditioned, Evidence, Subject};
-use super::what_if::{self, Recounter};
-use super::{picture, provenance};
-use crate::inference::{self, Analysis, Value};
-use crate::settings::Limits;
-use crate::source::{self, Db, File};
+use problens_engine::budget::Budget;
+use problens_engine::estimate::Marginal;
+use problens_engine::explain::MinimalSets;
+use problens_engine::ground::{Detail, Goals, GroundQuery, Grounding, Request};
+use problens_engine::program::{Program, Statement, Term};
+use problens_engine::solver::Explainer;
+use serde_json::value::RawValue;
+
+use super::data::{Explanation, FactSets, Instance, Semiring};
+use super::names::Namer;
+use super::proofs::Prover;
+use super::subject::Subject;
+use super::what_if::Explained;
+use super::{picture, provenance, weights, wording};
+use crate::inference::{self, Answer, Doubt, Grounded, Grounder};
+use crate::settings::Settings;
+use crate::source::{self, Db, FileId, Span};
 
 /// Digits of the written probabilities in a proof.
-const DIGITS: usize = 8;
+const PROOF_DIGITS: usize = 8;
+/// Some tens of milliseconds, after which a closure that joins two paths is no longer grounded as
+/// written: that is cubic, and the linear rule that says the same is not.
+const NON_LINEAR_STEPS: u64 = 1 << 20;
+
+/// What to gather, and how much of it.
+#[derive(Clone, Copy)]
+pub struct ExplainOptions<'a> {
+    /// The length of each list.
+    pub top: usize,
+    /// The most facts kept of one set.
+    pub facts: usize,
+    /// The most steps kept of one proof.
+    pub steps: usize,
+    /// The most work for counting the witnesses, and again the cuts.
+    pub counting: u64,
+    /// The most bits of a count that is written as a JSON number.
+    pub count_bits: u64,
+    /// In which to give the goal's provenance.
+    pub semiring: Option<Semiring>,
+    /// Whether to draw the derivation graph.
+    pub picture: bool,
+    /// Gives the `location` of each place.
+    pub locate: &'a dyn Fn(Span) -> Option<serde_json::Value>,
+}
+
+/// As much as a person reads at once.
+impl Default for ExplainOptions<'_> {
+    fn default() -> Self {
+        Self {
+            top: 5,
+            facts: wording::FEW_FACTS,
+            steps: 28,
+            // About a second's worth.
+            counting: 8_000_000,
+            count_bits: f64::MANTISSA_DIGITS.into(),
+            semiring: None,
+            picture: false,
+            locate: &|_| None,
+        }
+    }
+}
 
 /// Explains the goal that `text` spells under all the evidence. With variables it stands for any
 /// of its instances. The error is a message on why it is no goal.
-pub fn explain(
+pub(crate) fn explain(
     db: &dyn Db,
-    root: File,
+    root: FileId,
     text: &str,
-    options: Options,
-) -> Result<(Explanation, Option<Recounter>), String> {
+    options: ExplainOptions,
+    settings: &Settings,
+) -> Result<(Explanation, Option<Explained>), String> {
     let (block, goal) = source::lower_goal(root.dialect(db), text)
         .map_err(|why| format!("cannot explain `{text}`: {why}"))?;
-    let goal = block.term(goal);
-    inference::budget(db, options.limits, |budget| {
-        let half = Limits { time: options.limits.time / 2, ..options.limits };
-        let analysis = inference::answer(db, root, Goals::These(&[goal]), half);
-        let grounding = &*analysis.grounding;
-        let (query, values) = analysis.queries().next().expect("one goal is one query");
-        let evidence: Vec<_> = grounding.observations.iter().map(|it| it.literal).collect();
-        let probabilities = analysis.probabilities();
-        let subject = Subject {
-            db,
-            root,
-            grounding,
-            probabilities,
-            goal: query.any,
-            evidence: &evidence,
-            analysis: Some(&analysis),
-        };
+    let (goal, limits) = (block.term(goal), settings.limits());
+    let grounder = Grounder::prepared(db, root, limits);
+    Ok(inference::budget(db, limits, |budget| {
+        let half = &budget.share(2);
+        let (grounded, explainer, written) = ground(grounder, goal, options, half);
+        let inference = inference::conclude(grounder, &grounded, explainer.solver(), limits, half);
+        let (query, marginals) = inference.queries().next().expect("one goal is one query");
+        let namer = Namer::new(grounder, &grounded.grounding, settings.digits, options.locate);
         let explanation = Explanation {
-            atom: if query.is_ground {
-                subject.namer().term(query.term)
-            } else {
-                text.trim().to_owned()
-            },
-            withheld: analysis.doubt(query),
-            diagnostics: analysis.diagnostics.clone(),
+            atom: if query.is_ground { namer.whole(query.term) } else { text.trim().to_owned() },
+            withheld: inference.doubt(query),
+            diagnostics: inference.diagnostics.clone(),
             ..Explanation::default()
         };
         if explanation.withheld.is_some() {
-            return Ok((explanation, None));
+            return (explanation, None);
         }
-        let mut gatherer = Gatherer { subject, goal, options, budget, explanation };
-        gatherer.answer(query, values);
-        let recounter = gatherer.reasons(&analysis);
-        Ok((gatherer.explanation, recounter))
-    })
+        let subject = Subject { goal, explainer: &explainer, namer };
+        let mut gatherer = Gatherer { subject, options, budget, explanation };
+        grounder.stage("explain", || gatherer.gather(query, marginals, written));
+        let explanation = gatherer.explanation;
+        let (atom, program) = (explanation.atom.clone(), namer.program.clone());
+        (explanation, Some(Explained { root, atom, program, explainer }))
+    }))
+}
+
+/// Grounds and compiles the goal with every fact and rule as it is written, so that one grounding
+/// serves both the numbers and the proofs. Only where that is too costly does it ground again, as
+/// `run` does. Also gives the grounding as written, if that is whole.
+fn ground(
+    grounder: Grounder,
+    goal: Term,
+    options: ExplainOptions,
+    budget: &Budget,
+) -> (Grounded, Explainer, Option<Arc<Grounding>>) {
+    let Grounder { db, root, compiler } = grounder;
+    let ground = |detail, budget: &Budget| {
+        grounder
+            .ground(&Request { goals: Goals::These(&[goal]), observations: true, detail }, budget)
+    };
+    let compile = |Grounded { grounding, .. }: &Grounded| {
+        Explainer::at_once(
+            grounding,
+            grounding.weights(source::weights(db, root)),
+            compiler,
+            budget,
+        )
+    };
+    let is_non_linear = inference::index(db, db.input(root)).has_non_linear_closure();
+    let is_brief = is_non_linear && options.semiring.is_none();
+    let steps = if is_brief { NON_LINEAR_STEPS } else { u64::MAX };
+    let grounded = ground(Detail::AsWritten, &budget.share(2).turn(steps));
+    let written = Some(grounded.grounding.clone())
+        .filter(|it| Doubt::of(it, &it.queries[0].faults).is_none());
+    let explainer = written.as_ref().map(|_| compile(&grounded));
+    if let Some(explainer) = explainer.filter(|it| !is_non_linear || it.is_compiled()) {
+        return (grounded, explainer, written);
+    }
+    let grounded = ground(Detail::Simplified, &budget.at_most(budget.time_left() / 4 * 3));
+    let explainer = compile(&grounded);
+    (grounded, explainer, written)
 }
 
 /// Whether some query of the program is not given all of its observations.
@@ -78,164 +149,159 @@ fn asks_before_observing(program: &Program) -> bool {
 
 struct Gatherer<'a> {
     subject: Subject<'a>,
-    goal: Term<'a>,
-    options: Options,
+    options: ExplainOptions<'a>,
     budget: &'a Budget<'a>,
     explanation: Explanation,
 }
 
 impl Gatherer<'_> {
-    fn answer(&mut self, query: &GroundQuery, values: &[Value]) {
-        let evidence = self.subject.evidence;
-        self.explanation.probability = match values {
-            [only] => Some(*only),
-            _ => self.solve(evidence),
-        };
-        self.explanation.prior = if evidence.is_empty() { None } else { self.solve(&[]) };
-        if asks_before_observing(self.subject.namer().program) {
-            let note =
-                "This is given all the observations, but a query is given only those above it.";
-            self.explanation.notes.push(note.to_owned());
-        }
+    fn gather(
+        &mut self,
+        query: &GroundQuery,
+        instances: &[Marginal],
+        written: Option<Arc<Grounding>>,
+    ) {
+        let (Subject { explainer, namer, .. }, budget) = (self.subject, self.budget);
+        let marginal = explainer.marginal(&budget.share(4));
+        let prior = (query.given > 0).then(|| explainer.prior(&budget.share(4)));
+        self.headline(marginal, prior);
         if !query.is_ground {
-            let ranked =
-                Value::ranked(query.instances.iter().map(|it| it.term).zip(values.iter().copied()));
-            let namer = self.subject.namer();
-            let likeliest = ranked
-                .iter()
-                .take(self.options.top)
-                .map(|(term, value)| (namer.term(*term), *value));
-            self.explanation.instances =
-                Some(Instances { likeliest: likeliest.collect(), count: ranked.len() });
+            self.instances(query, instances);
         }
-    }
-
-    fn solve(&self, evidence: &[Literal]) -> Option<Value> {
-        let Subject { probabilities, goal, analysis, .. } = self.subject;
-        let question = Question { literal: goal, given: evidence.len() };
-        let model = (self.subject.logic(), probabilities);
-        inference::solve(model, &[question], evidence, analysis, &self.budget.share(4)).pop()
-    }
-
-    fn reasons(&mut self, analysis: &Analysis) -> Option<Recounter> {
-        let (subject, budget) = (self.subject, self.budget);
-        let is_exact = |value: Option<Value>| matches!(value, Some(Value::Exact(_)));
-        let (answer, prior_value) = (self.explanation.probability, self.explanation.prior);
-        let prior = is_exact(prior_value.or(answer))
-            .then(|| subject.prior(&budget.share(2)).ok())
-            .flatten();
-        let evidence = subject.split_evidence();
-        let posterior = (!evidence.related.is_empty() && is_exact(answer))
-            .then(|| subject.posterior(&evidence.related, &budget.share(2)).ok())
-            .flatten();
-        let conditioned =
-            if evidence.related.is_empty() { prior.as_ref() } else { posterior.as_ref() };
-        self.influence(conditioned);
-        let witnesses = self.witnesses(prior.as_ref(), conditioned);
-        self.written(&witnesses);
-        if answer.is_some_and(Value::is_impossible) {
-            self.why_not(prior_value.or(answer).is_some_and(Value::is_impossible));
+        if asks_before_observing(namer.program) {
+            self.note(
+                "This is given all the observations, but a query is given only those above it.",
+            );
         }
-        self.cuts(prior.as_ref(), conditioned);
-        let unrelated = self.world(&evidence);
-
-        let program = source::program(subject.db, subject.root);
-        let goal = if evidence.related.is_empty() { prior } else { posterior };
-        Some(Recounter {
-            goal: goal.filter(|_| !what_if::has_subquery(program))?,
-            unrelated: unrelated.ok()?,
-            program: program.clone(),
-            grounding: analysis.grounding.clone(),
-        })
+        let prior = prior.unwrap_or(marginal);
+        self.influence();
+        let witnesses = self.witnesses(prior);
+        self.provenance(written.as_ref());
+        self.proofs(&witnesses);
+        if written.is_none_or(|it| !Arc::ptr_eq(&it, explainer.grounding())) {
+            self.note("The proofs are shortened: they leave out what is certain.");
+        }
+        if marginal.is_impossible() {
+            self.why_not(prior.is_impossible());
+        }
+        self.cuts(prior);
+        self.world();
     }
 
-    fn influence(&mut self, conditioned: Option<&Conditioned>) {
+    fn headline(&mut self, marginal: Marginal, prior: Option<Marginal>) {
+        let (it, digits) = (&mut self.explanation, self.subject.namer.digits);
+        let answer = |marginal| Answer::new(String::new(), None, marginal);
+        let (answer, prior) = (answer(marginal), prior.map(answer));
+        (it.exact, it.log10) = (answer.exact, answer.log10.filter(|_| answer.exact));
+        (it.probability, it.probability_text) = (answer.probability, Some(answer.display(digits)));
+        (it.lower, it.upper) = answer.bounds.map(|it| (it.lower, it.upper)).unzip();
+        it.prior_text = prior.as_ref().map(|it| it.display(digits));
+        it.prior = prior.and_then(|it| it.probability);
+    }
+
+    fn instances(&mut self, query: &GroundQuery, marginals: &[Marginal]) {
+        let namer = self.subject.namer;
+        let terms = query.instances.iter().map(|it| it.term);
+        let ranked = Marginal::ranked(terms.zip(marginals.iter().copied()));
+        let instance = |&(term, marginal): &_| {
+            let answer = Answer::new(namer.term(term), None, marginal);
+            let (probability, probability_text) =
+                (answer.probability, answer.display(namer.digits));
+            Instance { atom: answer.atom, probability, probability_text }
+        };
+        self.explanation.instances = ranked.iter().take(self.options.top).map(instance).collect();
+        self.explanation.instance_count = Some(ranked.len());
+    }
+
+    fn influence(&mut self) {
         let (subject, top) = (self.subject, self.options.top);
-        let cases = conditioned.map(|it| it.cases(subject.logic()));
-        let Some(all) = cases.and_then(|it| it.influence(subject.probabilities, self.budget).ok())
-        else {
+        let Some(all) = subject.explainer.influence(self.budget) else {
             return self.out_of_reach("The derivatives");
         };
         self.explanation.influence = subject.largest(&all, top);
-        if self.explanation.influence.is_empty() {
-            return;
-        }
-        if what_if::has_subquery(subject.namer().program) {
-            self.explanation
-                .notes
-                .push("The derivatives take the results of subquery as fixed.".to_owned());
-        } else {
-            self.explanation.weights = what_if::largest_weights(&subject, &all, top);
+        if !subject.namer.grounding.reads_weights() {
+            self.explanation.weights = weights::largest(subject.namer, &all, top);
+        } else if !self.explanation.influence.is_empty() {
+            self.note("The derivatives take the results of subquery as fixed.");
         }
     }
 
-    fn witnesses(
-        &mut self,
-        prior: Option<&Conditioned>,
-        conditioned: Option<&Conditioned>,
-    ) -> MinimalSets {
-        let (subject, budget) = (self.subject, self.budget.share(2));
-        let search = subject.search(subject.goal, self.options.top, self.options.counting);
-        let exact = prior.and_then(|it| search.exact(it.holds(subject.logic()), &budget).ok());
-        let found = exact.unwrap_or_else(|| {
+    fn witnesses(&mut self, prior: Marginal) -> MinimalSets {
+        let found = self.minimal_sets(true, prior).unwrap_or_else(|| {
             self.out_of_reach("Witnesses that are sure to be minimal and the likeliest");
-            search.rough(&self.budget.share(2))
+            self.note("These witnesses come from a search of the rules.");
+            self.subject.explainer.rough_witnesses(self.options.top, &self.budget.share(2))
         });
-        let holds = conditioned.map(|it| it.holds(subject.logic()));
-        self.explanation.witnesses =
-            subject.fact_sets(&found, holds, self.options.facts, self.budget);
+        self.explanation.witnesses = self.fact_sets(&found, prior);
         found
     }
 
-    fn cuts(&mut self, prior: Option<&Conditioned>, conditioned: Option<&Conditioned>) {
-        let (subject, budget) = (self.subject, self.budget.share(2));
-        let search = subject.search(!subject.goal, self.options.top, self.options.counting);
-        let Some(found) =
-            prior.and_then(|it| search.exact(!it.holds(subject.logic()), &budget).ok())
-        else {
-            return self.out_of_reach("The cuts");
-        };
-        let fails = conditioned.map(|it| it.cases(subject.logic()).fails);
-        self.explanation.cuts = subject.fact_sets(&found, fails, self.options.facts, self.budget);
+    fn cuts(&mut self, prior: Marginal) {
+        let found = self.minimal_sets(false, prior);
+        if found.is_none() {
+            self.out_of_reach("The cuts");
+        }
+        self.explanation.cuts = self.fact_sets(&found.unwrap_or_default(), Marginal::UNKNOWN);
     }
 
-    /// The parts that follow the rules as written: proofs, provenance and the picture.
-    fn written(&mut self, witnesses: &MinimalSets) {
-        let (subject, options, budget) = (self.subject, self.options, self.budget);
-        let Some(written) = Written::new(&subject, self.goal, options.picture, &budget.share(2))
-        else {
-            return self.out_of_reach("The derivations by the rules as written");
-        };
-        let written = written.subject(&subject);
-        if let Some(semiring) = options.semiring {
-            self.explanation.provenance =
-                provenance::evaluate(&written, semiring, &budget.share(2));
-            if self.explanation.provenance.is_none() {
-                self.out_of_reach("The values in the semiring");
-            }
+    fn minimal_sets(&self, holds: bool, prior: Marginal) -> Option<MinimalSets> {
+        let ExplainOptions { top, counting, .. } = self.options;
+        prior.exact()?;
+        self.subject.explainer.minimal_sets(holds, top, counting, &self.budget.share(2)).ok()
+    }
+
+    fn fact_sets(&mut self, found: &MinimalSets, whole: Marginal) -> FactSets {
+        let ExplainOptions { facts, count_bits, .. } = self.options;
+        // The sets are held side by side, and once more as output.
+        let memory = self.budget.memory() / (8 * found.sets.len().max(1));
+        let budget = self.budget.share(4).beside(self.budget.memory() - memory);
+        let sets = self.subject.fact_sets(found, whole.exact(), facts, &budget);
+        if sets.sets.iter().any(|set| set.facts.len() < set.size.min(facts)) {
+            self.out_of_reach("Some facts of the largest sets");
         }
-        let (prover, share) = (Prover::new(written, &subject), budget.share(2));
-        let mut highlighted = None;
+        let count = found.count.as_ref().filter(|it| it.bits() <= count_bits);
+        FactSets { count: count.and_then(|it| RawValue::from_string(it.to_string()).ok()), ..sets }
+    }
+
+    fn provenance(&mut self, written: Option<&Arc<Grounding>>) {
+        let Some(semiring) = self.options.semiring else { return };
+        let (namer, budget) = (self.subject.namer, self.budget.share(2));
+        self.explanation.provenance = written.and_then(|grounding| {
+            let solver = namer.grounder.solver(grounding.clone());
+            provenance::evaluate(Namer { grounding, ..namer }, &solver, semiring, &budget)
+        });
+        if self.explanation.provenance.is_none() {
+            self.out_of_reach("The values in the semiring");
+        }
+    }
+
+    /// A proof from each witness, and the picture with the first that the evidence allows.
+    fn proofs(&mut self, witnesses: &MinimalSets) {
+        let Subject { explainer, namer, .. } = self.subject;
+        let namer = Namer { digits: PROOF_DIGITS, ..namer };
+        let prover = Prover::new(namer, explainer.weights(), explainer.question().literal);
+        let (budget, mut highlighted) = (self.budget.share(2), None);
         for (position, found) in witnesses.sets.iter().enumerate() {
-            let Ok(Some(proof)) = prover.prove(&found.literals, &share) else {
+            let Ok(Some(proof)) = prover.prove(&found.literals, &budget) else {
                 self.out_of_reach("Some proofs");
                 break;
             };
             let set = &mut self.explanation.witnesses.sets[position];
-            set.proof = prover.steps(&proof, options.steps, DIGITS);
-            if highlighted.is_none() && !set.is_ruled_out {
+            set.proof = prover.steps(&proof, self.options.steps);
+            if highlighted.is_none() && !set.ruled_out {
                 highlighted = Some(proof);
             }
         }
-        self.explanation.graph = options.picture.then(|| {
-            picture::graph(&written, &self.explanation.atom, highlighted.as_ref(), &budget.share(3))
-        });
+        let (title, budget) = (&self.explanation.atom, self.budget.share(3));
+        let draw = || picture::graph(&self.subject, title, highlighted.as_ref(), &budget);
+        self.explanation.graph = self.options.picture.then(draw);
     }
 
     fn why_not(&mut self, is_never_derived: bool) {
         let budget = self.budget.share(2);
+        self.explanation.is_ruled_out = !is_never_derived;
         self.explanation.why_not = match is_never_derived {
-            true => self.subject.obstacles(self.goal, &budget),
+            true => self.subject.obstacles(&budget),
             false => self.subject.ruling_out(&budget).unwrap_or_default(),
         };
         if budget.check().is_err() {
@@ -243,34 +309,22 @@ impl Gatherer<'_> {
         }
     }
 
-    /// Finds the most probable world, and gives the diagram of the unrelated evidence.
-    fn world(&mut self, evidence: &Evidence) -> Result<Option<Diagram>, Stop> {
-        let (subject, budget) = (self.subject, self.budget);
-        let compile = |part: &Vec<Literal>| {
-            (!part.is_empty())
-                .then(|| subject.diagram(std::slice::from_ref(part), &budget.share(2)))
-                .transpose()
+    fn world(&mut self) {
+        let Ok(world) = self.subject.explainer.most_probable_world(true, self.budget) else {
+            return self.out_of_reach("The facts of the most probable world");
         };
-        let diagrams = [&evidence.related, &evidence.unrelated].map(compile);
-        let find = || {
-            let mut worlds = Vec::new();
-            for diagram in &diagrams {
-                let Some(diagram) = diagram.as_ref().map_err(|stop| *stop)? else { continue };
-                worlds.extend(subject.world(diagram, budget)?);
-            }
-            let world = worlds.into_iter().reduce(World::and);
-            world.map(|it| subject.world_facts(&it, self.options.facts, budget)).transpose()
-        };
-        match find() {
-            Ok(facts) => self.explanation.world = facts.filter(|it| it.size > 0),
-            Err(_) => self.out_of_reach("The facts of the most probable world"),
-        }
-        let [_, unrelated] = diagrams;
-        unrelated
+        let facts = world.map(|it| self.subject.world(&it, self.options.facts, self.budget));
+        self.explanation.most_probable_world = facts.filter(|it| it.size > 0);
     }
 
     fn out_of_reach(&mut self, parts: &str) {
-        self.explanation.is_partial = true;
-        self.explanation.notes.push(format!("{parts} are out of reach within the limits."));
+        self.explanation.partial = true;
+        self.note(&format!("{parts} are out of reach within the limits."));
+    }
+
+    fn note(&mut self, note: &str) {
+        if !self.explanation.notes.iter().any(|it| it == note) {
+            self.explanation.notes.push(note.to_owned());
+        }
     }
 }

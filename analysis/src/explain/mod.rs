@@ -1,26 +1,32 @@
 //! Explanations: why an atom holds or does not, how it could fail, and what it depends on.
 //!
-//! [`explain`] gathers an [`Explanation`] as plain data, which [`text`], [`json`] and [`picture`]
-//! render. [`hover_summary`] tells the part of it that fits a hover, in less time.
+//! [`explain`] gathers an [`Explanation`] as plain data, which serialises as JSON and renders as
+//! text or as a picture. Hovers take the parts that they have time for from the same [`Subject`].
 
 mod data;
-mod facts;
-mod findings;
 mod gather;
-mod hover;
-pub mod json;
-pub mod picture;
+mod graph;
+mod names;
+mod picture;
+mod place;
 mod proofs;
 mod provenance;
+mod rows;
 mod subject;
-pub mod text;
+mod text;
+mod weights;
 mod what_if;
-mod wording;
+pub(crate) mod wording;
 
-pub use data::{Explanation, Options};
-pub use gather::explain;
-pub use hover::hover_summary;
-pub use provenance::Semiring;
-pub use subject::Subject;
-pub use what_if::{Recounter, WeightId};
-pub use wording::Wording;
+pub use data::{Annotation, Provenance, Semiring};
+pub use data::{Explanation, Fact, FactSet, FactSets, Influence, Instance, Step, Weight};
+pub use gather::ExplainOptions;
+pub(crate) use gather::explain;
+pub use graph::Graph;
+pub(crate) use names::Namer;
+pub use place::Place;
+pub(crate) use proofs::Prover;
+pub use rows::WeightId;
+pub(crate) use subject::Subject;
+pub use text::Line;
+pub use what_if::{Explained, WeightValue, WhatIf};

@@ -1,106 +1,40 @@
 //! Proof trees over the rules as written.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use problens_engine::budget::{Budget, Stop};
 use problens_engine::explain::{Evaluator, Proof};
-use problens_engine::ground::{Detail, Grounding};
-use problens_engine::logic::{Atom, Literal, Outcome, Rule};
-use problens_engine::program::Term;
+use problens_engine::logic::{Atom, Literal, OutcomeWeights, Rule};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data::Step;
-use super::facts::{Namer, outcome_of};
-use super::subject::Subject;
-use crate::inference::{self, Doubt, Goal};
-use crate::number;
-use crate::source;
+use super::names::Namer;
 
-/// A goal grounded again, with every fact and rule kept as it is written.
-pub(super) struct Written {
-    grounding: Arc<Grounding>,
-    probabilities: Vec<f64>,
-    evidence: Vec<Literal>,
-}
-
-impl Written {
-    /// `None` if that is out of reach.
-    pub(super) fn new(
-        of: &Subject,
-        goal: Term,
-        observations: bool,
-        budget: &Budget,
-    ) -> Option<Self> {
-        let grounding = inference::ask(
-            of.db,
-            of.root,
-            Goal::Given(goal),
-            Detail::AsWritten,
-            observations,
-            budget,
-        );
-        let doubt = Doubt::of(&grounding, &grounding.queries.first()?.faults);
-        (doubt <= Some(Doubt::LeftOut)).then(|| Self {
-            probabilities: grounding.probabilities(source::weights(of.db, of.root)),
-            evidence: grounding.observations.iter().map(|it| it.literal).collect(),
-            grounding,
-        })
-    }
-
-    /// The same subject as `of`, in this grounding.
-    pub(super) fn subject<'a>(&'a self, of: &Subject<'a>) -> Subject<'a> {
-        let Self { grounding, probabilities, evidence } = self;
-        Subject {
-            grounding,
-            probabilities,
-            goal: grounding.queries[0].any,
-            evidence,
-            analysis: None,
-            ..*of
-        }
-    }
-}
-
-/// Proves the goal of a written subject from witnesses found in another grounding.
-pub(super) struct Prover<'a> {
-    written: Subject<'a>,
-    other: Namer<'a>,
+/// Proves one goal from its witnesses.
+pub(crate) struct Prover<'a> {
+    namer: Namer<'a>,
+    weights: &'a OutcomeWeights,
+    goal: Literal,
     evaluator: Evaluator<'a>,
 }
 
 impl<'a> Prover<'a> {
-    pub(super) fn new(written: Subject<'a>, other: &Subject<'a>) -> Self {
-        Self { written, other: other.namer(), evaluator: Evaluator::new(written.logic()) }
+    pub(crate) fn new(namer: Namer<'a>, weights: &'a OutcomeWeights, goal: Literal) -> Self {
+        Self { namer, weights, goal, evaluator: Evaluator::new(&namer.grounding.logic) }
     }
 
-    pub(super) fn prove(
+    pub(crate) fn prove(
         &self,
         witness: &[Literal],
         budget: &Budget,
     ) -> Result<Option<Proof>, Stop> {
-        let mut wanted = FxHashMap::default();
-        for (literal, outcome) in witness.iter().filter_map(|it| Some((it, outcome_of(*it)?))) {
-            budget.spend(16)?;
-            wanted.insert(self.other.key(outcome), literal.is_negated());
-        }
-        let heads: FxHashSet<_> = wanted.keys().map(|key| key.0).collect();
-        let (namer, mut translated) = (self.written.namer(), Vec::new());
-        for outcome in (0..self.written.probabilities.len() as u32).map(Outcome) {
-            if heads.contains(&self.written.grounding.origin(outcome).head) {
-                budget.spend(16)?;
-                let is_negated = wanted.get(&namer.key(outcome));
-                translated.extend(is_negated.map(|it| Literal::from(outcome).negated_if(*it)));
-            }
-        }
-        let Subject { goal, probabilities, .. } = self.written;
-        Proof::shortest(&self.evaluator, goal, &translated, probabilities, budget)
+        Proof::shortest(&self.evaluator, self.goal, witness, self.weights, budget)
     }
 
     /// About `most` lines of a proof: those nearest its root, with a mark where it goes on.
-    pub(super) fn steps(&self, proof: &Proof, most: usize, digits: usize) -> Vec<Step> {
-        let tree = Tree { subject: self.written, namer: self.written.namer(), proof, digits };
-        let roots = tree.visible(&[self.written.goal]);
+    pub(crate) fn steps(&self, proof: &Proof, most: usize) -> Vec<Step> {
+        let tree = Tree { namer: self.namer, weights: self.weights, proof };
+        let roots = tree.visible(&[self.goal]);
         let opened = tree.opened(&roots, most);
         let mut stack: Vec<_> = roots.iter().take(most).rev().map(|it| (0, Ok(*it))).collect();
         let (mut steps, mut shown) = (Vec::new(), FxHashSet::default());
@@ -108,37 +42,31 @@ impl<'a> Prover<'a> {
             let (goal, goals) = match line {
                 Ok(goal) => (goal, tree.goals(goal)),
                 Err(more) => {
-                    steps.push(Step {
-                        depth,
-                        atom: None,
-                        remark: format!("and {more} more goals"),
-                        place: None,
-                    });
+                    steps.push(Step::new(depth, None, format!("and {more} more goals"), None));
                     continue;
                 }
             };
-            let mut step = tree.step(goal, depth);
-            match opened.get(&goal) {
-                _ if goals.is_empty() => {}
+            let remark = match opened.get(&goal) {
+                _ if goals.is_empty() => None,
                 Some(&kept) if shown.insert(goal) => {
                     stack
                         .extend((kept < goals.len()).then(|| (depth + 1, Err(goals.len() - kept))));
                     stack.extend(goals[..kept].iter().rev().map(|it| (depth + 1, Ok(*it))));
+                    None
                 }
-                Some(_) => step.remark = "as above".to_owned(),
-                None => step.remark = "and so on, not shown".to_owned(),
-            }
-            steps.push(step);
+                Some(_) => Some("as above"),
+                None => Some("and so on, not shown"),
+            };
+            steps.push(tree.step(goal, depth, remark));
         }
         steps
     }
 }
 
 struct Tree<'a> {
-    subject: Subject<'a>,
     namer: Namer<'a>,
+    weights: &'a OutcomeWeights,
     proof: &'a Proof,
-    digits: usize,
 }
 
 impl Tree<'_> {
@@ -164,18 +92,19 @@ impl Tree<'_> {
 
     /// The lines under `goal`.
     fn goals(&self, goal: Literal) -> Vec<Literal> {
-        self.rule(goal).map_or_else(Vec::new, |rule| self.visible(self.subject.logic().body(rule)))
+        self.rule(goal)
+            .map_or_else(Vec::new, |rule| self.visible(self.namer.grounding.logic.body(rule)))
     }
 
     /// `goals`, with each helper replaced by its own goals and without the rule's coin.
     fn visible(&self, goals: &[Literal]) -> Vec<Literal> {
-        let is_helper = |atom: Atom| self.subject.grounding.atom_term(atom).is_none();
+        let is_helper = |atom: Atom| self.namer.grounding.atom_term(atom).is_none();
         let (mut visible, mut seen) = (Vec::new(), FxHashSet::default());
         let mut stack: Vec<Literal> = goals.iter().rev().copied().collect();
         while let Some(goal) = stack.pop() {
             match self.rule(goal).filter(|_| goal.atom().is_some_and(is_helper)) {
                 Some(rule) if seen.insert(goal) => {
-                    stack.extend(self.subject.logic().body(rule).iter().rev())
+                    stack.extend(self.namer.grounding.logic.body(rule).iter().rev())
                 }
                 Some(_) => {}
                 None => visible.extend(goal.atom().map(|_| goal)),
@@ -184,25 +113,22 @@ impl Tree<'_> {
         visible
     }
 
-    fn step(&self, goal: Literal, depth: usize) -> Step {
+    fn step(&self, goal: Literal, depth: usize, remark: Option<&str>) -> Step {
         let rule = self.rule(goal);
-        let body = rule.map_or(&[][..], |rule| self.subject.logic().body(rule));
-        let coin = body.iter().find_map(|it| Some((*it, outcome_of(*it)?)));
-        let chance = coin.map(|(_, it)| {
-            number::probability(self.subject.probabilities[it.index()].into(), self.digits)
-        });
-        let leaf = coin.map(|it| it.0).or(rule.is_none().then_some(goal));
+        let body = rule.map_or(&[][..], |rule| self.namer.grounding.logic.body(rule));
+        let coin = body.iter().copied().find(|it| it.outcome().is_some());
+        let chance = coin.map(|it| self.weights.probability(&self.namer.grounding.logic, &[it]));
+        let chance = chance.map(|it| self.namer.probability(it));
+        let leaf = coin.or(rule.is_none().then_some(goal));
         let case =
             leaf.filter(|it| !self.proof.is_given(*it)).map(|_| "one case of several".to_owned());
         let site = match rule {
-            Some(rule) => self.subject.grounding.rule_site(rule),
+            Some(rule) => self.namer.grounding.rule_site(rule),
             None => goal.atom().and_then(|atom| self.namer.inhibiting_head(atom)),
         };
-        Step {
-            depth,
-            atom: Some(self.namer.literal(goal)),
-            remark: chance.into_iter().chain(case).collect::<Vec<_>>().join(", "),
-            place: site.and_then(|site| self.namer.place(site)),
-        }
+        let own = || chance.into_iter().chain(case).collect::<Vec<_>>().join(", ");
+        let (remark, place) =
+            (remark.map_or_else(own, str::to_owned), site.and_then(|it| self.namer.place(it)));
+        Step::new(depth, Some(self.namer.literal(goal)), remark, place)
     }
 }

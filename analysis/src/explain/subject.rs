@@ -1,130 +1,164 @@
-//! The goal to explain, and the diagrams that its explanations are read from.
+//! The engine's findings about a goal as the data of an explanation, for hovers and in full.
+
+use std::cmp::Reverse;
 
 use problens_engine::budget::{Budget, Stop};
-use problens_engine::compile::{self, Group, Question};
-use problens_engine::explain::{Cases, Diagram, Event, Search};
-use problens_engine::ground::Grounding;
-use problens_engine::logic::{Literal, Logic};
+use problens_engine::explain::{self, MinimalSets};
+use problens_engine::ground::Detail;
+use problens_engine::logic::Outcome;
+use problens_engine::program::Term;
+use problens_engine::real::{Probability, Real};
+use problens_engine::solver::{Explainer, World};
+use rustc_hash::FxHashMap;
 
-use super::facts::Namer;
-use crate::inference::Analysis;
-use crate::source::{Db, File};
+use super::data::{FactSet, FactSets, Influence, Step};
+use super::names::Namer;
+use super::wording;
+use crate::{number, reasons};
 
-/// One literal of a grounding, under some of its observations.
+/// Naming a fact takes about as long as this many steps, and a step more for each byte.
+const STEPS_PER_NAME: usize = 16;
+
+/// A goal to explain, and the reader to explain it to.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    pub db: &'a dyn Db,
-    pub root: File,
-    pub grounding: &'a Grounding,
-    pub probabilities: &'a [f64],
-    pub goal: Literal,
-    /// The literals of the grounding's first observations.
-    pub evidence: &'a [Literal],
-    /// An analysis of the same text, whose circuits are reused.
-    pub analysis: Option<&'a Analysis>,
+pub(crate) struct Subject<'a> {
+    pub(crate) goal: Term<'a>,
+    pub(crate) explainer: &'a Explainer,
+    pub(crate) namer: Namer<'a>,
 }
 
-/// The evidence, split by whether it bears on the goal.
-pub(super) struct Evidence {
-    pub(super) related: Vec<Literal>,
-    pub(super) unrelated: Vec<Literal>,
-    /// How many rules the goal and the related evidence reach.
-    pub(super) size: usize,
+/// Sorts the largest derivative first. Coarse, so that noise does not reorder equal ones.
+pub(super) fn by_size(derivative: Real) -> Reverse<i64> {
+    Reverse((derivative.log10() * 1e9).round() as i64)
 }
 
-/// A diagram of a goal together with the evidence that bears on it.
-pub(super) struct Conditioned {
-    diagram: Diagram,
-    has_evidence: bool,
-}
-
-impl<'a> Subject<'a> {
-    pub(super) fn logic(&self) -> &'a Logic {
-        &self.grounding.logic
+impl Subject<'_> {
+    /// Names the first `most` facts of each set. `whole` is the probability that any set holds.
+    pub(crate) fn fact_sets(
+        &self,
+        found: &MinimalSets,
+        whole: Option<Probability>,
+        most: usize,
+        budget: &Budget,
+    ) -> FactSets {
+        let mut sharing: FxHashMap<Outcome, usize> = FxHashMap::default();
+        for outcome in found.sets.iter().flat_map(|set| &set.literals).filter_map(|it| it.outcome())
+        {
+            *sharing.entry(outcome).or_default() += 1;
+        }
+        let sets = found.sets.iter().map(|set| {
+            let facts =
+                set.literals.iter().filter_map(|it| Some((it.outcome()?, !it.is_negated())));
+            let mut facts: Vec<_> = facts.collect();
+            // Of a set that is cut, the facts to keep are those that tell it from the others.
+            let is_cut = facts.len() > most;
+            facts.sort_by_cached_key(|(it, _)| {
+                (is_cut.then(|| sharing[it]), self.namer.grounding.origin(*it).head)
+            });
+            let ruled_out = self.explainer.rules_out(&set.literals, budget);
+            FactSet { ruled_out, ..self.fact_set(set.probability, &facts, most, budget) }
+        });
+        let count_digits = found.count.as_ref().map(ToString::to_string);
+        let uncounted = || format!("at least {}", found.sets.len());
+        let count_text = count_digits.as_deref().map_or_else(uncounted, wording::short_count);
+        let (sets, is_ranked) = (sets.collect(), found.is_ranked);
+        let sets = FactSets { sets, is_ranked, count_digits, count_text, ..FactSets::default() };
+        let overlap = whole.filter(|_| sets.is_whole()).and_then(|it| self.overlap(found, it));
+        FactSets { overlap, ..sets }
     }
 
-    pub(super) fn namer(&self) -> Namer<'a> {
-        Namer::new(self.db, self.root, self.grounding)
+    fn overlap(&self, found: &MinimalSets, whole: Probability) -> Option<String> {
+        let sum: Real = found.sets.iter().map(|set| set.probability.holds).sum();
+        let [shown, whole_shown] = [sum, whole.holds].map(|it| number::real(it, self.namer.digits));
+        (sum > whole.holds && shown != whole_shown)
+            .then(|| format!("They overlap, so their sum ({shown}) is not the probability."))
     }
 
-    pub(super) fn search(&self, goal: Literal, top: usize, steps: usize) -> Search<'a> {
-        Search { logic: self.logic(), probabilities: self.probabilities, goal, top, steps }
-    }
-
-    /// The goal alone.
-    pub(super) fn prior(&self, budget: &Budget) -> Result<Conditioned, Stop> {
-        let known = self.analysis.map(|analysis| (analysis, self.group(&[])));
-        let circuit =
-            known.as_ref().and_then(|(analysis, it)| Some((analysis.circuit(&it.problem)?, it)));
-        let diagram = match circuit {
-            Some((circuit, group)) => {
-                Diagram::of(circuit, self.logic(), |it| group.outcomes[it.index()], budget)?
+    /// A set has a few facts whatever the budget, and the others for as long as that lasts.
+    fn fact_set(
+        &self,
+        probability: Probability,
+        facts: &[(Outcome, bool)],
+        most: usize,
+        budget: &Budget,
+    ) -> FactSet {
+        let (mut named, mut bytes) = (Vec::new(), 0);
+        for &(outcome, holds) in facts.iter().take(most) {
+            let fact = self.namer.fact(outcome, holds);
+            let size = fact.atom.len() + fact.bindings.as_ref().map_or(0, String::len);
+            bytes += size + size_of_val(&fact);
+            named.push(fact);
+            let spent = budget.spend(STEPS_PER_NAME + size).and(budget.hold(bytes));
+            if spent.is_err() && named.len() >= wording::FEW_FACTS {
+                break;
             }
-            None => self.diagram(&[vec![self.goal]], budget)?,
+        }
+        FactSet {
+            probability: probability.to_f64(),
+            probability_text: self.namer.probability(probability),
+            log10: probability.holds.log10(),
+            facts: named,
+            size: facts.len(),
+            ruled_out: false,
+            proof: Vec::new(),
+        }
+    }
+
+    /// The `top` largest influences that rounding can tell from none.
+    pub(crate) fn largest(&self, all: &[explain::Influence], top: usize) -> Vec<Influence> {
+        let namer = self.namer;
+        let mut measurable: Vec<_> =
+            all.iter().filter_map(|it| Some((it.derivative.value()?, it))).collect();
+        measurable.sort_by_cached_key(|(derivative, it)| {
+            (by_size(*derivative), namer.grounding.origin(it.outcome).head, it.outcome)
+        });
+        let shown = |it: Option<_>| it.map_or("ruled out".to_owned(), |it| namer.probability(it));
+        let name = |(derivative, it): (Real, &explain::Influence)| Influence {
+            fact: namer.fact(it.outcome, true),
+            derivative: derivative.to_f64(),
+            derivative_text: wording::derivative(derivative, namer.digits),
+            if_true: it.if_true.map(Probability::to_f64),
+            if_true_text: shown(it.if_true),
+            if_false: it.if_false.map(Probability::to_f64),
+            if_false_text: shown(it.if_false),
         };
-        Ok(Conditioned { diagram, has_evidence: false })
+        measurable.into_iter().take(top).map(name).collect()
     }
 
-    /// The goal under the `related` evidence.
-    pub(super) fn posterior(
-        &self,
-        related: &[Literal],
-        budget: &Budget,
-    ) -> Result<Conditioned, Stop> {
-        let conjunctions = [self.goal, !self.goal].map(|goal| [related, &[goal]].concat());
-        Ok(Conditioned { diagram: self.diagram(&conjunctions, budget)?, has_evidence: true })
-    }
-
-    /// A diagram with a root for each conjunction.
-    pub(super) fn diagram(
-        &self,
-        conjunctions: &[Vec<Literal>],
-        budget: &Budget,
-    ) -> Result<Diagram, Stop> {
-        let circuit = compile::circuit(self.logic(), conjunctions, budget)?;
-        Diagram::of(&circuit, self.logic(), |outcome| outcome, budget)
-    }
-
-    pub(super) fn split_evidence(&self) -> Evidence {
-        if self.evidence.is_empty() {
-            return Evidence { related: Vec::new(), unrelated: Vec::new(), size: 0 };
+    /// The first `most` facts of a world: those that the evidence forces, and then the true ones.
+    pub(crate) fn world(&self, world: &World, most: usize, budget: &Budget) -> FactSet {
+        let grounding = self.namer.grounding;
+        let mut facts = Vec::new();
+        for taken in &world.taken {
+            let outcomes = grounding.logic.outcomes(taken.choice);
+            let shown = outcomes.filter(|it| taken.outcome.is_none_or(|own| own == *it));
+            let (surprise, is_false) = (by_size(taken.surprise), taken.outcome.is_none());
+            facts.extend(shown.map(|it| (surprise, is_false, grounding.origin(it).head, it)));
         }
-        let group = self.group(self.evidence);
-        let mut is_related = vec![false; self.evidence.len()];
-        group.evidence.iter().for_each(|index| is_related[*index] = true);
-        let select = |wanted: bool| {
-            let marked = self.evidence.iter().zip(&is_related);
-            marked.filter(|(_, is_related)| **is_related == wanted).map(|(it, _)| *it).collect()
+        facts.sort();
+        let facts: Vec<_> = facts.into_iter().map(|(_, is_false, _, it)| (it, !is_false)).collect();
+        self.fact_set(world.probability, &facts, most, budget)
+    }
+
+    /// Where the proofs of the goal stop, which holds in no world.
+    pub(crate) fn obstacles(&self, budget: &Budget) -> Vec<Step> {
+        let namer = self.namer;
+        let ground = |it: Term| namer.grounder.ground_alone(it, Detail::Simplified, budget);
+        let obstacles = reasons::why_not(namer.program, self.goal, namer.notation, &ground, budget);
+        let step = |it: reasons::Obstacle| {
+            Step::new(it.depth, None, it.message, it.site.and_then(|site| namer.place(site)))
         };
-        Evidence {
-            related: select(true),
-            unrelated: select(false),
-            size: group.problem.logic.rule_count(),
-        }
+        obstacles.into_iter().map(step).collect()
     }
 
-    fn group(&self, evidence: &[Literal]) -> Group {
-        let question = Question { literal: self.goal, given: evidence.len() };
-        let mut groups = compile::split(self.logic(), &[question], evidence).into_iter();
-        groups.find(|group| !group.questions.is_empty()).expect("every question is in a group")
-    }
-}
-
-impl Conditioned {
-    pub(super) fn cases<'a>(&'a self, logic: &'a Logic) -> Cases<'a> {
-        let holds = self.holds(logic);
-        Cases {
-            holds,
-            fails: if self.has_evidence { self.diagram.event(logic, 1) } else { !holds },
-        }
-    }
-
-    /// The worlds in which the goal holds, and the evidence too.
-    pub(super) fn holds<'a>(&'a self, logic: &'a Logic) -> Event<'a> {
-        self.diagram.event(logic, 0)
-    }
-
-    pub(super) fn node_count(&self) -> usize {
-        self.diagram.node_count()
+    /// A minimal set of the observations that leaves the goal no world.
+    pub(crate) fn ruling_out(&self, budget: &Budget) -> Result<Vec<Step>, Stop> {
+        let namer = self.namer;
+        let step = |index: usize| {
+            let it = &namer.grounding.observations[index];
+            let remark = format!("observed {}", it.holds);
+            Step::new(0, Some(namer.term(it.term)), remark, namer.place(it.goal))
+        };
+        Ok(self.explainer.ruling_out(budget)?.into_iter().map(step).collect())
     }
 }

@@ -1,91 +1,95 @@
 //! An explanation as lines of plain text, each with the place that it is about.
 
-use problens_engine::real::Probability;
+use serde::Serialize;
 
 use super::data::{Explanation, Fact, FactSet, FactSets, Step};
-use super::wording::{self, Wording};
-use crate::inference::Value;
+use super::place::Place;
+use super::wording::{self, FEW_FACTS};
 use crate::markup::Markup;
 use crate::phrase::abridge;
-use crate::source::Span;
 
-/// The most facts of one set that are listed.
-pub const MOST_FACTS: usize = 8;
 /// A longer proof is shown only for the first witness.
 const MOST_STEPS: usize = 12;
 
 const LONGEST_VALUE: usize = 2000;
 
-pub struct Line {
+/// A line of an explanation as text.
+#[derive(Serialize)]
+pub struct Line<'a> {
+    /// Indented, and with no line break.
     pub text: String,
-    pub place: Option<Span>,
+    /// What it is about.
+    #[serde(flatten)]
+    pub place: Option<&'a Place>,
 }
 
-pub fn lines(explanation: &Explanation, wording: Wording) -> Vec<Line> {
-    let mut page = Page { explanation, wording, lines: Vec::new() };
-    page.headline();
-    page.provenance();
-    page.why_not();
-    page.witnesses();
-    page.cuts();
-    page.influence();
-    page.weights();
-    page.world();
-    for (position, note) in explanation.notes.iter().enumerate() {
-        if position == 0 { page.section(note.clone()) } else { page.line(0, note.clone(), None) }
+impl Explanation {
+    /// The explanation for a person.
+    pub fn lines(&self) -> Vec<Line<'_>> {
+        let mut page = Page { explanation: self, lines: Vec::new() };
+        page.headline();
+        page.provenance();
+        page.why_not();
+        page.witnesses();
+        page.cuts();
+        page.influence();
+        page.weights();
+        page.world();
+        for (position, note) in self.notes.iter().enumerate() {
+            if position == 0 {
+                page.section(note.clone())
+            } else {
+                page.line(0, note.clone(), None)
+            }
+        }
+        page.lines
     }
-    page.lines
 }
 
 struct Page<'a> {
     explanation: &'a Explanation,
-    wording: Wording<'a>,
-    lines: Vec<Line>,
+    lines: Vec<Line<'a>>,
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
     fn headline(&mut self) {
-        let Explanation { atom, withheld, probability, prior, instances, .. } = self.explanation;
-        let (atom, digits) = (abridge(atom, 200), self.wording.digits);
-        let any = if instances.is_some() { " for any instance" } else { "" };
-        let given = prior.map(|it| format!(" given the evidence, prior {}", it.display(digits)));
-        let headline = match probability {
-            Some(value) => {
-                format!("{atom}: {}{any}{}", value.display(digits), given.unwrap_or_default())
-            }
+        let Explanation { atom, withheld, instances, instance_count, .. } = self.explanation;
+        let atom = abridge(atom, 200);
+        let any = if instance_count.is_some() { " for any instance" } else { "" };
+        let prior = self.explanation.prior_text.as_ref();
+        let given = prior.map(|it| format!(" given the evidence, prior {it}")).unwrap_or_default();
+        let headline = match &self.explanation.probability_text {
+            Some(probability) => format!("{atom}: {probability}{any}{given}"),
             None => format!("{atom} has no answer: {}", withheld.map_or("", |it| it.reason())),
         };
         self.line(0, headline, None);
-        let Some(instances) = instances else { return };
-        for (atom, value) in &instances.likeliest {
-            self.line(1, format!("{}: {}", abridge(atom, 200), value.display(digits)), None);
+        for it in instances {
+            self.line(1, format!("{}: {}", abridge(&it.atom, 200), it.probability_text), None);
         }
-        self.more(1, instances.count - instances.likeliest.len());
+        self.more(1, instance_count.unwrap_or(0) - instances.len());
     }
 
     fn provenance(&mut self) {
         let Some(provenance) = &self.explanation.provenance else { return };
-        let value = self.wording.provenance(provenance);
-        let shown = abridge(&value, LONGEST_VALUE);
+        let shown = abridge(&provenance.value_text, LONGEST_VALUE);
         self.section(format!("{}: {shown}", provenance.semiring.name()));
-        if provenance.is_cut || shown != value {
+        if provenance.value_cut || shown != provenance.value_text {
             self.line(0, "The value is too large, and is cut off.".to_owned(), None);
         }
     }
 
     fn why_not(&mut self) {
-        let Explanation { why_not, prior, .. } = self.explanation;
+        let Explanation { why_not, is_ruled_out, .. } = self.explanation;
         if !why_not.is_empty() {
-            let is_never = prior.is_none_or(Value::is_impossible);
             self.section(
-                if is_never { wording::NEVER_DERIVED } else { wording::RULED_OUT }.to_owned(),
+                if *is_ruled_out { wording::RULED_OUT } else { wording::NEVER_DERIVED }.to_owned(),
             );
             self.steps(1, why_not);
         }
     }
 
     fn witnesses(&mut self) {
-        let Explanation { witnesses, prior, probability, .. } = self.explanation;
+        let witnesses = &self.explanation.witnesses;
         match &witnesses.sets[..] {
             [only] if only.size == 0 && only.proof.is_empty() => {}
             [only] if only.size == 0 => {
@@ -94,10 +98,8 @@ impl Page<'_> {
             }
             _ => self.sets("Holds", witnesses),
         }
-        if let Some(Value::Exact(whole)) = prior.or(*probability)
-            && let Some(warning) = self.wording.overlap(witnesses, whole)
-        {
-            self.line(0, warning, None);
+        if let Some(warning) = &witnesses.overlap {
+            self.line(0, warning.clone(), None);
         }
     }
 
@@ -107,30 +109,26 @@ impl Page<'_> {
         }
     }
 
-    fn sets(&mut self, verb: &str, sets: &FactSets) {
+    fn sets(&mut self, verb: &str, sets: &'a FactSets) {
         if sets.sets.is_empty() {
             return;
         }
-        self.section(wording::heading(verb, sets));
-        let kind = wording::kind_of_probability(self.explanation.prior.is_some());
+        self.section(sets.heading(verb));
+        let kind = wording::kind_of_probability(self.explanation.prior_text.is_some());
         for (number, set) in (1..).zip(&sets.sets) {
-            let mark = if set.is_ruled_out { ", ruled out by the evidence" } else { "" };
-            self.line(
-                0,
-                format!("{number}. {kind}{}{mark}", self.wording.probability(set.probability)),
-                None,
-            );
+            let mark = if set.ruled_out { ", ruled out by the evidence" } else { "" };
+            self.line(0, format!("{number}. {kind}{}{mark}", set.probability_text), None);
             let is_brief = number == 1 || set.proof.len() <= MOST_STEPS;
             self.set(set, if is_brief { &set.proof } else { &[] });
         }
-        let digits = sets.count.as_ref().map(ToString::to_string).unwrap_or_default();
+        let digits = sets.count_digits.as_deref().unwrap_or_default();
         if (wording::LONGEST_COUNT + 1..=200).contains(&digits.len()) {
             self.line(0, format!("There are exactly {digits}."), None);
         }
     }
 
     /// A proof that shows each fact on a line of its own needs no list beside it.
-    fn set(&mut self, set: &FactSet, proof: &[Step]) {
+    fn set(&mut self, set: &'a FactSet, proof: &'a [Step]) {
         let is_shown = |fact: &Fact| {
             let is_its_line =
                 |it: &Step| it.place == fact.place && it.atom.as_ref() == Some(&fact.atom);
@@ -147,18 +145,10 @@ impl Page<'_> {
     }
 
     fn influence(&mut self) {
-        let (wording, influence) = (self.wording, &self.explanation.influence);
-        let rows = influence.iter().map(|it| {
-            let [with, without] = [it.if_true, it.if_false].map(|it| wording.conditional(it));
-            (
-                [
-                    wording.derivative(it.derivative),
-                    with,
-                    without,
-                    wording.fact(&it.fact, Markup::Plain),
-                ],
-                it.fact.place,
-            )
+        let rows = self.explanation.influence.iter().map(|it| {
+            let [derivative, with, without] =
+                [&it.derivative_text, &it.if_true_text, &it.if_false_text].map(String::clone);
+            ([derivative, with, without, it.fact.display(Markup::Plain)], it.fact.place.as_ref())
         });
         self.table(
             "Depends most on",
@@ -169,37 +159,21 @@ impl Page<'_> {
 
     /// Where no two facts share a probability, this would repeat the table above.
     fn weights(&mut self) {
-        let (wording, weights) = (self.wording, &self.explanation.weights);
+        let weights = &self.explanation.weights;
         let rows = weights.iter().map(|it| {
-            let (value, head) = (
-                Probability::from(it.value),
-                wording.placed(&it.atom, Some(it.place), Markup::Plain),
-            );
-            (
-                [
-                    wording.derivative(it.derivative),
-                    wording.probability(value),
-                    it.coins.to_string(),
-                    head,
-                ],
-                Some(it.place),
-            )
+            let head = wording::placed(&it.atom, Some(&it.place), Markup::Plain);
+            let [derivative, value] = [&it.derivative_text, &it.value_text].map(String::clone);
+            ([derivative, value, it.coins.to_string(), head], Some(&it.place))
         });
         if weights.iter().any(|it| it.coins > 1) {
-            self.table(
-                "By written probability",
-                ["derivative", "value", "coins", "head"],
-                rows.collect(),
-            );
+            let titles = ["derivative", "value", "coins", "head"];
+            self.table("By written probability", titles, rows.collect());
         }
     }
 
     fn world(&mut self) {
-        let Some(world) = &self.explanation.world else { return };
-        self.section(format!(
-            "Most probable world, {} given the evidence",
-            self.wording.probability(world.probability)
-        ));
+        let Some(world) = &self.explanation.most_probable_world else { return };
+        self.section(format!("Most probable world, {} given the evidence", world.probability_text));
         self.facts(world);
     }
 
@@ -207,7 +181,7 @@ impl Page<'_> {
         &mut self,
         heading: &str,
         titles: [&str; 4],
-        mut rows: Vec<([String; 4], Option<Span>)>,
+        mut rows: Vec<([String; 4], Option<&'a Place>)>,
     ) {
         if rows.is_empty() {
             return;
@@ -221,16 +195,16 @@ impl Page<'_> {
         }
     }
 
-    fn facts(&mut self, set: &FactSet) {
-        for fact in set.facts.iter().take(MOST_FACTS) {
-            self.line(1, self.wording.fact(fact, Markup::Plain), fact.place);
+    fn facts(&mut self, set: &'a FactSet) {
+        for fact in set.facts.iter().take(FEW_FACTS) {
+            self.line(1, fact.display(Markup::Plain), fact.place.as_ref());
         }
-        self.more(1, set.size - set.facts.len().min(MOST_FACTS));
+        self.more(1, set.size - set.facts.len().min(FEW_FACTS));
     }
 
-    fn steps(&mut self, indent: usize, steps: &[Step]) {
+    fn steps(&mut self, indent: usize, steps: &'a [Step]) {
         for step in steps {
-            self.line(indent + step.depth, self.wording.step(step, Markup::Plain), step.place);
+            self.line(indent + step.depth, step.text.clone(), step.place.as_ref());
         }
     }
 
@@ -245,7 +219,7 @@ impl Page<'_> {
         self.line(0, heading, None);
     }
 
-    fn line(&mut self, indent: usize, text: String, place: Option<Span>) {
+    fn line(&mut self, indent: usize, text: String, place: Option<&'a Place>) {
         let text = text.replace(char::is_control, " ");
         self.lines.push(Line { text: format!("{}{text}", "  ".repeat(indent)), place });
     }

@@ -1,163 +1,125 @@
 //! The phrases that hovers, text and JSON share.
 
-use problens_engine::explain::Count;
-use problens_engine::real::{Probability, Real};
+use problens_engine::real::Real;
 
 use super::data::{Fact, FactSets, Step};
-use super::facts;
-use super::provenance::{Annotation, Provenance};
+use super::place::Place;
 use crate::markup::Markup;
 use crate::number;
 use crate::phrase::abridge;
-use crate::source::{Db, File, Span};
 
-pub(super) const CERTAIN: &str = "Certain, by this proof";
-pub(super) const NEVER_DERIVED: &str = "Holds in no world";
-pub(super) const RULED_OUT: &str = "The evidence rules it out";
+pub(crate) const CERTAIN: &str = "Certain, by this proof";
+pub(crate) const NEVER_DERIVED: &str = "Holds in no world";
+pub(crate) const RULED_OUT: &str = "The evidence rules it out";
 
+/// The most facts of one set that text lists.
+pub(super) const FEW_FACTS: usize = 8;
 const LONGEST_ATOM: usize = 100;
+/// The most digits of a count that is written out in a sentence.
+pub(super) const LONGEST_COUNT: usize = 18;
 
-/// How one reader is told numbers and places.
-#[derive(Clone, Copy)]
-pub struct Wording<'a> {
-    pub db: &'a dyn Db,
-    pub root: File,
-    pub digits: usize,
+impl Place {
+    /// `line 3`, or `edges.csv line 3` outside the root.
+    fn display(&self, markup: Markup) -> String {
+        let file = self.file_name.as_ref().map(|name| markup.code(name) + " ");
+        format!("{}line {}", file.unwrap_or_default(), self.line)
+    }
 }
 
-impl Wording<'_> {
-    pub(super) fn probability(&self, probability: Probability) -> String {
-        number::probability(probability, self.digits)
-    }
+/// `text` and then its place, if it has one.
+pub(super) fn placed(text: &str, place: Option<&Place>, markup: Markup) -> String {
+    let code = markup.code(&abridge(text, LONGEST_ATOM));
+    place.map(|place| format!("{code} {}", place.display(markup))).unwrap_or(code)
+}
 
-    /// An answer under a condition that the evidence may rule out.
-    pub(super) fn conditional(&self, probability: Option<Probability>) -> String {
-        probability.map_or_else(|| "ruled out".to_owned(), |it| self.probability(it))
-    }
-
-    pub(super) fn derivative(&self, derivative: Real) -> String {
-        // Cancellation may have left no more digits than this.
-        let digits = self.digits.min(5);
-        format!(
-            "{}{}",
-            if derivative > Real::ZERO { "+" } else { "" },
-            number::real(derivative, digits)
-        )
-    }
-
-    /// `line 3`, or `edges.csv line 3` outside the root.
-    fn place(&self, span: Span, markup: Markup) -> String {
-        let line = format!("line {}", facts::line(self.db, span));
-        match span.file.path(self.db).file_name().filter(|_| span.file != self.root) {
-            Some(name) => format!("{} {line}", markup.code(&name.to_string_lossy())),
-            None => line,
+impl Fact {
+    /// The atom, with what tells it from other instances of its rule.
+    pub(super) fn name(&self) -> String {
+        match &self.bindings {
+            Some(bindings) => format!("{} [{bindings}]", self.atom),
+            None => self.atom.clone(),
         }
     }
 
-    /// `text` and then its place, if it has one.
-    pub(super) fn placed(&self, text: &str, place: Option<Span>, markup: Markup) -> String {
-        let code = markup.code(&abridge(text, LONGEST_ATOM));
-        place.map(|span| format!("{code} {}", self.place(span, markup))).unwrap_or(code)
-    }
-
-    pub(super) fn fact(&self, fact: &Fact, markup: Markup) -> String {
-        let name = if fact.is_plain { fact.atom.clone() } else { fact.name() };
-        let placed = self.placed(&name, fact.place, markup);
-        match (fact.is_rule, fact.holds) {
+    pub(crate) fn display(&self, markup: Markup) -> String {
+        let name = if self.is_plain { self.atom.clone() } else { self.name() };
+        let placed = placed(&name, self.place.as_ref(), markup);
+        match (self.rule, self.holds) {
             (false, true) => placed,
             (false, false) => format!("not {placed}"),
             (true, true) => format!("rule for {placed}"),
             (true, false) => format!("rule for {placed} does not fire"),
         }
     }
+}
 
-    pub(super) fn step(&self, step: &Step, markup: Markup) -> String {
-        let Step { atom, remark, place, .. } = step;
-        match (atom, place) {
-            (Some(atom), _) if remark.is_empty() => self.placed(atom, *place, markup),
-            (Some(atom), _) => format!("{} ({remark})", self.placed(atom, *place, markup)),
-            (None, Some(span)) => {
-                format!("{}: {}", self.place(*span, markup), markup.message(remark))
-            }
+impl Step {
+    pub(super) fn new(
+        depth: usize,
+        atom: Option<String>,
+        remark: String,
+        place: Option<Place>,
+    ) -> Self {
+        let step = Self { depth, atom, text: String::new(), remark, place };
+        Self { text: step.display(Markup::Plain), ..step }
+    }
+
+    pub(crate) fn display(&self, markup: Markup) -> String {
+        let (remark, place) = (&self.remark, self.place.as_ref());
+        match (&self.atom, place) {
+            (Some(atom), _) if remark.is_empty() => placed(atom, place, markup),
+            (Some(atom), _) => format!("{} ({remark})", placed(atom, place, markup)),
+            (None, Some(place)) => format!("{}: {}", place.display(markup), markup.message(remark)),
             (None, None) => markup.message(remark),
-        }
-    }
-
-    /// A warning against adding up the sets, if all are listed and they do not add up to `whole`.
-    pub(super) fn overlap(&self, sets: &FactSets, whole: Probability) -> Option<String> {
-        let sum: Real = sets.sets.iter().map(|set| set.probability.holds).sum();
-        let shown = number::real(sum, self.digits);
-        let differs = sum > whole.holds && shown != number::real(whole.holds, self.digits);
-        (differs && sets.count == Some(sets.sets.len().into()))
-            .then(|| format!("They overlap, so their sum ({shown}) is not the probability."))
-    }
-
-    pub(super) fn provenance(&self, provenance: &Provenance) -> String {
-        let list = |items: &[String], is_cut: bool| {
-            let more = is_cut.then(|| "…".to_owned());
-            format!("[{}]", items.iter().cloned().chain(more).collect::<Vec<_>>().join(", "))
-        };
-        match &provenance.value {
-            Annotation::Truth(truth) => truth.to_string(),
-            Annotation::Facts(facts) => list(facts, provenance.is_cut),
-            Annotation::Sets(sets) => list(
-                &sets.iter().map(|set| list(set, false)).collect::<Vec<_>>(),
-                provenance.is_cut,
-            ),
-            Annotation::Text(text) => text.clone(),
-            Annotation::Number(it) => {
-                self.probability(Probability { holds: *it, fails: Real::ONE - *it })
-            }
         }
     }
 }
 
-/// The line above a list of witnesses or cuts. `verb` is what they make the goal do.
-pub(super) fn heading(verb: &str, sets: &FactSets) -> String {
-    let shown = sets.sets.len();
-    let listed = match &sets.sets[..] {
-        [only] if only.size == 1 => format!("{verb} if this holds"),
-        [_] => format!("{verb} if all of these facts hold"),
-        _ => format!("{verb} if any of these {shown} sets of facts holds"),
-    };
-    let best = match sets.is_ranked {
-        true if shown == 1 || sets.count.is_none() => "the likeliest".to_owned(),
-        true => format!("the {shown} likeliest"),
-        false => "the best found".to_owned(),
-    };
-    match &sets.count {
-        Some(count) if *count == shown.into() => listed,
-        Some(count) => {
-            format!("{verb} if any of {} sets of facts holds; {best}:", short_count(count))
+impl FactSets {
+    /// Whether every set is listed.
+    pub(super) fn is_whole(&self) -> bool {
+        self.count_digits == Some(self.sets.len().to_string())
+    }
+
+    /// The line above the list. `verb` is what the sets make the goal do.
+    pub(crate) fn heading(&self, verb: &str) -> String {
+        let shown = self.sets.len();
+        let listed = match &self.sets[..] {
+            [only] if only.size == 1 => format!("{verb} if this holds"),
+            [_] => format!("{verb} if all of these facts hold"),
+            _ => format!("{verb} if any of these {shown} sets of facts holds"),
+        };
+        let best = match self.is_ranked {
+            true if shown == 1 || self.count_digits.is_none() => "the likeliest".to_owned(),
+            true => format!("the {shown} likeliest"),
+            false => "the best found".to_owned(),
+        };
+        match self.count_digits {
+            _ if self.is_whole() => listed,
+            Some(_) => format!("{verb} if any of {} sets of facts holds; {best}:", self.count_text),
+            None => format!("{listed} ({best}; any others are not counted)"),
         }
-        None => format!("{listed} ({best}; any others are not counted)"),
     }
 }
 
 /// A set's probability ignores the evidence, which must show when it stands under a posterior.
-pub(super) fn kind_of_probability(has_evidence: bool) -> &'static str {
+pub(crate) fn kind_of_probability(has_evidence: bool) -> &'static str {
     if has_evidence { "prior " } else { "" }
 }
 
-pub(super) fn count(sets: &FactSets) -> String {
-    sets.count.as_ref().map_or_else(|| format!("at least {}", sets.sets.len()), short_count)
+pub(super) fn derivative(derivative: Real, digits: usize) -> String {
+    let sign = if derivative > Real::ZERO { "+" } else { "" };
+    // Cancellation may have left no more digits than this.
+    format!("{sign}{}", number::real(derivative, digits.min(5)))
 }
 
-/// The most digits of a count that is written out in a sentence.
-pub(super) const LONGEST_COUNT: usize = 18;
-
 /// `2,176,782,336`, or `about 6.533e77`.
-fn short_count(count: &Count) -> String {
-    let digits = count.to_string();
+pub(super) fn short_count(digits: &str) -> String {
     if digits.len() > LONGEST_COUNT {
         let leading = digits[..5].parse::<u32>().unwrap_or_default();
         let rounded = ((leading + 5) / 10).to_string();
-        return format!(
-            "about {}.{}e{}",
-            &rounded[..1],
-            &rounded[1..4],
-            digits.len() + rounded.len() - 5
-        );
+        let exponent = digits.len() + rounded.len() - 5;
+        return format!("about {}.{}e{exponent}", &rounded[..1], &rounded[1..4]);
     }
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")

@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
+use problens_engine::ground::Goals;
+
 use super::editing::Among;
-use super::snapshot::{Analysis, Result};
+use super::snapshot::{Analysis, Error, Result};
 use crate::editing::{self, Action};
-use crate::inference::{self, Analysis as Inference, Value};
-use crate::live::{self, Hint, Hover};
+use crate::explain::{self, ExplainOptions, Explained, Explanation, WeightValue, WhatIf};
+use crate::hints::{self, Hint};
+use crate::hover::{self, Hover};
+use crate::inference::{self, Answers, Grounder, Inference, Stats};
 use crate::markup::Markup;
-use crate::source::{FileId, TextRange, TextSize};
+use crate::source::{self, FileId, TextRange, TextSize};
 
 /// # Probabilities
 ///
@@ -17,7 +21,7 @@ use crate::source::{FileId, TextRange, TextSize};
 impl Analysis {
     /// Answers a program's queries, and finds all its mistakes.
     pub fn infer(&self, root: FileId) -> Result<Arc<Inference>> {
-        self.with_db(|db| inference::analyze(db, root, self.settings.limits(), None))
+        self.with_db(|db| inference::infer(db, root, self.settings.limits(), None))
     }
 
     /// Like [`infer`](Self::infer), but if that takes long `progress` gets what is known so far.
@@ -26,7 +30,60 @@ impl Analysis {
         root: FileId,
         mut progress: impl FnMut(Arc<Inference>),
     ) -> Result<Arc<Inference>> {
-        self.with_db(|db| inference::analyze(db, root, self.settings.limits(), Some(&mut progress)))
+        self.with_db(|db| inference::infer(db, root, self.settings.limits(), Some(&mut progress)))
+    }
+
+    /// Answers `goals` under all the program's evidence, or its own queries if there are none.
+    /// Unlike [`infer`](Self::infer) it remembers nothing, and looks for no hints.
+    pub fn ask(&self, root: FileId, goals: &[impl AsRef<str>]) -> Result<Arc<Inference>> {
+        let lower = |text: &str| {
+            source::lower_goal(self.dialect(root), text)
+                .map_err(|why| Error::Invalid(format!("cannot ask `{text}`: {why}")))
+        };
+        let goals = goals.iter().map(|it| lower(it.as_ref())).collect::<Result<Vec<_>>>()?;
+        let goals: Vec<_> = goals.iter().map(|(block, goal)| block.term(*goal)).collect();
+        let goals = if goals.is_empty() { Goals::Queries } else { Goals::These(&goals) };
+        self.with_db(|db| inference::answer(db, root, goals, self.settings.limits()))
+    }
+
+    /// The answers that an inference has found.
+    pub fn answers(&self, root: FileId, inference: &Inference) -> Result<Answers> {
+        self.with_db(|db| inference.answers(db, root, self.settings.limits()))
+    }
+
+    /// Explains a goal under all the evidence; with variables, any instance of it. If there is an
+    /// answer, also gives what was compiled for it, which saves [`what_if`](Self::what_if) work.
+    pub fn explain(
+        &self,
+        root: FileId,
+        goal: &str,
+        options: ExplainOptions,
+    ) -> Result<(Explanation, Option<Explained>)> {
+        self.with_db(|db| explain::explain(db, root, goal, options, &self.settings))?
+            .map_err(Error::Invalid)
+    }
+
+    /// The probability of a goal under other written probabilities. `explained` is used if it is of
+    /// this goal and only probabilities have changed since, and is otherwise replaced.
+    pub fn what_if(
+        &self,
+        root: FileId,
+        goal: &str,
+        changes: &[WeightValue],
+        explained: &mut Option<Arc<Explained>>,
+    ) -> Result<WhatIf> {
+        if !self.with_db(|db| explained.as_ref().is_some_and(|it| it.is_of(db, root, goal)))? {
+            let options = ExplainOptions { top: 0, counting: 0, ..ExplainOptions::default() };
+            *explained = self.explain(root, goal, options)?.1.map(Arc::new);
+        }
+        let no_answer = || Error::Invalid("the atom has no answer to count again".to_owned());
+        let explained = explained.as_ref().ok_or_else(no_answer)?;
+        self.with_db(|db| explained.what_if(db, changes, &self.settings))?.map_err(Error::Invalid)
+    }
+
+    /// What each stage of inference has taken for a program so far.
+    pub fn stats(&self, root: FileId) -> Result<Stats> {
+        self.with_db(|db| Stats::of(Grounder::new(db, root, self.settings.limits())))
     }
 
     /// The numbers to draw in a range of a program, in order.
@@ -38,13 +95,7 @@ impl Analysis {
         inference: &Inference,
         is_stopped: bool,
     ) -> Result<Vec<Hint>> {
-        let mut hints =
-            self.with_db(|db| live::hints(db, root, inference, range, &self.settings))?;
-        if is_stopped {
-            let pending = Value::Pending.display(self.settings.digits);
-            hints.iter_mut().for_each(|hint| hint.label = hint.label.replace(&pending, "stopped"));
-        }
-        Ok(hints)
+        self.with_db(|db| hints::hints(db, root, inference, range, &self.settings, is_stopped))
     }
 
     /// All that is known of the place at an offset. An inference saves it some work.
@@ -56,7 +107,7 @@ impl Analysis {
         markup: Markup,
     ) -> Result<Option<Hover>> {
         self.at(file, offset, Among::Open, |scope, offset| {
-            editing::hover(scope, offset, inference, &self.settings, markup)
+            hover::hover((&self.db, file), scope, offset, inference, &self.settings, markup)
         })
     }
 

@@ -144,11 +144,6 @@ impl Analysis {
         source::network_as_problog(&self.db, file)
     }
 
-    #[doc(hidden)]
-    pub fn db(&self) -> &Database {
-        &self.db
-    }
-
     /// Runs queries, and turns the unwinding of a cancellation into an error.
     pub(super) fn with_db<T>(&self, work: impl FnOnce(&dyn Db) -> T) -> Result<T> {
         if self.is_cancelled.load(Ordering::SeqCst) {

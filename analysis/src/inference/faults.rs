@@ -17,7 +17,7 @@ use crate::source::{self, Db, File, Span};
 const LISTED_STEPS: usize = 200;
 
 /// `None` where a static check reports the fault already.
-pub fn diagnostic(
+pub(crate) fn diagnostic(
     db: &dyn Db,
     root: File,
     grounding: &Grounding,

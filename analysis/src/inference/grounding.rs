@@ -4,92 +4,120 @@ use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
 
 use problens_engine::budget::Budget;
+use problens_engine::compile::Method;
 use problens_engine::ground::{self, Detail, Goals, Grounding, Host, Index, Notation, Request};
 use problens_engine::program::{Site, Term, Weights};
+use problens_engine::solver::{Compiler, Plan, Solver};
 use rustc_hash::FxHashMap;
 
+use crate::clock;
 use crate::reasons::Obstacle;
 use crate::settings::Limits;
-use crate::source::{self, Db, Dialect, File};
+use crate::source::{self, Db, Dialect, FileId, FileInput};
 
 /// What a program prints past this many bytes is dropped.
 const MOST_PRINTED: usize = 1 << 20;
 
-/// Something to ask about, other than the program's own queries.
-#[derive(Clone, Copy)]
-pub enum Goal<'a> {
-    At(Site),
-    /// A term from [`source::lower_goal`].
-    Given(Term<'a>),
-}
+pub(crate) const OWN_QUERIES: Request =
+    Request { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
 
 /// Calls `work` with a budget that an edit, or the database's token, cancels.
-pub fn budget<T>(db: &dyn Db, limits: Limits, work: impl FnOnce(&Budget) -> T) -> T {
+pub(crate) fn budget<T>(db: &dyn Db, limits: Limits, work: impl FnOnce(&Budget) -> T) -> T {
     let clock = || {
         db.unwind_if_revision_cancelled();
-        crate::clock::now()
+        clock::now()
     };
     work(&Budget::new(limits.time, limits.bytes, &clock))
 }
 
-/// Grounds one goal, and the program's observations too if `observations`.
-pub fn ask(
-    db: &dyn Db,
-    root: File,
-    goal: Goal,
-    detail: Detail,
-    observations: bool,
-    budget: &Budget,
-) -> Arc<Grounding> {
-    let term = match goal {
-        Goal::At(site) => source::program(db, root).term(site),
-        Goal::Given(term) => term,
-    };
-    Grounded::new(db, root, &Request { goals: Goals::These(&[term]), observations, detail }, budget)
-        .grounding
-}
-
-/// Grounds the program's own queries and observations, for when no analysis is at hand.
-pub fn ask_queries(db: &dyn Db, root: File, budget: &Budget) -> Arc<Grounding> {
-    Grounded::new(db, root, &OWN_QUERIES, budget).grounding
-}
-
-pub(super) const OWN_QUERIES: Request =
-    Request { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
-
 /// How a root's atoms are printed.
-pub fn notation(db: &dyn Db, root: File) -> Notation {
+pub(crate) fn notation(db: &dyn Db, root: FileId) -> Notation {
     match root.dialect(db) {
         Dialect::Probalog => Notation::Datalog,
         Dialect::Problog => Notation::Prolog,
     }
 }
 
+/// The way into the engine for one root.
+#[derive(Clone, Copy)]
+pub(crate) struct Grounder<'a> {
+    pub(crate) db: &'a dyn Db,
+    pub(crate) root: FileId,
+    pub(crate) compiler: &'a Arc<Compiler>,
+}
+
 /// A grounding with what the program printed on the way.
-pub(super) struct Grounded {
-    pub(super) grounding: Arc<Grounding>,
+pub(crate) struct Grounded {
+    pub(crate) grounding: Arc<Grounding>,
     pub(super) printed: String,
     /// Where the proofs of each query that never holds stop, once that has been looked for.
     pub(super) obstacles: Mutex<FxHashMap<Site, Vec<Obstacle>>>,
 }
 
-impl Grounded {
-    pub(super) fn new(db: &dyn Db, root: File, request: &Request, budget: &Budget) -> Self {
+impl<'a> Grounder<'a> {
+    pub(crate) fn new(db: &'a dyn Db, root: FileId, limits: Limits) -> Self {
+        Self { db, root, compiler: compiler(db, root, limits.method) }
+    }
+
+    /// Runs `work` as a stage of the statistics.
+    pub(crate) fn stage<T>(&self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        let (start, result) = (clock::now(), work());
+        self.compiler.stats.add(name, clock::now() - start, []);
+        result
+    }
+
+    pub(crate) fn ground(&self, request: &Request, budget: &Budget) -> Grounded {
+        let Self { db, root, compiler } = *self;
         let host = RootHost { db, root, printed: RefCell::default() };
-        let grounding = Arc::new(ground::ground(index(db, db.input(root)), request, &host, budget));
-        Self { grounding, printed: host.printed.into_inner(), obstacles: Mutex::default() }
+        let (index, start) = (index(db, db.input(root)), clock::now());
+        let grounding = Arc::new(ground::ground(index, request, &host, budget));
+        let logic = &grounding.logic;
+        let counts = [
+            ("runs", 1),
+            ("atoms", logic.atom_count()),
+            ("rules", logic.rule_count()),
+            ("choices", logic.choice_count()),
+        ];
+        compiler.stats.add("ground", clock::now() - start, counts);
+        Grounded { grounding, printed: host.printed.into_inner(), obstacles: Mutex::default() }
+    }
+
+    /// Grounds one goal with no observations.
+    pub(crate) fn ground_alone(
+        &self,
+        goal: Term,
+        detail: Detail,
+        budget: &Budget,
+    ) -> Arc<Grounding> {
+        let request = Request { goals: Goals::These(&[goal]), observations: false, detail };
+        self.ground(&request, budget).grounding
+    }
+
+    /// A solver that has no questions yet, under the written probabilities.
+    pub(crate) fn solver(&self, grounding: Arc<Grounding>) -> Solver {
+        self.weigh(Arc::new(Plan::new(grounding, Vec::new(), 0, self.compiler.clone())))
+    }
+
+    pub(super) fn weigh(&self, plan: Arc<Plan>) -> Solver {
+        let weights = plan.grounding().weights(source::weights(self.db, self.root));
+        Solver::new(plan, Arc::new(weights))
     }
 }
 
 #[salsa::tracked(no_eq)]
-pub(super) fn index(db: &dyn Db, input: source::FileInput) -> Arc<Index> {
-    let root = input.id(db);
-    Arc::new(Index::new(source::program(db, root), &|| db.unwind_if_revision_cancelled()))
+pub(crate) fn index(db: &dyn Db, input: FileInput) -> Arc<Index> {
+    Arc::new(Index::new(source::program(db, input.id(db)), &|| db.unwind_if_revision_cancelled()))
+}
+
+/// It reads nothing, so it outlives every edit.
+#[salsa::tracked(no_eq)]
+fn compiler(_db: &dyn Db, _root: FileId, forced: Option<Method>) -> Arc<Compiler> {
+    Arc::new(Compiler::new(forced))
 }
 
 struct RootHost<'a> {
     db: &'a dyn Db,
-    root: File,
+    root: FileId,
     printed: RefCell<String>,
 }
 

@@ -1,29 +1,30 @@
 //! From a program to its answers.
 //!
 //! ```text
-//! program -> index -> grounding -> plan -> a circuit for each part -> numbers
-//!                                                          weights -----^
+//! program -> index -> grounding -> plan -> solver -> marginals and diagnostics
+//!                                  weights --^
 //! ```
 //!
-//! Salsa remembers each step, so a new comment costs nothing here and a new probability only
-//! the last step. An edit to one part leaves the circuits of the others as they are.
+//! Salsa remembers each step, so a new comment costs nothing here and a new probability only a
+//! count. After any other edit, the solver finds the parts that are unchanged already compiled.
 
-mod analysis;
-mod evidence;
+mod answers;
+mod doubt;
 mod faults;
 mod findings;
 mod grounding;
-mod plan;
 mod queries;
+mod run;
 mod schedule;
+mod stats;
 #[cfg(test)]
 mod tests;
-mod value;
 mod warnings;
-mod work;
 
-pub use analysis::{Analysis, analyze};
-pub use analysis::{answer, forget, solve};
-pub use faults::diagnostic as fault_diagnostic;
-pub use grounding::{Goal, ask, ask_queries, budget, notation};
-pub use value::{Doubt, Value};
+pub use answers::{Answer, Answers, Bounds, Likelihood};
+pub use doubt::Doubt;
+pub(crate) use faults::diagnostic as fault_diagnostic;
+pub(crate) use grounding::{Grounded, Grounder, OWN_QUERIES, budget, index, notation};
+pub use run::Inference;
+pub(crate) use run::{answer, conclude, forget, infer};
+pub use stats::Stats;

@@ -1,50 +1,47 @@
-//! The salsa queries between a program and its circuits.
+//! The salsa queries between a program and its solver.
 
 use std::sync::Arc;
 
-use problens_engine::compile::{Problem, Question};
-use problens_engine::ground::Grounding;
+use problens_engine::compile::Question;
+use problens_engine::solver::{Plan, Solver};
 
-use super::grounding::{Grounded, OWN_QUERIES, budget, index};
-use super::plan::Plan;
-use super::work::Work;
+use super::grounding::{Grounded, Grounder, OWN_QUERIES, budget, index};
 use crate::settings::Limits;
-use crate::source::{Db, File};
+use crate::source::{Db, FileId};
 
 /// The ground program of a root's queries and observations.
 #[salsa::tracked(no_eq)]
-pub(super) fn ground(db: &dyn Db, root: File, limits: Limits) -> Grounded {
+pub(super) fn ground(db: &dyn Db, root: FileId, limits: Limits) -> Grounded {
     // Indexing takes linear time and cannot be cut short, so it comes before the clock starts.
     index(db, db.input(root));
-    budget(db, limits, |budget| Grounded::new(db, root, &OWN_QUERIES, budget))
+    budget(db, limits, |budget| Grounder::new(db, root, limits).ground(&OWN_QUERIES, budget))
 }
 
-/// The plan for every instance of every query.
-#[salsa::tracked(no_eq)]
-pub(super) fn plan_queries(db: &dyn Db, root: File, limits: Limits) -> Arc<Plan> {
-    Arc::new(Plan::of_queries(&ground(db, root, limits).grounding, |it| work_on(db, it)))
-}
-
-/// The plan for the prior of every observed atom.
-#[salsa::tracked(no_eq)]
-pub(super) fn plan_priors(db: &dyn Db, root: File, limits: Limits) -> Plan {
-    let Grounding { logic, observations, .. } = &*ground(db, root, limits).grounding;
-    let questions: Vec<_> =
-        observations.iter().map(|it| Question { literal: it.literal, given: 0 }).collect();
-    Plan::new(logic, &questions, &[], |it| work_on(db, it))
-}
-
-/// A problem is its own identity, so a plan made again finds the work on each unchanged part.
-#[salsa::tracked]
-struct Posed<'db> {
-    problem: Arc<Problem>,
-}
-
-fn work_on(db: &dyn Db, problem: Arc<Problem>) -> Arc<Work> {
-    compilation(db, Posed::new(db, problem)).clone()
+/// What a remembered solver is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Asked {
+    /// Every instance of every query.
+    Queries,
+    /// The prior of every observation.
+    Priors,
 }
 
 #[salsa::tracked(no_eq)]
-fn compilation<'db>(db: &'db dyn Db, posed: Posed<'db>) -> Arc<Work> {
-    Arc::new(Work::new(posed.problem(db).clone()))
+pub(super) fn solver(db: &dyn Db, root: FileId, limits: Limits, asked: Asked) -> Solver {
+    Grounder::new(db, root, limits).weigh(plan(db, root, limits, asked).clone())
+}
+
+/// Salsa keeps the last plan until it has the next, so that finds its compiled parts still there.
+#[salsa::tracked(no_eq)]
+fn plan(db: &dyn Db, root: FileId, limits: Limits, asked: Asked) -> Arc<Plan> {
+    let grounding = ground(db, root, limits).grounding.clone();
+    let compiler = Grounder::new(db, root, limits).compiler.clone();
+    Arc::new(match asked {
+        Asked::Queries => Plan::of_queries(grounding, compiler),
+        Asked::Priors => {
+            let observed = grounding.observations.iter().map(|it| it.literal);
+            let questions = observed.map(|literal| Question { literal, given: 0 }).collect();
+            Plan::new(grounding, questions, 0, compiler)
+        }
+    })
 }

@@ -1,7 +1,7 @@
 //! Where the proofs of a goal stop: each rule is run again, up to one goal of its body at a time.
 
 use problens_engine::budget::Budget;
-use problens_engine::compile::{self, NodeId};
+use problens_engine::compile::{self, Problem};
 use problens_engine::explain::Evaluator;
 use problens_engine::ground::{Builtin, Grounding, Notation};
 use problens_engine::logic::Literal;
@@ -194,8 +194,8 @@ impl<'a> Search<'a> {
         if !negates && logic.choice_count() == logic.outcome_count() {
             return Some(true);
         }
-        let circuit = compile::circuit(logic, &[vec![literal]], self.budget).ok()?;
-        Some(circuit.roots()[0] != NodeId::FALSE)
+        let problem = Problem { logic: logic.clone(), questions: vec![], evidence: vec![literal] };
+        Some(compile::compile(&problem, self.budget).ok()?.is_consistent())
     }
 }
 

@@ -13,7 +13,7 @@ use super::file::{Db, FileId, FileInput, is_network};
 use super::file_system::FileSystem;
 use super::library::Library;
 use super::text::clamp;
-use crate::lock::lock;
+use problens_engine::lock::lock;
 
 /// Every file, and everything computed from them. A change waits until all clones are dropped.
 #[salsa::db]

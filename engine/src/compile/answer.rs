@@ -1,14 +1,14 @@
 //! The whole way from logic to one number.
 
-use super::{Question, compile, split};
+use super::{Form, Question, compile, split};
 use crate::budget::{Budget, Stop};
-use crate::logic::{Literal, Logic};
+use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::Probability;
 
 /// The answer to one question, or `None` if the evidence that it is given is impossible.
 pub fn answer(
     logic: &Logic,
-    probabilities: &[f64],
+    weights: &OutcomeWeights,
     question: Question,
     evidence: &[Literal],
     budget: &Budget,
@@ -20,9 +20,8 @@ pub fn answer(
             return Ok(None);
         }
         if !group.questions.is_empty() {
-            let local: Vec<f64> =
-                group.outcomes.iter().map(|it| probabilities[it.index()]).collect();
-            answer = compiled.answers(&local)[0];
+            let weights = weights.select(&group.outcomes, &group.choices(logic));
+            answer = compiled.counts(&weights, &budget.checkpoint()).marginals[0];
         }
     }
     Ok(answer)

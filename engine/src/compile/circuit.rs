@@ -1,9 +1,8 @@
-//! A finished decision diagram as a flat array, with the passes that count over it.
+//! A finished binary decision diagram (BDD) as a flat array.
 
 use std::ops::Range;
 
-use crate::logic::{Choice, Logic, Outcome};
-use crate::real::{Probability, Real};
+use crate::logic::{Choice, Literal, Logic, Outcome};
 
 /// A position in [`Circuit::nodes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -24,7 +23,7 @@ impl NodeId {
     }
 }
 
-/// Goes on to `high` if its coin falls true, else to `low`.
+/// Goes on to `high` if its coin is true, else to `low`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     /// A position in [`Circuit::coins`]. It is [`Node::NO_COIN`] for the two terminals.
@@ -58,9 +57,9 @@ impl Node {
     }
 }
 
-/// A choice as adjacent coins: it falls on the outcome of the first one that is true.
+/// A choice as adjacent coins: it takes the outcome of the first one that is true.
 ///
-/// If all are false it falls on its last outcome when it is exhaustive, and otherwise on none.
+/// If all are false it takes its last outcome when it is exhaustive, and otherwise none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Chain {
     pub choice: Choice,
@@ -92,31 +91,9 @@ impl Chain {
         (self.first_outcome..self.first_outcome + self.outcome_count).map(Outcome)
     }
 
-    /// The probability of each way that it can fall: its outcomes, and then none if it may.
-    pub(super) fn falls(&self, weights: &[Probability]) -> impl Iterator<Item = Real> {
-        let weights = &weights[self.coins().start as usize..self.coins().end as usize];
-        weights.iter().chain([&Probability::CERTAIN]).scan(Real::ONE, |rest, weight| {
-            let fall = *rest * weight.holds;
-            *rest *= weight.fails;
-            Some(fall)
-        })
-    }
-
-    /// Sets the weight of each of its coins: the outcome's share of the mass that remains.
-    fn weigh(&self, probabilities: &[f64], weights: &mut [Probability]) {
-        let shares = &probabilities[self.first_outcome as usize..][..self.outcome_count as usize];
-        let weights = &mut weights[self.coins().start as usize..self.coins().end as usize];
-        let mut after = match (shares, self.is_exhaustive) {
-            ([only], false) => return weights[0] = Probability::from(*only),
-            (_, true) => shares[shares.len() - 1],
-            // The logic says that there is a world with no outcome, whatever rounding says.
-            (_, false) => (1.0 - shares.iter().sum::<f64>()).max(f64::EPSILON / 2.0),
-        };
-        for (weight, share) in weights.iter_mut().zip(shares).rev() {
-            let mass = share + after;
-            *weight = Probability { holds: (share / mass).into(), fails: (after / mass).into() };
-            after = mass;
-        }
+    /// How it comes out if all its coins are false.
+    pub fn last_way(&self) -> Option<Outcome> {
+        self.outcomes().next_back().filter(|_| self.is_exhaustive)
     }
 }
 
@@ -140,6 +117,28 @@ impl Circuit {
             coins.extend(chain.outcomes().take(chain.coins().len()));
             chains.push(chain);
         }
+        Self { nodes: Node::TERMINALS.to_vec(), roots: Vec::new(), chains, coins }
+    }
+
+    /// The circuit of a constant or of one outcome.
+    pub(super) fn of_literal(logic: &Logic, literal: Literal) -> Self {
+        let mut circuit = Self::over(logic, literal.outcome().map(|it| logic.choice_of(it)));
+        let truth = |way: Option<Outcome>| {
+            NodeId(u32::from((way == literal.outcome()) != literal.is_negated()))
+        };
+        let mut root = truth(circuit.chains.first().and_then(Chain::last_way));
+        for coin in (0..circuit.coins.len() as u32).rev() {
+            let high = truth(Some(circuit.coins[coin as usize]));
+            if high != root {
+                root = circuit.push(Node { coin, low: root, high });
+            }
+        }
+        Self { roots: vec![root], ..circuit }
+    }
+
+    /// A circuit with only the terminals, over the same coins.
+    pub(super) fn without_nodes(&self) -> Self {
+        let (chains, coins) = (self.chains.clone(), self.coins.clone());
         Self { nodes: Node::TERMINALS.to_vec(), roots: Vec::new(), chains, coins }
     }
 
@@ -206,50 +205,29 @@ impl Circuit {
         &self.chains
     }
 
-    /// The weight of each coin, from the probability of each outcome.
-    pub fn weights(&self, probabilities: &[f64]) -> Vec<Probability> {
-        let mut weights = vec![Probability::CERTAIN; self.coins.len()];
-        for chain in &self.chains {
-            chain.weigh(probabilities, &mut weights);
+    /// Where `at` leads if `coin` is false, and if it is true. No earlier coin may be left to test.
+    #[inline]
+    pub(super) fn cofactors(&self, mut at: NodeId, coin: u32) -> [NodeId; 2] {
+        while self.node(at).question().is_some() {
+            at = self.node(at).low;
         }
-        weights
+        let node = self.node(at);
+        if node.coin == coin { [node.low, node.high] } else { [at; 2] }
     }
 
-    /// Counts backward: the probability that each node leads to [`NodeId::TRUE`].
-    pub fn values(&self, weights: &[Probability]) -> Vec<Probability> {
-        let mut values = Vec::with_capacity(self.nodes.len());
-        values.extend([Probability::IMPOSSIBLE, Probability::CERTAIN]);
-        for node in &self.nodes[2..] {
-            let (low, high) = (values[node.low.index()], values[node.high.index()]);
-            values.push(match weights.get(node.coin as usize) {
-                Some(weight) => Probability {
-                    holds: weight.holds * high.holds + weight.fails * low.holds,
-                    fails: weight.holds * high.fails + weight.fails * low.fails,
-                },
-                None if node.coin == Node::VERDICT => {
-                    Probability { holds: high.holds, fails: low.holds }
-                }
-                None => low,
-            });
-        }
-        values
-    }
-
-    /// Counts forward: the probability that the path from `root` passes through each node.
-    pub fn flows(&self, weights: &[Probability], root: NodeId) -> Vec<Real> {
-        let mut flows = vec![Real::ZERO; self.nodes.len()];
-        flows[root.index()] = Real::ONE;
-        for (index, node) in self.nodes[..=root.index()].iter().enumerate().skip(2).rev() {
-            let flow = flows[index];
-            match weights.get(node.coin as usize) {
-                _ if flow.is_zero() => {}
-                Some(weight) => {
-                    flows[node.low.index()] += flow * weight.fails;
-                    flows[node.high.index()] += flow * weight.holds;
-                }
-                None => flows[node.low.index()] += flow,
-            }
-        }
-        flows
+    /// Each way of `chain`, with the node that `at` then leads to.
+    #[inline]
+    pub fn children(
+        &self,
+        chain: &Chain,
+        mut at: NodeId,
+    ) -> impl Iterator<Item = (Option<Outcome>, NodeId)> + use<'_> {
+        let (mut coins, last_way) = (chain.coins(), chain.last_way());
+        (0..=coins.len()).map(move |_| {
+            let Some(coin) = coins.next() else { return (last_way, at) };
+            let [low, high] = self.cofactors(at, coin);
+            at = low;
+            (Some(self.coins[coin as usize]), high)
+        })
     }
 }

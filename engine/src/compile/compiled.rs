@@ -1,17 +1,20 @@
-//! Reads the answers of a problem off its circuits.
+//! A problem as decision diagrams, and the passes over them.
 
-use super::circuit::Circuit;
+use std::borrow::Cow;
+
+use super::circuit::{Circuit, NodeId};
+use super::counting::Count;
+use super::form::{Assignment, Counts, Event, Form, Pick};
 use super::part::Part;
-use super::posteriors;
 use super::problem::Problem;
-use crate::logic::{Literal, Subject};
-use crate::real::Probability;
+use crate::logic::{Literal, Logic, OutcomeWeights};
+use crate::real::{Probability, Real};
 
-/// A problem in a form that any probabilities can be counted over.
+/// A problem in a form that any weights can be counted over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Compiled {
-    /// A circuit with no nodes, for what is asked of a choice alone.
-    every_choice: Circuit,
+    /// The choices of the problem, without its rules.
+    choices: Logic,
     question_count: usize,
     /// The questions that are about a constant or one outcome, when there is no evidence.
     direct: Vec<(usize, Literal)>,
@@ -21,37 +24,14 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// The `direct` questions and the `parts` of a simplified problem, put together.
-    pub(super) fn new(simple: &Problem, direct: Vec<(usize, Literal)>, parts: Vec<Part>) -> Self {
+    pub(super) fn new(problem: &Problem, direct: Vec<(usize, Literal)>, parts: Vec<Part>) -> Self {
         Self {
-            every_choice: Circuit::over(&simple.logic, simple.logic.choices()),
-            question_count: simple.questions.len(),
-            is_consistent: simple.evidence.is_empty() || parts[0].has_world(),
+            choices: problem.logic.without_rules(),
+            question_count: problem.questions.len(),
+            is_consistent: problem.evidence.is_empty() || parts[0].has_world(),
             direct,
             parts,
         }
-    }
-
-    /// The answer to each question, from the probability of each outcome. There is none for a
-    /// question whose evidence is impossible.
-    pub fn answers(&self, probabilities: &[f64]) -> Vec<Option<Probability>> {
-        let mut answers = vec![None; self.question_count];
-        if !self.direct.is_empty() {
-            let priors = posteriors::priors(&self.every_choice, probabilities);
-            for (question, literal) in &self.direct {
-                let subject = match literal.subject() {
-                    Subject::Outcome(outcome) => priors[outcome.index()],
-                    _ => Probability::CERTAIN,
-                };
-                answers[*question] = Some(if literal.is_negated() { !subject } else { subject });
-            }
-        }
-        for part in &self.parts {
-            for (question, odds) in part.questions.iter().zip(part.odds(probabilities)) {
-                answers[*question] = Probability::from_odds(odds.holds, odds.fails);
-            }
-        }
-        answers
     }
 
     /// Whether some world agrees with all the evidence.
@@ -59,18 +39,104 @@ impl Compiled {
         self.is_consistent
     }
 
-    /// The probability of each outcome given all the evidence, or its prior if that is impossible.
-    pub fn posteriors(&self, probabilities: &[f64]) -> Vec<Probability> {
-        let mut posteriors = posteriors::priors(&self.every_choice, probabilities);
-        if let Some(part) = self.parts.first().filter(|part| part.has_evidence) {
-            posteriors::condition(&part.circuit, probabilities, &mut posteriors);
-        }
-        posteriors
+    pub fn bytes(&self) -> usize {
+        self.parts.iter().map(Part::bytes).sum()
     }
 
-    /// The circuit of the question, if there is just one and no evidence.
-    pub fn circuit(&self) -> Option<&Circuit> {
-        let part = self.parts.first().filter(|part| part.is_plain() && self.question_count == 1)?;
-        Some(&part.circuit)
+    /// Its size, and how many of its parts each method gave, for statistics.
+    pub fn sizes(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        let sizes = |part: &Part| [("nodes", part.circuit.nodes().len()), (part.method.name(), 1)];
+        self.parts.iter().flat_map(sizes)
+    }
+
+    /// A reduced ordered diagram of a question together with its evidence, if this form has one.
+    pub fn circuit(&self, question: usize) -> Option<Cow<'_, Circuit>> {
+        Some(self.event(Event::Answer { question, holds: true }).0)
+    }
+
+    /// A circuit whose root leads to the terminal for this truth in just the worlds of `event`.
+    fn event(&self, event: Event) -> (Cow<'_, Circuit>, bool) {
+        let of_literal = |literal| Cow::Owned(Circuit::of_literal(&self.choices, literal));
+        let Event::Answer { question, holds } = event else {
+            let trunk = self.parts.first().filter(|part| part.has_evidence);
+            return (
+                trunk.map_or_else(|| of_literal(Literal::TRUE), |it| Cow::Borrowed(&it.circuit)),
+                true,
+            );
+        };
+        let in_part = |part: &'_ Part| part.questions.iter().position(|it| *it == question);
+        match self.parts.iter().find_map(|part| Some((part, in_part(part)?))) {
+            Some((part, local)) => part.answer(local, holds),
+            None => {
+                let direct = self.direct.iter().find(|it| it.0 == question);
+                (of_literal(direct.expect("a question is in a part or direct").1), holds)
+            }
+        }
+    }
+}
+
+impl Form for Compiled {
+    fn counts(&self, weights: &OutcomeWeights, checkpoint: &dyn Fn()) -> Counts {
+        let mut counts = Counts { evidence: Real::ONE, marginals: vec![None; self.question_count] };
+        if !self.direct.is_empty() {
+            let shares = weights.shares(&self.choices);
+            for (question, literal) in &self.direct {
+                let share = literal.outcome().map_or(Probability::CERTAIN, |it| shares[it.index()]);
+                counts.marginals[*question] =
+                    Some(if literal.is_negated() { !share } else { share });
+            }
+        }
+        for part in self.parts.iter().rev() {
+            let marginals;
+            (counts.evidence, marginals) = part.counts(weights, checkpoint);
+            part.questions.iter().zip(marginals).for_each(|(at, it)| counts.marginals[*at] = it);
+        }
+        counts
+    }
+
+    fn likelihoods(
+        &self,
+        event: Event,
+        weights: &OutcomeWeights,
+        checkpoint: &dyn Fn(),
+    ) -> (Real, OutcomeWeights) {
+        let (circuit, truth) = self.event(event);
+        let (count, root) =
+            (Count::up(&circuit, weights, |a, b| a + b, checkpoint), circuit.roots()[0]);
+        let total = count.weight(root, truth);
+        let mut likelihoods = OutcomeWeights::filled(&self.choices, total);
+        count.likelihoods(root, truth, &mut likelihoods);
+        (total, likelihoods)
+    }
+
+    fn pick(
+        &self,
+        event: Event,
+        weights: &OutcomeWeights,
+        pick: Pick,
+        checkpoint: &dyn Fn(),
+    ) -> Vec<Assignment> {
+        let (circuit, truth) = self.event(event);
+        // The choices that the event does not depend on are picked in a circuit that tests none.
+        let every_choice = Circuit::over(&self.choices, self.choices.choices());
+        let (worlds, plus, mut rng): (_, fn(Real, Real) -> Real, _) = match pick {
+            Pick::Heaviest => (1, Real::max, None),
+            Pick::Random { count, rng } => (count, |a, b| a + b, Some(rng)),
+        };
+        let [free, bound] =
+            [&every_choice, &circuit].map(|it| Count::up(it, weights, plus, checkpoint));
+        let mut goes_high = |high: Real, low: Real| match &mut rng {
+            Some(rng) => (high + low) * Real::from(rng.f64()) < high,
+            None => high > low,
+        };
+        let root = circuit.roots()[0];
+        let descend = |_| {
+            checkpoint();
+            let mut world = vec![None; self.choices.choice_count()];
+            free.descend(NodeId::TRUE, true, &mut goes_high, &mut world);
+            bound.descend(root, truth, &mut goes_high, &mut world);
+            world
+        };
+        (0..if bound.weight(root, truth).is_zero() { 0 } else { worlds }).map(descend).collect()
     }
 }

@@ -1,9 +1,14 @@
 //! How one circuit answers many questions under evidence.
 
-use super::circuit::{Circuit, Node};
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::circuit::{Circuit, Node, NodeId};
+use super::counting::Count;
 use super::method::Method;
 use super::problem::{Group, Problem};
-use crate::logic::Logic;
+use crate::logic::{Logic, OutcomeWeights};
 use crate::real::{Probability, Real};
 
 /// One circuit, and the questions that it answers.
@@ -11,13 +16,12 @@ use crate::real::{Probability, Real};
 /// A lone question with no evidence is the root. Otherwise the root is the trunk: the diagram of
 /// all the evidence, with selector nodes along its paths. The high edge of a selector leads to a
 /// branch that tells whether its question holds, fails, or has its evidence contradicted. So one
-/// count backward and one forward answer every question.
+/// pass up and one pass down answer every question.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Part {
     pub(super) circuit: Circuit,
     pub(super) questions: Vec<usize>,
     pub(super) has_evidence: bool,
-    /// What built the circuit.
     pub(super) method: Method,
 }
 
@@ -31,10 +35,6 @@ impl Part {
         }
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        size_of_val(self.circuit.nodes())
-    }
-
     /// A part of `group` as a part of the problem that it was cut from.
     pub(super) fn within(self, whole: &Logic, group: &Group) -> Self {
         Self {
@@ -44,7 +44,11 @@ impl Part {
         }
     }
 
-    pub(super) fn is_plain(&self) -> bool {
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(self.circuit.nodes())
+    }
+
+    fn is_plain(&self) -> bool {
         self.questions.len() == 1 && !self.has_evidence
     }
 
@@ -58,25 +62,92 @@ impl Part {
         is_open[self.circuit.roots()[0].index()]
     }
 
-    /// For each question, the weights of the worlds on either side that agree with its evidence.
-    pub(super) fn odds(&self, probabilities: &[f64]) -> Vec<Probability> {
+    /// The weight of its evidence, and the marginal of each of its questions.
+    pub(super) fn counts(
+        &self,
+        weights: &OutcomeWeights,
+        checkpoint: &dyn Fn(),
+    ) -> (Real, impl Iterator<Item = Option<Probability>> + use<>) {
         let (circuit, root) = (&self.circuit, self.circuit.roots()[0]);
-        if self.questions.is_empty() {
-            return Vec::new();
-        }
-        let weights = circuit.weights(probabilities);
-        let values = circuit.values(&weights);
+        let count = Count::up(circuit, weights, |a, b| a + b, checkpoint);
+        let mut odds = vec![[Real::ZERO; 2]; self.questions.len()];
         if self.is_plain() {
-            return vec![values[root.index()]];
-        }
-        let nothing = Probability { holds: Real::ZERO, fails: Real::ZERO };
-        let mut odds = vec![nothing; self.questions.len()];
-        for (node, flow) in circuit.nodes().iter().zip(circuit.flows(&weights, root)) {
-            if let Some(question) = node.question() {
-                odds[question].holds += flow * values[node.high.index()].holds;
-                odds[question].fails += flow * values[node.high.index()].fails;
+            odds[0] = [true, false].map(|truth| count.weight(root, truth));
+        } else if !odds.is_empty() {
+            for (node, flow) in circuit.nodes().iter().zip(count.flows(root)) {
+                if let Some(question) = node.question() {
+                    odds[question][0] += flow * count.weight(node.high, true);
+                    odds[question][1] += flow * count.weight(node.high, false);
+                }
             }
         }
-        odds
+        let evidence = if self.has_evidence { count.weight(root, true) } else { Real::ONE };
+        (evidence, odds.into_iter().map(|[holds, fails]| Probability::from_odds(holds, fails)))
     }
+
+    /// A reduced diagram of the worlds that have the evidence of one question and give it this
+    /// truth, with the terminal that they lead to.
+    pub(super) fn answer(&self, question: usize, truth: bool) -> (Cow<'_, Circuit>, bool) {
+        if self.is_plain() {
+            return (Cow::Borrowed(&self.circuit), truth);
+        }
+        let (nodes, mut result) = (self.circuit.nodes(), self.circuit.without_nodes());
+        let (mut unique, mut copies) = (FxHashMap::default(), vec![[None; 3]; nodes.len()]);
+        let settle = |at| self.follow(at, question, truth);
+        let root = settle((self.circuit.roots()[0], Reading::Trunk));
+        let copy_of =
+            |copies: &[[Option<NodeId>; 3]], (id, reading): (NodeId, Reading)| match reading {
+                _ if !id.is_terminal() => copies[id.index()][reading as usize],
+                Reading::Branch if !truth => Some(NodeId(1 - id.0)),
+                _ => Some(id),
+            };
+        let mut stack = vec![root];
+        while let Some(&(id, reading)) = stack.last() {
+            if copy_of(&copies, (id, reading)).is_some() {
+                stack.pop();
+                continue;
+            }
+            let node = nodes[id.index()];
+            let children = [node.low, node.high].map(|child| settle((child, reading)));
+            let [Some(low), Some(high)] = children.map(|it| copy_of(&copies, it)) else {
+                stack.extend(children);
+                continue;
+            };
+            let node = Node { low, high, ..node };
+            let copy = if low == high {
+                low
+            } else {
+                *unique.entry(node).or_insert_with(|| result.push(node))
+            };
+            copies[id.index()][reading as usize] = Some(copy);
+        }
+        result.roots.extend(copy_of(&copies, root));
+        (Cow::Owned(result), true)
+    }
+
+    /// Goes on through selectors and verdicts, to the next coin or terminal.
+    fn follow(&self, mut at: (NodeId, Reading), question: usize, truth: bool) -> (NodeId, Reading) {
+        loop {
+            let (node, reading) = (self.circuit.node(at.0), at.1);
+            at = match node.question() {
+                Some(it) if it == question && reading == Reading::Trunk => {
+                    (node.high, Reading::Branch)
+                }
+                Some(_) => (node.low, reading),
+                None if node.coin != Node::VERDICT => return at,
+                None => (if truth { node.high } else { node.low }, Reading::Evidence),
+            };
+        }
+    }
+}
+
+/// What a node stands for, which depends on the way that a path came to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    /// The selector of the question is yet to come.
+    Trunk,
+    /// The terminals are the truth of the question.
+    Branch,
+    /// The question is settled, and the terminals are the truth of the evidence that remains.
+    Evidence,
 }

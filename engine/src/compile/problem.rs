@@ -41,6 +41,11 @@ pub struct Group {
 }
 
 impl Group {
+    /// The number that each of the group's choices has in `whole`.
+    pub fn choices(&self, whole: &Logic) -> Vec<Choice> {
+        self.problem.logic.choices().map(|choice| self.choice_in(whole, choice)).collect()
+    }
+
     /// The number that the group's `choice` has in `whole`.
     pub(super) fn choice_in(&self, whole: &Logic, choice: Choice) -> Choice {
         let first = self.problem.logic.outcomes(choice).next().expect("a choice has an outcome");

@@ -5,7 +5,7 @@ use super::relaxation;
 use crate::budget::{Budget, Stop};
 use crate::compile::{Problem, Question};
 use crate::explain::Derivations;
-use crate::logic::{Literal, Logic};
+use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::Probability;
 
 /// An answer is `a / (a + b)`, where `a` weighs the worlds in which the evidence and the
@@ -13,31 +13,31 @@ use crate::real::Probability;
 pub(super) struct Bounds {
     question: Question,
     /// For `a` holding and failing, then likewise for `b`, which with no evidence is `1 - a`.
-    floors: Vec<Floor>,
+    bounds: Vec<LowerBound>,
 }
 
 impl Bounds {
     pub(super) fn new(question: Question) -> Self {
         let count = if question.given == 0 { 2 } else { 4 };
-        Self { question, floors: std::iter::repeat_with(Floor::default).take(count).collect() }
+        Self { question, bounds: std::iter::repeat_with(LowerBound::default).take(count).collect() }
     }
 
     pub(super) fn tighten(
         &mut self,
         problem: &Problem,
-        probabilities: &[f64],
+        weights: &OutcomeWeights,
         derivations: &Derivations,
         budget: &Budget,
     ) {
-        let count = self.floors.len();
-        for (index, floor) in self.floors.iter_mut().enumerate() {
+        let count = self.bounds.len();
+        for (index, bound) in self.bounds.iter_mut().enumerate() {
             let mut target = vec![self.question.literal.negated_if(index >= 2)];
             target.extend(&problem.evidence[..self.question.given]);
             let share = budget.share(count - index);
-            // A floor that stops keeps the last value that it reached.
-            let _ = floor.raise(
+            // A bound that stops keeps the last value that it reached.
+            let _ = bound.raise(
                 &problem.logic,
-                probabilities,
+                weights,
                 derivations,
                 (&target, index % 2 == 0),
                 &share,
@@ -47,11 +47,11 @@ impl Bounds {
 
     /// The answer itself, once a relaxation has kept every choice.
     pub(super) fn exact(&self) -> Option<Probability> {
-        let exact = |floors: &[Floor]| {
-            let holds = floors[0].is_exact.then_some(floors[0].value);
-            holds.or(floors[1].is_exact.then_some(!floors[1].value))
+        let exact = |bounds: &[LowerBound]| {
+            let holds = bounds[0].is_exact.then_some(bounds[0].value);
+            holds.or(bounds[1].is_exact.then_some(!bounds[1].value))
         };
-        match self.floors.split_at(2) {
+        match self.bounds.split_at(2) {
             (a, []) => exact(a),
             (a, b) => Probability::from_odds(exact(a)?.holds, exact(b)?.holds),
         }
@@ -59,20 +59,20 @@ impl Bounds {
 
     /// The lower and the upper bound.
     pub(super) fn interval(&self) -> (Probability, Probability) {
-        match &self.floors[..] {
+        match &self.bounds[..] {
             [a, not_a, b, not_b] => (
                 Probability::from_odds(a.value.holds, not_b.value.fails)
                     .unwrap_or(Probability::IMPOSSIBLE),
                 Probability::from_odds(not_a.value.fails, b.value.holds)
                     .unwrap_or(Probability::CERTAIN),
             ),
-            floors => (floors[0].value, !floors[1].value),
+            bounds => (bounds[0].value, !bounds[1].value),
         }
     }
 }
 
 /// A lower bound on the probability that a conjunction holds, or that it fails.
-struct Floor {
+struct LowerBound {
     value: Probability,
     is_exact: bool,
     ranking: Option<Ranking>,
@@ -81,17 +81,17 @@ struct Floor {
     stride: usize,
 }
 
-impl Default for Floor {
+impl Default for LowerBound {
     fn default() -> Self {
         Self { value: Probability::IMPOSSIBLE, is_exact: false, ranking: None, kept: 0, stride: 2 }
     }
 }
 
-impl Floor {
+impl LowerBound {
     fn raise(
         &mut self,
         logic: &Logic,
-        probabilities: &[f64],
+        weights: &OutcomeWeights,
         derivations: &Derivations,
         target: (&[Literal], bool),
         budget: &Budget,
@@ -108,7 +108,7 @@ impl Floor {
             budget.check()?;
             let kept = ranking.choices.len().min(self.kept + self.stride);
             let choices = &ranking.choices[..kept];
-            let found = relaxation::guaranteed(logic, probabilities, target, choices, budget);
+            let found = relaxation::guaranteed(logic, weights, target, choices, budget);
             self.stride = if found.is_ok() { kept / 2 + 2 } else { self.stride.div_ceil(2) };
             self.value = found?;
             self.kept = kept;

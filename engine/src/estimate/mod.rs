@@ -7,7 +7,7 @@ mod sampling;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
+use std::sync::Arc;
 
 use self::bounds::Bounds;
 pub use self::sampling::Sample;
@@ -15,7 +15,8 @@ use self::sampling::Sampler;
 use crate::budget::Budget;
 use crate::compile::{self, Problem};
 use crate::explain::Derivations;
-use crate::real::Probability;
+use crate::logic::OutcomeWeights;
+use crate::real::{Probability, Real};
 
 /// What is known of one answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,21 +34,55 @@ impl Estimate {
         Self { lower: Probability::IMPOSSIBLE, upper: Probability::CERTAIN, sample: None };
 }
 
-/// The best that is known of one answer.
+/// The probability of a question given its evidence, as far as it is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Knowledge {
+pub enum Marginal {
     Exact(Probability),
+    /// The exact value is out of reach, at least so far.
     Estimate(Estimate),
+    /// The evidence leaves no world, so there is no value.
+    Contradicted,
+}
+
+impl Marginal {
+    pub const UNKNOWN: Self = Self::Estimate(Estimate::UNKNOWN);
+
+    pub fn exact(self) -> Option<Probability> {
+        match self {
+            Self::Exact(exact) => Some(exact),
+            _ => None,
+        }
+    }
+
+    pub fn is_impossible(self) -> bool {
+        self.exact().is_some_and(Probability::is_impossible)
+    }
+
+    /// The answers that may hold, the likeliest first and otherwise in their order.
+    pub fn ranked<T>(answers: impl Iterator<Item = (T, Self)>) -> Vec<(T, Self)> {
+        let mut ranked: Vec<_> = answers.filter(|(_, it)| !it.is_impossible()).collect();
+        // Single precision keeps the noise of counting from reordering equal answers.
+        ranked.sort_by_cached_key(|(_, it)| (it.best_guess().surprisal() as f32).abs().to_bits());
+        ranked
+    }
+
+    fn best_guess(self) -> Real {
+        match self {
+            Self::Exact(exact) => exact.holds,
+            Self::Estimate(it) => it.sample.map_or(it.lower.holds, |sample| sample.mean.into()),
+            Self::Contradicted => Real::ZERO,
+        }
+    }
 }
 
 /// Learns what it can about a problem that does not compile, and more on each call.
-pub struct Estimator<'a> {
-    problem: &'a Problem,
-    probabilities: &'a [f64],
-    sampler: Sampler<'a>,
+pub struct Estimator {
+    problem: Arc<Problem>,
+    weights: Arc<OutcomeWeights>,
+    sampler: Sampler,
     derivations: Option<Derivations>,
     progress: Vec<Progress>,
-    /// Where the last call ran out of time, so that every question has its turn.
+    /// Where the last call ran out of steps, so that every question has its turn.
     next_question: usize,
 }
 
@@ -58,62 +93,55 @@ enum Progress {
 
 /// More worlds than this would narrow an interval by less than people read.
 const ENOUGH_WORLDS: u64 = 1 << 24;
-/// Less time than this on one question would be spent setting up.
-const SHORTEST_TURN: Duration = Duration::from_millis(8);
+/// Fewer steps than this on one question would be spent setting up.
+const SHORTEST_TURN: u64 = 1 << 18;
 
-impl<'a> Estimator<'a> {
-    /// `probabilities` are those of the problem's outcomes.
-    pub fn new(problem: &'a Problem, probabilities: &'a [f64]) -> Self {
+impl Estimator {
+    pub fn new(problem: Arc<Problem>, weights: Arc<OutcomeWeights>) -> Self {
         let unknown = |question| Progress::Bounded(Bounds::new(question));
         Self {
-            problem,
-            probabilities,
-            sampler: Sampler::new(problem, probabilities),
+            sampler: Sampler::new(&problem, &weights),
             derivations: None,
             progress: problem.questions.iter().copied().map(unknown).collect(),
             next_question: 0,
+            problem,
+            weights,
         }
     }
 
     /// Spends the budget on sampling and on tightening bounds.
     pub fn refine(&mut self, budget: &Budget) {
-        // Running out of time is how sampling usually ends, and its tallies stay valid.
+        // Running out of steps is how sampling usually ends, and its tallies stay valid.
         let _ = self.sampler.run(ENOUGH_WORLDS, &budget.share(4));
         if self.derivations.is_none() {
             let logic = &self.problem.logic;
-            self.derivations =
-                ranking::likeliest_derivations(logic, self.probabilities, budget).ok();
+            self.derivations = ranking::likeliest_derivations(logic, &self.weights, budget).ok();
         }
         let mut open = self.progress.iter().filter(|it| matches!(it, Progress::Bounded(_))).count();
         while open > 0 && budget.check().is_ok() {
             let index = self.next_question;
             self.next_question = (index + 1) % self.progress.len();
             if let Progress::Bounded(_) = self.progress[index] {
-                let turn = budget.share(open).time_left().max(SHORTEST_TURN);
-                self.refine_question(index, &budget.at_most(turn));
+                let steps = budget.share(open).steps_left().max(SHORTEST_TURN);
+                self.refine_question(index, &budget.turn(steps));
                 open -= 1;
             }
         }
     }
 
     fn refine_question(&mut self, index: usize, budget: &Budget) {
-        let Problem { logic, questions, evidence } = self.problem;
+        let Problem { logic, questions, evidence } = &*self.problem;
         // An easy question may be here only because it shares atoms with a hard one.
         if questions.len() > 1
-            && let Ok(Some(answer)) = compile::answer(
-                logic,
-                self.probabilities,
-                questions[index],
-                evidence,
-                &budget.share(2),
-            )
+            && let Ok(Some(answer)) =
+                compile::answer(logic, &self.weights, questions[index], evidence, &budget.share(2))
         {
             self.progress[index] = Progress::Exact(answer);
         }
         if let (Progress::Bounded(bounds), Some(derivations)) =
             (&mut self.progress[index], &self.derivations)
         {
-            bounds.tighten(self.problem, self.probabilities, derivations, budget);
+            bounds.tighten(&self.problem, &self.weights, derivations, budget);
             if let Some(answer) = bounds.exact() {
                 self.progress[index] = Progress::Exact(answer);
             }
@@ -121,9 +149,9 @@ impl<'a> Estimator<'a> {
     }
 
     /// What is known so far of each question.
-    pub fn knowledge(&self) -> Vec<Knowledge> {
+    pub fn marginals(&self) -> Vec<Marginal> {
         let known = |(index, progress): (usize, &Progress)| match progress {
-            Progress::Exact(answer) => Knowledge::Exact(*answer),
+            Progress::Exact(answer) => Marginal::Exact(*answer),
             Progress::Bounded(bounds) => {
                 let (lower, upper) = bounds.interval();
                 let within = |value: f64| value.max(lower.to_f64()).min(upper.to_f64());
@@ -133,7 +161,7 @@ impl<'a> Estimator<'a> {
                     high: within(it.high),
                     ..it
                 });
-                Knowledge::Estimate(Estimate { lower, upper, sample })
+                Marginal::Estimate(Estimate { lower, upper, sample })
             }
         };
         self.progress.iter().enumerate().map(known).collect()

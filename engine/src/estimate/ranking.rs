@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use crate::budget::{Budget, Stop};
 use crate::explain::Derivations;
-use crate::logic::{Choice, Literal, Logic, Subject};
+use crate::logic::{Choice, Literal, Logic, OutcomeWeights, Subject};
 
 /// The choices that a conjunction depends on, the most useful first.
 pub(super) struct Ranking {
@@ -62,12 +62,12 @@ pub(super) fn rank(
 /// The likeliest derivation of every atom, taking negations for granted.
 pub(super) fn likeliest_derivations(
     logic: &Logic,
-    probabilities: &[f64],
+    weights: &OutcomeWeights,
     budget: &Budget,
 ) -> Result<Derivations, Stop> {
     let cost = |literal: Literal| match literal.subject() {
         Subject::Outcome(outcome) if !literal.is_negated() => {
-            Some(-probabilities[outcome.index()].ln())
+            Some(weights.outcomes[outcome.index()].surprisal())
         }
         _ => (literal != Literal::FALSE).then_some(0.0),
     };

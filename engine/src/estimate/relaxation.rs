@@ -1,25 +1,22 @@
-//! Lower bounds, from a program in which only some choices are tossed and the others all fall
-//! the worst way.
+//! Lower bounds, from a program in which only some choices are tossed and the others all come
+//! out the worst way.
 
 use crate::budget::{Budget, Stop};
 use crate::compile::{self, Question};
-use crate::logic::{Atom, Choice, Literal, Logic, Subject};
+use crate::logic::{Atom, Choice, Literal, Logic, OutcomeWeights, Subject};
 use crate::real::Probability;
 
 /// The probability that the `kept` choices alone make `target` hold, or fail if not `holds`.
 pub(super) fn guaranteed(
     logic: &Logic,
-    probabilities: &[f64],
+    weights: &OutcomeWeights,
     (target, holds): (&[Literal], bool),
     kept: &[Choice],
     budget: &Budget,
 ) -> Result<Probability, Stop> {
     let mut is_kept = vec![false; logic.choice_count()];
     kept.iter().for_each(|choice| is_kept[choice.index()] = true);
-    let mut relaxed = Logic::default();
-    for choice in logic.choices() {
-        relaxed.push_choice(logic.outcomes(choice).len(), logic.is_exhaustive(choice));
-    }
+    let mut relaxed = logic.without_rules();
     let relax = |literal, mode| relax(logic, &is_kept, literal, mode);
     for atom in logic.atoms() {
         budget.spend(logic.bodies(atom).len())?;
@@ -36,17 +33,16 @@ pub(super) fn guaranteed(
     let mode = if holds { Mode::Must } else { Mode::May };
     relaxed.push_rule(target.iter().map(|literal| relax(*literal, mode)));
     let literal = Literal::from(relaxed.finish_atom()).negated_if(!holds);
-    let found =
-        compile::answer(&relaxed, probabilities, Question { literal, given: 0 }, &[], budget)?;
+    let found = compile::answer(&relaxed, weights, Question { literal, given: 0 }, &[], budget)?;
     Ok(found.expect("there is no evidence to contradict"))
 }
 
 /// Each atom becomes two, in this order.
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
-    /// True only if the atom holds however the dropped choices fall.
+    /// True only if the atom holds however the dropped choices come out.
     Must,
-    /// False only if the atom fails however they fall.
+    /// False only if the atom fails however they come out.
     May,
 }
 

@@ -1,11 +1,13 @@
 //! Monte Carlo sampling of 64 worlds to a word, rejecting those that break the evidence.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use crate::budget::{Budget, Stop};
 use crate::compile::Problem;
 use crate::explain::Readers;
-use crate::logic::{Atom, Components, Literal, Logic, Subject};
+use crate::logic::{Atom, Components, Literal, Logic, OutcomeWeights, Subject};
+use crate::real::Probability;
 
 /// A sampled probability with its 95% (Wilson) interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,9 +30,10 @@ struct Tally {
     fails: u64,
 }
 
-pub(super) struct Sampler<'a> {
-    problem: &'a Problem,
-    probabilities: &'a [f64],
+pub(super) struct Sampler {
+    problem: Arc<Problem>,
+    /// For each outcome, its chance given that no earlier one of its choice is taken.
+    chances: Vec<f64>,
     rng: fastrand::Rng,
     components: Components,
     readers: Readers,
@@ -40,12 +43,22 @@ pub(super) struct Sampler<'a> {
     worlds: u64,
 }
 
-impl<'a> Sampler<'a> {
-    pub(super) fn new(problem: &'a Problem, probabilities: &'a [f64]) -> Self {
+impl Sampler {
+    pub(super) fn new(problem: &Arc<Problem>, weights: &OutcomeWeights) -> Self {
         let logic = &problem.logic;
+        let mut chances = vec![0.0; logic.outcome_count()];
+        for choice in logic.choices() {
+            let mut after = weights.of(choice, None);
+            for outcome in logic.outcomes(choice).rev() {
+                let own = weights.of(choice, Some(outcome));
+                chances[outcome.index()] =
+                    Probability::from_odds(own, after).map_or(0.0, Probability::to_f64);
+                after += own;
+            }
+        }
         Self {
-            problem,
-            probabilities,
+            problem: problem.clone(),
+            chances,
             rng: fastrand::Rng::with_seed(SEED),
             components: logic.components(),
             readers: Readers::of(logic),
@@ -85,15 +98,10 @@ impl<'a> Sampler<'a> {
     fn toss(&mut self) {
         let logic = &self.problem.logic;
         for choice in logic.choices() {
-            let (mut undecided, mut mass) = (u64::MAX, 1.0);
-            let last = logic.outcomes(choice).next_back().filter(|_| logic.is_exhaustive(choice));
-            for outcome in logic.outcomes(choice) {
-                let probability = self.probabilities[outcome.index()];
-                let chance = if Some(outcome) == last { 1.0 } else { probability / mass };
-                let picked = pick_bits(&mut self.rng, undecided, chance);
-                self.outcomes[outcome.index()] = picked;
-                undecided &= !picked;
-                mass -= probability;
+            let mut undecided = u64::MAX;
+            for outcome in logic.outcomes(choice).map(|it| it.index()) {
+                self.outcomes[outcome] = pick_bits(&mut self.rng, undecided, self.chances[outcome]);
+                undecided &= !self.outcomes[outcome];
             }
         }
     }

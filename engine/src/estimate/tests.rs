@@ -4,8 +4,8 @@ use crate::logic::{Atom, Choice, Literal};
 use crate::worlds::{self, World};
 
 struct Case {
-    problem: Problem,
-    probabilities: Vec<f64>,
+    problem: Arc<Problem>,
+    weights: OutcomeWeights,
     worlds: Vec<World>,
 }
 
@@ -19,7 +19,8 @@ fn random_case(seed: u64) -> Case {
     let questions =
         (0..questions).map(|_| Question { literal: literal(), given: observations }).collect();
     let worlds = worlds::enumerate(&logic, &probabilities);
-    Case { problem: Problem { logic, questions, evidence }, probabilities, worlds }
+    let weights = OutcomeWeights::from_probabilities(&logic, &probabilities);
+    Case { problem: Arc::new(Problem { logic, questions, evidence }), weights, worlds }
 }
 
 impl Case {
@@ -45,7 +46,7 @@ fn any_set_of_kept_choices_gives_true_bounds() {
             for kept in 0..=choices.len() {
                 let floor = relaxation::guaranteed(
                     logic,
-                    &case.probabilities,
+                    &case.weights,
                     (&target, holds),
                     &choices[..kept],
                     &Budget::untimed(),
@@ -66,10 +67,10 @@ fn bounds_contain_the_answer_at_every_budget_and_then_meet() {
         let Some(answer) = case.answer(0) else { continue };
         let (problem, untimed) = (&case.problem, Budget::untimed());
         let derivations =
-            ranking::likeliest_derivations(&problem.logic, &case.probabilities, &untimed).unwrap();
+            ranking::likeliest_derivations(&problem.logic, &case.weights, &untimed).unwrap();
         let mut bounds = Bounds::new(problem.questions[0]);
         for steps in (0..30).map(|doublings| 1 << doublings) {
-            bounds.tighten(problem, &case.probabilities, &derivations, &untimed.turn(steps));
+            bounds.tighten(problem, &case.weights, &derivations, &untimed.turn(steps));
             let (lower, upper) = bounds.interval();
             assert!(
                 lower.to_f64() - 1e-12 <= answer && answer <= upper.to_f64() + 1e-12,
@@ -90,7 +91,7 @@ fn most_sampled_intervals_contain_the_answer() {
     let (mut intervals, mut hits) = (0, 0);
     for seed in 0..600 {
         let case = random_case(seed);
-        let mut sampler = Sampler::new(&case.problem, &case.probabilities);
+        let mut sampler = Sampler::new(&case.problem, &case.weights);
         sampler.run(4096, &Budget::untimed()).unwrap();
         let Some(sample) = sampler.sample(0) else { continue };
         let answer = case.answer(0).expect("impossible evidence leaves no sample");
@@ -107,10 +108,25 @@ fn impossible_evidence_gives_no_answer() {
         (0..100).map(random_case).filter(|it| it.answer(0).is_none()).collect();
     assert!(impossible.len() > 5);
     for case in impossible {
-        let mut estimator = Estimator::new(&case.problem, &case.probabilities);
+        let mut estimator = Estimator::new(case.problem, Arc::new(case.weights));
         estimator.refine(&Budget::untimed().turn(100_000));
-        for known in estimator.knowledge() {
-            assert!(matches!(known, Knowledge::Estimate(Estimate { sample: None, .. })));
+        for known in estimator.marginals() {
+            assert!(matches!(known, Marginal::Estimate(Estimate { sample: None, .. })));
         }
     }
+}
+
+#[test]
+fn refining_goes_from_knowing_nothing_to_the_exact_answer() {
+    let mut refined = 0;
+    for case in (0..100).map(random_case) {
+        let Some(answer) = case.answer(0) else { continue };
+        let mut estimator = Estimator::new(case.problem, Arc::new(case.weights));
+        assert_eq!(estimator.marginals()[0], Marginal::UNKNOWN);
+        estimator.refine(&Budget::untimed().turn(200_000));
+        let exact = estimator.marginals()[0].exact().expect("a small problem is solved at once");
+        assert!((exact.to_f64() - answer).abs() < 1e-12);
+        refined += 1;
+    }
+    assert!(refined > 50);
 }

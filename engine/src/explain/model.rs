@@ -86,7 +86,7 @@ impl<'a> Evaluator<'a> {
     fn outcomes(&self, assumed: &[Literal]) -> Vec<Option<bool>> {
         let mut truths = vec![None; self.logic.outcome_count()];
         for &literal in assumed {
-            truths[super::falls::outcome_of(literal).index()] = Some(!literal.is_negated());
+            literal.outcome().inspect(|it| truths[it.index()] = Some(!literal.is_negated()));
         }
         for choice in self.logic.choices() {
             let outcomes = || self.logic.outcomes(choice).map(|it| it.index());

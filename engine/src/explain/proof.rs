@@ -1,11 +1,10 @@
 //! The shortest proof of a goal from a witness.
 
 use super::derivations::Derivations;
-use super::falls::{falls, weights};
 use super::model::{Evaluator, Model};
 use super::readers::affirmed;
 use crate::budget::{Budget, Stop};
-use crate::logic::{Atom, Literal, Rule};
+use crate::logic::{Atom, Literal, OutcomeWeights, Rule};
 
 /// A proof tree, as the rule that proves each of its atoms.
 ///
@@ -25,15 +24,13 @@ impl Proof {
         evaluator: &Evaluator,
         goal: Literal,
         witness: &[Literal],
-        probabilities: &[f64],
+        weights: &OutcomeWeights,
         budget: &Budget,
     ) -> Result<Option<Self>, Stop> {
         let given = evaluator.model(witness, budget)?;
         let case = match given.holds(goal) {
             true => None,
-            false => {
-                Some(evaluator.model(&likeliest_case(evaluator, &given, probabilities), budget)?)
-            }
+            false => Some(evaluator.model(&likeliest_case(evaluator, &given, weights), budget)?),
         };
         let world = case.as_ref().unwrap_or(&given);
         let leaf_cost =
@@ -60,20 +57,15 @@ impl Proof {
     }
 }
 
-/// Literals that settle every choice, each on its likeliest fall that `given` allows.
-fn likeliest_case(evaluator: &Evaluator, given: &Model, probabilities: &[f64]) -> Vec<Literal> {
+/// Literals that settle every choice, each on its likeliest way that `given` allows.
+fn likeliest_case(evaluator: &Evaluator, given: &Model, weights: &OutcomeWeights) -> Vec<Literal> {
     let logic = evaluator.logic;
-    let mut literals = Vec::new();
-    for choice in logic.choices() {
+    let likeliest = |choice| {
         let is_open = !logic.outcomes(choice).any(|it| given.holds(it.into()));
-        let pick = falls(logic, choice)
-            .zip(weights(logic, choice, probabilities))
-            .filter(|(fall, _)| fall.map_or(is_open, |it| !given.holds(!Literal::from(it))))
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .and_then(|(fall, _)| fall);
-        literals.extend(
-            logic.outcomes(choice).map(|it| Literal::from(it).negated_if(pick != Some(it))),
-        );
-    }
-    literals
+        let ways = weights.ways(logic, choice);
+        ways.filter(|(way, _)| way.map_or(is_open, |it| !given.holds(!Literal::from(it))))
+            .max_by_key(|(_, weight)| *weight)
+            .and_then(|(way, _)| way)
+    };
+    logic.literals_of(&logic.choices().map(likeliest).collect::<Vec<_>>())
 }

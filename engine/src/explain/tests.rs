@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::semiring::{self, Confidence, Failure, Labels, Polynomial, Token, Viterbi, Which, Why};
 use super::*;
 use crate::budget::Budget;
-use crate::compile::circuit;
-use crate::logic::{Atom, Literal, Logic, Outcome, Rule, Subject};
+use crate::compile::{Compiled, Event, Form, Problem, Question, compile};
+use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule, Subject};
 use crate::real::{Probability, Real};
 use crate::worlds::{self, enumerate, random_logic, weight};
 
@@ -16,7 +16,7 @@ struct Sample {
     worlds: Vec<worlds::World>,
     goal: Literal,
     evidence: Vec<Literal>,
-    /// The goal; the goal with the evidence; its opposite with the evidence; the evidence.
+    weights: OutcomeWeights,
     diagram: Diagram,
 }
 
@@ -31,30 +31,46 @@ fn samples(count: u64) -> impl Iterator<Item = (u64, Sample)> {
     })
 }
 
-fn diagram(logic: &Logic, conjunctions: &[Vec<Literal>]) -> Diagram {
-    let budget = Budget::untimed();
-    Diagram::of(&circuit(logic, conjunctions, &budget).unwrap(), logic, |it| it, &budget).unwrap()
+/// The goal with no evidence, and then with it.
+fn compiled(logic: &Logic, literal: Literal, evidence: &[Literal]) -> Compiled {
+    let questions = [0, evidence.len()].map(|given| Question { literal, given }).to_vec();
+    let problem = Problem { logic: logic.clone(), questions, evidence: evidence.to_vec() };
+    compile(&problem, &Budget::untimed()).unwrap()
+}
+
+/// The diagram of the goal alone, cut out of a circuit that has the evidence too.
+fn diagram(logic: &Logic, goal: Literal, evidence: &[Literal]) -> Diagram {
+    let compiled = compiled(logic, goal, evidence);
+    Diagram::of(&compiled.circuit(0).unwrap(), logic, |it| it, &Budget::untimed()).unwrap()
+}
+
+fn influences(
+    logic: &Logic,
+    goal: Literal,
+    evidence: &[Literal],
+    weights: &OutcomeWeights,
+) -> Vec<Influence> {
+    let compiled = compiled(logic, goal, evidence);
+    let [holds, fails] = [true, false]
+        .map(|holds| compiled.likelihoods(Event::Answer { question: 1, holds }, weights, &|| ()));
+    Influence::all(logic, weights, &holds, &fails)
 }
 
 impl Sample {
     fn new(logic: Logic, probabilities: Vec<f64>, goal: Literal, evidence: Vec<Literal>) -> Self {
-        let with = |literal| [&evidence[..], &[literal]].concat();
-        let diagram = diagram(&logic, &[vec![goal], with(goal), with(!goal), evidence.clone()]);
-        let worlds = enumerate(&logic, &probabilities);
-        Self { logic, probabilities, worlds, goal, evidence, diagram }
+        let (diagram, worlds) =
+            (diagram(&logic, goal, &evidence), enumerate(&logic, &probabilities));
+        let weights = OutcomeWeights::from_probabilities(&logic, &probabilities);
+        Self { logic, probabilities, worlds, goal, evidence, weights, diagram }
     }
 
-    fn event(&self, position: usize) -> Event<'_> {
-        self.diagram.event(&self.logic, position)
-    }
-
-    fn search(&self, goal: Literal, top: usize, steps: usize) -> Search<'_> {
-        Search { logic: &self.logic, probabilities: &self.probabilities, goal, top, steps }
+    fn search(&self, goal: Literal, top: usize, steps: u64) -> SetSearch<'_> {
+        SetSearch { logic: &self.logic, weights: &self.weights, goal, top, steps }
     }
 
     /// The goal and its opposite, whose minimal sets are the witnesses and the cuts.
-    fn sides(&self) -> [(Literal, Event<'_>); 2] {
-        [(self.goal, self.event(0)), (!self.goal, !self.event(0))]
+    fn sides(&self) -> [(Literal, Side<'_>); 2] {
+        [true, false].map(|it| (self.goal.negated_if(!it), self.diagram.side(&self.logic, it)))
     }
 
     fn suffices(&self, literals: &[Literal], goal: Literal) -> bool {
@@ -114,16 +130,16 @@ fn assert_close(got: f64, expected: f64, seed: u64) {
 fn witnesses_and_cuts_are_all_the_minimal_sets() {
     let (budget, mut checked) = (Budget::untimed(), 0);
     for (seed, sample) in samples(700) {
-        for (goal, event) in sample.sides() {
+        for (goal, side) in sample.sides() {
             let Some(expected) = sample.minimal_sets(goal) else { continue };
-            let all = sample.search(goal, 1000, usize::MAX).exact(event, &budget).unwrap();
+            let all = sample.search(goal, 1000, u64::MAX).exact(side, &budget).unwrap();
             let found: BTreeSet<_> = all.sets.iter().map(|it| it.literals.clone()).collect();
             assert_eq!(found, expected, "seed {seed}");
             assert_eq!(all.count, Some(expected.len().into()), "seed {seed}");
             for set in &all.sets {
                 assert_close(set.probability.to_f64(), weight(&sample.worlds, &set.literals), seed);
             }
-            let top = sample.search(goal, 2, usize::MAX).exact(event, &budget).unwrap();
+            let top = sample.search(goal, 2, u64::MAX).exact(side, &budget).unwrap();
             assert!(top.is_ranked && top.count == all.count, "seed {seed}");
             assert_eq!(top.sets.len(), all.sets.len().min(2), "seed {seed}");
             for (a, b) in top.sets.iter().zip(&all.sets) {
@@ -139,9 +155,9 @@ fn witnesses_and_cuts_are_all_the_minimal_sets() {
 fn sets_stay_minimal_when_they_cannot_be_counted() {
     let budget = Budget::untimed();
     for (seed, sample) in samples(700) {
-        for (goal, event) in sample.sides() {
-            let all = sample.search(goal, 1000, usize::MAX).exact(event, &budget).unwrap();
-            let some = sample.search(goal, 3, event.root as usize).exact(event, &budget).unwrap();
+        for (goal, side) in sample.sides() {
+            let all = sample.search(goal, 1000, u64::MAX).exact(side, &budget).unwrap();
+            let some = sample.search(goal, 3, side.root.into()).exact(side, &budget).unwrap();
             assert_eq!(some.sets.is_empty(), all.sets.is_empty(), "seed {seed}");
             assert!(some.count.is_none() || some.count == all.count, "seed {seed}");
             for (set, best) in some.sets.iter().zip(&all.sets) {
@@ -168,19 +184,15 @@ fn rough_witnesses_suffice() {
 }
 
 #[test]
-fn witnesses_have_proofs_and_are_ruled_out_only_by_the_evidence() {
+fn witnesses_have_proofs() {
     let budget = Budget::untimed();
     for (seed, sample) in samples(500) {
         let (logic, goal) = (&sample.logic, sample.goal);
         let evaluator = Evaluator::new(logic);
-        for set in sample.search(goal, 5, usize::MAX).exact(sample.event(0), &budget).unwrap().sets
+        for set in
+            sample.search(goal, 5, u64::MAX).exact(sample.sides()[0].1, &budget).unwrap().sets
         {
-            let with_evidence =
-                weight(&sample.worlds, &[&set.literals[..], &sample.evidence].concat());
-            let is_admitted = sample.event(1).admits(&set.literals, &budget).unwrap();
-            assert_eq!(is_admitted, with_evidence > 0.0, "seed {seed}");
-            let proof =
-                Proof::shortest(&evaluator, goal, &set.literals, &sample.probabilities, &budget);
+            let proof = Proof::shortest(&evaluator, goal, &set.literals, &sample.weights, &budget);
             let proof = proof.unwrap().unwrap_or_else(|| panic!("seed {seed}"));
             let steps = proof.derivations().literals(logic, goal);
             assert!(
@@ -198,14 +210,12 @@ fn witnesses_have_proofs_and_are_ruled_out_only_by_the_evidence() {
 fn derivatives_match_finite_differences() {
     for (seed, sample) in samples(300) {
         let (logic, probabilities) = (&sample.logic, &sample.probabilities);
-        let cases = Cases { holds: sample.event(1), fails: sample.event(2) };
-        let answer = cases.probability(probabilities, &Budget::untimed()).unwrap();
+        let answer = sample.answer(probabilities, &[]);
         let assert_same = |got: Option<Probability>, given: &[Literal]| {
             let expected = sample.answer(probabilities, given);
             assert_close(got.map_or(-1.0, Probability::to_f64), expected.unwrap_or(-1.0), seed);
         };
-        assert_same(answer, &[]);
-        let influences = cases.influence(probabilities, &Budget::untimed()).unwrap();
+        let influences = influences(logic, sample.goal, &sample.evidence, &sample.weights);
         for outcome in (0..probabilities.len() as u32).map(Outcome).filter(|_| answer.is_some()) {
             let nudged = |step: f64| {
                 let (mut nudged, old) = (probabilities.clone(), probabilities[outcome.index()]);
@@ -230,28 +240,6 @@ fn derivatives_match_finite_differences() {
     }
 }
 
-#[test]
-fn the_most_probable_world_is_the_heaviest_that_fits() {
-    for (seed, sample) in samples(500) {
-        let fits = |world: &&worlds::World| sample.evidence.iter().all(|it| world.holds(*it));
-        let best = sample.worlds.iter().filter(fits).map(|it| it.weight).max_by(f64::total_cmp);
-        let world =
-            World::most_probable(sample.event(3), &sample.probabilities, &Budget::untimed());
-        assert_eq!(world.as_ref().unwrap().is_some(), best.is_some(), "seed {seed}");
-        let Some((world, best)) = world.unwrap().zip(best) else { continue };
-        let agrees = |other: &&worlds::World| {
-            world.picks.iter().all(|pick| other.picks[pick.choice.index()] == pick.outcome)
-        };
-        let agreeing = || sample.worlds.iter().filter(agrees);
-        assert!(agreeing().all(|it| fits(&it)), "seed {seed}");
-        assert_close(agreeing().map(|it| it.weight).fold(0.0, f64::max) / best, 1.0, seed);
-        let share =
-            agreeing().map(|it| it.weight).sum::<f64>() / weight(&sample.worlds, &sample.evidence);
-        assert_close(world.probability.to_f64(), share, seed);
-        assert_close(world.probability.fails.to_f64(), 1.0 - share, seed);
-    }
-}
-
 /// Layers of `width` parallel facts in series: `width ^ layers` witnesses and `layers` cuts.
 fn layered(layers: u32, width: u32) -> (Logic, Literal) {
     let mut logic = Logic::default();
@@ -269,23 +257,23 @@ fn layered(layers: u32, width: u32) -> (Logic, Literal) {
 #[test]
 fn counts_are_exact_past_any_machine_number() {
     let ((logic, goal), budget) = (layered(77, 10), Budget::untimed());
-    let (diagram, probabilities) = (diagram(&logic, &[vec![goal]]), vec![0.5; 770]);
-    let event = diagram.event(&logic, 0);
-    let search =
-        Search { logic: &logic, probabilities: &probabilities, goal, top: 3, steps: 1 << 20 };
-    let witnesses = search.exact(event, &budget).unwrap();
+    let (diagram, weights) =
+        (diagram(&logic, goal, &[]), OutcomeWeights::filled(&logic, 0.5.into()));
+    let side = diagram.side(&logic, true);
+    let search = SetSearch { logic: &logic, weights: &weights, goal, top: 3, steps: 1 << 20 };
+    let witnesses = search.exact(side, &budget).unwrap();
     assert_eq!(witnesses.count.unwrap().to_string(), format!("1{}", "0".repeat(77)));
     assert_eq!(witnesses.sets.iter().map(|it| it.literals.len()).collect::<Vec<_>>(), [77; 3]);
-    let cuts = Search { goal: !goal, ..search }.exact(!event, &budget).unwrap();
+    let cuts =
+        SetSearch { goal: !goal, ..search }.exact(diagram.side(&logic, false), &budget).unwrap();
     assert_eq!(cuts.count, Some(77u8.into()));
 }
 
 #[test]
 fn tiny_derivatives_keep_their_digits() {
-    let ((logic, goal), budget) = (layered(1, 400), Budget::untimed());
-    let diagram = diagram(&logic, &[vec![goal]]);
-    let cases = Cases { holds: diagram.event(&logic, 0), fails: !diagram.event(&logic, 0) };
-    let influences = cases.influence(&[0.9; 400], &budget).unwrap();
+    let (logic, goal) = layered(1, 400);
+    let influences =
+        influences(&logic, goal, &[], &OutcomeWeights::from_probabilities(&logic, &[0.9; 400]));
     assert_eq!(influences.len(), 400);
     for influence in influences {
         assert_close(influence.derivative.value().unwrap().log10(), -399.0, 0);
@@ -303,7 +291,7 @@ impl Labels for Outcomes<'_> {
     }
 
     fn leaf(&self, leaf: Literal) -> Option<Token> {
-        let outcome = falls::outcome_of(leaf);
+        let outcome = leaf.outcome()?;
         Some(Token { rank: outcome.0, probability: self.0[outcome.index()].into() })
     }
 

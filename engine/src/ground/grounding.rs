@@ -10,7 +10,6 @@ use super::terms::{Notation, TermId, Terms};
 use super::warning::Warning;
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule};
 use crate::program::{Leaf, Program, Shape, Site, Term, Weights};
-use crate::real::Real;
 
 /// The part of a program that some goals depend on.
 pub struct Grounding {
@@ -85,9 +84,9 @@ impl Grounding {
         self.reads_weights
     }
 
-    /// The probability of each outcome.
-    pub fn probabilities(&self, weights: &Weights) -> Vec<f64> {
-        self.weights(weights).outcomes.into_iter().map(Real::to_f64).collect()
+    /// What the first `given` observations say is true.
+    pub fn evidence(&self, given: usize) -> Vec<Literal> {
+        self.observations[..given].iter().map(|it| it.literal).collect()
     }
 
     pub fn origin(&self, outcome: Outcome) -> Origin {

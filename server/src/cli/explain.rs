@@ -1,23 +1,17 @@
 //! `problens explain`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use problens_analysis::{Doubt, ExplainOptions, Explanation, Semiring, Settings, Severity, Stats};
+use serde::Serialize;
 
 use super::input::{DialectOption, LimitOptions};
-use super::{Status, print, progress, report};
-use problens_analysis::Analysis;
-use problens_analysis::diagnostic::Severity;
-use problens_analysis::explain::{
-    self, Explanation, Options, Semiring, Wording, json, picture, text,
-};
-use problens_analysis::inference::Doubt;
+use super::{Status, print, print_json, progress, report};
 
-/// The most steps of one proof, for a person and for a program.
-const TEXT_STEPS: usize = 28;
+/// The most steps of one proof, for a program to read.
 const JSON_STEPS: usize = 1000;
-/// About a second's worth.
-const COUNTING_STEPS: usize = 8_000_000;
 /// Most readers of JSON refuse a number that is past the range of a double.
 const LARGEST_COUNT_BITS: u64 = 1000;
 
@@ -42,6 +36,9 @@ pub(super) struct Arguments {
     /// Significant digits of a probability
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(4..=14))]
     digits: u8,
+    /// Also tell the time and size of each stage
+    #[arg(long)]
+    stats: bool,
     #[command(flatten)]
     input: DialectOption,
     #[command(flatten)]
@@ -62,49 +59,62 @@ fn semiring_names() -> impl TypedValueParser<Value = Semiring> {
     })
 }
 
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    explanation: &'a Explanation,
+    diagnostics: Vec<report::JsonDiagnostic<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<Stats>,
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     // The process ends next, which frees a large program faster than dropping it.
-    let mut host = std::mem::ManuallyDrop::new(arguments.limits.host());
+    let mut host = ManuallyDrop::new(arguments.limits.host());
+    let digits = arguments.digits.into();
+    host.set_settings(Settings { digits, ..arguments.limits.settings() });
     let root = arguments.input.read(&mut host, &arguments.file)?;
-    let snapshot = host.analysis();
-    let wording = Wording { db: snapshot.db(), root, digits: arguments.digits.into() };
-    let options = Options {
+    let analysis = host.analysis();
+    let mut options = ExplainOptions {
         top: arguments.top,
-        facts: if arguments.json { usize::MAX } else { text::MOST_FACTS },
-        steps: if arguments.json { JSON_STEPS } else { TEXT_STEPS },
-        counting: COUNTING_STEPS,
         semiring: arguments.semiring,
         picture: arguments.format != Format::Text,
-        limits: arguments.limits.limits(),
+        ..ExplainOptions::default()
     };
-    let (explanation, _) = progress::watch(options.limits, || {
-        explain::explain(wording.db, root, &arguments.atom, options)
-    })?;
-    let output = match arguments.json {
-        true => as_json(&snapshot, &explanation, wording),
-        false => {
-            report::annotate(
-                &snapshot,
-                explanation.diagnostics.iter().filter(|it| it.severity != Severity::Hint),
-            );
-            for_people(&explanation, arguments.format, wording)
-        }
-    };
-    print(|out| out.write_all(output.as_bytes()))?;
+    if arguments.json {
+        (options.facts, options.steps, options.count_bits) =
+            (usize::MAX, JSON_STEPS, LARGEST_COUNT_BITS);
+    }
+    let explain = || analysis.explain(root, &arguments.atom, options);
+    let explained = ManuallyDrop::new(progress::watch(arguments.limits.limits(), explain)?);
+    let (explanation, diagnostics) = (&explained.0, &explained.0.diagnostics);
+    let stats = arguments.stats.then(|| analysis.stats(root)).transpose()?;
+    if arguments.json {
+        print_json(&Json {
+            explanation,
+            diagnostics: report::json(&analysis, diagnostics),
+            stats,
+        })?;
+    } else {
+        report::annotate(&analysis, diagnostics.iter().filter(|it| it.severity != Severity::Hint));
+        print(|out| out.write_all(for_people(explanation, arguments.format, digits).as_bytes()))?;
+        stats.inspect(|stats| report::note(stats.to_string().trim_end()));
+    }
     let own = match explanation.withheld {
-        None if explanation.is_exact() && !explanation.is_partial => Status::Fine,
+        None if explanation.exact && !explanation.partial => Status::Fine,
         None | Some(Doubt::TooCostly) => Status::Inexact,
         Some(_) => Status::ProgramError,
     };
-    Ok(own.max(report::status(&explanation.diagnostics)))
+    Ok(own.max(report::status(diagnostics)))
 }
 
-fn for_people(explanation: &Explanation, format: Format, wording: Wording) -> String {
-    let lines = || text::lines(explanation, wording).into_iter().map(|line| line.text + "\n");
+fn for_people(explanation: &Explanation, format: Format, digits: usize) -> String {
     match (format, &explanation.graph) {
-        (Format::Dot, Some(graph)) => picture::dot(graph, wording.digits),
-        (Format::Svg, Some(graph)) => picture::svg(graph, wording.digits),
-        (Format::Text, _) if explanation.withheld.is_none() => lines().collect(),
+        (Format::Dot, Some(graph)) => graph.dot(digits),
+        (Format::Svg, Some(graph)) => graph.svg(digits),
+        (Format::Text, _) if explanation.withheld.is_none() => {
+            explanation.lines().into_iter().map(|line| line.text + "\n").collect()
+        }
         _ => {
             let reason = explanation
                 .withheld
@@ -113,22 +123,4 @@ fn for_people(explanation: &Explanation, format: Format, wording: Wording) -> St
             String::new()
         }
     }
-}
-
-/// Counts are written with all their digits, which `serde_json`'s numbers cannot hold.
-fn as_json(snapshot: &Analysis, explanation: &Explanation, wording: Wording) -> String {
-    let mut object = json::object(explanation, wording, &|_| None);
-    object.insert(
-        "diagnostics".to_owned(),
-        serde_json::json!(report::json(snapshot, &explanation.diagnostics)),
-    );
-    let mut entries: std::collections::BTreeMap<_, _> =
-        object.iter().map(|(key, value)| (key.as_str(), value.to_string())).collect();
-    for (key, count) in json::counts(explanation) {
-        entries.extend(
-            count.filter(|it| it.bits() <= LARGEST_COUNT_BITS).map(|it| (key, it.to_string())),
-        );
-    }
-    let entries: Vec<_> = entries.iter().map(|(key, value)| format!("\"{key}\":{value}")).collect();
-    format!("{{{}}}\n", entries.join(","))
 }

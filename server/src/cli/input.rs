@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use problens_analysis::{AnalysisHost, Dialect, Disk, FileId, Limits, Settings};
+use problens_analysis::{AnalysisHost, Dialect, Disk, FileId, Limits, Method, Settings};
 use problens_analysis::{MAX_FILE_BYTES, ReadError, decode};
 
 #[derive(clap::Args)]
@@ -24,6 +24,10 @@ pub(super) struct LimitOptions {
     #[arg(long, value_name = "MB", default_value_t = Settings::default().memory as u32,
         value_parser = clap::value_parser!(u32).range(1..))]
     memory: u32,
+    /// Compile by this method alone wherever it applies, to measure it
+    #[arg(long, hide = true, value_parser = PossibleValuesParser::new(Method::ALL.map(Method::name))
+        .try_map(|name| Method::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown method")))]
+    method: Option<Method>,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -42,8 +46,13 @@ impl LimitOptions {
         self.settings().limits()
     }
 
-    fn settings(&self) -> Settings {
-        Settings { timeout: self.timeout, memory: self.memory as usize, ..Settings::default() }
+    pub(super) fn settings(&self) -> Settings {
+        Settings {
+            timeout: self.timeout,
+            memory: self.memory as usize,
+            method: self.method,
+            ..Settings::default()
+        }
     }
 }
 

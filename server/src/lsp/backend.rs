@@ -61,7 +61,10 @@ impl Backend {
         self.read(params.uri.clone(), (params, last), explain::explanation).await
     }
 
-    pub(super) async fn what_if(&self, params: explain::WhatIfParams) -> Result<Option<Value>> {
+    pub(super) async fn what_if(
+        &self,
+        params: explain::WhatIfParams,
+    ) -> Result<Option<explain::WhatIfReply>> {
         let last = self.last_explained.clone();
         self.read_with(Need::LoadedFiles, params.uri.clone(), (params, last), explain::what_if)
             .await

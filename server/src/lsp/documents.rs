@@ -27,7 +27,6 @@ impl Documents {
         let analysis = self.host.analysis();
         Snapshot {
             buffers: self.buffers.clone(),
-            settings: *analysis.settings(),
             support: self.support,
             inference: None,
             is_stopped: false,

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use problens_analysis::{self as library, Analysis, Edit, Error, FileId, Inference, LineEnds};
-use problens_analysis::{Encoding, Result, Settings, Span, TextRange, TextSize};
+use problens_analysis::{Encoding, Result, Span, TextRange, TextSize};
 use rustc_hash::FxHashMap;
 use tower_lsp_server::ls_types::*;
 
@@ -15,7 +15,6 @@ use super::uri::{self, Key};
 /// It holds up edits until it is dropped, and an edit cancels its work.
 pub(super) struct Snapshot {
     pub(super) buffers: Arc<Buffers>,
-    pub(super) settings: Settings,
     pub(super) support: Support,
     /// The latest result for the current text of the request's document, if there is one yet.
     pub(super) inference: Option<Arc<Inference>>,
@@ -46,10 +45,6 @@ impl Buffers {
 
 /// Files and their URIs.
 impl Snapshot {
-    pub(super) fn db(&self) -> &library::source::Database {
-        self.analysis.db()
-    }
-
     /// The open program with this URI.
     pub(super) fn program(&self, uri: &Uri) -> Option<FileId> {
         self.buffers.file(uri).filter(|&file| self.analysis.is_program(file))

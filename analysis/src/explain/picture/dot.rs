@@ -1,8 +1,15 @@
 //! The graph in Graphviz's language.
 
-use super::{Edge, Graph, INK, Kind, Node, stroke};
+use crate::explain::graph::{Edge, Graph, INK, Kind, Node, stroke};
 
-pub fn dot(graph: &Graph, digits: usize) -> String {
+impl Graph {
+    /// The graph as Graphviz source, with probabilities to this many digits.
+    pub fn dot(&self, digits: usize) -> String {
+        dot(self, digits)
+    }
+}
+
+fn dot(graph: &Graph, digits: usize) -> String {
     let nodes = graph.nodes.iter().enumerate().map(|(index, it)| node(index, it, digits));
     let statements: String = nodes.chain(graph.edges.iter().map(edge)).collect();
     let defaults = format!("fontname=\"monospace\", fontsize=11, fontcolor=\"{INK}\"");

@@ -6,13 +6,14 @@ use std::time::Duration;
 use problens_engine::budget::Budget;
 use problens_engine::compile::Question;
 use problens_engine::explain::Proof;
-use problens_engine::logic::{Atom, Literal, Rule};
+use problens_engine::logic::{Atom, Literal, Logic, Rule};
+use problens_engine::solver::Explainer;
 use rustc_hash::FxHashMap;
 
-use super::{Edge, Graph, Kind, Node};
-use crate::explain::facts::{Namer, outcome_of};
+use crate::explain::graph::{Edge, Graph, Kind, Node};
+use crate::explain::names::Namer;
+use crate::explain::place::Place;
 use crate::explain::subject::Subject;
-use crate::inference::{self, Value};
 
 const MOST_NODES: usize = 36;
 /// The proof leaves room to show that there are alternatives.
@@ -22,32 +23,32 @@ const MOST_GOALS: usize = 8;
 /// For the probabilities in the nodes.
 const TIME: Duration = Duration::from_secs(1);
 
-/// The graph of the goal of a written subject, which is called `title`.
+/// The graph of the goal of a subject, which is called `title`.
 pub(in crate::explain) fn graph(
     subject: &Subject,
     title: &str,
     proof: Option<&Proof>,
     budget: &Budget,
 ) -> Graph {
+    let goal = subject.explainer.question().literal;
     let mut builder = Builder {
-        subject,
-        namer: subject.namer(),
+        explainer: subject.explainer,
+        logic: &subject.namer.grounding.logic,
+        namer: subject.namer,
         graph: Graph::default(),
         atoms: Vec::new(),
         drawn: FxHashMap::default(),
     };
-    let Some(root) = subject.goal.atom() else {
-        let probability = outcome_of(subject.goal)
-            .is_none()
-            .then(|| f64::from(!subject.goal.is_negated()).into());
+    let Some(root) = goal.atom() else {
+        let probability = goal.outcome().is_none().then(|| f64::from(!goal.is_negated()).into());
         builder.push(Node { probability, ..node(Kind::Atom, title.to_owned()) });
         return builder.graph;
     };
     let top = builder.atom(root);
-    if subject.goal.is_negated() {
+    if goal.is_negated() {
         let to = builder.push(node(Kind::Atom, title.to_owned()));
         builder.link(top, to, true, false);
-    } else if subject.grounding.atom_term(root).is_none() {
+    } else if subject.namer.grounding.atom_term(root).is_none() {
         builder.graph.nodes[top].label = title.to_owned();
     }
     proof.inspect(|proof| builder.draw_proof(root, proof));
@@ -62,7 +63,8 @@ fn node(kind: Kind, label: String) -> Node {
 }
 
 struct Builder<'a> {
-    subject: &'a Subject<'a>,
+    explainer: &'a Explainer,
+    logic: &'a Logic,
     namer: Namer<'a>,
     graph: Graph,
     /// The atoms that have a node, nearest the goal first.
@@ -95,7 +97,7 @@ impl Builder<'_> {
         let mut next = 0;
         while let Some(&atom) = self.atoms.get(next) {
             next += 1;
-            for rule in self.subject.logic().rules(atom) {
+            for rule in self.logic.rules(atom) {
                 let drawn = &self.drawn[&atom].1;
                 if drawn.len() < MOST_RULES && !drawn.contains(&rule) && self.fits(rule, MOST_NODES)
                 {
@@ -108,7 +110,7 @@ impl Builder<'_> {
     fn mark_folds(&mut self) {
         for atom in self.atoms.clone() {
             let (index, drawn) = (self.drawn[&atom].0, self.drawn[&atom].1.len());
-            match self.subject.logic().rules(atom).len() - drawn {
+            match self.logic.rules(atom).len() - drawn {
                 _ if self.graph.nodes[index].kind == Kind::Fact => {}
                 0 => {}
                 _ if drawn == 0 => self.graph.nodes[index].kind = Kind::Folded,
@@ -122,25 +124,18 @@ impl Builder<'_> {
 
     /// Gives each atom its probability under the evidence, where that is found in time.
     fn weigh(&mut self, budget: &Budget) {
-        let Subject { probabilities, evidence, .. } = *self.subject;
-        let question = |atom: &Atom| Question { literal: (*atom).into(), given: evidence.len() };
+        let given = self.explainer.question().given;
+        let question = |atom: &Atom| Question { literal: (*atom).into(), given };
         let questions: Vec<_> = self.atoms.iter().map(question).collect();
-        let values = inference::solve(
-            (self.subject.logic(), probabilities),
-            &questions,
-            evidence,
-            None,
-            budget,
-        );
-        for (atom, value) in self.atoms.iter().zip(values) {
-            if let Value::Exact(exact) = value {
-                self.graph.nodes[self.drawn[atom].0].probability = Some(exact);
-            }
+        for (atom, marginal) in
+            self.atoms.iter().zip(self.explainer.solver().ask(&questions, budget))
+        {
+            self.graph.nodes[self.drawn[atom].0].probability = marginal.exact();
         }
     }
 
     fn goals(&self, rule: Rule) -> impl Iterator<Item = Literal> + use<'_> {
-        self.subject.logic().body(rule).iter().copied().filter(|it| it.atom().is_some())
+        self.logic.body(rule).iter().copied().filter(|it| it.atom().is_some())
     }
 
     fn fits(&self, rule: Rule, most: usize) -> bool {
@@ -154,11 +149,12 @@ impl Builder<'_> {
         if self.graph.nodes[target].kind == Kind::Fact {
             return;
         }
-        let coin = self.subject.logic().body(rule).iter().find_map(|it| outcome_of(*it));
+        let coin = self.logic.body(rule).iter().find(|it| it.outcome().is_some());
         if goals.len() != 1 || coin.is_some() {
             let (kind, label) =
                 if goals.is_empty() { (Kind::Fact, "fact") } else { (Kind::Rule, "") };
-            let probability = coin.map(|it| self.subject.probabilities[it.index()].into());
+            let probability =
+                coin.map(|it| self.explainer.weights().probability(self.logic, &[*it]));
             let joint = self.push(Node {
                 probability,
                 is_witness,
@@ -182,7 +178,7 @@ impl Builder<'_> {
         if let Some((index, _)) = self.drawn.get(&atom) {
             return *index;
         }
-        let rules = || self.subject.logic().rules(atom);
+        let rules = || self.logic.rules(atom);
         let is_fact = rules().len() == 1 && rules().all(|rule| self.goals(rule).next().is_none());
         let label = self.namer.literal(atom.into());
         let place = rules().next().and_then(|rule| self.place(rule));
@@ -193,8 +189,8 @@ impl Builder<'_> {
         index
     }
 
-    fn place(&self, rule: Rule) -> Option<crate::source::Span> {
-        self.namer.place(self.subject.grounding.rule_site(rule)?)
+    fn place(&self, rule: Rule) -> Option<Place> {
+        self.namer.place(self.namer.grounding.rule_site(rule)?)
     }
 
     fn push(&mut self, node: Node) -> usize {

@@ -8,7 +8,7 @@ use layout::core::style::StyleAttr;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
 
-use super::{Edge, Graph, INK, Kind, Node, stroke};
+use crate::explain::graph::{Edge, Graph, INK, Kind, Node, stroke};
 
 const FONT_SIZE: f64 = 12.0;
 const CHARACTER_WIDTH: f64 = 0.61 * FONT_SIZE;
@@ -17,7 +17,14 @@ const MARGIN: f64 = 12.0;
 /// The space that is kept free around a node.
 const HALO: Point = Point { x: 16.0, y: 34.0 };
 
-pub fn svg(graph: &Graph, digits: usize) -> String {
+impl Graph {
+    /// The graph as one `svg` element, with probabilities to this many digits.
+    pub fn svg(&self, digits: usize) -> String {
+        svg(self, digits)
+    }
+}
+
+fn svg(graph: &Graph, digits: usize) -> String {
     let texts: Vec<_> = graph.nodes.iter().map(|it| it.lines(digits)).collect();
     let mut visual = VisualGraph::new(Orientation::TopToBottom);
     let handles: Vec<_> = texts.iter().map(|lines| visual.add_node(element(lines))).collect();

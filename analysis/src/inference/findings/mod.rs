@@ -3,72 +3,73 @@
 mod never_derived;
 mod observations;
 
-use std::time::Duration;
-
 use problens_engine::budget::{Budget, Stop};
+use problens_engine::estimate::Marginal;
 use problens_engine::ground::{GroundQuery, Grounding, TermId};
 use problens_engine::program::Site;
+use problens_engine::solver::{Conflict, Solver, Unfinished};
 use rustc_hash::FxHashMap;
 
 use super::faults;
-use super::grounding::{Grounded, notation};
-use super::plan::{Part, Plan};
-use super::value::Value;
-use crate::checks;
+use super::grounding::{Grounded, Grounder, notation};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::phrase::quoted;
 use crate::settings::Limits;
 use crate::source::{self, Db, File, Span};
 
-const SMALL_RULE_COUNT: usize = 200;
-const LONG_ASIDE: Duration = Duration::from_millis(400);
-const SHORT_ASIDE: Duration = Duration::from_millis(25);
+/// Steps for a remark that is nice to have: about a tenth of a second. They are counted and not
+/// timed, so that a program gets the same remarks on any machine.
+const REMARK_STEPS: u64 = 1 << 22;
 
 pub(super) struct Findings<'a> {
     pub(super) db: &'a dyn Db,
     pub(super) root: File,
+    pub(super) grounder: Grounder<'a>,
     pub(super) grounded: &'a Grounded,
     pub(super) grounding: &'a Grounding,
-    pub(super) plan: &'a Plan,
-    pub(super) values: &'a [Value],
+    pub(super) solver: &'a Solver,
+    pub(super) marginals: &'a [Marginal],
     pub(super) limits: Limits,
     pub(super) is_final: bool,
     pub(super) wants_hints: bool,
     pub(super) budget: &'a Budget<'a>,
 }
 
-/// Each query with its share of `values`, which has one for each instance of each query.
+/// Each query with its share of `marginals`, which has one for each instance of each query.
 pub(super) fn by_query<'a>(
     grounding: &'a Grounding,
-    mut values: &'a [Value],
-) -> impl Iterator<Item = (&'a GroundQuery, &'a [Value])> {
+    mut marginals: &'a [Marginal],
+) -> impl Iterator<Item = (&'a GroundQuery, &'a [Marginal])> {
     grounding
         .queries
         .iter()
-        .map_while(move |query| Some((query, values.split_off(..query.instances.len())?)))
+        .map_while(move |query| Some((query, marginals.split_off(..query.instances.len())?)))
 }
 
 impl Findings<'_> {
-    pub(super) fn diagnostics(&self, conflict: Option<&[usize]>) -> Vec<Diagnostic> {
+    pub(super) fn diagnostics(
+        &self,
+        checked: Vec<Diagnostic>,
+        conflict: Option<&Conflict>,
+    ) -> Vec<Diagnostic> {
         let mut found = self.faults();
         found.extend(super::warnings::diagnostics(self.db, self.root, self.grounding));
         match conflict {
-            Some(conflict) => found.extend(self.contradiction(conflict)),
+            Some(conflict) => found.extend(self.contradiction(&conflict.observations)),
             None if self.is_final && self.wants_hints => {
                 found.extend(self.redundant_observations())
             }
             None => {}
         }
         if self.is_final {
-            found.extend(self.plan.parts.iter().filter_map(|part| self.out_of_reach(part)));
+            found.extend(self.solver.unfinished().filter_map(|part| self.out_of_reach(&part)));
             found.extend(self.never_derived());
         }
-        self.with_static(found)
+        self.merged(checked, found)
     }
 
     /// A mistake that running confirms is reported once, at the level that running gives it.
-    fn with_static(&self, found: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        let mut all = checks::diagnostics(self.db, self.root);
+    fn merged(&self, mut all: Vec<Diagnostic>, found: Vec<Diagnostic>) -> Vec<Diagnostic> {
         // A goal from outside the file is asked under all the observations.
         if self.grounding.queries.iter().any(|query| query.goal.is_none()) {
             all.retain(|it| it.code != Code::UnusedObservation);
@@ -104,19 +105,17 @@ impl Findings<'_> {
             .collect()
     }
 
-    fn out_of_reach(&self, part: &Part) -> Option<Diagnostic> {
-        let limit = match part.work.failure()? {
+    fn out_of_reach(&self, part: &Unfinished) -> Option<Diagnostic> {
+        let limit = match part.stop {
             Stop::Steps | Stop::Time => {
                 format!("{} s; raise the timeout", self.limits.time.as_secs_f64())
             }
             Stop::Memory => format!("{} MB; raise the memory limit", self.limits.bytes / 1_000_000),
         };
         let Some(&costly) =
-            part.questions.iter().find(|it| matches!(self.values[**it], Value::Estimate(_)))
+            part.questions.iter().find(|it| matches!(self.marginals[**it], Marginal::Estimate(_)))
         else {
-            let unchecked =
-                part.evidence.last().filter(|_| !part.work.is_asked_under_all_evidence());
-            let observation = &self.grounding.observations[*unchecked?];
+            let observation = &self.grounding.observations[part.unchecked?];
             let message = format!(
                 "the answers assume that this observation is possible, which could not be checked in {limit} to check it"
             );
@@ -133,7 +132,7 @@ impl Findings<'_> {
             .flat_map(|query| query.instances.iter().map(move |it| (query, it)));
         let (query, instance) = instances.nth(costly)?;
         let atom = self.quote(instance.term);
-        let choices = part.work.problem.logic.choice_count();
+        let choices = part.choice_count;
         let message = format!(
             "{atom} depends on {choices} random choices, and only bounds on it were found in {limit} to tighten them"
         );
@@ -141,13 +140,6 @@ impl Findings<'_> {
             source::span(self.db, self.root, goal)
         });
         Some(Diagnostic::new(Code::LimitExceeded, span, message))
-    }
-
-    /// The time for a remark that is nice to have. A small program never uses it up, so that its
-    /// remarks do not depend on the clock; a large one must not keep its answers waiting.
-    fn aside(&self) -> Budget<'_> {
-        let is_small = self.grounding.logic.rule_count() < SMALL_RULE_COUNT;
-        self.budget.at_most(if is_small { LONG_ASIDE } else { SHORT_ASIDE })
     }
 
     fn quote(&self, term: TermId) -> String {

@@ -7,12 +7,12 @@ use problens_engine::ground::{Detail, GroundQuery};
 use problens_engine::logic::Literal;
 use problens_engine::program::{Shape, Site, Term};
 
-use super::{Findings, by_query};
+use super::{Findings, REMARK_STEPS, by_query};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::inference::grounding::{Goal, ask, notation};
-use crate::lock::lock;
+use crate::inference::grounding::notation;
 use crate::reasons::{self, Obstacle};
 use crate::source;
+use problens_engine::lock::lock;
 
 /// Finding where proofs stop grounds again, so it is done for only this many queries.
 const MOST_EXPLAINED: usize = 8;
@@ -21,7 +21,7 @@ impl Findings<'_> {
     pub(super) fn never_derived(&self) -> Vec<Diagnostic> {
         // A query with a body is asked many times, and is at fault only if it always fails.
         let mut failing = BTreeMap::new();
-        for (query, values) in by_query(self.grounding, self.values) {
+        for (query, values) in by_query(self.grounding, self.marginals) {
             let Some(goal) = query.goal else { continue };
             // An answer that only the evidence makes 0 is no mistake.
             let never = query.instances.iter().zip(values).all(|(instance, value)| {
@@ -31,7 +31,7 @@ impl Findings<'_> {
             first.take_if(|_| !never || !query.faults.is_empty());
         }
         let failing = failing.into_iter().filter_map(|(goal, query)| Some((goal, query?)));
-        let budget = self.aside();
+        let budget = self.budget.turn(REMARK_STEPS);
         let report = |(index, (goal, query))| {
             let obstacles = if index < MOST_EXPLAINED {
                 self.obstacles(goal, query, &budget)
@@ -51,8 +51,7 @@ impl Findings<'_> {
         if is_bound_by_body || term.shape() == Shape::Compound("\\+") {
             return Vec::new();
         }
-        let ground =
-            |term: Term| ask(db, root, Goal::Given(term), Detail::Simplified, false, budget);
+        let ground = |term: Term| self.grounder.ground_alone(term, Detail::Simplified, budget);
         let find = || reasons::why_not(program, term, notation(db, root), &ground, budget);
         lock(&self.grounded.obstacles).entry(goal).or_insert_with(find).clone()
     }

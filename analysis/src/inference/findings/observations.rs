@@ -4,9 +4,8 @@ use problens_engine::ground::GroundObservation;
 use problens_engine::logic::Literal;
 use rustc_hash::FxHashSet;
 
-use super::Findings;
+use super::{Findings, REMARK_STEPS};
 use crate::diagnostic::{Code, Diagnostic, Fix};
-use crate::inference::evidence;
 use crate::inference::grounding::notation;
 use crate::{reasons, source};
 
@@ -52,7 +51,6 @@ impl Findings<'_> {
             return Vec::new();
         }
         let in_order = source::program(self.db, self.root).observes_in_order;
-        let budget = self.aside();
         let is_whole_statement = |index: usize| {
             let beside = [index.wrapping_sub(1), index + 1].map(|it| observations.get(it));
             beside.iter().flatten().all(|it| it.goal != observations[index].goal)
@@ -68,17 +66,9 @@ impl Findings<'_> {
             Diagnostic::new(Code::RedundantEvidence, self.statement(observation.goal), message)
                 .with_fixes([self.removal(observation)])
         };
-        let parts = self
-            .plan
-            .parts
-            .iter()
-            .filter(|it| !it.evidence.is_empty() && it.work.compiled().is_some());
-        let redundant = parts.flat_map(|part| {
-            evidence::redundant(&part.work, in_order, &budget)
-                .iter()
-                .map(|local| part.evidence[*local])
-        });
+        let redundant = self.solver.redundant_observations(in_order, REMARK_STEPS, self.budget);
         redundant
+            .into_iter()
             .filter(|index| is_whole_statement(*index))
             .map(|index| hint(&observations[index]))
             .collect()

@@ -1,11 +1,12 @@
 //! Seeded comparisons with the enumeration of worlds.
 
+mod passes;
 mod scale;
 
 use super::part::Part;
 use super::*;
 use crate::budget::Budget;
-use crate::logic::{Atom, Literal, Outcome};
+use crate::logic::{Atom, Literal, Outcome, OutcomeWeights};
 use crate::real::Probability;
 use crate::worlds::{self, World};
 
@@ -44,6 +45,16 @@ pub(super) fn cases(count: u64) -> impl Iterator<Item = Case> {
 }
 
 impl Case {
+    fn weights(&self) -> OutcomeWeights {
+        OutcomeWeights::from_probabilities(&self.problem.logic, &self.probabilities)
+    }
+
+    #[track_caller]
+    fn assert_close(&self, actual: f64, expected: f64) {
+        let is_close = (actual - expected).abs() <= 1e-12 * expected;
+        assert!(is_close, "seed {}: {actual} is not {expected}", self.seed);
+    }
+
     fn is_possible(&self, literals: &[Literal]) -> bool {
         worlds::weight(&self.worlds, literals) > 0.0
     }
@@ -52,18 +63,14 @@ impl Case {
     pub(super) fn check_parts(&self, parts: impl Iterator<Item = Part>) {
         let (Problem { questions, evidence, .. }, mut answered) = (&self.problem, 0);
         for (position, part) in parts.enumerate() {
-            for (index, odds) in part.questions.iter().zip(part.odds(&self.probabilities)) {
-                self.check(questions[*index], Probability::from_odds(odds.holds, odds.fails));
+            let (weight, marginals) = part.counts(&self.weights(), &|| ());
+            for (index, marginal) in part.questions.iter().zip(marginals) {
+                self.check(questions[*index], marginal);
                 answered += 1;
             }
             if position == 0 && !evidence.is_empty() {
                 assert_eq!(part.has_world(), self.is_possible(evidence), "seed {}", self.seed);
-                let mut posteriors = vec![Probability::CERTAIN; self.probabilities.len()];
-                posteriors::condition(&part.circuit, &self.probabilities, &mut posteriors);
-                for outcome in part.circuit.coins().iter().filter(|_| part.has_world()) {
-                    let question = Question { literal: (*outcome).into(), given: evidence.len() };
-                    self.check(question, Some(posteriors[outcome.index()]));
-                }
+                self.assert_close(weight.to_f64(), worlds::weight(&self.worlds, evidence));
             }
         }
         assert_eq!(answered, questions.len());
@@ -77,28 +84,22 @@ impl Case {
         let Some(Probability { holds, fails }) = answer else { return };
         for (literal, actual) in [(literal, holds), (!literal, fails)] {
             let expected = worlds::weight(&self.worlds, &[given, &[literal]].concat()) / total;
-            let is_close = (actual.to_f64() - expected).abs() <= 1e-12 * expected;
-            assert!(is_close, "seed {}: {literal:?} is {expected}, not {actual:?}", self.seed);
+            self.assert_close(actual.to_f64(), expected);
         }
     }
 }
 
 #[test]
-fn answers_and_posteriors_match_the_worlds() {
+fn marginals_and_the_evidence_match_the_worlds() {
     for case in cases(1000) {
-        let Problem { logic, questions, evidence } = &case.problem;
+        let Problem { questions, evidence, .. } = &case.problem;
         let compiled = compile(&case.problem, &Budget::untimed()).unwrap();
-        for (question, answer) in questions.iter().zip(compiled.answers(&case.probabilities)) {
-            case.check(*question, answer);
+        let counts = compiled.counts(&case.weights(), &|| ());
+        for (question, marginal) in questions.iter().zip(counts.marginals) {
+            case.check(*question, marginal);
         }
+        case.assert_close(counts.evidence.to_f64(), worlds::weight(&case.worlds, evidence));
         assert_eq!(compiled.is_consistent(), case.is_possible(evidence), "seed {}", case.seed);
-        assert_eq!(compiled.circuit().is_some(), questions.len() == 1 && evidence.is_empty());
-        let given = if compiled.is_consistent() { evidence.len() } else { 0 };
-        let posteriors = compiled.posteriors(&case.probabilities);
-        assert_eq!(posteriors.len(), logic.outcome_count());
-        for (outcome, posterior) in (0..).map(Outcome).zip(posteriors) {
-            case.check(Question { literal: outcome.into(), given }, Some(posterior));
-        }
     }
 }
 
@@ -108,9 +109,9 @@ fn groups_answer_as_the_whole_does() {
         let Problem { logic, questions, evidence } = &case.problem;
         let (mut asked, mut observed) = (Vec::new(), Vec::new());
         for group in split(logic, questions, evidence) {
-            let local = group.outcomes.iter().map(|it| case.probabilities[it.index()]);
+            let weights = case.weights().select(&group.outcomes, &group.choices(logic));
             let compiled = compile(&group.problem, &Budget::untimed()).unwrap();
-            let answers = compiled.answers(&local.collect::<Vec<_>>());
+            let answers = compiled.counts(&weights, &|| ()).marginals;
             for (index, answer) in group.questions.iter().zip(answers) {
                 case.check(questions[*index], answer);
             }
@@ -130,12 +131,16 @@ fn a_circuit_is_reduced_and_ordered_with_a_root_for_each_conjunction() {
         let Problem { logic, questions, evidence } = &case.problem;
         let conjunctions = [evidence.clone(), vec![questions[0].literal], evidence.clone()];
         let circuit = circuit(logic, &conjunctions, &Budget::untimed()).unwrap();
-        let values = circuit.values(&circuit.weights(&case.probabilities));
+        let values = counting::Count::up(&circuit, &case.weights(), |a, b| a + b, &|| ());
         assert_eq!(circuit.roots().len(), 3);
         assert_eq!(circuit.roots()[0], circuit.roots()[2]);
         for (root, literals) in circuit.roots().iter().zip(&conjunctions) {
             let expected = worlds::weight(&case.worlds, literals);
-            assert!((values[root.index()].to_f64() - expected).abs() < 1e-12, "{}", case.seed);
+            assert!(
+                (values.weight(*root, true).to_f64() - expected).abs() < 1e-12,
+                "{}",
+                case.seed
+            );
         }
         let mut seen = std::collections::HashSet::new();
         for node in &circuit.nodes()[2..] {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::budget::{Budget, Stop};
+use crate::compile::form::Form;
 use crate::compile::frontier::Sweep;
 use crate::compile::order::{Planner, RECIPES};
 use crate::compile::part::Part;
@@ -14,8 +15,8 @@ use crate::compile::steps::Steps;
 use crate::compile::{
     Compilation, Compiled, Method, Problem, Question, compile, split, substitution, worklist,
 };
-use crate::logic::{Atom, Literal, Logic, Outcome};
-use crate::real::Probability;
+use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights};
+use crate::real::Real;
 
 /// Blocks of atoms with linear cycles inside, guarded by earlier blocks. Some bodies are long.
 fn layered_problem(rng: &mut fastrand::Rng) -> Problem {
@@ -77,12 +78,17 @@ fn the_sweep_agrees_with_substitution() {
         if circuits == Err(Stop::Steps) {
             continue;
         }
-        let [swept, substituted] = circuits
-            .unwrap()
-            .map(|it| Part::new(problem, it, Method::Frontier).odds(&probabilities));
-        let sides = |odds: Vec<Probability>| {
-            odds.into_iter().flat_map(|it| [it.holds.to_f64(), it.fails.to_f64()])
+        let weights = OutcomeWeights::from_probabilities(&problem.logic, &probabilities);
+        let sides = |circuit| {
+            let (evidence, marginals) =
+                Part::new(problem, circuit, Method::Frontier).counts(&weights, &|| ());
+            marginals
+                .flatten()
+                .flat_map(|it| [it.holds, it.fails])
+                .chain([evidence])
+                .map(Real::to_f64)
         };
+        let [swept, substituted] = circuits.unwrap();
         for (first, second) in sides(swept).zip(sides(substituted)) {
             assert!((first - second).abs() <= 1e-12 * first, "seed {seed}: {first}, {second}");
         }
@@ -102,6 +108,12 @@ fn ask(logic: Logic, atom: Atom) -> Problem {
         questions: vec![Question { literal: atom.into(), given: 0 }],
         evidence: vec![],
     }
+}
+
+fn with_fair_coins(problem: &Problem, budget: &Budget) -> Vec<f64> {
+    let weights = OutcomeWeights::filled(&problem.logic, 0.5.into());
+    let marginals = compile(problem, budget).unwrap().counts(&weights, &|| ()).marginals;
+    marginals.into_iter().map(|it| it.unwrap().to_f64()).collect()
 }
 
 /// Paths between all of `count` nodes. With `doubles`, a path may join two others.
@@ -125,10 +137,8 @@ fn a_dense_cycle_gives_one_circuit_every_time_and_one_answer_by_any_rules() {
     let budget = Budget::untimed();
     let linear = compile(&complete_graph(5, false), &budget).unwrap();
     assert_eq!(linear, compile(&complete_graph(5, false), &budget).unwrap());
-    let doubled = compile(&complete_graph(4, true), &budget).unwrap();
-    let single = compile(&complete_graph(4, false), &budget).unwrap();
-    for compiled in [doubled, single] {
-        assert_eq!(compiled.answers(&[0.5; 16])[0].unwrap().to_f64(), 0.75);
+    for doubles in [true, false] {
+        assert_eq!(with_fair_coins(&complete_graph(4, doubles), &budget), [0.75]);
     }
 }
 
@@ -272,13 +282,13 @@ fn a_long_chain_with_a_question_after_each_observation_has_a_small_circuit() {
         questions.push(Question { literal: before, given: evidence.len() });
     }
     let small = Budget::new(Duration::MAX, 400 * STEPS as usize, &|| Duration::ZERO);
-    let compiled = compile(&Problem { logic, questions, evidence }, &small).unwrap();
+    let answers = with_fair_coins(&Problem { logic, questions, evidence }, &small);
     let mut belief = 0.0;
-    for (step, answer) in compiled.answers(&[0.5; 4 * STEPS as usize]).into_iter().enumerate() {
+    for (step, answer) in answers.into_iter().enumerate() {
         let prior = 0.5 + 0.25 * belief;
         let faulty = prior * if step % 3 == 0 { 0.75 } else { 0.25 };
         belief = faulty / (faulty + (1.0 - prior) * 0.5);
-        assert!((answer.unwrap().to_f64() - belief).abs() < 1e-12, "step {step}");
+        assert!((answer - belief).abs() < 1e-12, "step {step}");
     }
 }
 

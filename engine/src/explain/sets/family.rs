@@ -3,7 +3,6 @@
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::Effort;
 use crate::budget::{Budget, Stop};
 
 /// The family with no set.
@@ -56,7 +55,7 @@ impl Families {
         &mut self,
         from: u32,
         taken: u32,
-        effort: &Effort,
+        budget: &Budget,
     ) -> Result<u32, Stop> {
         let mut last = NO_SETS;
         self.stack.push((from, taken));
@@ -74,8 +73,8 @@ impl Families {
             let halves = [(from.0, taken.0), (from.1, taken.1)];
             match halves.map(|it| self.known(it)) {
                 [Some(without), Some(with)] => {
-                    effort.spend(1)?;
-                    effort.budget.hold(48 * (self.splits.len() + self.differences.len()))?;
+                    budget.spend(1)?;
+                    budget.hold(48 * (self.splits.len() + self.differences.len()))?;
                     last = self.join(Split { item, without, with });
                     self.differences.insert(pair, last);
                     self.stack.pop();

@@ -5,6 +5,7 @@
 //! with no negation has witnesses with none. No literal can be dropped from a set.
 
 mod family;
+mod paths;
 mod primes;
 mod ranking;
 mod rough;
@@ -12,13 +13,10 @@ mod shrinking;
 mod unambiguous;
 mod vocabulary;
 
-use std::cell::Cell;
-
 use self::vocabulary::Vocabulary;
-use super::diagram::Event;
-use super::falls::probability_of_all;
+use super::diagram::Side;
 use crate::budget::{Budget, Stop};
-use crate::logic::{Literal, Logic};
+use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::Probability;
 
 /// A number of sets, however large.
@@ -44,36 +42,36 @@ pub struct MinimalSets {
 
 /// A request for the minimal sets of `goal`.
 #[derive(Clone, Copy)]
-pub struct Search<'a> {
+pub struct SetSearch<'a> {
     pub logic: &'a Logic,
-    pub probabilities: &'a [f64],
+    pub weights: &'a OutcomeWeights,
     pub goal: Literal,
     /// How many sets to list.
     pub top: usize,
     /// The most steps to spend on each part that may take exponentially many.
-    pub steps: usize,
+    pub steps: u64,
 }
 
-impl Search<'_> {
-    /// The sets of the goal, from the `event` that it holds.
-    pub fn exact(self, event: Event, budget: &Budget) -> Result<MinimalSets, Stop> {
+impl SetSearch<'_> {
+    /// The sets of the goal, from the `side` of a diagram on which it holds.
+    pub fn exact(self, side: Side, budget: &Budget) -> Result<MinimalSets, Stop> {
         let vocabulary = Vocabulary::of(self.logic, self.goal);
         let half = budget.share(2);
         let count = unambiguous::count(self.logic, self.goal, &half).unwrap_or_default();
         let mut found = None;
         if let Some(count) = &count {
-            let sets = ranking::by_paths(self, event, &vocabulary, budget)?;
+            let sets = ranking::by_paths(self, side, &vocabulary, budget)?;
             let is_whole = sets.sets.len() >= self.top || Count::from(sets.sets.len()) == *count;
             if is_whole && sets.is_ranked {
                 return Ok(MinimalSets { count: Some(count.clone()), ..sets });
             }
             found = Some(sets);
         }
-        let from_family = primes::all(event, &vocabulary, &Effort::new(self.steps, &half))
-            .and_then(|(family, root)| ranking::by_family(self, event, &family, root, &half));
+        let from_family = primes::all(side, &vocabulary, &half.turn(self.steps))
+            .and_then(|(family, root)| ranking::by_family(self, side, &family, root, &half));
         let sets = match (from_family, found) {
             (Ok(sets), _) | (_, Some(sets)) => sets,
-            _ => ranking::by_paths(self, event, &vocabulary, budget)?,
+            _ => ranking::by_paths(self, side, &vocabulary, budget)?,
         };
         Ok(MinimalSets { count: sets.count.or(count), ..sets })
     }
@@ -87,7 +85,7 @@ impl Search<'_> {
 
     fn set(self, mut literals: Vec<Literal>) -> MinimalSet {
         literals.sort_unstable();
-        let probability = probability_of_all(self.logic, self.probabilities, &literals);
+        let probability = self.weights.probability(self.logic, &literals);
         MinimalSet { literals, probability }
     }
 
@@ -99,23 +97,5 @@ impl Search<'_> {
         });
         sets.truncate(self.top);
         MinimalSets { sets, count: None, is_ranked }
-    }
-}
-
-/// A budget that also ends after a number of steps, which is the same on every machine.
-struct Effort<'a> {
-    steps: Cell<usize>,
-    budget: &'a Budget<'a>,
-}
-
-impl<'a> Effort<'a> {
-    fn new(steps: usize, budget: &'a Budget<'a>) -> Self {
-        Self { steps: Cell::new(steps), budget }
-    }
-
-    #[inline]
-    fn spend(&self, steps: usize) -> Result<(), Stop> {
-        self.steps.set(self.steps.get().checked_sub(steps).ok_or(Stop::Time)?);
-        self.budget.spend(steps)
     }
 }

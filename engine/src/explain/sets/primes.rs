@@ -1,4 +1,4 @@
-//! All the minimal sets of an event as one family, after Coudert and Madre's prime implicants.
+//! All the minimal sets of a side as one family, after Coudert and Madre's prime implicants.
 //!
 //! A minimal set of a node is a condition on the node's choice together with a minimal set of the
 //! conjunction of the children that the condition allows, unless it does without part of the
@@ -9,40 +9,39 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Effort;
 use super::family::{EMPTY_SET, Families, NO_SETS, Split};
 use super::vocabulary::Vocabulary;
-use crate::budget::Stop;
-use crate::explain::diagram::{Diagram, Event};
+use crate::budget::{Budget, Stop};
+use crate::explain::diagram::{Diagram, Side};
 
-/// The family of all minimal sets of `event`. Its items are those of [`item`].
+/// The family of all minimal sets of `side`. Its items are those of [`item`].
 pub(super) fn all(
-    event: Event,
+    side: Side,
     vocabulary: &Vocabulary,
-    effort: &Effort,
+    budget: &Budget,
 ) -> Result<(Families, u32), Stop> {
     // Each node takes a step at least, so a large diagram is refused at once.
-    effort.spend(event.root as usize)?;
+    budget.spend(side.root as usize)?;
     let mut builder = Builder {
-        diagram: Cow::Borrowed(event.diagram),
-        target: event.target,
+        diagram: Cow::Borrowed(side.diagram),
+        target: side.target,
         vocabulary,
-        effort,
+        budget,
         unique: FxHashMap::default(),
         conjunctions: FxHashMap::default(),
         families: Families::new(),
-        of_node: vec![None; event.diagram.node_count()],
+        of_node: vec![None; side.diagram.node_count()],
         of_denials: FxHashMap::default(),
-        stack: vec![Task::Node(event.root)],
+        stack: vec![Task::Node(side.root)],
     };
-    builder.of_node[event.target as usize] = Some(EMPTY_SET);
-    builder.of_node[1 - event.target as usize] = Some(NO_SETS);
+    builder.of_node[side.target as usize] = Some(EMPTY_SET);
+    builder.of_node[1 - side.target as usize] = Some(NO_SETS);
     while let Some(&task) = builder.stack.last() {
         if builder.known(task).is_some() || builder.attempt(task)? {
             builder.stack.pop();
         }
     }
-    let root = builder.known(Task::Node(event.root)).expect("the stack is empty");
+    let root = builder.known(Task::Node(side.root)).expect("the stack is empty");
     Ok((builder.families, root))
 }
 
@@ -59,12 +58,12 @@ enum Task {
 }
 
 /// The minimal sets of a node that affirm nothing of its choice, part of the way through
-/// deciding which of its falls to deny.
+/// deciding which of its ways to deny.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Denials {
     node: u32,
     next: u32,
-    /// The conjunction of the children of the falls allowed so far.
+    /// The conjunction of the children of the ways allowed so far.
     conjunction: u32,
     allowed: Allowed,
 }
@@ -72,17 +71,17 @@ struct Denials {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Allowed {
     Nothing,
-    /// One fall, which a set would sooner affirm than deny all the others.
+    /// One way, which a set would sooner affirm than deny all the others.
     OneAffirmable,
     More,
 }
 
 struct Builder<'a> {
-    /// Grows by conjunctions, which a monotone event never needs.
+    /// Grows by conjunctions, which a monotone side never needs.
     diagram: Cow<'a, Diagram>,
     target: u32,
     vocabulary: &'a Vocabulary,
-    effort: &'a Effort<'a>,
+    budget: &'a Budget<'a>,
     unique: FxHashMap<(usize, SmallVec<[u32; 4]>), u32>,
     conjunctions: FxHashMap<(u32, u32), u32>,
     families: Families,
@@ -110,7 +109,7 @@ impl Builder<'_> {
 
     /// Finishes `task` if all that it needs is known.
     fn attempt(&mut self, task: Task) -> Result<bool, Stop> {
-        self.effort.spend(1)?;
+        self.budget.spend(1)?;
         Ok(match task {
             Task::Node(node) => {
                 self.of_node[node as usize] = self.node(node)?;
@@ -126,15 +125,15 @@ impl Builder<'_> {
 
     fn node(&mut self, node: u32) -> Result<Option<u32>, Stop> {
         let level = self.diagram.level(node);
-        let falls: SmallVec<[_; 4]> = self.diagram.falls()[self.diagram.values(level)].into();
+        let ways: SmallVec<[_; 4]> = self.diagram.ways()[self.diagram.values(level)].into();
         let children: SmallVec<[u32; 4]> = self.diagram.children(node).into();
         let vocabulary = self.vocabulary;
-        let affirmable = || (0..falls.len()).filter(|it| vocabulary.affirms(falls[*it]));
-        let whatever = match vocabulary.worst(&falls) {
+        let affirmable = || (0..ways.len()).filter(|it| vocabulary.affirms(ways[*it]));
+        let whatever = match vocabulary.worst(&ways) {
             Some(worst) => children[worst],
             None => children.iter().try_fold(self.target, |all, child| self.and(all, *child))?,
         };
-        let unaffirmed = match falls.iter().any(|it| vocabulary.denies(*it)) {
+        let unaffirmed = match ways.iter().any(|it| vocabulary.denies(*it)) {
             true => self.first_denials(node)?,
             false => Task::Node(whatever),
         };
@@ -148,19 +147,19 @@ impl Builder<'_> {
             return Ok(None);
         }
         for (position, sets) in affirmed.into_iter().rev() {
-            let with = self.families.difference(sets, whatever, self.effort)?;
+            let with = self.families.difference(sets, whatever, self.budget)?;
             let item = item(&self.diagram, level, position, false);
             family = self.families.join(Split { item, without: family, with });
         }
         Ok(Some(family))
     }
 
-    /// Starts by allowing the falls that cannot be denied.
+    /// Starts by allowing the ways that cannot be denied.
     fn first_denials(&mut self, node: u32) -> Result<Task, Stop> {
         let mut denials =
             Denials { node, next: 0, conjunction: self.target, allowed: Allowed::Nothing };
         for (position, value) in self.diagram.values(self.diagram.level(node)).enumerate() {
-            if !self.vocabulary.denies(self.diagram.falls()[value]) {
+            if !self.vocabulary.denies(self.diagram.ways()[value]) {
                 denials = self.allow(denials, position)?;
             }
         }
@@ -173,16 +172,16 @@ impl Builder<'_> {
         let allowed = self.allow(denied, position)?;
         let (without, with) = (self.need(self.task(allowed)), self.need(self.task(denied)));
         let (Some(without), Some(with)) = (without, with) else { return Ok(None) };
-        let with = self.families.difference(with, without, self.effort)?;
+        let with = self.families.difference(with, without, self.budget)?;
         let item = item(&self.diagram, self.diagram.level(denials.node), position, true);
         Ok(Some(self.families.join(Split { item, without, with })))
     }
 
-    /// Moves `denials` on to the next fall that can be denied, or finishes it.
+    /// Moves `denials` on to the next way that can be denied, or finishes it.
     fn task(&self, denials: Denials) -> Task {
-        let falls = &self.diagram.falls()[self.diagram.values(self.diagram.level(denials.node))];
-        let next = (denials.next..falls.len() as u32)
-            .find(|it| self.vocabulary.denies(falls[*it as usize]));
+        let ways = &self.diagram.ways()[self.diagram.values(self.diagram.level(denials.node))];
+        let next =
+            (denials.next..ways.len() as u32).find(|it| self.vocabulary.denies(ways[*it as usize]));
         let never = 1 - self.target;
         match next {
             Some(next) if denials.conjunction != never => {
@@ -194,11 +193,11 @@ impl Builder<'_> {
     }
 
     fn allow(&mut self, denials: Denials, position: usize) -> Result<Denials, Stop> {
-        let falls = &self.diagram.falls()[self.diagram.values(self.diagram.level(denials.node))];
+        let ways = &self.diagram.ways()[self.diagram.values(self.diagram.level(denials.node))];
         let is_alone =
-            denials.allowed == Allowed::Nothing && self.vocabulary.affirms(falls[position]);
+            denials.allowed == Allowed::Nothing && self.vocabulary.affirms(ways[position]);
         let child = self.diagram.children(denials.node)[position];
-        let is_worst = falls.len() == 2 && self.vocabulary.worst(falls) == Some(position);
+        let is_worst = ways.len() == 2 && self.vocabulary.worst(ways) == Some(position);
         Ok(Denials {
             conjunction: if is_worst { child } else { self.and(denials.conjunction, child)? },
             allowed: if is_alone { Allowed::OneAffirmable } else { Allowed::More },
@@ -223,7 +222,7 @@ impl Builder<'_> {
             };
             let mut children = SmallVec::<[u32; 4]>::new();
             let width = self.diagram.values(level).len();
-            self.effort.spend(width)?;
+            self.budget.spend(width)?;
             for pair in (0..width).map(|it| (child(pair.0, it), child(pair.1, it))) {
                 match self.known_conjunction(pair) {
                     Some(known) => children.push(known),
@@ -253,7 +252,7 @@ impl Builder<'_> {
         if children.iter().all(|it| *it == children[0]) {
             return Ok(children[0]);
         }
-        self.effort.budget.hold(96 * (self.unique.len() + self.conjunctions.len()))?;
+        self.budget.hold(96 * (self.unique.len() + self.conjunctions.len()))?;
         if self.unique.is_empty() {
             let key = |node| (self.diagram.level(node), self.diagram.children(node).into());
             self.unique = (2..self.diagram.node_count() as u32).map(|it| (key(it), it)).collect();

@@ -3,27 +3,27 @@
 use std::collections::BinaryHeap;
 
 use super::family::{EMPTY_SET, Families};
+use super::paths::{Cost, Edge, Paths, cost_of};
 use super::vocabulary::Vocabulary;
-use super::{Effort, MinimalSet, MinimalSets, Search, primes, shrinking};
+use super::{MinimalSet, MinimalSets, SetSearch, primes, shrinking};
 use crate::budget::{Budget, Stop};
-use crate::explain::diagram::Event;
-use crate::explain::falls::by_choice;
-use crate::explain::paths::{Cost, Edge, Paths, cost_of};
+use crate::explain::diagram::Side;
 use crate::logic::Literal;
+use crate::real::{Probability, Real};
 
 /// The label of an edge that adds nothing to a set.
 const NO_ITEM: usize = u32::MAX as usize;
 
-/// Counts and ranks the family at `root`, which holds all the minimal sets of `event`.
+/// Counts and ranks the family at `root`, which holds all the minimal sets of `side`.
 pub(super) fn by_family(
-    search: Search,
-    event: Event,
+    search: SetSearch,
+    side: Side,
     families: &Families,
     root: u32,
     budget: &Budget,
 ) -> Result<MinimalSets, Stop> {
     let count = families.count(root, budget)?;
-    let items = items(search, event);
+    let items = items(search, side);
     let edges = |family| {
         let split = families.split(family);
         let label = split.item as usize;
@@ -34,7 +34,7 @@ pub(super) fn by_family(
     // Two denials in one choice are less likely than their costs say, so a path's cost is only a
     // bound: go on until the best sets so far beat every path that is left.
     let (mut sets, mut best) = (Vec::new(), BinaryHeap::new());
-    let effort = Effort::new(search.steps, budget);
+    let mut extra_steps = 0;
     let is_ranked = loop {
         let Some(bound) = paths.peek() else { break true };
         let is_full = best.len() >= search.top;
@@ -42,12 +42,13 @@ pub(super) fn by_family(
             break true;
         }
         let path = paths.next(budget)?.unwrap_or_default();
-        if is_full && effort.spend(4 * path.len()).is_err() {
+        extra_steps += if is_full { 4 * path.len() as u64 } else { 0 };
+        if extra_steps > search.steps {
             break false;
         }
         let taken = path.iter().filter(|edge| edge.label != NO_ITEM);
         let set = search.set(taken.map(|edge| items[edge.label].0).collect());
-        let is_product = by_choice(search.logic, &set.literals).all(|(_, run)| run.len() == 1);
+        let is_product = search.logic.by_choice(&set.literals).all(|(_, run)| run.len() == 1);
         best.push(if is_product { bound } else { true_cost(search, &set) });
         if best.len() > search.top {
             best.pop();
@@ -58,13 +59,14 @@ pub(super) fn by_family(
 }
 
 /// The literal and the cost of each item of a family.
-fn items(search: Search, event: Event) -> Vec<(Literal, Cost)> {
-    let (diagram, weights) = (event.diagram, event.weights(search.probabilities));
-    let mut items = vec![(Literal::TRUE, 0); 2 * weights.len()];
+fn items(search: SetSearch, side: Side) -> Vec<(Literal, Cost)> {
+    let (diagram, shares) = (side.diagram, search.weights.shares(search.logic));
+    let mut items = vec![(Literal::TRUE, 0); 2 * diagram.ways().len()];
     for level in 0..diagram.choices().len() {
         for (position, value) in diagram.values(level).enumerate() {
-            let Some(outcome) = diagram.falls()[value] else { continue };
-            for (is_denial, weight) in [(false, weights[value]), (true, 1.0 - weights[value])] {
+            let Some(outcome) = diagram.ways()[value] else { continue };
+            let Probability { holds, fails } = shares[outcome.index()];
+            for (is_denial, weight) in [(false, holds), (true, fails)] {
                 items[primes::item(diagram, level, position, is_denial) as usize] =
                     (Literal::from(outcome).negated_if(is_denial), cost_of(weight));
             }
@@ -73,27 +75,27 @@ fn items(search: Search, event: Event) -> Vec<(Literal, Cost)> {
     items
 }
 
-fn true_cost(search: Search, set: &MinimalSet) -> Cost {
-    let cost = |run: &[Literal]| cost_of(search.set(run.to_vec()).probability.to_f64());
-    by_choice(search.logic, &set.literals).map(|(_, run)| cost(run)).sum()
+fn true_cost(search: SetSearch, set: &MinimalSet) -> Cost {
+    let cost = |run: &[Literal]| cost_of(search.set(run.to_vec()).probability.holds);
+    search.logic.by_choice(&set.literals).map(|(_, run)| cost(run)).sum()
 }
 
 /// Reads sets off the likeliest paths of the diagram.
 ///
-/// If the event is monotone these are the likeliest sets and their supersets, which come later
+/// If the side is monotone these are the likeliest sets and their supersets, which come later
 /// and are skipped. Otherwise each is shrunk to a minimal set, and a likelier one may be missed.
 pub(super) fn by_paths(
-    search: Search,
-    event: Event,
+    search: SetSearch,
+    side: Side,
     vocabulary: &Vocabulary,
     budget: &Budget,
 ) -> Result<MinimalSets, Stop> {
-    let (diagram, is_monotone) = (event.diagram, vocabulary.is_monotone(event.diagram));
-    let costs = value_costs(search, event, vocabulary);
+    let (diagram, is_monotone) = (side.diagram, vocabulary.is_monotone(side.diagram));
+    let costs = value_costs(search, side, vocabulary);
     let edge = |(label, child)| Edge { label, cost: costs[label], child };
     let edges = |node| diagram.edges(node).map(edge);
-    let mut paths = Paths::new(edges, event.root, event.target, budget)?;
-    let effort = Effort::new(search.steps, budget);
+    let mut paths = Paths::new(edges, side.root, side.target, budget)?;
+    let mut extra_steps = 0;
     let mut sets: Vec<MinimalSet> = Vec::new();
     let wanted = if is_monotone { search.top } else { search.top.saturating_mul(2) };
     while sets.len() < wanted {
@@ -101,10 +103,10 @@ pub(super) fn by_paths(
             let count = is_monotone.then(|| sets.len().into());
             return Ok(MinimalSets { count, ..search.ranked(sets, is_monotone) });
         };
-        let (mut literals, mut node) = (Vec::new(), event.root);
+        let (mut literals, mut node) = (Vec::new(), side.root);
         for edge in path {
-            let falls = &diagram.falls()[diagram.values(diagram.level(node))];
-            literals.extend(vocabulary.describe(falls, diagram.falls()[edge.label]));
+            let ways = &diagram.ways()[diagram.values(diagram.level(node))];
+            literals.extend(vocabulary.describe(ways, diagram.ways()[edge.label]));
             node = edge.child;
         }
         literals.sort_unstable();
@@ -114,15 +116,16 @@ pub(super) fn by_paths(
         budget.spend(sets.len())?;
         let steps = match (is_new, is_monotone) {
             (true, true) => 0,
-            (true, false) => event.root as usize / 8,
+            (true, false) => side.root as usize / 8,
             (false, _) => path.len() + sets.len(),
         };
-        if !sets.is_empty() && effort.spend(steps).is_err() {
+        extra_steps += if sets.is_empty() { 0 } else { steps as u64 };
+        if extra_steps > search.steps {
             break;
         }
         if is_new {
             let minimal =
-                if is_monotone { literals } else { shrinking::shrink(event, literals, budget)? };
+                if is_monotone { literals } else { shrinking::shrink(side, literals, budget)? };
             sets.push(search.set(minimal));
         }
     }
@@ -130,16 +133,16 @@ pub(super) fn by_paths(
 }
 
 /// For each value, the cost of what the vocabulary says of it.
-fn value_costs(search: Search, event: Event, vocabulary: &Vocabulary) -> Vec<Cost> {
-    let (diagram, weights) = (event.diagram, event.weights(search.probabilities));
+fn value_costs(search: SetSearch, side: Side, vocabulary: &Vocabulary) -> Vec<Cost> {
+    let (diagram, weights) = (side.diagram, side.weights(search.weights));
     let mut costs = Vec::with_capacity(weights.len());
     for level in 0..diagram.choices().len() {
-        let is_denied = |value: &usize| vocabulary.denies(diagram.falls()[*value]);
+        let is_denied = |value: &usize| vocabulary.denies(diagram.ways()[*value]);
         let denials = diagram.values(level).filter(is_denied).count();
-        let undenied: f64 =
+        let undenied: Real =
             diagram.values(level).filter(|it| !is_denied(it)).map(|it| weights[it]).sum();
         costs.extend(diagram.values(level).map(|value| match is_denied(&value) {
-            _ if vocabulary.affirms(diagram.falls()[value]) => cost_of(weights[value]),
+            _ if vocabulary.affirms(diagram.ways()[value]) => cost_of(weights[value]),
             is_denied if denials == usize::from(is_denied) => 0,
             true => cost_of(undenied + weights[value]),
             false => cost_of(undenied),

@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 
 use super::vocabulary::Vocabulary;
-use super::{MinimalSet, Search};
+use super::{MinimalSet, SetSearch};
 use crate::budget::{Budget, Stop};
 use crate::explain::derivations::Derivations;
-use crate::explain::falls::{falls, outcome_of, weights};
 use crate::explain::model::Evaluator;
 use crate::logic::{Literal, Outcome, Subject};
 
@@ -14,7 +13,7 @@ use crate::logic::{Literal, Outcome, Subject};
 const ATTEMPTS: usize = 4;
 
 /// The sets found before the budget ends. Each later derivation avoids a literal of an earlier one.
-pub(super) fn sets(search: Search, budget: &Budget) -> Vec<MinimalSet> {
+pub(super) fn sets(search: SetSearch, budget: &Budget) -> Vec<MinimalSet> {
     let finder = Finder {
         search,
         evaluator: Evaluator::new(search.logic),
@@ -37,7 +36,7 @@ pub(super) fn sets(search: Search, budget: &Budget) -> Vec<MinimalSet> {
 }
 
 struct Finder<'a> {
-    search: Search<'a>,
+    search: SetSearch<'a>,
     evaluator: Evaluator<'a>,
     vocabulary: Vocabulary,
     budget: &'a Budget<'a>,
@@ -46,13 +45,12 @@ struct Finder<'a> {
 impl Finder<'_> {
     /// The literals about outcomes in the likeliest derivation, hoping that negated atoms fail.
     fn likeliest_leaves(&self, banned: &[Literal]) -> Result<Option<Vec<Literal>>, Stop> {
-        let Search { logic, probabilities, goal, .. } = self.search;
+        let SetSearch { logic, weights, goal, .. } = self.search;
+        let shares = weights.shares(logic);
         let cost = |leaf: Literal| match leaf.subject() {
             _ if leaf == Literal::FALSE || banned.contains(&leaf) => None,
-            Subject::Outcome(it) if leaf.is_negated() => {
-                Some(-(-probabilities[it.index()]).ln_1p())
-            }
-            Subject::Outcome(it) => Some(-probabilities[it.index()].ln()),
+            Subject::Outcome(it) if leaf.is_negated() => Some(shares[it.index()].fails.surprisal()),
+            Subject::Outcome(it) => Some(shares[it.index()].holds.surprisal()),
             _ => Some(0.0),
         };
         let derivations = Derivations::cheapest(logic, 0.0, cost, self.budget)?;
@@ -68,7 +66,7 @@ impl Finder<'_> {
     fn sufficient_set(&self, leaves: &[Literal]) -> Result<Option<Vec<Literal>>, Stop> {
         let world = self.world(leaves);
         let is_choice_of_leaf = {
-            let choice = |literal: &Literal| self.search.logic.choice_of(outcome_of(*literal));
+            let choice = |literal: &Literal| Some(self.search.logic.choice_of(literal.outcome()?));
             let choices: rustc_hash::FxHashSet<_> = leaves.iter().map(choice).collect();
             move |literal: &Literal| choices.contains(&choice(literal))
         };
@@ -82,20 +80,20 @@ impl Finder<'_> {
 
     /// What the vocabulary says of the likeliest world that agrees best with `leaves`.
     fn world(&self, leaves: &[Literal]) -> Vec<Literal> {
-        let Search { logic, probabilities, .. } = self.search;
+        let SetSearch { logic, weights, .. } = self.search;
         let leaves: rustc_hash::FxHashSet<Literal> = leaves.iter().copied().collect();
-        let merit = |(fall, weight): &(Option<Outcome>, f64)| match fall.map(Literal::from) {
+        let merit = |(way, weight): &(Option<Outcome>, f64)| match way.map(Literal::from) {
             Some(it) if leaves.contains(&it) => 2.0 + weight,
             Some(it) if leaves.contains(&!it) => -1.0,
-            _ if self.vocabulary.denies(*fall) => weight - 1.0,
+            _ if self.vocabulary.denies(*way) => weight - 1.0,
             _ => *weight,
         };
         let mut literals = Vec::new();
         for choice in logic.choices() {
-            let falls: Vec<_> = falls(logic, choice).collect();
-            let weighted = falls.iter().copied().zip(weights(logic, choice, probabilities));
+            let ways: Vec<_> = logic.ways(choice).collect();
+            let weighted = weights.ways(logic, choice).map(|(way, weight)| (way, weight.to_f64()));
             let pick = weighted.max_by(|a, b| merit(a).total_cmp(&merit(b))).and_then(|it| it.0);
-            literals.extend(self.vocabulary.describe(&falls, pick));
+            literals.extend(self.vocabulary.describe(&ways, pick));
         }
         literals
     }

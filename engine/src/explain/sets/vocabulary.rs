@@ -30,42 +30,42 @@ impl Vocabulary {
         Self { outcomes }
     }
 
-    pub(super) fn affirms(&self, fall: Option<Outcome>) -> bool {
-        fall.is_some_and(|it| self.outcomes[it.index()][0])
+    pub(super) fn affirms(&self, way: Option<Outcome>) -> bool {
+        way.is_some_and(|it| self.outcomes[it.index()][0])
     }
 
-    pub(super) fn denies(&self, fall: Option<Outcome>) -> bool {
-        fall.is_some_and(|it| self.outcomes[it.index()][1])
+    pub(super) fn denies(&self, way: Option<Outcome>) -> bool {
+        way.is_some_and(|it| self.outcomes[it.index()][1])
     }
 
-    /// All that it can say of a choice with these `falls` that falls on `fall`.
+    /// All that it can say of a choice with these `ways` that comes out as `way`.
     pub(super) fn describe<'a>(
         &'a self,
-        falls: &'a [Option<Outcome>],
-        fall: Option<Outcome>,
+        ways: &'a [Option<Outcome>],
+        way: Option<Outcome>,
     ) -> impl Iterator<Item = Literal> + 'a {
-        let affirmed = fall.filter(|_| self.affirms(fall));
-        let others = if affirmed.is_some() { &[] } else { falls };
-        let denied = others.iter().filter(move |it| **it != fall && self.denies(**it));
+        let affirmed = way.filter(|_| self.affirms(way));
+        let others = if affirmed.is_some() { &[] } else { ways };
+        let denied = others.iter().filter(move |it| **it != way && self.denies(**it));
         affirmed
             .map(Literal::from)
             .into_iter()
             .chain(denied.flatten().map(|it| !Literal::from(*it)))
     }
 
-    /// The position among `falls` of one of which it says nothing: the worst for the goal.
-    pub(super) fn worst(&self, falls: &[Option<Outcome>]) -> Option<usize> {
-        let denials = falls.iter().filter(|it| self.denies(**it)).count();
-        falls.iter().position(|it| !self.affirms(*it) && denials == usize::from(self.denies(*it)))
+    /// The position among `ways` of one of which it says nothing: the worst for the goal.
+    pub(super) fn worst(&self, ways: &[Option<Outcome>]) -> Option<usize> {
+        let denials = ways.iter().filter(|it| self.denies(**it)).count();
+        ways.iter().position(|it| !self.affirms(*it) && denials == usize::from(self.denies(*it)))
     }
 
-    /// Whether each choice of `diagram` has a worst fall, and literals of one sign only.
+    /// Whether each choice of `diagram` has a worst way, and literals of one sign only.
     pub(super) fn is_monotone(&self, diagram: &Diagram) -> bool {
         (0..diagram.choices().len()).all(|level| {
-            let falls = &diagram.falls()[diagram.values(level)];
+            let ways = &diagram.ways()[diagram.values(level)];
             let is_mixed =
-                falls.iter().any(|it| self.affirms(*it)) && falls.iter().any(|it| self.denies(*it));
-            self.worst(falls).is_some() && !is_mixed
+                ways.iter().any(|it| self.affirms(*it)) && ways.iter().any(|it| self.denies(*it));
+            self.worst(ways).is_some() && !is_mixed
         })
     }
 }

@@ -40,6 +40,14 @@ struct Chain {
 }
 
 impl Index {
+    /// Whether some predicate is a closure that joins two of its own paths. As written, that takes
+    /// far longer to ground and to compile than the linear rules that it is otherwise given.
+    pub fn has_non_linear_closure(&self) -> bool {
+        let mut closures =
+            (0..).map(PredicateId).zip(&self.predicates).filter(|it| it.1.closure.is_some());
+        closures.any(|(id, predicate)| predicate.clauses.iter().any(|&it| self.is_doubling(id, it)))
+    }
+
     pub(super) fn rewrite_closures(&mut self) {
         for id in (0..self.predicates.len() as u32).map(PredicateId) {
             let predicate = self.predicate(id);

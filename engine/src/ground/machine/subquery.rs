@@ -66,9 +66,8 @@ pub(super) fn conditional(
     [literal, evidence]: [Literal; 2],
     budget: &Budget<'_>,
 ) -> Result<Option<Probability>, Stop> {
-    let probabilities: Vec<_> = weights.outcomes.iter().map(|it| it.to_f64()).collect();
     let question = Question { literal, given: usize::from(evidence != Literal::TRUE) };
-    compile::answer(logic, &probabilities, question, &[evidence], budget)
+    compile::answer(logic, weights, question, &[evidence], budget)
 }
 
 /// Rounds the less likely side, so that a probability near 1 keeps its distance from 1.

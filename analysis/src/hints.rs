@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use problens_engine::estimate::Marginal;
 use problens_engine::ground::{GroundQuery, Notation, TermId};
 use problens_engine::logic::Outcome;
 use problens_engine::program::{Site, Statement};
 use rustc_hash::FxHashMap;
 
-use crate::inference::{self, Analysis, Doubt, Value};
+use crate::inference::{self, Doubt, Inference};
 use crate::number;
 use crate::phrase::abridge;
-use crate::settings::{Limits, Settings};
+use crate::settings::Settings;
 use crate::source::{self, Db, File, PlacedStatement, TextRange, TextSize};
 
 /// How long the hints may wait for the priors of observations.
@@ -27,13 +28,14 @@ pub struct Hint {
     pub tooltip: Option<String>,
 }
 
-/// The hints for a range of a root, in order.
-pub fn hints(
+/// The hints for a range of a root, in order. `is_stopped` says that the inference will not go on.
+pub(crate) fn hints(
     db: &dyn Db,
     root: File,
-    analysis: &Analysis,
+    inference: &Inference,
     range: TextRange,
     settings: &Settings,
+    is_stopped: bool,
 ) -> Vec<Hint> {
     let (mut queries, mut observations, mut facts) =
         (Places::default(), Places::default(), Places::default());
@@ -63,7 +65,9 @@ pub fn hints(
             _ => {}
         }
     }
-    let writer = Writer { db, root, analysis, settings, notation: inference::notation(db, root) };
+    let pending = if is_stopped { "stopped" } else { "computing…" };
+    let writer =
+        Writer { db, root, inference, settings, pending, notation: inference::notation(db, root) };
     let mut hints =
         [writer.queries(&queries), writer.observations(&observations), writer.facts(&facts)]
             .concat();
@@ -78,16 +82,18 @@ type Places = FxHashMap<Site, TextSize>;
 struct Writer<'a> {
     db: &'a dyn Db,
     root: File,
-    analysis: &'a Analysis,
+    inference: &'a Inference,
     settings: &'a Settings,
     notation: Notation,
+    /// Stands for an answer of which nothing is known yet.
+    pending: &'static str,
 }
 
 impl Writer<'_> {
     fn queries(&self, places: &Places) -> Vec<Hint> {
         // A query with a body is one query for each of the body's proofs.
         let mut asked: FxHashMap<Site, Vec<_>> = FxHashMap::default();
-        for (query, values) in self.analysis.queries() {
+        for (query, values) in self.inference.queries() {
             if let Some(goal) = query.goal.filter(|goal| places.contains_key(goal)) {
                 asked.entry(goal).or_default().push((query, values));
             }
@@ -95,15 +101,15 @@ impl Writer<'_> {
         asked.into_iter().map(|(goal, asked)| self.query(goal, places[&goal], &asked)).collect()
     }
 
-    fn query(&self, goal: Site, offset: TextSize, asked: &[(&GroundQuery, &[Value])]) -> Hint {
+    fn query(&self, goal: Site, offset: TextSize, asked: &[(&GroundQuery, &[Marginal])]) -> Hint {
         let hint = |label: &str, tooltip: Option<&str>| Hint {
             offset,
             label: label.to_owned(),
             tooltip: tooltip.map(str::to_owned),
         };
-        let doubt = asked.iter().filter_map(|(query, _)| self.analysis.doubt(query)).max();
+        let doubt = asked.iter().filter_map(|(query, _)| self.inference.doubt(query)).max();
         let (label, tooltip) = match doubt {
-            Some(Doubt::TooCostly) if !self.analysis.is_final => return hint("computing…", None),
+            Some(Doubt::TooCostly) if !self.inference.is_final => return hint(self.pending, None),
             None | Some(Doubt::LeftOut) => self.answers(goal, asked),
             Some(doubt) => {
                 return hint("no answer", Some(&format!("No answer: {}.", doubt.reason())));
@@ -121,33 +127,40 @@ impl Writer<'_> {
         }
     }
 
-    fn answers(&self, goal: Site, asked: &[(&GroundQuery, &[Value])]) -> (String, Option<String>) {
+    fn answers(
+        &self,
+        goal: Site,
+        asked: &[(&GroundQuery, &[Marginal])],
+    ) -> (String, Option<String>) {
         let instances = asked.iter().flat_map(|(query, values)| {
             query.instances.iter().map(|it| it.term).zip(values.iter().copied())
         });
-        let instances = Value::ranked(instances);
+        let instances = Marginal::ranked(instances);
         let pattern = source::program(self.db, self.root).term(goal);
-        let digits = self.settings.digits;
+        let display = |value| match value == Marginal::UNKNOWN && !self.inference.is_final {
+            true => self.pending.to_owned(),
+            false => number::marginal(value, self.settings.digits),
+        };
         match instances[..] {
             [] => return ("= 0".to_owned(), None),
             [(_, value)] if !pattern.has_variables() => {
-                let sign = if matches!(value, Value::Exact(_)) { "= " } else { "" };
-                return (format!("{sign}{}", value.display(digits)), None);
+                let sign = if matches!(value, Marginal::Exact(_)) { "= " } else { "" };
+                return (format!("{sign}{}", display(value)), None);
             }
             _ => {}
         }
         let list = |most: usize, name: &dyn Fn(TermId) -> String, separator: &str| {
             let shown = instances.iter().take(most);
             let mut entries: Vec<_> = shown
-                .map(|(term, value)| format!("{}: {}", name(*term), value.display(digits)))
+                .map(|(term, value)| format!("{}: {}", name(*term), display(*value)))
                 .collect();
             entries.extend(
                 (instances.len() > most).then(|| format!("{} more", instances.len() - most)),
             );
             entries.join(separator)
         };
-        let grounding = &self.analysis.grounding;
-        let whole = |term| grounding.display(term, self.notation).to_string();
+        let grounding = self.inference.grounding();
+        let whole = |term| abridge(grounding.display(term, self.notation), 3 * LONGEST_NAME);
         let is_anonymous = pattern.variables().any(|name| name == "_");
         let short = |term| {
             let values: Vec<_> = grounding
@@ -156,25 +169,23 @@ impl Writer<'_> {
                 .map(|(_, value)| whole(value))
                 .collect();
             abridge(
-                &if values.is_empty() || is_anonymous { whole(term) } else { values.join(", ") },
+                if values.is_empty() || is_anonymous { whole(term) } else { values.join(", ") },
                 LONGEST_NAME,
             )
         };
-        let long = |term| abridge(&whole(term), 3 * LONGEST_NAME);
-        (list(INSTANCES_IN_LABEL, &short, " · "), Some(list(INSTANCES_IN_TOOLTIP, &long, "\n")))
+        (list(INSTANCES_IN_LABEL, &short, " · "), Some(list(INSTANCES_IN_TOOLTIP, &whole, "\n")))
     }
 
     fn observations(&self, places: &Places) -> Vec<Hint> {
         if places.is_empty() {
             return Vec::new();
         }
-        let limits = Limits { time: PRIOR_TIME, ..self.settings.limits() };
-        let priors = inference::budget(self.db, limits, |budget| {
-            self.analysis.priors(self.db, self.root, budget)
-        });
-        let observed = self.analysis.grounding.observations.iter().zip(priors);
+        let priors = self.inference.priors(self.db, self.root, PRIOR_TIME);
+        let observed = self.inference.grounding().observations.iter().zip(priors);
         let priors = observed.map(|(observation, prior)| match prior {
-            Value::Exact(prior) if observation.faults.is_empty() => (observation.goal, Some(prior)),
+            Marginal::Exact(prior) if observation.faults.is_empty() => {
+                (observation.goal, Some(prior))
+            }
             _ => (observation.goal, None),
         });
         let hint = |(offset, prior)| Hint {
@@ -190,14 +201,17 @@ impl Writer<'_> {
         if places.is_empty() {
             return Vec::new();
         }
-        let (grounding, program) = (&self.analysis.grounding, source::program(self.db, self.root));
-        let posteriors =
-            self.analysis.posteriors().into_iter().map(|it| (grounding.origin(it.0).head, it));
+        let (grounding, program) =
+            (self.inference.grounding(), source::program(self.db, self.root));
+        let limits = self.settings.limits();
+        let posteriors = inference::budget(self.db, limits, |it| self.inference.posteriors(it));
+        let priors = self.inference.solver.weights();
+        let posteriors = posteriors.into_iter().map(|it| (grounding.origin(it.0).head, it));
         // A fact with variables is a coin for each instance.
         let posteriors = posteriors
             .filter(|(head, _)| places.contains_key(head) && !program.term(*head).has_variables());
         let hint = |(offset, (outcome, posterior)): (_, (Outcome, _))| {
-            let prior = self.analysis.probabilities()[outcome.index()].into();
+            let prior = priors.probability(&grounding.logic, &[outcome.into()]);
             let [prior, posterior] =
                 [prior, posterior].map(|it| number::probability(it, self.settings.digits));
             let tooltip = format!(

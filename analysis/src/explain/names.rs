@@ -3,53 +3,104 @@
 use problens_engine::ground::{Grounding, Notation, TermId};
 use problens_engine::logic::{Atom, Literal, Outcome, Subject};
 use problens_engine::program::{NodeId, Program, Site, Statement, Weight};
+use problens_engine::real::Probability;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data::Fact;
-use crate::inference;
-use crate::source::{self, Db, File, Span};
+use super::place::Place;
+use crate::inference::{self, Grounder};
+use crate::number;
+use crate::phrase::abridge;
+use crate::source::{self, Db, Span};
 
+/// A term may be a list of a million items, and stand in every line of a proof.
+const LONGEST_TERM: usize = 2000;
+const LONGEST_BINDING: usize = 200;
+
+/// Spells a place for a front end, if that wants more than a file and a line.
+type Locate<'a> = &'a dyn Fn(Span) -> Option<serde_json::Value>;
+
+/// Puts one grounding into words for one reader.
 #[derive(Clone, Copy)]
-pub(super) struct Namer<'a> {
-    pub(super) db: &'a dyn Db,
-    pub(super) root: File,
+pub(crate) struct Namer<'a> {
+    pub(super) grounder: Grounder<'a>,
     pub(super) grounding: &'a Grounding,
     pub(super) program: &'a Program,
-    notation: Notation,
+    pub(super) notation: Notation,
+    pub(super) digits: usize,
+    pub(super) locate: Locate<'a>,
 }
 
-/// The same in every grounding of one program, and different for each of its outcomes.
-pub(super) type OutcomeKey = (Site, String, Option<String>);
-
 impl<'a> Namer<'a> {
-    pub(super) fn new(db: &'a dyn Db, root: File, grounding: &'a Grounding) -> Self {
+    pub(crate) fn new(
+        grounder: Grounder<'a>,
+        grounding: &'a Grounding,
+        digits: usize,
+        locate: Locate<'a>,
+    ) -> Self {
+        let Grounder { db, root, .. } = grounder;
         let (program, notation) = (source::program(db, root), inference::notation(db, root));
-        Self { db, root, grounding, program, notation }
+        Self { grounder, grounding, program, notation, digits, locate }
     }
 
     pub(super) fn term(&self, term: TermId) -> String {
+        abridge(self.grounding.display(term, self.notation), LONGEST_TERM)
+    }
+
+    /// A term however long it is.
+    pub(super) fn whole(&self, term: TermId) -> String {
         self.grounding.display(term, self.notation).to_string()
+    }
+
+    pub(super) fn probability(&self, probability: Probability) -> String {
+        number::probability(probability, self.digits)
     }
 
     pub(super) fn is_library(&self, site: Site) -> bool {
         self.program.blocks[site.block as usize].is_library
     }
 
-    pub(super) fn place(&self, site: Site) -> Option<Span> {
-        (!self.is_library(site)).then(|| source::span(self.db, self.root, site))
+    /// `None` in a library's code.
+    pub(super) fn place(&self, site: Site) -> Option<Place> {
+        let Grounder { db, root, .. } = self.grounder;
+        (!self.is_library(site)).then(|| self.place_of(source::span(db, root, site)))
+    }
+
+    pub(super) fn place_of(&self, span: Span) -> Place {
+        let Grounder { db, root, .. } = self.grounder;
+        Place {
+            file: span.file.path(db).to_string_lossy().into_owned(),
+            line: source::line_index(db, span.file).line_col(span.range.start()).line + 1,
+            location: (self.locate)(span),
+            span,
+            file_name: (span.file != root).then(|| span.file.name(db)),
+        }
     }
 
     pub(super) fn fact(&self, outcome: Outcome, holds: bool) -> Fact {
-        let (site, atom, bindings) = self.key(outcome);
-        let is_plain = bindings.is_none() || self.is_told_apart_by_weight_alone(outcome);
-        let (is_rule, place) = (self.is_rule(site), self.place(site));
-        Fact { atom, bindings, is_plain, is_rule, holds, place }
+        let site = self.grounding.origin(outcome).head;
+        let head = self.program.term(site);
+        let mut bindings = self.grounding.choice_bindings(outcome);
+        bindings.retain(|(name, _)| *name == "_" || head.variables().all(|it| it != *name));
+        let binding = |(name, value): &(&str, TermId)| {
+            let value = self.grounding.display(*value, self.notation);
+            format!("{name} = {}", abridge(value, LONGEST_BINDING))
+        };
+        let bindings: Vec<_> = bindings.iter().map(binding).collect();
+        Fact {
+            atom: self.head(outcome),
+            is_plain: bindings.is_empty() || self.is_told_apart_by_weight_alone(outcome),
+            bindings: (!bindings.is_empty()).then(|| bindings.join(", ")),
+            rule: self.is_rule(site),
+            holds,
+            place: self.place(site),
+        }
     }
 
     /// As in `P::up(A, B) :- link(A, B, P)`, the usual way to read a table.
     fn is_told_apart_by_weight_alone(&self, outcome: Outcome) -> bool {
         let head = self.grounding.origin(outcome).head;
-        let Some(&node) = heads(self.db, self.db.input(self.root)).computed.get(&head) else {
+        let Some(&node) = self.heads().computed.get(&head) else {
             return false;
         };
         let (atom, weight) = (self.program.term(head), self.program.term(Site { node, ..head }));
@@ -58,16 +109,15 @@ impl<'a> Namer<'a> {
         self.grounding.choice_bindings(outcome).iter().all(|(name, _)| is_shown(*name))
     }
 
-    pub(super) fn key(&self, outcome: Outcome) -> OutcomeKey {
+    fn head(&self, outcome: Outcome) -> String {
         let origin = self.grounding.origin(outcome);
-        let head = self.program.term(origin.head);
-        let mut bindings = self.grounding.choice_bindings(outcome);
-        bindings.retain(|(name, _)| *name == "_" || head.variables().all(|it| it != *name));
-        let binding = |(name, value): &(&str, TermId)| format!("{name} = {}", self.term(*value));
-        let bindings: Vec<_> = bindings.iter().map(binding).collect();
         let atom = self.term(origin.atom);
-        let atom = if origin.negated { self.negation(&atom) } else { atom };
-        (origin.head, atom, (!bindings.is_empty()).then(|| bindings.join(", ")))
+        if origin.negated { self.negation(&atom) } else { atom }
+    }
+
+    fn heads(&self) -> &Heads {
+        let Grounder { db, root, .. } = self.grounder;
+        heads(db, db.input(root))
     }
 
     /// A goal of a ground rule, in the dialect's words.
@@ -78,7 +128,7 @@ impl<'a> Namer<'a> {
     fn nested_literal(&self, literal: Literal, levels: usize) -> String {
         let text = match literal.subject() {
             Subject::True => "true".to_owned(),
-            Subject::Outcome(outcome) => self.key(outcome).1,
+            Subject::Outcome(outcome) => self.head(outcome),
             Subject::Atom(atom) => match self.grounding.atom_term(atom) {
                 Some(term) => self.term(term),
                 None if self.inhibiting_head(atom).is_some() => {
@@ -115,7 +165,7 @@ impl<'a> Namer<'a> {
     /// The first negated head of a helper that stands for those that inhibit an atom.
     pub(super) fn inhibiting_head(&self, helper: Atom) -> Option<Site> {
         let site = self.grounding.rule_site(self.grounding.logic.rules(helper).next()?)?;
-        let is_negated = heads(self.db, self.db.input(self.root)).negated.contains(&site);
+        let is_negated = self.heads().negated.contains(&site);
         (is_negated && self.grounding.atom_term(helper).is_none()).then_some(site)
     }
 
@@ -125,7 +175,7 @@ impl<'a> Namer<'a> {
 
     /// Whether the clause with this head has a body.
     pub(super) fn is_rule(&self, head: Site) -> bool {
-        heads(self.db, self.db.input(self.root)).of_rules.contains(&head)
+        self.heads().of_rules.contains(&head)
     }
 }
 
@@ -162,26 +212,4 @@ fn start_of(items: impl ExactSizeIterator<Item = String>, separator: &str) -> St
     const MOST: usize = 4;
     let more = (items.len() > MOST).then(|| "…".to_owned());
     items.take(MOST).chain(more).collect::<Vec<_>>().join(separator)
-}
-
-/// The outcome that a literal is about, if it is about one.
-pub(super) fn outcome_of(literal: Literal) -> Option<Outcome> {
-    match literal.subject() {
-        Subject::Outcome(outcome) => Some(outcome),
-        _ => None,
-    }
-}
-
-pub(super) fn line(db: &dyn Db, span: Span) -> u32 {
-    source::line_index(db, span.file).line_col(span.range.start()).line + 1
-}
-
-impl Fact {
-    /// The atom, with what tells it from other instances of its rule.
-    pub(super) fn name(&self) -> String {
-        match &self.bindings {
-            Some(bindings) => format!("{} [{bindings}]", self.atom),
-            None => self.atom.clone(),
-        }
-    }
 }

@@ -1,5 +1,4 @@
-//! What grounding says of a variable or a weight. This alone in `editing` runs the program,
-//! briefly, and it never compiles or counts.
+//! The section on a variable or a weight: its values or its coins. It never compiles or counts.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,54 +9,41 @@ use problens_engine::logic::Outcome;
 use problens_engine::program::{Heads, NodeId, Site, Statement, Term};
 use rustc_hash::FxHashSet;
 
-use super::names::Meaning;
-use super::navigation::at_name;
-use super::scope::Scope;
-use crate::inference::{self, Doubt, Goal};
-use crate::live::Hover;
-use crate::markup::Markup;
+use super::page::{Page, Section};
+use crate::editing;
+use crate::inference;
 use crate::phrase::{abridge, counted};
-use crate::settings::Limits;
-use crate::source::{self, Db, File, PlacedStatement, TextRange, TextSize};
+use crate::source::{self, PlacedStatement, TextRange};
 
 const PATIENCE: Duration = Duration::from_millis(200);
 const MOST_VALUES: usize = 10;
 const LONGEST_VALUE: usize = 40;
 
-/// Describes the values of the variable at the cursor, or the coins of the weight there.
-/// `queried` is the grounding of the file's queries, if it is at hand.
-pub(super) fn describe_instances(
-    scope: &Scope<'_>,
-    offset: TextSize,
-    queried: Option<&Arc<Grounding>>,
-    limits: Limits,
-    markup: Markup,
-) -> Option<Hover> {
-    let (db, root) = (scope.db, scope.file);
-    let statement = source::statements_in(db, root, root, TextRange::empty(offset)).last()?;
-    inference::budget(db, limits, |budget| {
-        let budget = budget.at_most(PATIENCE);
-        let inspector = Inspector { db, root, statement, queried, markup, budget };
-        let values = at_name(scope, offset, |_, mention| match mention.meaning {
-            Meaning::Variable(name) if name != "_" => {
-                Some(Hover { range: mention.range(), text: inspector.values(name)? })
-            }
-            _ => None,
-        });
-        values.or_else(|| inspector.weight(offset))
-    })
+impl Page<'_> {
+    pub(super) fn variable(&self) -> Option<Section> {
+        let (range, name) = editing::variable_at(self.scope, self.offset)?;
+        Some((range, self.clause()?.values(&name)?))
+    }
+
+    pub(super) fn weight(&self) -> Option<Section> {
+        self.clause()?.weight()
+    }
+
+    fn clause(&self) -> Option<Clause<'_>> {
+        let at = TextRange::empty(self.offset);
+        let statement = source::statements_in(self.db, self.root, self.root, at).last()?;
+        Some(Clause { page: self, statement, budget: self.budget.at_most(PATIENCE) })
+    }
 }
 
-struct Inspector<'a> {
-    db: &'a dyn Db,
-    root: File,
+/// The statement under the cursor.
+struct Clause<'a> {
+    page: &'a Page<'a>,
     statement: PlacedStatement<'a>,
-    queried: Option<&'a Arc<Grounding>>,
-    markup: Markup,
     budget: Budget<'a>,
 }
 
-impl Inspector<'_> {
+impl Clause<'_> {
     /// The values for which the body can hold, or, if it needs a caller, those that queries reach.
     fn values(&self, variable: &str) -> Option<String> {
         let (goals, body) = match *self.statement.statement {
@@ -99,12 +85,11 @@ impl Inspector<'_> {
             let &(_, value) = bindings.iter().find(|(name, _)| *name == variable)?;
             values.extend(seen.insert(value).then_some(value));
         }
-        let notation = inference::notation(self.db, self.root);
+        let notation = inference::notation(self.page.db, self.page.root);
         let shown = values.iter().take(MOST_VALUES).map(|&value| {
-            self.markup
-                .code(&abridge(&grounding.display(value, notation).to_string(), LONGEST_VALUE))
+            self.page.markup.code(&abridge(grounding.display(value, notation), LONGEST_VALUE))
         });
-        let (name, shown) = (self.markup.code(variable), shown.collect::<Vec<_>>().join(", "));
+        let (name, shown) = (self.page.markup.code(variable), shown.collect::<Vec<_>>().join(", "));
         Some(match values.len() {
             0 => format!("{name} takes no value"),
             count @ ..=MOST_VALUES => format!("{name} takes {}: {shown}", counted(count, "value")),
@@ -114,24 +99,24 @@ impl Inspector<'_> {
         })
     }
 
-    fn weight(&self, offset: TextSize) -> Option<Hover> {
+    fn weight(&self) -> Option<Section> {
         let Statement::Clause { heads, body } = *self.statement.statement else { return None };
         let atoms = self.head_atoms(heads);
         let (head, range) = atoms.iter().find_map(|&head| {
-            let weight = source::weight_span(self.db, self.root, self.site(head))?;
-            weight.range.contains(offset).then_some((head, weight.range))
+            let weight = source::weight_span(self.page.db, self.page.root, self.site(head))?;
+            weight.range.contains(self.page.offset).then_some((head, weight.range))
         })?;
         let noun = if atoms.len() > 1 { "choice" } else { "coin" };
         let mut terms = atoms.iter().copied().chain(body).map(|node| self.term(node));
         if !terms.any(Term::has_variables) {
-            return Some(Hover { range, text: format!("This makes one {noun}") });
+            return Some((range, format!("This makes one {noun}")));
         }
         let (grounding, subject) = match self.ground(head, Detail::AsWritten) {
             Some(grounding) => (grounding, "This rule makes"),
             None => (self.queried(), "As the queries call it, this rule makes"),
         };
         let text = format!("{subject} {}", self.coins(&grounding, head, noun));
-        Some(Hover { range, text })
+        Some((range, text))
     }
 
     fn coins(&self, grounding: &Grounding, head: NodeId, noun: &str) -> String {
@@ -140,7 +125,7 @@ impl Inspector<'_> {
         let own: Vec<Outcome> =
             outcomes.filter(|&outcome| grounding.origin(outcome).head == self.site(head)).collect();
         let bindings = own.first().map(|&first| grounding.choice_bindings(first));
-        let names = bindings.into_iter().flatten().map(|(name, _)| self.markup.code(name));
+        let names = bindings.into_iter().flatten().map(|(name, _)| self.page.markup.code(name));
         let names = names.take(MOST_VALUES).collect::<Vec<_>>().join(", ");
         match own.len() {
             0 => format!("no {noun}"),
@@ -150,26 +135,22 @@ impl Inspector<'_> {
         }
     }
 
-    /// The grounding of a goal by itself, if that is whole.
     fn ground(&self, node: NodeId, detail: Detail) -> Option<Arc<Grounding>> {
-        let (goal, budget) = (Goal::At(self.site(node)), self.budget.share(2));
-        let grounding = inference::ask(self.db, self.root, goal, detail, false, &budget);
-        let doubt = Doubt::of(&grounding, &grounding.queries.first()?.faults);
-        (doubt <= Some(Doubt::LeftOut)).then_some(grounding)
+        self.page.ground(self.term(node), detail, &self.budget.share(2))
     }
 
     fn queried(&self) -> Arc<Grounding> {
-        let ask = || inference::ask_queries(self.db, self.root, &self.budget.share(2));
-        self.queried.cloned().unwrap_or_else(ask)
+        self.page.queried(&self.budget.share(2)).grounding().clone()
     }
 
     fn head_atoms(&self, heads: Heads) -> Vec<NodeId> {
-        let block = &source::program(self.db, self.root).blocks[self.statement.block as usize];
+        let block =
+            &source::program(self.page.db, self.page.root).blocks[self.statement.block as usize];
         block.heads(heads).iter().map(|head| head.atom).collect()
     }
 
     fn term(&self, node: NodeId) -> Term<'_> {
-        source::program(self.db, self.root).term(self.site(node))
+        source::program(self.page.db, self.page.root).term(self.site(node))
     }
 
     fn site(&self, node: NodeId) -> Site {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::budget::{Budget, Stop};
+use crate::real::Real;
 
 /// A multiple of `-ln p`. Whole numbers add up the same in any order, so ties stay ties.
 pub(super) type Cost = u64;
@@ -11,8 +12,8 @@ pub(super) type Cost = u64;
 const UNREACHABLE: Cost = Cost::MAX;
 
 /// The cost of a probability. It is never 0, so a set costs more than its subsets.
-pub(super) fn cost_of(probability: f64) -> Cost {
-    (-probability.max(f64::MIN_POSITIVE).ln() * 2f64.powi(32)) as Cost + 1
+pub(super) fn cost_of(probability: Real) -> Cost {
+    (probability.surprisal().min(1e4) * 2f64.powi(32)) as Cost + 1
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,200 @@
+//! The section on an atom: its probability, its instances and why it holds.
+
+use problens_engine::compile::Question;
+use problens_engine::estimate::Marginal;
+use problens_engine::ground::{Goals, Grounding, Instance, Request, TermId};
+use problens_engine::logic::Literal;
+use problens_engine::program::Term;
+use problens_engine::solver::{Explainer, Solver};
+
+use super::page::{Page, Section};
+use crate::explain::{Namer, Subject};
+use crate::inference::{self, Doubt, OWN_QUERIES};
+use crate::phrase::{abridge, one_line};
+use crate::source::{self, AtomAt, Role};
+
+const MOST_INSTANCES: usize = 6;
+const LONGEST_ATOM: usize = 120;
+
+/// The atom under the cursor, grounded.
+struct GroundAtom {
+    solver: Solver,
+    /// Whether some instance holds; unknown if the atom cannot run without a caller.
+    any: Option<Literal>,
+    instances: Vec<Instance>,
+    /// How many observations it is conditioned on.
+    given: usize,
+    /// Positions among the faults of the grounding.
+    faults: Vec<usize>,
+}
+
+impl GroundAtom {
+    fn doubt(&self) -> Option<Doubt> {
+        Doubt::of(self.solver.grounding(), &self.faults)
+    }
+}
+
+impl Page<'_> {
+    pub(super) fn atom(&self) -> Option<Section> {
+        let atom = source::atom_at(self.db, self.root, self.root, self.offset)?;
+        let goal = source::program(self.db, self.root).term(atom.site);
+        let written = source::span(self.db, self.root, atom.site).text(self.db);
+        let name = self.markup.code(&abridge(one_line(written), LONGEST_ATOM));
+        let ground = self.ground_atom(atom, goal)?;
+        let mut paragraphs = Vec::new();
+        match ground.doubt() {
+            None => {}
+            Some(doubt @ Doubt::LeftOut) => {
+                let warning = self.markup.strong("Not to be trusted:");
+                paragraphs.push(format!("{warning} {}.", doubt.reason()));
+            }
+            Some(doubt) => {
+                let failure = self.failure(&ground, atom.role, doubt);
+                return Some((atom.range, format!("{name} has no answer: {failure}.")));
+            }
+        }
+        let question = ground.any.map(|literal| Question { literal, given: ground.given });
+        let explainer = question.map(|it| Explainer::new(ground.solver.clone(), it));
+        let marginals = explainer.as_ref().map(|explainer| {
+            let posterior = explainer.marginal(&self.budget.share(3));
+            (posterior, (ground.given > 0).then(|| explainer.prior(&self.budget.share(3))))
+        });
+        paragraphs.push(match marginals {
+            Some(marginals) => format!("{name} {}", self.headline(goal, atom.role, marginals)),
+            None if ground.instances.is_empty() => {
+                format!("{name} needs values from its caller, and no query reaches an instance.")
+            }
+            None => format!("{name} as the queries reach it"),
+        });
+        if goal.has_variables() {
+            paragraphs.extend(self.instances(goal, &ground));
+        }
+        if let Some((explainer, (posterior, prior))) = explainer.as_ref().zip(marginals)
+            && posterior != Marginal::Contradicted
+        {
+            let (grounding, digits) = (explainer.grounding(), self.settings.digits);
+            let namer = Namer::new(self.grounder, grounding, digits, &|_| None);
+            let subject = Subject { goal, explainer, namer };
+            paragraphs.extend(self.why(subject, atom.role, posterior, prior.unwrap_or(posterior)));
+        }
+        Some((atom.range, paragraphs.join("\n\n")))
+    }
+
+    fn ground_atom(&self, atom: AtomAt, goal: Term) -> Option<GroundAtom> {
+        if let Some(inference) = self.inference.filter(|_| !goal.has_variables())
+            && let Some((query, [_])) = inference.queries().find(|it| it.0.goal == Some(atom.site))
+        {
+            return Some(GroundAtom {
+                solver: inference.solver.clone(),
+                any: Some(query.instances[0].literal),
+                instances: query.instances.clone(),
+                given: query.given,
+                faults: query.faults.clone(),
+            });
+        }
+
+        let (budget, request) =
+            (self.budget.share(4), Request { goals: Goals::These(&[goal]), ..OWN_QUERIES });
+        let grounding = self.grounder.ground(&request, &budget).grounding;
+        let in_order =
+            source::program(self.db, self.root).observes_in_order && atom.role == Role::Query;
+        let query = grounding.queries.first()?;
+        let alone = GroundAtom {
+            solver: self.grounder.solver(grounding.clone()),
+            any: Some(query.any),
+            instances: query.instances.clone(),
+            given: grounding.observations.partition_point(|it| !in_order || it.goal < atom.site),
+            faults: query.faults.clone(),
+        };
+        if alone.doubt() <= Some(Doubt::LeftOut) || !goal.has_variables() {
+            return Some(alone);
+        }
+
+        // A rule that needs its caller's bindings fails alone, which is no mistake.
+        let solver = self.queried(&budget);
+        let grounding = solver.grounding().clone();
+        let reached = GroundAtom {
+            solver,
+            any: None,
+            instances: grounding.reached(goal),
+            given: grounding.observations.len(),
+            faults: (0..grounding.faults.len()).collect(),
+        };
+        let is_whole = !grounding.queries.is_empty() && reached.doubt() <= Some(Doubt::LeftOut);
+        Some(if is_whole { reached } else { alone })
+    }
+
+    fn failure(&self, ground: &GroundAtom, role: Role, doubt: Doubt) -> String {
+        let grounding = ground.solver.grounding();
+        let faults = ground.faults.iter().map(|index| &grounding.faults[*index]);
+        let mut errors = faults
+            .filter(|it| !it.is_limit())
+            .filter_map(|it| inference::fault_diagnostic(self.db, self.root, grounding, it));
+        match errors.next() {
+            Some(error) => self.markup.message(&error.message),
+            None if doubt == Doubt::TooCostly => match role {
+                Role::Query => "grounding it takes longer than a hover waits".to_owned(),
+                _ => "it takes too long for a hover; make it a query".to_owned(),
+            },
+            None => doubt.reason().to_owned(),
+        }
+    }
+
+    /// There is a prior if there is evidence.
+    fn headline(&self, goal: Term, role: Role, marginals: (Marginal, Option<Marginal>)) -> String {
+        let strong = |marginal| self.markup.strong(&self.number(marginal));
+        let any = if goal.has_variables() { "any instance: " } else { "" };
+        match marginals {
+            (marginal, None) => format!("{any}{}", strong(marginal)),
+            (Marginal::Contradicted, Some(prior)) => {
+                let reason = Doubt::Contradicted.reason();
+                format!("{any}prior {}; no posterior, since {reason}", strong(prior))
+            }
+            (posterior, Some(prior)) if role == Role::Observation && !goal.has_variables() => {
+                let truth = posterior.exact().map(|it| format!(" {}", !it.is_impossible()));
+                let truth = truth.unwrap_or_default();
+                format!("observed{truth}; prior of being true {}", strong(prior))
+            }
+            (posterior, Some(prior)) => {
+                format!(
+                    "{any}{} given the evidence, prior {}",
+                    strong(posterior),
+                    self.number(prior)
+                )
+            }
+        }
+    }
+
+    fn instances(&self, goal: Term, ground: &GroundAtom) -> Option<String> {
+        let GroundAtom { solver, instances, given, .. } = ground;
+        let questions: Vec<_> =
+            instances.iter().map(|it| Question { literal: it.literal, given: *given }).collect();
+        let marginals = solver.ask(&questions, &self.budget.share(2));
+        if marginals.contains(&Marginal::Contradicted) {
+            return None;
+        }
+        let ranked = Marginal::ranked(instances.iter().map(|it| it.term).zip(marginals));
+        let line = |&(term, marginal): &(TermId, Marginal)| {
+            format!(
+                "- {}: {}",
+                self.instance(goal, solver.grounding(), term),
+                self.number(marginal)
+            )
+        };
+        let mut lines: Vec<_> = ranked.iter().take(MOST_INSTANCES).map(line).collect();
+        let more = ranked.len() - lines.len();
+        lines.extend((more > 0).then(|| format!("- and {more} more")));
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+
+    /// `Z = carol`, or the whole instance if the goal has a `_`.
+    fn instance(&self, goal: Term, grounding: &Grounding, term: TermId) -> String {
+        let notation = inference::notation(self.db, self.root);
+        let shown = |term| abridge(grounding.display(term, notation), LONGEST_ATOM);
+        let binding = |(name, value): (&str, TermId)| format!("{name} = {}", shown(value));
+        let bindings: Vec<_> = grounding.bindings(goal, term).into_iter().map(binding).collect();
+        let is_named = goal.variables().all(|it| it != "_");
+        let text = if is_named { abridge(bindings.join(", "), LONGEST_ATOM) } else { shown(term) };
+        self.markup.code(&text)
+    }
+}

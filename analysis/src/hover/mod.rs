@@ -1,0 +1,54 @@
+//! A hover: what grounding, inference and the text itself say of the place under the cursor.
+
+mod atom;
+mod instances;
+mod page;
+mod predicate;
+mod why;
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use self::page::Page;
+use crate::editing::Scope;
+use crate::inference::{self, Grounder, Inference};
+use crate::markup::Markup;
+use crate::settings::Settings;
+use crate::source::{Db, FileId, TextRange, TextSize};
+
+/// Nobody holds the pointer still for longer.
+const PATIENCE: Duration = Duration::from_millis(1500);
+
+/// Text about a range of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Hover {
+    /// What it is about.
+    pub range: TextRange,
+    /// In the markup that was asked for.
+    pub text: String,
+}
+
+/// A variable's values or a weight's coins, then the atom's probability, then its predicate.
+/// `inference` must be of the current text.
+pub(crate) fn hover(
+    (db, root): (&dyn Db, FileId),
+    scope: &Scope<'_>,
+    offset: TextSize,
+    inference: Option<&Inference>,
+    settings: &Settings,
+    markup: Markup,
+) -> Option<Hover> {
+    let limits = settings.limits();
+    let sections = inference::budget(db, limits, |budget| {
+        let (grounder, budget) = (Grounder::new(db, root, limits), budget.at_most(PATIENCE));
+        let page = Page { db, root, scope, offset, grounder, inference, settings, markup, budget };
+        [page.variable().or_else(|| page.weight()), page.atom(), page.predicate()]
+    });
+    let (ranges, texts): (Vec<_>, Vec<_>) = sections.into_iter().flatten().unzip();
+    let separator = match markup {
+        Markup::Markdown => "\n\n---\n\n",
+        Markup::Plain => "\n\n",
+    };
+    Some(Hover { range: *ranges.first()?, text: texts.join(separator) })
+}

@@ -1,0 +1,213 @@
+//! Everything that running a root finds.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use problens_engine::budget::Budget;
+use problens_engine::estimate::Marginal;
+use problens_engine::ground::{Fault, FaultKind, Goals, GroundQuery, Grounding, Limit, Request};
+use problens_engine::logic::Outcome;
+use problens_engine::real::Probability;
+use problens_engine::solver::{Conflict, Plan, Solver};
+
+use super::doubt::Doubt;
+use super::findings::{self, Findings};
+use super::grounding::{Grounded, Grounder, OWN_QUERIES, budget, index};
+use super::queries::{self, Asked};
+use super::schedule;
+use crate::checks;
+use crate::diagnostic::Diagnostic;
+use crate::settings::Limits;
+use crate::source::{self, Db, FileId};
+
+/// While someone watches, grounding first gets this long, so that easy answers show at once.
+const PREVIEW: Duration = Duration::from_millis(250);
+
+/// The answers and diagnostics of a program.
+pub struct Inference {
+    /// Those that need no inference included, in the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+    /// What the program printed.
+    pub printed: String,
+    /// Whether work has ended. Until then some answers may be missing, or only bounds.
+    pub is_final: bool,
+    pub(crate) solver: Solver,
+    /// One for each instance of each query.
+    marginals: Vec<Marginal>,
+    conflict: Option<Conflict>,
+    /// The limits under which salsa knows the grounding, if it does.
+    key: Option<Limits>,
+}
+
+/// Gets what is known so far.
+type Progress<'a> = Option<&'a mut dyn FnMut(Arc<Inference>)>;
+
+/// Answers a root's queries. If that takes long, `progress` is told on the way.
+pub(crate) fn infer(
+    db: &dyn Db,
+    root: FileId,
+    limits: Limits,
+    mut progress: Progress,
+) -> Arc<Inference> {
+    let grounder = Grounder::prepared(db, root, limits);
+    let run = |key, limits| Run {
+        grounder,
+        grounded: queries::ground(db, root, key),
+        solver: queries::solver(db, root, key, Asked::Queries),
+        key: Some(key),
+        limits,
+    };
+    budget(db, limits, |budget| {
+        let (brief, thorough) = (preview_limits(limits), grounding_limits(limits));
+        let Some(progress) = &mut progress else {
+            return run(thorough, limits).finish(None, budget);
+        };
+        let is_late = |it: &Fault| matches!(it.kind, FaultKind::Limit { limit: Limit::Time, .. });
+        if !queries::ground(db, root, brief).grounding.faults.iter().any(is_late) {
+            return run(brief, limits).finish(Some(progress), budget);
+        }
+        let preview = run(brief, limits);
+        preview.solver.solve(&budget.at_most(PREVIEW));
+        progress(preview.snapshot(false));
+        run(thorough, limits).finish(Some(progress), budget)
+    })
+}
+
+/// Answers `goals` under all the root's evidence, once: nothing is remembered, and hints that
+/// need inference of their own are not looked for.
+pub(crate) fn answer(db: &dyn Db, root: FileId, goals: Goals, limits: Limits) -> Arc<Inference> {
+    let grounder = Grounder::prepared(db, root, limits);
+    budget(db, limits, |budget| {
+        let request = Request { goals, ..OWN_QUERIES };
+        let grounded = grounder.ground(&request, &budget.at_most(grounding_limits(limits).time));
+        let plan = Plan::of_queries(grounded.grounding.clone(), grounder.compiler.clone());
+        conclude(grounder, &grounded, &grounder.weigh(Arc::new(plan)), limits, budget)
+    })
+}
+
+/// Finishes a solver whose first questions are the instances of the grounding's queries.
+pub(crate) fn conclude(
+    grounder: Grounder,
+    grounded: &Grounded,
+    solver: &Solver,
+    limits: Limits,
+    budget: &Budget,
+) -> Arc<Inference> {
+    Run { grounder, grounded, solver, key: None, limits }.finish(None, budget)
+}
+
+/// Frees what is remembered of a root that has been emptied. Salsa keeps a result until it
+/// computes the next, and a grounding may be a thousand times the size of its text.
+pub(crate) fn forget(db: &dyn Db, root: FileId, limits: Limits) {
+    for key in [preview_limits(limits), grounding_limits(limits)] {
+        queries::solver(db, root, key, Asked::Queries);
+        queries::solver(db, root, key, Asked::Priors);
+    }
+}
+
+impl<'a> Grounder<'a> {
+    /// Does the stages that take linear time and cannot be cut short, before the clock starts.
+    pub(crate) fn prepared(db: &'a dyn Db, root: FileId, limits: Limits) -> Self {
+        let grounder = Self::new(db, root, limits);
+        grounder.stage("parse", || source::program(db, root));
+        grounder.stage("index", || index(db, db.input(root)));
+        grounder
+    }
+}
+
+/// Some time is kept back, so that endless grounding leaves the other queries their answers.
+fn grounding_limits(limits: Limits) -> Limits {
+    Limits { time: limits.time / 4 * 3, ..limits }
+}
+
+fn preview_limits(limits: Limits) -> Limits {
+    Limits { time: PREVIEW.min(grounding_limits(limits).time), ..limits }
+}
+
+/// The way from a grounding to its inference.
+struct Run<'a> {
+    grounder: Grounder<'a>,
+    grounded: &'a Grounded,
+    solver: &'a Solver,
+    key: Option<Limits>,
+    limits: Limits,
+}
+
+impl Run<'_> {
+    fn finish(&self, mut progress: Progress, budget: &Budget) -> Arc<Inference> {
+        let is_watched = progress.is_some();
+        schedule::run(self.solver, self.limits.time, is_watched, budget, &mut || {
+            progress.iter_mut().for_each(|progress| progress(self.snapshot(false)));
+        });
+        self.snapshot(true)
+    }
+
+    fn snapshot(&self, is_final: bool) -> Arc<Inference> {
+        let Self { grounder, grounded, solver, key, limits } = *self;
+        let Grounder { db, root, .. } = grounder;
+        let checked = grounder.stage("check", || checks::diagnostics(db, root));
+        // Putting findings into words has time of its own, since inference may have used all.
+        budget(db, Limits { time: limits.time / 10, ..limits }, |budget| {
+            let conflict = solver.conflict(budget);
+            let marginals = solver.marginals(conflict.as_ref(), budget);
+            let findings = Findings {
+                db,
+                root,
+                grounder,
+                grounded,
+                grounding: &grounded.grounding,
+                solver,
+                marginals: &marginals,
+                limits,
+                is_final,
+                wants_hints: key.is_some(),
+                budget,
+            };
+            let diagnostics = findings.diagnostics(checked, conflict.as_ref());
+            let (printed, solver) = (grounded.printed.clone(), solver.clone());
+            Arc::new(Inference { diagnostics, printed, is_final, solver, marginals, conflict, key })
+        })
+    }
+}
+
+impl Inference {
+    pub(crate) fn grounding(&self) -> &Arc<Grounding> {
+        self.solver.grounding()
+    }
+
+    /// Each query with the marginal of each of its instances.
+    pub(crate) fn queries(&self) -> impl Iterator<Item = (&GroundQuery, &[Marginal])> {
+        findings::by_query(self.grounding(), &self.marginals)
+    }
+
+    /// Why the marginals of one of the [`Inference::queries`] cannot be shown as they are.
+    pub(crate) fn doubt(&self, query: &GroundQuery) -> Option<Doubt> {
+        let is_contradicted = self.conflict.as_ref().is_some_and(|it| it.contradicts(query.given));
+        match Doubt::of(self.grounding(), &query.faults) {
+            // A statement that is left out might lift the contradiction, so none is claimed.
+            Some(Doubt::LeftOut) if is_contradicted => Some(Doubt::Failed),
+            doubt => doubt.max(is_contradicted.then_some(Doubt::Contradicted)),
+        }
+    }
+
+    /// Whether no fault bears on the observations.
+    pub(super) fn has_sound_evidence(&self) -> bool {
+        self.grounding().observations.iter().all(|it| it.faults.is_empty())
+    }
+
+    /// The outcomes that evidence bears on, with their exact probabilities given all of it.
+    pub(crate) fn posteriors(&self, budget: &Budget) -> Vec<(Outcome, Probability)> {
+        let is_known = self.conflict.is_none() && self.has_sound_evidence();
+        if is_known { self.solver.posteriors(budget) } else { Vec::new() }
+    }
+
+    /// For each observation, how likely it was beforehand, where `time` allows finding that.
+    pub(crate) fn priors(&self, db: &dyn Db, root: FileId, time: Duration) -> Vec<Marginal> {
+        let Some(key) = self.key else { return Vec::new() };
+        let solver = queries::solver(db, root, key, Asked::Priors);
+        budget(db, Limits { time, ..key }, |budget| {
+            solver.attempt(time).compile_all(budget);
+            solver.marginals(None, budget)
+        })
+    }
+}
