@@ -40,7 +40,9 @@
 (defun problens--start ()
   "Start the server for this buffer."
   (add-hook 'after-change-functions #'problens--forget-hints nil t)
+  ;; One hook, by its names before Eglot 1.20 and since.
   (add-hook 'eglot--document-changed-hook #'problens--renew-hints t t)
+  (add-hook 'eglot--send-changes-hook #'problens--renew-hints t t)
   (eglot-ensure))
 
 (add-hook 'problog-mode-hook #'problens--start)

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { lacks, shows, textOf, Workbench } from "./support/workbench.mjs";
+import { lacks, shows, Workbench } from "./support/workbench.mjs";
 import { eventually } from "./support/workspace.mjs";
 
 const workbench = new Workbench();
@@ -12,7 +12,11 @@ const main = ":- consult(rules).\n0.3::rain.\nquery(wet).\n";
 
 before(() =>
   workbench.start({
-    settings: { "problens.server.path": workspace.launcher, "problens.timeout": 3600 },
+    settings: {
+      "problens.server.path": workspace.launcher,
+      "problens.timeout": 3600,
+      "diffEditor.useInlineViewWhenSpaceIsLimited": false,
+    },
   }),
 );
 after(() => workbench.stop());
@@ -154,9 +158,12 @@ test("the old hint does not outlast steady typing", async () => {
     type("\n0.5::rain.\n% ");
     return setInterval(() => type("x"), 10);
   });
-  await shows(editor, "xxxxx");
-  await lacks(editor, "= 0.3");
-  await typing.evaluate((timer) => clearInterval(timer));
+  try {
+    await shows(editor, "xxxxx");
+    await lacks(editor, "= 0.3");
+  } finally {
+    await typing.evaluate((timer) => clearInterval(timer));
+  }
   await workbench.press("Control+Home");
   await shows(editor, "= 0.65");
 });
@@ -180,9 +187,12 @@ test("the old side of a diff is not said to be computing", async () => {
   await workbench.useFiles({ "diff.problog": "0.3::rain.\nquery(rain).\n" });
   await typeFirstLine("diff.problog", "0.5::rain.");
   const status = workbench.page.locator('.statusbar-item[aria-label^="problens: "]');
-  await status.waitFor();
   await workbench.run("File: Compare Active File with Saved");
-  await workbench.page.locator(".monaco-diff-editor .original .view-lines").first().click();
+  const side = (name) => workbench.page.locator(`.monaco-diff-editor .${name} .view-lines`).last();
+  await shows(side("modified"), "= 0.65");
+  await side("modified").click();
+  await status.waitFor();
+  await side("original").click();
   await status.waitFor({ state: "hidden" });
-  assert.equal(await textOf(workbench.language), "ProbLog");
+  await shows(workbench.language, "ProbLog");
 });

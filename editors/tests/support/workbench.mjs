@@ -201,7 +201,7 @@ export class Workbench {
 }
 
 /** The editor draws spaces as non-breaking ones. */
-export async function textOf(locator) {
+async function textOf(locator) {
   return (await locator.allInnerTexts()).join("\n").replaceAll("\u00a0", " ");
 }
 
