@@ -30,7 +30,6 @@ mod lines;
 mod names;
 mod operators;
 mod parser;
-mod tree;
 mod view;
 
 pub use chunks::next_cut;

@@ -1,19 +1,16 @@
-//! Typed views of a tree. They borrow it, so walking them allocates nothing.
+//! Typed views of a tree. They borrow rowan's green nodes, so walking them allocates nothing.
 
 use std::borrow::Cow;
 
-use rowan::{TextRange, TextSize};
+use rowan::{GreenNodeData, GreenTokenData, NodeOrToken, TextRange, TextSize};
 
-use crate::tree::{Entry, Tree};
 use crate::{SyntaxKind, names};
 
 /// A node or a token, with its place.
 #[derive(Clone, Copy, Debug)]
 pub struct Element<'a> {
-    tree: &'a Tree,
-    entry: &'a Entry,
-    /// Where the tree's text starts in its file.
-    offset: TextSize,
+    green: NodeOrToken<&'a GreenNodeData, &'a GreenTokenData>,
+    start: TextSize,
 }
 
 /// What a full stop ends.
@@ -103,50 +100,76 @@ impl<'a> Statement<'a> {
 }
 
 impl<'a> Element<'a> {
-    pub(crate) fn root(tree: &'a Tree, offset: TextSize) -> Self {
-        Self { tree, entry: &tree.root, offset }
+    pub(crate) fn root(green: &'a GreenNodeData, start: TextSize) -> Self {
+        Self { green: NodeOrToken::Node(green), start }
     }
 
     /// What this is.
     #[inline]
     pub fn kind(self) -> SyntaxKind {
-        self.entry.kind
+        match self.green {
+            NodeOrToken::Node(node) => node.kind().into(),
+            NodeOrToken::Token(token) => token.kind().into(),
+        }
     }
 
     /// Where this is.
     #[inline]
     pub fn range(self) -> TextRange {
-        self.entry.range + self.offset
+        let length = match self.green {
+            NodeOrToken::Node(node) => node.text_len(),
+            NodeOrToken::Token(token) => token.text_len(),
+        };
+        TextRange::at(self.start, length)
     }
 
     /// A token's text as written. It is empty for a node.
     #[inline]
     pub fn text(self) -> &'a str {
-        if self.entry.is_token() { &self.tree.text[self.entry.range] } else { "" }
+        self.green.into_token().map_or("", GreenTokenData::text)
     }
 
     /// The direct parts, without white space and comments.
     #[inline]
     pub fn children(self) -> impl Iterator<Item = Element<'a>> + use<'a> {
-        self.tree.children(self.entry).iter().map(move |entry| Self { entry, ..self })
+        self.children_where(0, |kind| !kind.is_trivia())
+    }
+
+    #[inline(always)]
+    fn children_where<F: Fn(SyntaxKind) -> bool>(
+        self,
+        mut skipped: usize,
+        is_wanted: F,
+    ) -> impl Iterator<Item = Element<'a>> + use<'a, F> {
+        let mut rest = self.green.into_node().map(GreenNodeData::children);
+        let mut start = self.start;
+        std::iter::from_fn(move || {
+            let rest = rest.as_mut()?;
+            loop {
+                let child = Element { green: rest.next()?, start };
+                start = child.range().end();
+                if skipped > 0 {
+                    skipped -= 1;
+                } else if is_wanted(child.kind()) {
+                    return Some(child);
+                }
+            }
+        })
     }
 
     /// Every token within, in order, without white space and comments.
     pub fn tokens(self) -> impl Iterator<Item = Element<'a>> + use<'a> {
-        let (mut siblings, mut outer) = (std::slice::from_ref(self.entry).iter(), Vec::new());
+        let mut own = self.green.into_token().map(|_| self);
+        let mut open = vec![self.children()];
         std::iter::from_fn(move || {
-            loop {
-                match siblings.next() {
-                    Some(entry) if entry.is_token() => return Some(Self { entry, ..self }),
-                    Some(node) => {
-                        outer.push(std::mem::replace(
-                            &mut siblings,
-                            self.tree.children(node).iter(),
-                        ));
-                    }
-                    None => siblings = outer.pop()?,
+            while own.is_none() {
+                match open.last_mut()?.next() {
+                    Some(child) if child.green.as_node().is_some() => open.push(child.children()),
+                    Some(token) => return Some(token),
+                    None => drop(open.pop()),
                 }
             }
+            own.take()
         })
     }
 
@@ -154,12 +177,10 @@ impl<'a> Element<'a> {
     #[inline]
     pub fn arguments(self) -> impl Iterator<Item = Element<'a>> + use<'a> {
         let is_named = matches!(self.kind(), SyntaxKind::Compound | SyntaxKind::Aggregate);
-        let parts = self.tree.children(self.entry)[usize::from(is_named)..].iter();
-        parts.filter(|entry| entry.kind.is_term()).map(move |entry| Self { entry, ..self })
+        self.children_where(usize::from(is_named), SyntaxKind::is_term)
     }
 
     /// The number of [`Self::arguments`].
-    #[inline]
     pub fn arity(self) -> usize {
         self.arguments().count()
     }

@@ -3,14 +3,15 @@
 //! A statement's first error ends its grammar: open nodes close as they stand, and `recovery`
 //! decides where the next statement starts.
 
+mod builder;
 mod messages;
 mod probalog;
 mod problog;
 mod recovery;
 
-use rowan::{TextRange, TextSize};
+use rowan::{GreenNode, TextRange, TextSize};
 
-use crate::tree::{Builder, Mark, Tree};
+use self::builder::{Builder, Mark};
 use crate::{Dialect, Element, Statement, SyntaxKind, SyntaxNode, Token, tokens};
 
 /// How deep terms may nest. Lists and bodies are flat, so their length does not count.
@@ -19,8 +20,7 @@ pub const MAX_DEPTH: usize = 1000;
 /// A tree that holds every byte of a text, and the text's errors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parse {
-    dialect: Dialect,
-    tree: Tree,
+    green: GreenNode,
     errors: Vec<SyntaxError>,
 }
 
@@ -48,27 +48,27 @@ pub struct Repair {
 
 /// Parses any text of under 4 GB.
 pub fn parse(dialect: Dialect, text: &str) -> Parse {
-    let mut lexed = Vec::with_capacity(text.len() / 2);
+    let mut lexed = Vec::with_capacity(text.len() / 3);
     lexed.extend(tokens(dialect, text));
     let mut parser = Parser {
         dialect,
         text,
         tokens: &lexed,
         position: 0,
-        end: 0,
+        added: 0,
         limit: lexed.len(),
         depth: 0,
         failure: None,
-        builder: Builder::with_capacity(lexed.len() * 3 / 2),
+        builder: Builder::new(),
     };
     let errors = parser.statements();
-    Parse { dialect, tree: parser.builder.finish(text), errors }
+    Parse { green: parser.builder.finish(), errors }
 }
 
 impl Parse {
-    /// A copy of the tree in which nodes know their parents. It takes linear time.
+    /// The root of the tree.
     pub fn syntax(&self) -> SyntaxNode {
-        self.tree.to_rowan(self.dialect)
+        SyntaxNode::new_root(self.green.clone())
     }
 
     /// The errors, in order.
@@ -83,7 +83,7 @@ impl Parse {
 
     /// The statements, with the places they have if the text starts at `offset` in its file.
     pub fn statements_from(&self, offset: TextSize) -> impl Iterator<Item = Statement<'_>> {
-        Element::root(&self.tree, offset).children().map(Statement)
+        Element::root(&self.green, offset).children().map(Statement)
     }
 }
 
@@ -93,8 +93,8 @@ struct Parser<'a> {
     tokens: &'a [Token],
     /// The next token that is not trivia.
     position: usize,
-    /// One past the last token that is in the tree.
-    end: usize,
+    /// The first token that is not yet in the tree.
+    added: usize,
     /// The grammar sees no token from this one on.
     limit: usize,
     depth: usize,
@@ -149,6 +149,7 @@ impl<'a> Parser<'a> {
             let kind = if is_broken { SyntaxKind::BrokenStatement } else { SyntaxKind::Statement };
             self.builder.node(kind, mark);
         }
+        self.add_trivia();
         errors
     }
 
@@ -218,21 +219,28 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
     fn bump(&mut self) {
         self.bump_as(self.tokens[self.position].kind);
     }
 
-    #[inline]
     fn bump_as(&mut self, kind: SyntaxKind) {
-        self.builder.token(kind, self.tokens[self.position].range);
-        self.end = self.position + 1;
-        self.position = self.significant_from(self.end);
+        self.add_trivia();
+        self.builder.token(kind, self.text_at(self.position));
+        self.added = self.position + 1;
+        self.position = self.significant_from(self.added);
+    }
+
+    #[inline]
+    fn add_trivia(&mut self) {
+        while self.added < self.position {
+            self.builder.token(self.tokens[self.added].kind, self.text_at(self.added));
+            self.added += 1;
+        }
     }
 
     /// Where a node that starts with the next token begins.
-    #[inline]
-    fn mark(&self) -> Mark {
+    fn mark(&mut self) -> Mark {
+        self.add_trivia();
         self.builder.mark()
     }
 

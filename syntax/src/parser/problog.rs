@@ -1,9 +1,9 @@
 //! ProbLog's grammar: a statement is one term, read by operator priority.
 
+use super::builder::Mark;
 use super::{Expected, MAX_DEPTH, Parser};
 use crate::SyntaxKind::{self, *};
 use crate::operators::{self, ARGUMENT, DECLARATION, STATEMENT};
-use crate::tree::Mark;
 
 impl Parser<'_> {
     pub(super) fn problog_statement(&mut self) {

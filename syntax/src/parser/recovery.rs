@@ -3,10 +3,10 @@
 //! At the latest that is its full stop. A statement that is still being typed has none, so
 //! layout decides: a line that is indented no further than the statement may start a new one.
 
+use super::builder::Mark;
 use super::{Expected, Failure, Parser};
 use crate::Dialect;
 use crate::SyntaxKind::*;
-use crate::tree::Mark;
 
 impl Parser<'_> {
     /// Moves to the end of the statement at `start`, and gives the failure to report.
@@ -26,7 +26,7 @@ impl Parser<'_> {
 
     /// Whether what follows the broken statement just read could belong to it.
     pub(super) fn may_be_continued(&self, start: usize, failure: Failure) -> bool {
-        let tokens = &self.tokens[start..self.end];
+        let tokens = &self.tokens[start..self.added];
         let only_lacks_full_stop = failure.is_at_end
             && matches!(failure.expected, Expected::FullStop | Expected::HeadEnd)
             && tokens.iter().all(|token| token.kind != Neck);
@@ -35,7 +35,7 @@ impl Parser<'_> {
 
     /// Whether the statement just read, from `start`, would also make sense within a body.
     pub(super) fn is_bare(&self, start: usize) -> bool {
-        let tokens = &self.tokens[start..self.end];
+        let tokens = &self.tokens[start..self.added];
         !matches!(self.text_at(start), "?" | "!" | "query" | "evidence")
             && tokens.iter().all(|token| !matches!(token.kind, Neck | WeightMark))
     }
@@ -92,7 +92,7 @@ impl Parser<'_> {
 
     fn rewind(&mut self, mark: Mark, position: usize) {
         self.builder.truncate(mark);
-        (self.position, self.end) = (position, position);
+        (self.position, self.added) = (position, position);
     }
 
     /// The width of the white space before a token that starts its line.

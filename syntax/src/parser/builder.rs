@@ -1,0 +1,79 @@
+//! Builds green nodes bottom up. Rowan's own builder hashes every token and small node, which
+//! costs more than the parsing; this one only remembers recent short tokens.
+
+use rowan::{GreenNode, GreenToken, NodeOrToken};
+
+use crate::SyntaxKind;
+
+const CACHED_TOKENS: usize = 128;
+const CACHED_LENGTH: usize = 7;
+
+/// A place in the sequence of finished children, where a node can later be made to start.
+#[derive(Clone, Copy)]
+pub(super) struct Mark(usize);
+
+pub(super) struct Builder {
+    children: Vec<NodeOrToken<GreenNode, GreenToken>>,
+    /// The index and height of each node in `children`.
+    heights: Vec<(usize, usize)>,
+    /// Short tokens, keyed by their kind and bytes packed into a word.
+    recent: [Option<(u64, GreenToken)>; CACHED_TOKENS],
+}
+
+impl Builder {
+    pub(super) fn new() -> Self {
+        Self { children: Vec::new(), heights: Vec::new(), recent: [const { None }; CACHED_TOKENS] }
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        Mark(self.children.len())
+    }
+
+    #[inline]
+    pub(super) fn token(&mut self, kind: SyntaxKind, text: &str) {
+        let token = if text.len() <= CACHED_LENGTH {
+            self.shared_token(kind, text)
+        } else {
+            GreenToken::new(kind.into(), text)
+        };
+        self.children.push(token.into());
+    }
+
+    #[inline]
+    fn shared_token(&mut self, kind: SyntaxKind, text: &str) -> GreenToken {
+        let key = text.bytes().fold(kind as u64 + 1, |key, byte| key << 8 | u64::from(byte));
+        let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        match &mut self.recent[hash as usize % CACHED_TOKENS] {
+            Some((known, token)) if *known == key => token.clone(),
+            slot => slot.insert((key, GreenToken::new(kind.into(), text))).1.clone(),
+        }
+    }
+
+    /// Wraps everything since `mark` in a node, and gives the node's height.
+    pub(super) fn node(&mut self, kind: SyntaxKind, mark: Mark) -> usize {
+        let height = self.forget_heights(mark) + 1;
+        let node = GreenNode::new(kind.into(), self.children.drain(mark.0..));
+        self.children.push(node.into());
+        self.heights.push((mark.0, height));
+        height
+    }
+
+    /// Drops everything since `mark`.
+    pub(super) fn truncate(&mut self, mark: Mark) {
+        self.forget_heights(mark);
+        self.children.truncate(mark.0);
+    }
+
+    pub(super) fn finish(self) -> GreenNode {
+        GreenNode::new(SyntaxKind::Root.into(), self.children)
+    }
+
+    /// Gives the greatest height since `mark`.
+    fn forget_heights(&mut self, mark: Mark) -> usize {
+        let mut greatest = 0;
+        while let Some((_, height)) = self.heights.pop_if(|(index, _)| *index >= mark.0) {
+            greatest = greatest.max(height);
+        }
+        greatest
+    }
+}
