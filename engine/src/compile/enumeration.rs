@@ -1,5 +1,7 @@
-//! Tries every way that a few coins can fall, 64 at a time. It needs no BDD manager, and no
-//! tangle of rules can make it slow.
+//! Evaluates the program in every world of a few coins, 64 worlds to a word.
+//!
+//! With two coins `x` is `1100` and `y` is `1010`, so `a :- x, y.` makes `a` `1000`. It needs no
+//! BDD manager, and no tangle of rules can make it slow.
 
 use rustc_hash::FxHashMap;
 
@@ -60,8 +62,8 @@ impl Tables {
             circuit.chains().iter().flat_map(|it| (0..1 << coins).map(move |world| (it, world)))
         {
             let is_true = |coin: u32| world >> (coins - 1 - coin as usize) & 1 == 1;
-            let fall = chain.coins().position(is_true).unwrap_or(chain.coins().len());
-            if let Some(outcome) = chain.outcomes().nth(fall) {
+            let position = chain.coins().position(is_true).unwrap_or(chain.coins().len());
+            if let Some(outcome) = chain.outcomes().nth(position) {
                 outcomes[outcome.index() * words + world / 64] |= 1 << (world % 64);
             }
         }

@@ -8,8 +8,8 @@ use super::circuit::Circuit;
 use super::frontier::Sweep;
 use super::method::Method;
 use super::order::Planner;
+use super::order_search::{OrderSearch, Space};
 use super::problem::Problem;
-use super::search::{Search, Space};
 use super::steps::Steps;
 use super::{enumeration, substitution, worklist};
 use crate::budget::{Budget, Stop};
@@ -63,7 +63,7 @@ pub(super) struct Race {
     planner: Planner,
     is_plain: bool,
     forced: Option<Method>,
-    search: Search,
+    search: OrderSearch,
     sweep: Option<Sweep>,
     /// What the best order seems to cost, as a share of the last one that a sweep was started on.
     best_share: f64,
@@ -88,7 +88,7 @@ impl Race {
         let steps = Steps::of(problem);
         budget.spend(steps.len())?;
         let planner = Planner::new(&steps);
-        let search = Search::new(&planner, budget)?;
+        let search = OrderSearch::new(&planner, budget)?;
         let forced = forced.filter(|method| match method {
             Method::Enumeration => problem.logic.outcome_count() <= enumeration::MOST_OUTCOMES,
             _ => true,

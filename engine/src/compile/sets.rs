@@ -1,4 +1,19 @@
-//! Small containers over dense numbers.
+//! Small containers over dense numbers, and a hash for sets.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
+
+/// A hash that is safe to sum. `FxHash` alone is nearly linear, so its sums would collide.
+pub(super) fn mix(item: impl Hash) -> u64 {
+    let hash = FxBuildHasher.hash_one((1, item));
+    (hash ^ hash >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
+}
+
+/// A hash that ignores order.
+pub(super) fn set_hash(items: impl Iterator<Item = impl Hash>) -> u64 {
+    items.map(mix).fold(0, u64::wrapping_add)
+}
 
 /// A partition of the numbers below some count, by union and find.
 #[derive(Clone)]

@@ -8,7 +8,9 @@ use crate::logic::{Atom, Choice, Components, Literal, Logic, Outcome, Subject};
 
 /// A program as steps. Each makes at most one choice, and no choice is in two steps.
 ///
-/// When all the guards of a step hold, the effects for the way that its choice fell take place.
+/// When all the guards of a step hold, the effects for the outcome of its choice take place. So
+/// `0.3::a :- b, \+ c.`, with `b` on a cycle through `a`, has the guard `\+ c` and one effect: if
+/// the coin is true, `b` implies `a`. An atom is *settled* once all its rules have had their steps.
 /// A guard must be settled before its step, but the source of an effect need not be: that is how
 /// a cycle is cut. A choice that rules with different guards share has a step of its own, which
 /// records its outcome in helper atoms.
@@ -16,12 +18,12 @@ pub(super) struct Steps {
     pub(super) choices: Vec<Option<Choice>>,
     /// About atoms only.
     pub(super) guards: Lists<Literal>,
-    /// In the order of their falls.
+    /// In the order of their outcomes.
     pub(super) effects: Lists<Effect>,
     /// For each atom, the first of those that it shares a cycle with.
     pub(super) components: Vec<u32>,
     /// Which atoms may be read before they are settled: those on a cycle, or fed by one.
-    pub(super) is_fluid: Vec<bool>,
+    pub(super) is_recursive: Vec<bool>,
     /// About atoms and constants only, as is `evidence`.
     pub(super) questions: Vec<Question>,
     pub(super) evidence: Vec<Literal>,
@@ -29,11 +31,11 @@ pub(super) struct Steps {
     pub(super) is_linear: bool,
 }
 
-/// If the choice falls this way, then `head` holds wherever `source` does.
+/// If the choice has this outcome, then `head` holds wherever `source` does.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Effect {
     /// The position of an outcome in its choice, or one past the last for none.
-    pub(super) fall: u32,
+    pub(super) outcome: u32,
     pub(super) source: Option<Atom>,
     pub(super) head: Atom,
 }
@@ -46,7 +48,7 @@ impl Steps {
         for atoms in components.iter() {
             for atom in atoms {
                 drafts.steps.components[atom.index()] = atoms[0].0;
-                drafts.steps.is_fluid[atom.index()] = atoms.len() > 1;
+                drafts.steps.is_recursive[atom.index()] = atoms.len() > 1;
             }
             for head in atoms {
                 for rule in problem.logic.rules(*head) {
@@ -85,12 +87,12 @@ impl Steps {
     pub(super) fn atoms_in(&self, order: &[u32], logic: &Logic) -> Vec<Atom> {
         let mut times = vec![0; self.atom_count()];
         for (step, time) in order.iter().map(|step| *step as usize).zip(1..) {
-            for atom in self.mentions(step).filter(|atom| self.is_fluid[atom.index()]) {
+            for atom in self.mentions(step).filter(|atom| self.is_recursive[atom.index()]) {
                 times[atom.index()] =
                     if times[atom.index()] == 0 { time } else { times[atom.index()] };
             }
             let heads = self.effects[step].iter().map(|effect| effect.head.index());
-            heads.filter(|head| !self.is_fluid[*head]).for_each(|head| times[head] = time);
+            heads.filter(|head| !self.is_recursive[*head]).for_each(|head| times[head] = time);
         }
         let mut atoms: Vec<Atom> = logic.atoms().collect();
         atoms.sort_by_key(|atom| times[atom.index()]);
@@ -100,7 +102,7 @@ impl Steps {
     fn add_atom(&mut self) -> Atom {
         let atom = Atom(self.atom_count() as u32);
         self.components.push(atom.0);
-        self.is_fluid.push(false);
+        self.is_recursive.push(false);
         atom
     }
 
@@ -162,7 +164,7 @@ impl<'a> Drafts<'a> {
             guards: Lists::default(),
             effects: Lists::default(),
             components: vec![0; logic.atom_count()],
-            is_fluid: vec![false; logic.atom_count()],
+            is_recursive: vec![false; logic.atom_count()],
             questions: Vec::new(),
             evidence: Vec::new(),
             is_linear: true,
@@ -183,13 +185,15 @@ impl<'a> Drafts<'a> {
         let is_near = |literal: &Literal| {
             literal.atom().is_some_and(|it| components.index_of(it) == components.index_of(head))
         };
-        let is_fluid = |it: &&Literal| it.atom().is_some_and(|it| self.steps.is_fluid[it.index()]);
+        let is_recursive =
+            |it: &&Literal| it.atom().is_some_and(|it| self.steps.is_recursive[it.index()]);
         let mut near = body.iter().copied().filter(is_near);
-        let mut fluid = body.iter().filter(is_fluid).copied();
-        let source = near.next().or_else(|| fluid.next().filter(|_| fluid.next().is_none()));
+        let mut recursive = body.iter().filter(is_recursive).copied();
+        let source =
+            near.next().or_else(|| recursive.next().filter(|_| recursive.next().is_none()));
         self.steps.is_linear &= near.next().is_none();
         let source = source.filter(|literal| !literal.is_negated());
-        self.steps.is_fluid[head.index()] |= source.is_some();
+        self.steps.is_recursive[head.index()] |= source.is_some();
 
         let rest = body.iter().copied().filter(|literal| Some(*literal) != source);
         let source = source.and_then(Literal::atom);
@@ -214,10 +218,10 @@ impl<'a> Drafts<'a> {
         literals: impl Iterator<Item = Literal> + Clone,
     ) {
         let choice = |it: Literal| Some((self.logic.choice_of(outcome_of(it)?), it));
-        let is_one_fall = |(choice, literal): &(Choice, Literal)| {
+        let is_one_outcome = |(choice, literal): &(Choice, Literal)| {
             !literal.is_negated() || self.logic.outcomes(*choice).len() == 1
         };
-        let own = literals.clone().filter_map(choice).filter(is_one_fall);
+        let own = literals.clone().filter_map(choice).filter(is_one_outcome);
         let own = own.min_by_key(|(_, literal)| self.mentions(*literal));
         let start = self.guards.len();
         self.guards.extend(literals.filter(|literal| own.is_none_or(|own| own.1 != *literal)));
@@ -245,8 +249,8 @@ impl<'a> Drafts<'a> {
             };
             if owners[choice.index()][0] == index {
                 let owners = owners[choice.index()].iter().map(|it| &drafts[*it as usize]);
-                effects.extend(owners.map(|owner| owner.effect(owner.fall(logic))));
-                effects.sort_by_key(|effect| effect.fall);
+                effects.extend(owners.map(|owner| owner.effect(owner.outcome(logic))));
+                effects.sort_by_key(|effect| effect.outcome);
                 steps.push(Some(choice), guards.map(about_atom), effects.drain(..));
             }
         }
@@ -274,11 +278,11 @@ impl<'a> Drafts<'a> {
                 continue;
             }
             let mut effects = Vec::new();
-            for (outcome, fall) in logic.outcomes(choice).zip(0..) {
+            for (outcome, position) in logic.outcomes(choice).zip(0..) {
                 if is_read[outcome.index()] || self.outcome_mentions[outcome.index()] > 0 {
                     let head = self.steps.add_atom();
                     records[outcome.index()] = head.into();
-                    effects.push(Effect { fall, source: None, head });
+                    effects.push(Effect { outcome: position, source: None, head });
                 }
             }
             self.steps.push(Some(choice), [], effects);
@@ -288,12 +292,12 @@ impl<'a> Drafts<'a> {
 }
 
 impl Draft {
-    fn effect(&self, fall: u32) -> Effect {
-        Effect { fall, source: self.source, head: self.head }
+    fn effect(&self, outcome: u32) -> Effect {
+        Effect { outcome, source: self.source, head: self.head }
     }
 
-    /// The way that its own choice must fall.
-    fn fall(&self, logic: &Logic) -> u32 {
+    /// The position of the outcome that its own choice must have.
+    fn outcome(&self, logic: &Logic) -> u32 {
         let (choice, literal) = self.own.expect("it owns a choice");
         let [outcome, first] = [outcome_of(literal), logic.outcomes(choice).next()];
         outcome.zip(first).map_or(0, |(it, first)| it.0 - first.0) + u32::from(literal.is_negated())

@@ -1,4 +1,16 @@
 //! Reaches the least fixpoint without iterating, by eliminating one atom at a time.
+//!
+//! This is Gauss elimination for Boolean equation systems (Mader, "Verification of modal
+//! properties using Boolean equation systems", 1997), over BDDs. The least solution of a monotone
+//! `a = f(a)` is `f(false)`. With coins `x`, `y` and `z`, and a question about `a`:
+//!
+//! ```text
+//! a = x or (b and y)      b = a and z
+//! eliminate b:   a = x or (a and z and y)
+//! eliminate a:   a = x or (false and z and y) = x
+//! ```
+//!
+//! Unlike the frontier sweep, it handles rules with several body atoms of their own cycle.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,9 @@
-//! The textbook fixpoint, which is best when there are few coins.
+//! The textbook fixpoint over BDDs, which is best when there are few coins and many atoms.
+//!
+//! Each atom has the function of the worlds where it is known to hold, false at first. With
+//! `a :- x. a :- b, y. b :- a, z.`, `a` becomes `x`, then `b` becomes `x and z`, and the second
+//! rule adds nothing to `a`, so both are final. See Vlasselaer and others, "Anytime inference in
+//! probabilistic logic programs with Tp-compilation", 2015.
 
 use std::collections::VecDeque;
 

@@ -1,4 +1,4 @@
-//! The implications between the fluid atoms of a frontier, as a matrix of bits.
+//! The implications between the recursive atoms of a frontier, as a matrix of bits.
 //!
 //! A column is [`TRUTH`] alone if its atom is known to hold. Otherwise it is the set of atoms,
 //! with rules into them still to come, that imply its atom. The matrix is kept transitively
@@ -6,7 +6,7 @@
 //!
 //! The loops go through a few columns at a time without branching, which compiles to vector code.
 
-/// In a column, stands for truth. The low bits stand for fluid atoms.
+/// In a column, stands for truth. The low bits stand for recursive atoms.
 pub(super) const TRUTH: u32 = 1 << 31;
 pub(super) const MOST_COLUMNS: u32 = 28;
 pub(super) const LANES: usize = 4;

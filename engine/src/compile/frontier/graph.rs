@@ -1,7 +1,7 @@
 //! The graph of states that a sweep finds, and its reduction to a circuit.
 
 use super::runner::Exit;
-use super::table::{Table, hash};
+use super::unique::{UniqueTable, hash};
 use crate::budget::{Budget, Stop};
 use crate::compile::circuit::{Circuit, Node, NodeId};
 
@@ -56,7 +56,7 @@ impl Graph {
         nodes[AGREED as usize] = NodeId::TRUE;
         let mut reducer = Reducer { circuit, nodes, excluded, verdicts: Vec::new() };
         let (mut table, mut edges, mut end) =
-            (Table::default(), &self.edges[..], reducer.nodes.len());
+            (UniqueTable::default(), &self.edges[..], reducer.nodes.len());
         for &Layer { coin, ways, states } in self.layers.iter().rev() {
             let (ways, start, layer) = (ways as usize, end - states as usize, edges.len());
             let layer_edges;
@@ -111,7 +111,7 @@ impl Reducer {
 
     /// A selector stays even if its children are equal, since its question is counted at it.
     #[inline]
-    fn intern(&mut self, node: Node, table: &mut Table) -> NodeId {
+    fn intern(&mut self, node: Node, table: &mut UniqueTable) -> NodeId {
         if node.low == node.high && node.question().is_none() {
             return node.low;
         }

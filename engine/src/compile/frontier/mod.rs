@@ -1,24 +1,60 @@
-//! Builds the diagram from the top down, with no BDD operations.
+//! Frontier-based search: builds the diagram from the top down, with no BDD operations.
 //!
-//! A sweep takes the steps in order, and keeps one state for each different thing that the coins
-//! so far can have left behind: which frontier atoms hold, and which imply which on a cycle. It
-//! meets only states that can occur, so atoms that exclude each other cost no more than one
-//! variable with many values. It handles any program whose cycles are linear.
+//! A *sweep* decides the choices one at a time, in the variable order. At any point the *frontier*
+//! is the atoms that both decided and undecided rules mention. All that the past can tell the
+//! future is a *state*: which frontier atoms hold, and which imply which. Assignments that leave
+//! the same state share a node, so the cost is exponential in the size of the frontier (at best
+//! the pathwidth), not in the number of choices. Only states that can occur are met, so atoms
+//! that exclude each other cost no more than one variable with many values.
+//!
+//! # Example
+//!
+//! Ask for `b`, where `x`, `y`, `z` and `w` are coins, decided in that order:
+//!
+//! ```text
+//! b :- a, x.    a :- b, y.    a :- z.    b :- w.
+//!
+//! decided   states after it
+//! x         {a implies b}, {}
+//! y         the same two: what b implies cannot help to derive b
+//! z         {a implies b} becomes true if z; every other case becomes {}
+//! w         {} becomes true if w, and else false
+//! ```
+//!
+//! Sixteen worlds pass through at most two states, and the diagram is `x and z, or w`. The cycle
+//! needs no iteration: implications are kept transitively closed, and an atom holds only once
+//! truth implies it, which is the least fixpoint. That takes *linear* cycles, where no rule has
+//! two body atoms of its own cycle.
+//!
+//! # Parts
+//!
+//! A `script` turns the ordered steps into operations on the words of a state. The `runner` takes
+//! one state to the next choice that matters to it, with the implications as `columns` of bits,
+//! less those that `lookahead` shows to be useless. States wait in `queues` and are merged through
+//! a `unique` table. The `graph` of states is at last reduced from the bottom up.
+//!
+//! # References
+//!
+//! Sekine, Imai and Tani, "Computing the Tutte polynomial of a graph of moderate size", 1995.
+//! Kawahara, Inoue, Iwashita and Minato, "Frontier-based search for enumerating all constrained
+//! subgraphs with compressed representation", 2017. Directed reachability as the state is from
+//! Maehara, Suzuki and Ishihata, "Exact computation of influence spread by binary decision
+//! diagrams", 2017.
 
 mod columns;
 mod graph;
-mod outlook;
+mod lookahead;
 mod queues;
 mod runner;
 mod script;
 mod shortcuts;
-mod table;
+mod unique;
 
 use self::graph::{Edge, Graph, Layer};
 use self::queues::{HEADER, Queue, Queues};
 use self::runner::{Exit, Runner};
 use self::script::{Operation, Script};
-use self::table::Table;
+use self::unique::UniqueTable;
 use super::circuit::{Circuit, Node};
 use super::order::Order;
 use super::steps::Steps;
@@ -44,7 +80,7 @@ pub(super) struct Sweep {
     /// The next operation to expand.
     at: usize,
     queues: Queues,
-    table: Table,
+    table: UniqueTable,
     /// The states of the last layer, where each different one starts, and how many are expanded.
     queue: Queue,
     distinct: Vec<u32>,
@@ -66,7 +102,8 @@ impl Sweep {
             coins[*at as usize] = chain.coins().start;
         }
         let queues = Queues::new(coins.len());
-        let (runner, graph, table) = (Runner::new(script), Graph::default(), Table::default());
+        let (runner, graph, table) =
+            (Runner::new(script), Graph::default(), UniqueTable::default());
         let mut sweep = Self {
             order,
             spent: 0,
@@ -99,7 +136,7 @@ impl Sweep {
     }
 
     /// Explores only the worlds in which some choices are fixed, and returns the steps that took.
-    /// `fixed` tells for each such step whether it falls the first way, or else the last.
+    /// `fixed` tells for each such step whether it has its first outcome, or else its last.
     pub(super) fn rehearse(
         mut self,
         fixed: &[Option<bool>],
@@ -109,10 +146,10 @@ impl Sweep {
         let Script { operations, step_operations, .. } = &mut self.runner.script;
         for (step, at) in self.order.steps.iter().zip(step_operations) {
             if let Some(is_first) = fixed[*step as usize]
-                && let Operation::Step { falls, .. } = &mut operations[*at as usize]
+                && let Operation::Step { outcomes, .. } = &mut operations[*at as usize]
             {
-                let fall = if is_first { falls.start } else { falls.end - 1 };
-                *falls = fall..fall + 1;
+                let outcome = if is_first { outcomes.start } else { outcomes.end - 1 };
+                *outcomes = outcome..outcome + 1;
             }
         }
         match self.explore(limit, budget) {

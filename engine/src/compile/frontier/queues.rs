@@ -1,6 +1,6 @@
 //! The states that have been reached and not yet expanded.
 
-use super::table::hash;
+use super::unique::hash;
 
 /// The words before a state: the edge to it, its length and its hash.
 pub(super) const HEADER: usize = 3;

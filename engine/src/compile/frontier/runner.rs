@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::columns::{self, TRUTH};
-use super::outlook::Outlook;
-use super::script::{Action, Operation, Place, Script, Subject};
+use super::lookahead::Lookahead;
+use super::script::{Action, Operand, Operation, Place, Script};
 use super::shortcuts::Shortcuts;
 
 /// Where a run ends.
@@ -18,7 +18,7 @@ pub(super) enum Exit {
     Excluded,
 }
 
-/// What a state is for. It is kept in the first word, under a number.
+/// What a state is for, in the low bits of its first word. The high bits hold a number.
 mod role {
     /// Follows all the evidence and selects the questions. The number counts the observations.
     pub(super) const TRUNK: u32 = 0;
@@ -41,7 +41,7 @@ const MISSES_BEFORE_SHORTCUT: usize = 12;
 /// The state under way.
 pub(super) struct Runner {
     pub(super) script: Script,
-    outlook: Outlook,
+    lookahead: Lookahead,
     shortcuts: OnceCell<Shortcuts>,
     pub(super) state: Vec<u32>,
     /// Whether the question turned out to hold, if this run decided it.
@@ -54,14 +54,14 @@ impl Runner {
     pub(super) fn new(script: Script) -> Self {
         let mut state = vec![0; script.words()];
         state[0] = (script.evidence_ends.len() as u32 - 1) << role::BITS | role::TRUNK;
-        let outlook = Outlook::new(&script);
-        Self { script, outlook, shortcuts: OnceCell::new(), state, verdict: None, work: 0 }
+        let lookahead = Lookahead::new(&script);
+        Self { script, lookahead, shortcuts: OnceCell::new(), state, verdict: None, work: 0 }
     }
 
     /// The number of ways on from an operation where a run may end.
     pub(super) fn ways(&self, at: usize) -> usize {
         match &self.script.operations[at] {
-            Operation::Step { falls, .. } => falls.len(),
+            Operation::Step { outcomes, .. } => outcomes.len(),
             Operation::Select { .. } => 2,
             _ => 1,
         }
@@ -74,8 +74,8 @@ impl Runner {
         self.state.extend_from_slice(state);
         (self.verdict, self.work) = (None, 0);
         match &self.script.operations[at] {
-            Operation::Step { falls, .. } => {
-                act(&self.script, falls.start as usize + way, &mut self.state);
+            Operation::Step { outcomes, .. } => {
+                act(&self.script, outcomes.start as usize + way, &mut self.state);
             }
             Operation::Select { question } if way == 0 => self.set_role(role::WAITING, *question),
             _ => {}
@@ -90,12 +90,12 @@ impl Runner {
                 return self.settle(at).expect("at the end everything is decided");
             };
             let exit = match *operation {
-                Operation::Step { ref falls, .. } => self.reach_choice(at, falls.clone()),
-                Operation::Ask { question, subject, negated } => {
-                    self.ask(at, question, subject, negated)
+                Operation::Step { ref outcomes, .. } => self.reach_choice(at, outcomes.clone()),
+                Operation::Ask { question, operand, negated } => {
+                    self.ask(at, question, operand, negated)
                 }
-                Operation::Observe { index, subject, negated } => {
-                    self.observe(index, subject, negated)
+                Operation::Observe { index, operand, negated } => {
+                    self.observe(index, operand, negated)
                 }
                 Operation::Select { .. } if self.role().0 != role::TRUNK => None,
                 _ => self.settle(at).or(Some(Exit::At(at))),
@@ -115,7 +115,7 @@ impl Runner {
         while let Some(operation) = script.operations.get(at) {
             work += 1;
             match operation {
-                Operation::Step { trigger, tests, falls } => {
+                Operation::Step { trigger, tests, outcomes } => {
                     let tests = || script.tests[tests.start as usize..tests.end as usize].iter();
                     if bits(state, *trigger) != trigger.mask
                         || tests().any(|test| bits(state, test.place) != test.value)
@@ -126,8 +126,8 @@ impl Runner {
                             at = shortcuts.next(&state[..script.first_column], at + 1);
                             continue;
                         }
-                    } else if falls.len() == 1 {
-                        act(script, falls.start as usize, state);
+                    } else if outcomes.len() == 1 {
+                        act(script, outcomes.start as usize, state);
                     } else {
                         break;
                     }
@@ -149,10 +149,10 @@ impl Runner {
         at
     }
 
-    /// Stops at a choice, unless it makes no difference how it falls.
+    /// Stops at a choice, unless it makes no difference which outcome it has.
     #[inline]
-    fn reach_choice(&mut self, at: usize, falls: Range<u32>) -> Option<Exit> {
-        if !self.matters(falls) {
+    fn reach_choice(&mut self, at: usize, outcomes: Range<u32>) -> Option<Exit> {
+        if !self.matters(outcomes) {
             return None;
         }
         let exit = self.settle(at);
@@ -161,19 +161,19 @@ impl Runner {
         }
         let asks = matches!(self.role().0, role::TRUNK | role::WAITING);
         let columns = &mut self.state[self.script.first_column..];
-        self.outlook.prune(at, columns, self.script.columns, asks);
+        self.lookahead.prune(at, columns, self.script.columns, asks);
         let has_lost_target = self.role().0 >= role::SEEKING && self.state[self.goal_word()] == 0
             || self.state.len() > self.goal_word() + 2;
         let exit = if has_lost_target { self.settle(at) } else { None };
         exit.or(Some(Exit::At(at)))
     }
 
-    /// Whether any way that a choice can fall changes the state.
+    /// Whether any outcome of a choice changes the state.
     #[inline]
-    fn matters(&self, falls: Range<u32>) -> bool {
+    fn matters(&self, outcomes: Range<u32>) -> bool {
         let columns = &self.state[self.script.first_column..];
-        for fall in falls {
-            for action in &self.script.actions[fall as usize] {
+        for outcome in outcomes {
+            for action in &self.script.actions[outcome as usize] {
                 let changes = match *action {
                     Action::Set(place) => bits(&self.state, place) == 0,
                     Action::Link { from, head } => {
@@ -208,12 +208,12 @@ impl Runner {
         self.script.first_column + self.script.columns
     }
 
-    fn ask(&mut self, at: usize, question: u32, subject: Subject, negated: bool) -> Option<Exit> {
+    fn ask(&mut self, at: usize, question: u32, operand: Operand, negated: bool) -> Option<Exit> {
         if self.role() != (role::WAITING, question) {
             return None;
         }
-        let Subject::Column(column) = subject else {
-            self.decide(self.holds(subject) != negated);
+        let Operand::Column(column) = operand else {
+            self.decide(self.holds(operand) != negated);
             return self.settle(at);
         };
         let goal_word = self.goal_word();
@@ -222,12 +222,12 @@ impl Runner {
         None
     }
 
-    fn observe(&mut self, index: u32, subject: Subject, negated: bool) -> Option<Exit> {
+    fn observe(&mut self, index: u32, operand: Operand, negated: bool) -> Option<Exit> {
         if index >= self.given() {
             return None;
         }
-        let Subject::Column(column) = subject else {
-            return (self.holds(subject) == negated).then_some(Exit::Excluded);
+        let Operand::Column(column) = operand else {
+            return (self.holds(operand) == negated).then_some(Exit::Excluded);
         };
         let (column, forbidden_word) =
             (self.state[self.script.first_column + column as usize], self.goal_word() + 1);
@@ -238,8 +238,8 @@ impl Runner {
         None
     }
 
-    fn holds(&self, subject: Subject) -> bool {
-        !matches!(subject, Subject::Bit(place) if bits(&self.state, place) == 0)
+    fn holds(&self, operand: Operand) -> bool {
+        !matches!(operand, Operand::Bit(place) if bits(&self.state, place) == 0)
     }
 
     /// A branch that follows all the evidence rejoins the trunk, whose states it shares.
@@ -250,7 +250,7 @@ impl Runner {
         self.verdict = Some(holds);
     }
 
-    /// Brings the state to its one form, and ends the run if nothing is left to find out.
+    /// Brings the state to its canonical form, and ends the run if nothing is left to find out.
     #[inline]
     fn settle(&mut self, at: usize) -> Option<Exit> {
         let mut is_agreed = at >= self.script.evidence_ends[self.given() as usize] as usize;
@@ -284,7 +284,8 @@ impl Runner {
         columns.len() == count + 2 || self.settle_obligations()
     }
 
-    /// Keeps only the obligations that are not met and that no other entails.
+    /// An obligation is the column of an atom that was observed to be true: one of its members must
+    /// yet come true. Keeps only those that are not met and that no other entails.
     fn settle_obligations(&mut self) -> bool {
         let start = self.goal_word() + 2;
         self.state[start..].sort_unstable();
@@ -320,8 +321,8 @@ fn bits(state: &[u32], place: Place) -> u32 {
 }
 
 #[inline]
-fn act(script: &Script, fall: usize, state: &mut [u32]) {
-    for action in &script.actions[fall] {
+fn act(script: &Script, outcome: usize, state: &mut [u32]) {
+    for action in &script.actions[outcome] {
         match *action {
             Action::Set(place) => state[place.word as usize] |= place.mask,
             Action::Link { from, head } => {

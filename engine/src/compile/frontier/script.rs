@@ -33,7 +33,7 @@ pub(super) struct Test {
     pub(super) value: u32,
 }
 
-/// What a step does when its choice falls one way.
+/// What a step does for one outcome of its choice.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Action {
     Set(Place),
@@ -46,20 +46,20 @@ pub(super) enum Action {
 
 #[derive(Clone, Debug)]
 pub(super) enum Operation {
-    /// If the tests pass, takes the actions of one of the falls. `trigger` is a bit that they
+    /// If the tests pass, takes the actions of one of the outcomes. `trigger` is a bit that they
     /// need to be set, and is tested first; it is empty if there is none.
     Step {
         trigger: Place,
         tests: Range<u32>,
-        falls: Range<u32>,
+        outcomes: Range<u32>,
     },
     /// Lets states that have run far without a choice merge.
     Pause,
-    /// A fluid atom joins the frontier.
+    /// A recursive atom joins the frontier.
     Open {
         column: u8,
     },
-    /// No rule into these fluid atoms is left.
+    /// No rule into these recursive atoms is left.
     Seal {
         mask: u32,
     },
@@ -68,21 +68,21 @@ pub(super) enum Operation {
     Select {
         question: u32,
     },
-    /// The literal of a question is `negated` or not, and about `subject`.
+    /// The literal of a question is `negated` or not, and about `operand`.
     Ask {
         question: u32,
-        subject: Subject,
+        operand: Operand,
         negated: bool,
     },
     Observe {
         index: u32,
-        subject: Subject,
+        operand: Operand,
         negated: bool,
     },
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Subject {
+pub(super) enum Operand {
     True,
     Bit(Place),
     Column(u8),
@@ -90,13 +90,13 @@ pub(super) enum Subject {
 
 /// A program as operations on a state.
 ///
-/// The words of a state are its role, a bit for each atom that is not fluid, and a column for each
-/// that is. If there are columns, three more kinds follow: the goal, the forbidden atoms, and any
-/// number of obligations.
+/// The words of a state are its role, a bit for each atom that is not recursive, and a column for
+/// each that is. If there are columns, three more kinds follow: the goal, the forbidden atoms, and
+/// any number of obligations.
 pub(super) struct Script {
     pub(super) operations: Vec<Operation>,
     pub(super) tests: Vec<Test>,
-    /// By fall.
+    /// By outcome.
     pub(super) actions: Lists<Action>,
     /// A multiple of [`LANES`].
     pub(super) columns: usize,
@@ -111,7 +111,7 @@ pub(super) struct Script {
 
 /// The positions in the order that matter to an atom, counted from 1. All 0 if it has no steps.
 #[derive(Clone, Copy, Default)]
-struct Life {
+struct LiveRange {
     first: u32,
     last_write: u32,
     last: u32,
@@ -120,7 +120,7 @@ struct Life {
 
 /// What happens to an atom at one position, in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Event {
+enum Milestone {
     Open(Atom),
     Step,
     Seal(Atom),
@@ -131,8 +131,8 @@ enum Event {
 }
 
 impl Script {
-    /// `None` if too many fluid atoms are on the frontier at once. With `is_plain` every selector
-    /// is at the top.
+    /// `None` if too many recursive atoms are on the frontier at once. With `is_plain` every
+    /// selector is at the top.
     pub(super) fn new(logic: &Logic, steps: &Steps, order: &[u32], is_plain: bool) -> Option<Self> {
         let lives = lives(steps, order);
         let (places, columns, first_column) = places(steps, order, &lives)?;
@@ -152,24 +152,28 @@ impl Script {
             },
         };
         let readings = readings(steps, order, &lives, is_plain);
-        let mut events = Vec::new();
+        let mut milestones = Vec::new();
         for position in 0..=order.len() {
             let step = position.checked_sub(1).map(|index| order[index] as usize);
             if let Some(step) = step {
-                events.push(Event::Step);
+                milestones.push(Milestone::Step);
                 for atom in steps.mentions(step) {
                     let (life, at) = (lives[atom.index()], position as u32);
-                    let is_fluid = steps.is_fluid[atom.index()];
-                    events.extend((is_fluid && life.first == at).then_some(Event::Open(atom)));
-                    events.extend((is_fluid && life.last_write == at).then_some(Event::Seal(atom)));
-                    events.extend((life.last == at).then_some(Event::Clear(atom)));
+                    let is_recursive = steps.is_recursive[atom.index()];
+                    milestones.extend(
+                        (is_recursive && life.first == at).then_some(Milestone::Open(atom)),
+                    );
+                    milestones.extend(
+                        (is_recursive && life.last_write == at).then_some(Milestone::Seal(atom)),
+                    );
+                    milestones.extend((life.last == at).then_some(Milestone::Clear(atom)));
                 }
             }
-            events.extend(&readings[position]);
-            events.sort_unstable();
-            events.dedup();
-            for event in events.drain(..) {
-                writer.write(logic, event, step.unwrap_or(0), &lives);
+            milestones.extend(&readings[position]);
+            milestones.sort_unstable();
+            milestones.dedup();
+            for milestone in milestones.drain(..) {
+                writer.write(logic, milestone, step.unwrap_or(0), &lives);
             }
         }
         let mut script = writer.script;
@@ -186,8 +190,8 @@ impl Script {
     }
 }
 
-fn lives(steps: &Steps, order: &[u32]) -> Vec<Life> {
-    let mut lives = vec![Life::default(); steps.atom_count()];
+fn lives(steps: &Steps, order: &[u32]) -> Vec<LiveRange> {
+    let mut lives = vec![LiveRange::default(); steps.atom_count()];
     for (step, position) in order.iter().map(|step| *step as usize).zip(1..) {
         for atom in steps.mentions(step) {
             let life = &mut lives[atom.index()];
@@ -201,7 +205,7 @@ fn lives(steps: &Steps, order: &[u32]) -> Vec<Life> {
 }
 
 /// The place of each atom, the number of columns, and the word of the first.
-fn places(steps: &Steps, order: &[u32], lives: &[Life]) -> Option<(Vec<Place>, usize, usize)> {
+fn places(steps: &Steps, order: &[u32], lives: &[LiveRange]) -> Option<(Vec<Place>, usize, usize)> {
     const NONE: u32 = u32::MAX;
     let mut slots = vec![NONE; steps.atom_count()];
     let mut is_freed = vec![false; steps.atom_count()];
@@ -209,7 +213,7 @@ fn places(steps: &Steps, order: &[u32], lives: &[Life]) -> Option<(Vec<Place>, u
     let (mut counts, mut free) = ([0, 0], [Vec::new(), Vec::new()]);
     for (step, position) in order.iter().map(|step| *step as usize).zip(1..) {
         for atom in steps.mentions(step).map(Atom::index) {
-            let kind = usize::from(steps.is_fluid[atom]);
+            let kind = usize::from(steps.is_recursive[atom]);
             if slots[atom] == NONE {
                 slots[atom] = free[kind].pop().unwrap_or(counts[kind]);
                 counts[kind] = counts[kind].max(slots[atom] + 1);
@@ -217,18 +221,18 @@ fn places(steps: &Steps, order: &[u32], lives: &[Life]) -> Option<(Vec<Place>, u
         }
         for atom in steps.mentions(step).map(Atom::index) {
             if lives[atom].last == position && !std::mem::replace(&mut is_freed[atom], true) {
-                free[usize::from(steps.is_fluid[atom])].push(slots[atom]);
+                free[usize::from(steps.is_recursive[atom])].push(slots[atom]);
             }
         }
     }
     let [bits, columns] = counts;
     let first_column = 1 + bits.div_ceil(32);
-    let place = |(slot, is_fluid): (&u32, &bool)| match (*slot, is_fluid) {
+    let place = |(slot, is_recursive): (&u32, &bool)| match (*slot, is_recursive) {
         (NONE, _) => Place::default(),
         (slot, true) => Place { word: first_column + slot, mask: TRUTH },
         (slot, false) => Place { word: 1 + slot / 32, mask: 1 << (slot % 32) },
     };
-    let places = slots.iter().zip(&steps.is_fluid).map(place).collect();
+    let places = slots.iter().zip(&steps.is_recursive).map(place).collect();
     (columns <= MOST_COLUMNS).then_some((
         places,
         (columns as usize).next_multiple_of(LANES),
@@ -237,19 +241,21 @@ fn places(steps: &Steps, order: &[u32], lives: &[Life]) -> Option<(Vec<Place>, u
 }
 
 /// Where each observation is checked, and where each question is selected and asked.
-fn readings(steps: &Steps, order: &[u32], lives: &[Life], is_plain: bool) -> Lists<Event> {
-    let life = |literal: Literal| literal.atom().map_or_else(Life::default, |it| lives[it.index()]);
-    let is_fluid = |literal: Literal| literal.atom().is_some_and(|it| steps.is_fluid[it.index()]);
-    let mut events = Vec::new();
+fn readings(steps: &Steps, order: &[u32], lives: &[LiveRange], is_plain: bool) -> Lists<Milestone> {
+    let life =
+        |literal: Literal| literal.atom().map_or_else(LiveRange::default, |it| lives[it.index()]);
+    let is_recursive =
+        |literal: Literal| literal.atom().is_some_and(|it| steps.is_recursive[it.index()]);
+    let mut milestones = Vec::new();
     let mut denials = Vec::new();
     // For each observation, the first position where it or a later one is checked.
     let mut starts = vec![u32::MAX; steps.evidence.len() + 1];
     for (index, literal) in steps.evidence.iter().enumerate().rev() {
-        let Life { first, last_write, .. } = life(*literal);
+        let LiveRange { first, last_write, .. } = life(*literal);
         let position = if literal.is_negated() { first } else { last_write };
-        events.push((position, Event::Observe(index as u32)));
+        milestones.push((position, Milestone::Observe(index as u32)));
         starts[index] = starts[index + 1].min(position);
-        let denied = literal.atom().filter(|_| literal.is_negated() && !is_fluid(*literal));
+        let denied = literal.atom().filter(|_| literal.is_negated() && !is_recursive(*literal));
         denials.extend(denied.map(|atom| (atom.0, index as u32)));
     }
     if !denials.is_empty() {
@@ -258,19 +264,19 @@ fn readings(steps: &Steps, order: &[u32], lives: &[Life], is_plain: bool) -> Lis
             // Of repeated observations, the first is in force whenever another is.
             let effects = steps.effects[*step as usize].iter();
             let indices = effects.filter_map(|effect| denials[effect.head.index()].last());
-            events.extend(indices.map(|index| (position, Event::Observe(*index))));
+            milestones.extend(indices.map(|index| (position, Milestone::Observe(*index))));
         }
     }
     for (question, index) in steps.questions.iter().zip(0..) {
-        let Life { first, last_write, .. } = life(question.literal);
+        let LiveRange { first, last_write, .. } = life(question.literal);
         // A state with a goal can forget much more than the trunk, so it gets its goal early.
-        let position = if is_fluid(question.literal) { first } else { last_write };
-        events.push((position, Event::Ask(index)));
+        let position = if is_recursive(question.literal) { first } else { last_write };
+        milestones.push((position, Milestone::Ask(index)));
         // The trunk must not yet have lost the worlds that only later evidence rules out.
         let selected = if is_plain { 0 } else { position.min(starts[question.given]) };
-        events.push((selected, Event::Select(index)));
+        milestones.push((selected, Milestone::Select(index)));
     }
-    Lists::grouped(order.len() + 1, &events)
+    Lists::grouped(order.len() + 1, &milestones)
 }
 
 struct Writer<'a> {
@@ -280,33 +286,33 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn write(&mut self, logic: &Logic, event: Event, step: usize, lives: &[Life]) {
+    fn write(&mut self, logic: &Logic, milestone: Milestone, step: usize, lives: &[LiveRange]) {
         if self.script.operations.len() % PAUSE_PERIOD == PAUSE_PERIOD - 1 {
             self.script.operations.push(Operation::Pause);
         }
         let end = self.script.operations.len() as u32 + 1;
-        let operation = match event {
-            Event::Open(atom) => Operation::Open { column: self.column(atom) },
-            Event::Step => self.step(logic, step, lives),
-            Event::Seal(atom) => Operation::Seal { mask: 1 << self.column(atom) },
-            Event::Clear(atom) if self.steps.is_fluid[atom.index()] => {
+        let operation = match milestone {
+            Milestone::Open(atom) => Operation::Open { column: self.column(atom) },
+            Milestone::Step => self.step(logic, step, lives),
+            Milestone::Seal(atom) => Operation::Seal { mask: 1 << self.column(atom) },
+            Milestone::Clear(atom) if self.steps.is_recursive[atom.index()] => {
                 Operation::Clear(Place { mask: u32::MAX, ..self.places[atom.index()] })
             }
-            Event::Clear(atom) => Operation::Clear(self.places[atom.index()]),
-            Event::Select(question) => {
+            Milestone::Clear(atom) => Operation::Clear(self.places[atom.index()]),
+            Milestone::Select(question) => {
                 self.script.selectors_end = end;
                 Operation::Select { question }
             }
-            Event::Ask(question) => {
+            Milestone::Ask(question) => {
                 let literal = self.steps.questions[question as usize].literal;
-                let (subject, negated) = (self.subject(literal), literal.is_negated());
-                Operation::Ask { question, subject, negated }
+                let (operand, negated) = (self.operand(literal), literal.is_negated());
+                Operation::Ask { question, operand, negated }
             }
-            Event::Observe(index) => {
+            Milestone::Observe(index) => {
                 let literal = self.steps.evidence[index as usize];
                 self.script.evidence_ends[index as usize + 1] = end;
-                let (subject, negated) = (self.subject(literal), literal.is_negated());
-                Operation::Observe { index, subject, negated }
+                let (operand, negated) = (self.operand(literal), literal.is_negated());
+                Operation::Observe { index, operand, negated }
             }
         };
         match (self.script.operations.last_mut(), operation) {
@@ -318,29 +324,30 @@ impl Writer<'_> {
         }
     }
 
-    fn step(&mut self, logic: &Logic, step: usize, lives: &[Life]) -> Operation {
+    fn step(&mut self, logic: &Logic, step: usize, lives: &[LiveRange]) -> Operation {
         let (steps, here) = (self.steps, self.script.operations.len() as u32);
         self.script.step_operations.push(here);
         let first_test = self.script.tests.len();
         let guards = || steps.guards[step].iter().zip(steps.guard_atoms(step));
         let needed =
-            guards().filter(|(it, atom)| !it.is_negated() && !steps.is_fluid[atom.index()]);
+            guards().filter(|(it, atom)| !it.is_negated() && !steps.is_recursive[atom.index()]);
         let trigger = needed.map(|(_, atom)| atom).min_by_key(|atom| lives[atom.index()].mentions);
         for (guard, atom) in guards().filter(|(it, _)| Some(**it) != trigger.map(Literal::from)) {
             self.add_test(first_test, self.places[atom.index()], guard.is_negated());
         }
-        let falls = steps.choices[step].map_or(1, |choice| {
+        let outcomes = steps.choices[step].map_or(1, |choice| {
             logic.outcomes(choice).len() + usize::from(!logic.is_exhaustive(choice))
         });
-        let first_fall = self.script.actions.len() as u32;
+        let first_outcome = self.script.actions.len() as u32;
         let mut effects = &steps.effects[step][..];
-        for fall in 0..falls as u32 {
+        for outcome in 0..outcomes as u32 {
             let taken;
-            (taken, effects) = effects.split_at(effects.partition_point(|it| it.fall == fall));
+            (taken, effects) =
+                effects.split_at(effects.partition_point(|it| it.outcome == outcome));
             let (places, first_column) = (&self.places, self.script.first_column);
             self.script.actions.push(taken.iter().map(|effect| {
                 let column = |atom: Atom| (places[atom.index()].word as usize - first_column) as u8;
-                match steps.is_fluid[effect.head.index()] {
+                match steps.is_recursive[effect.head.index()] {
                     true => {
                         Action::Link { from: effect.source.map(column), head: column(effect.head) }
                     }
@@ -351,7 +358,7 @@ impl Writer<'_> {
         Operation::Step {
             trigger: trigger.map_or_else(Place::default, |atom| self.places[atom.index()]),
             tests: first_test as u32..self.script.tests.len() as u32,
-            falls: first_fall..first_fall + falls as u32,
+            outcomes: first_outcome..first_outcome + outcomes as u32,
         }
     }
 
@@ -370,11 +377,13 @@ impl Writer<'_> {
         (self.places[atom.index()].word as usize - self.script.first_column) as u8
     }
 
-    fn subject(&self, literal: Literal) -> Subject {
+    fn operand(&self, literal: Literal) -> Operand {
         match literal.atom() {
-            None => Subject::True,
-            Some(atom) if self.steps.is_fluid[atom.index()] => Subject::Column(self.column(atom)),
-            Some(atom) => Subject::Bit(self.places[atom.index()]),
+            None => Operand::True,
+            Some(atom) if self.steps.is_recursive[atom.index()] => {
+                Operand::Column(self.column(atom))
+            }
+            Some(atom) => Operand::Bit(self.places[atom.index()]),
         }
     }
 }

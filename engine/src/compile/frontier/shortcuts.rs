@@ -1,6 +1,6 @@
 //! Lets a state with few true atoms skip the operations that are about other atoms.
 
-use super::script::{Operation, Place, Script, Subject};
+use super::script::{Operand, Operation, Place, Script};
 use crate::compile::sets::Lists;
 
 /// With more bits set than this, looking at each operation is as quick.
@@ -22,7 +22,7 @@ impl Shortcuts {
                 Operation::Pause => {}
                 Operation::Step { trigger: place, .. }
                 | Operation::Clear(place)
-                | Operation::Observe { subject: Subject::Bit(place), negated: true, .. }
+                | Operation::Observe { operand: Operand::Bit(place), negated: true, .. }
                     if place.mask != 0 && (place.word as usize) < script.first_column =>
                 {
                     triggered.extend(place.slots().map(|slot| (slot, at)));

@@ -1,11 +1,11 @@
-//! Improves an order by moving one task at a time.
+//! Improves an order by moving one factor at a time.
 
-use super::tasks::Tasks;
+use super::factors::Factors;
 use super::width::{self, Use};
 use crate::budget::{Budget, Stop};
 use crate::compile::sets::Lists;
 
-/// The farthest that a task moves at once.
+/// The farthest that a factor moves at once.
 const REACH: usize = 48;
 
 /// For each phase: the power that states are raised to, its share of the effort, and the first
@@ -14,9 +14,9 @@ const PHASES: [(f32, f64, f64); 3] = [(0.15, 0.6, 8.0), (0.4, 0.25, 4.0), (1.0, 
 
 /// Simulated annealing on the score, for about `effort` steps.
 ///
-/// A move is accepted if it costs less than a random allowance, which falls to nothing.
+/// A move is accepted if it costs less than a random allowance, which shrinks to nothing.
 pub(super) fn anneal(
-    tasks: &Tasks,
+    factors: &Factors,
     order: &[u32],
     effort: u64,
     rng: &mut fastrand::Rng,
@@ -24,7 +24,7 @@ pub(super) fn anneal(
 ) -> Result<Vec<u32>, Stop> {
     let mut order = order.to_vec();
     for (power, share, heat) in PHASES {
-        let mut annealer = Annealer::new(tasks, &order, power);
+        let mut annealer = Annealer::new(factors, &order, power);
         let (effort, mut spent) = (share * effort as f64, 0.0);
         while spent < effort && order.len() > 1 {
             let allowance = heat * (1.0 - spent / effort) * annealer.total / order.len() as f64;
@@ -38,21 +38,21 @@ pub(super) fn anneal(
 }
 
 struct Annealer<'a> {
-    tasks: &'a Tasks,
+    factors: &'a Factors,
     power: f32,
     order: Vec<u32>,
     positions: Vec<u32>,
     /// The frontier before each position and at the end, with its number of states.
     cuts: Vec<(f32, f64)>,
     total: f64,
-    /// The tasks of each net, with how they use it.
+    /// The factors of each variable, with how they use it.
     users: Lists<(u32, Use)>,
-    /// The nets of the moving task.
+    /// The variables of the moving factor.
     spans: Vec<Span>,
     changed: Vec<(f32, f64)>,
 }
 
-/// A net of the moving task, with the range of positions of its other readers and writers.
+/// A variable of the moving factor, with the range of positions of its other readers and writers.
 struct Span {
     weight: Option<f32>,
     own: Use,
@@ -61,24 +61,24 @@ struct Span {
 }
 
 impl<'a> Annealer<'a> {
-    fn new(tasks: &'a Tasks, order: &[u32], power: f32) -> Self {
+    fn new(factors: &'a Factors, order: &[u32], power: f32) -> Self {
         let mut positions = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(task, position)| positions[*task as usize] = position);
-        let widths = std::iter::once(0.0).chain(tasks.widths(order));
+        order.iter().zip(0..).for_each(|(factor, position)| positions[*factor as usize] = position);
+        let widths = std::iter::once(0.0).chain(factors.widths(order));
         let cuts: Vec<_> = widths.map(|width| (width, width::states(power * width))).collect();
-        let uses = |task: &u32| {
-            let task = *task;
-            tasks.uses(task as usize).map(move |(net, it)| (net as u32, (task, it)))
+        let uses = |factor: &u32| {
+            let factor = *factor;
+            factors.uses(factor as usize).map(move |(variable, it)| (variable as u32, (factor, it)))
         };
         Self {
-            tasks,
+            factors,
             power,
             order: order.to_vec(),
             positions,
             total: cuts.iter().map(|cut| cut.1).sum(),
             cuts,
             users: Lists::grouped(
-                tasks.members.len(),
+                factors.members.len(),
                 &order.iter().flat_map(uses).collect::<Vec<_>>(),
             ),
             spans: Vec::new(),
@@ -86,22 +86,23 @@ impl<'a> Annealer<'a> {
         }
     }
 
-    /// Slides the task at `from` one way, to the place that is cheapest after some noise.
+    /// Slides the factor at `from` one way, to the place that is cheapest after some noise.
     /// Returns the work that it took.
     fn try_move(&mut self, from: usize, allowance: f64, rng: &mut fastrand::Rng) -> usize {
-        let (task, is_later) = (self.order[from] as usize, rng.bool());
-        let barriers = if is_later { &self.tasks.after[task] } else { &self.tasks.before[task] };
+        let (factor, is_later) = (self.order[from] as usize, rng.bool());
+        let barriers =
+            if is_later { &self.factors.after[factor] } else { &self.factors.before[factor] };
         let gaps = barriers.iter().map(|it| from.abs_diff(self.positions[*it as usize] as usize));
         let room = if is_later { self.order.len() - 1 - from } else { from };
         let room = gaps.map(|gap| gap - 1).fold(room, usize::min).min(rng.usize(1..=REACH));
         if room == 0 {
             return 1;
         }
-        let work = self.find_spans(task);
+        let work = self.find_spans(factor);
         self.changed.clear();
         let (mut change, mut best) = (0.0, (0.0, 0, 0.0));
         for distance in 1..=room {
-            // The cut that the task crosses, and the one that this takes the place of.
+            // The cut that the factor crosses, and the one that this takes the place of.
             let (crossed, replaced) = match is_later {
                 true => (from + distance + 1, from + distance),
                 false => (from - distance, from - distance + 1),
@@ -120,25 +121,27 @@ impl<'a> Annealer<'a> {
         1 + (work + barriers.len()) / 12 + room / 3
     }
 
-    fn find_spans(&mut self, task: usize) -> usize {
+    fn find_spans(&mut self, factor: usize) -> usize {
         let mut work = 0;
         self.spans.clear();
-        for (net, own) in self.tasks.uses(task) {
+        for (variable, own) in self.factors.uses(factor) {
             let none = [u32::MAX, 0];
-            let mut span = Span { weight: self.tasks.weights[net], own, reads: none, writes: none };
-            for (other, it) in self.users[net].iter().filter(|user| user.0 as usize != task) {
+            let mut span =
+                Span { weight: self.factors.weights[variable], own, reads: none, writes: none };
+            for (other, it) in self.users[variable].iter().filter(|user| user.0 as usize != factor)
+            {
                 let at = self.positions[*other as usize];
                 let widen = |[first, end]: [u32; 2]| [first.min(at), end.max(at + 1)];
                 span.reads = if it.reads { widen(span.reads) } else { span.reads };
                 span.writes = if it.writes { widen(span.writes) } else { span.writes };
             }
             self.spans.push(span);
-            work += self.users[net].len();
+            work += self.users[variable].len();
         }
         work
     }
 
-    /// The frontier before position `cut` once the moving task is on its other side.
+    /// The frontier before position `cut` once the moving factor is on its other side.
     fn width_after_crossing(&self, cut: usize, is_later: bool) -> f32 {
         let (mut width, cut) = (self.cuts[cut].0, cut as u32);
         for Span { weight, own, reads, writes } in &self.spans {

@@ -1,18 +1,24 @@
-//! Orders the steps of a program, and with them its coins, from the ground graph alone.
+//! Variable orders: orders of the steps of a program, and so of its coins, from its graph alone.
 //!
 //! Every method pays for what it must remember across a point in the order: the frontier. So an
-//! order is scored by the sum of the states that its frontiers may have.
+//! order is scored by the sum of the states that its frontiers may have. For the chain
+//! `b :- a, x. c :- b, y. d :- c, z.` the order `x y z` keeps one atom at a time and scores 2 at
+//! each cut, while an order that leaps about a cycle keeps both ends of every piece.
+//!
+//! The least width of the widest frontier is the pathwidth, or vertex separation number
+//! (Kinnersley 1992), which is NP-hard to find. So orders are built `greedy`, and improved by
+//! `anneal`ing. Both see the program as a factor graph: `variables` that are joined by `factors`.
 
 mod anneal;
+mod factors;
 mod greedy;
-mod nets;
-mod tasks;
+mod variables;
 mod width;
 
 use fastrand::Rng;
 
+use self::factors::Factors;
 use self::greedy::{Tie, View, farthest};
-use self::tasks::Tasks;
 use super::steps::Steps;
 use crate::budget::{Budget, Stop};
 
@@ -23,7 +29,7 @@ pub(super) struct Order {
     /// For each position in `steps`, the part of the score that lies before it.
     pub(super) costs: Vec<f64>,
     pub(super) score: f64,
-    tasks: Vec<u32>,
+    factors: Vec<u32>,
 }
 
 /// The number of ways to build an order in one pass: three, each forward and backward.
@@ -31,34 +37,36 @@ pub(super) const RECIPES: usize = 6;
 
 /// Makes orders for one program.
 pub(super) struct Planner {
-    tasks: Tasks,
+    factors: Factors,
     /// Where a sweep over a cycle might start and end.
     ends: Option<[u32; 2]>,
 }
 
 impl Planner {
     pub(super) fn new(steps: &Steps) -> Self {
-        let tasks = Tasks::of(steps);
-        let is_seed = |task: &u32| {
+        let factors = Factors::of(steps);
+        let is_seed = |factor: &u32| {
             let mut effects =
-                tasks.steps[*task as usize].iter().flat_map(|it| &steps.effects[*it as usize]);
-            effects.any(|it| it.source.is_none() && steps.is_fluid[it.head.index()])
+                factors.steps[*factor as usize].iter().flat_map(|it| &steps.effects[*it as usize]);
+            effects.any(|it| it.source.is_none() && steps.is_recursive[it.head.index()])
         };
-        let end = (0..tasks.len() as u32).find(is_seed).map(|seed| farthest(&tasks, seed));
-        let ends = end.map(|end| [farthest(&tasks, end), end]);
-        Self { tasks, ends }
+        let end = (0..factors.len() as u32).find(is_seed).map(|seed| farthest(&factors, seed));
+        let ends = end.map(|end| [farthest(&factors, end), end]);
+        Self { factors, ends }
     }
 
-    /// What one pass over the tasks costs in steps.
+    /// What one pass over the factors costs in steps.
     pub(super) fn pass_cost(&self) -> u64 {
-        8 + 2 * (self.tasks.len() + self.tasks.nets.size() + self.tasks.before.size()) as u64
+        8 + 2
+            * (self.factors.len() + self.factors.variables.size() + self.factors.before.size())
+                as u64
     }
 
     /// The best of a few greedy orders from random starts.
     pub(super) fn random(&self, tries: u64, rng: &mut Rng, budget: &Budget) -> Result<Order, Stop> {
-        let view = View::new(&self.tasks, rng.bool());
+        let view = View::new(&self.factors, rng.bool());
         let tie = if rng.bool() { Tie::Oldest } else { Tie::Newest };
-        let start = rng.choice(&self.tasks.sorted).copied();
+        let start = rng.choice(&self.factors.sorted).copied();
         let order = self.scored(view.greedy(tie, start, budget)?);
         let other = (tries > 1).then(|| self.random(tries - 1, rng, budget)).transpose()?;
         Ok(other.filter(|other| other.score < order.score).unwrap_or(order))
@@ -72,13 +80,13 @@ impl Planner {
         rng: &mut Rng,
         budget: &Budget,
     ) -> Result<Order, Stop> {
-        let order = anneal::anneal(&self.tasks, &start.tasks, effort, rng, budget)?;
+        let order = anneal::anneal(&self.factors, &start.factors, effort, rng, budget)?;
         Ok(Some(self.scored(order)).filter(|order| order.score < start.score).unwrap_or(start))
     }
 
     /// One of the [`RECIPES`].
     pub(super) fn recipe(&self, number: usize, budget: &Budget) -> Result<Order, Stop> {
-        let view = View::new(&self.tasks, number % 2 == 1);
+        let view = View::new(&self.factors, number % 2 == 1);
         let start = self.ends.map(|ends| ends[number % 2]);
         Ok(self.scored(match number / 2 {
             0 => view.greedy(Tie::Oldest, start, budget)?,
@@ -89,16 +97,16 @@ impl Planner {
 
     /// Each step right after those that it needs, which keeps the subtrees of a formula whole.
     pub(super) fn depth_first(&self) -> Order {
-        self.scored(View::new(&self.tasks, false).depth_first())
+        self.scored(View::new(&self.factors, false).depth_first())
     }
 
-    fn scored(&self, tasks: Vec<u32>) -> Order {
+    fn scored(&self, factors: Vec<u32>) -> Order {
         let (mut steps, mut costs, mut score) = (Vec::new(), Vec::new(), 0.0);
-        for (task, width) in tasks.iter().zip(self.tasks.widths(&tasks)) {
-            steps.extend(&self.tasks.steps[*task as usize]);
+        for (factor, width) in factors.iter().zip(self.factors.widths(&factors)) {
+            steps.extend(&self.factors.steps[*factor as usize]);
             costs.resize(steps.len(), score);
             score += width::states(width);
         }
-        Order { steps, costs, score, tasks }
+        Order { steps, costs, score, factors }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-/// How some tasks use a net.
+/// How some factors use a variable.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Use {
     pub(super) reads: bool,
@@ -21,9 +21,9 @@ impl BitOr for Use {
 /// Frontiers wider than this are all hopeless, and differ only enough to break ties.
 const MOST_BITS: f32 = 100.0;
 
-/// The bits that a net adds to the frontier at some point, from its uses before and after.
+/// The bits that a variable adds to the frontier at some point, from its uses before and after.
 ///
-/// A fluid atom has no `weight`. It costs more while it may be implied and will be read, and
+/// A recursive atom has no `weight`. It costs more while it may be implied and will be read, and
 /// while it may imply others and will be written. The factors are fitted to measured sweeps.
 #[inline]
 pub(super) fn bits(weight: Option<f32>, before: Use, after: Use) -> f32 {

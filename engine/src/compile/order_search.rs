@@ -36,7 +36,7 @@ const FIRST_SHARE: f64 = 0.15;
 /// each order is rehearsed: swept with most choices fixed, which takes about the square root of
 /// the steps and ranks orders much as the real sweep does.
 #[derive(Clone)]
-pub(super) struct Search {
+pub(super) struct OrderSearch {
     rng: fastrand::Rng,
     /// The steps that it has taken, with each pass at its usual cost.
     spent: u64,
@@ -58,7 +58,7 @@ pub(super) struct Space<'a> {
     pub(super) is_plain: bool,
 }
 
-impl Search {
+impl OrderSearch {
     pub(super) fn new(planner: &Planner, budget: &Budget) -> Result<Self, Stop> {
         budget.spend(2 * planner.pass_cost() as usize)?;
         let best = planner.recipe(0, budget)?;
@@ -83,7 +83,7 @@ impl Search {
         budget: &Budget,
     ) -> Result<f64, Stop> {
         let (pass, steps_at_start) = (space.planner.pass_cost(), self.spent);
-        let is_dense = space.steps.is_linear && space.steps.is_fluid.contains(&true);
+        let is_dense = space.steps.is_linear && space.steps.is_recursive.contains(&true);
         let rehearses = is_dense && space.steps.len() <= MOST_REHEARSED_STEPS;
         let effort = if rehearses { effort } else { effort >> self.failures.min(3) };
         let mut share = 1.0;

@@ -1,7 +1,7 @@
-//! What the rest of a script can still do with the fluid atoms, so that states forget the rest.
+//! What the rest of a script can still do with the recursive atoms, so that states forget the rest.
 
 use super::columns::{self, MOST_COLUMNS, TRUTH};
-use super::script::{Action, Operation, Script, Subject};
+use super::script::{Action, Operand, Operation, Script};
 
 /// In place of a successor: leads to a guard or an observation that is still to come.
 const READ: u32 = 1 << MOST_COLUMNS;
@@ -9,14 +9,14 @@ const READ: u32 = 1 << MOST_COLUMNS;
 const ASKED: u32 = READ << 1;
 
 /// For each step, the graph of the rules from there on, between the atoms on the frontier.
-pub(super) struct Outlook {
+pub(super) struct Lookahead {
     /// For each operation that is a step, where its view starts.
     starts: Vec<u32>,
     /// Each view is the successors of each column, those of truth, and all of them together.
     views: Vec<u32>,
 }
 
-impl Outlook {
+impl Lookahead {
     pub(super) fn new(script: &Script) -> Self {
         let (mut starts, mut views) = (Vec::new(), Vec::new());
         if script.columns == 0 {
@@ -69,8 +69,8 @@ impl Outlook {
 /// Turns the successors after `operation` into those before it.
 fn step_back(script: &Script, operation: &Operation, successors: &mut [u32]) {
     match *operation {
-        Operation::Step { ref tests, ref falls, .. } => {
-            for action in falls.clone().flat_map(|fall| &script.actions[fall as usize]) {
+        Operation::Step { ref tests, ref outcomes, .. } => {
+            for action in outcomes.clone().flat_map(|outcome| &script.actions[outcome as usize]) {
                 if let Action::Link { from, head } = *action {
                     successors[from.map_or(script.columns, usize::from)] |= 1 << head;
                 }
@@ -87,8 +87,8 @@ fn step_back(script: &Script, operation: &Operation, successors: &mut [u32]) {
                 *row = (*row | onward) & !(1 << column);
             }
         }
-        Operation::Ask { subject: Subject::Column(it), .. } => successors[it as usize] |= ASKED,
-        Operation::Observe { subject: Subject::Column(it), .. } => successors[it as usize] |= READ,
+        Operation::Ask { operand: Operand::Column(it), .. } => successors[it as usize] |= ASKED,
+        Operation::Observe { operand: Operand::Column(it), .. } => successors[it as usize] |= READ,
         _ => {}
     }
 }

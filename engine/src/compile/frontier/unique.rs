@@ -2,7 +2,7 @@
 
 /// Maps hashes to numbers by open addressing. The caller keeps the keys.
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct UniqueTable {
     /// Each is a hash and a number, so that a key is rarely fetched in vain.
     slots: Vec<[u32; 2]>,
     shift: u32,
@@ -10,7 +10,7 @@ pub(super) struct Table {
 
 const EMPTY: u32 = u32::MAX;
 
-impl Table {
+impl UniqueTable {
     /// Empties the table, and makes room for `count` entries.
     pub(super) fn reset(&mut self, count: usize) {
         let size = (count + count / 3 + 2).next_power_of_two();
