@@ -5,8 +5,10 @@ use std::borrow::Cow;
 /// The name that an atom's token stands for. Escapes stay as written, as in ProbLog.
 #[inline]
 pub fn atom_name(token: &str) -> Cow<'_, str> {
-    let quoted = token.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
-    quoted.map_or(Cow::Borrowed(token), with_plain_line_ends)
+    match token.as_bytes() {
+        [b'\'', .., b'\''] => string_text(token),
+        _ => Cow::Borrowed(token),
+    }
 }
 
 /// The text that a string's token stands for. Escapes stay as written.

@@ -27,6 +27,8 @@ pub struct Usage {
 pub(super) struct Usages {
     in_order: Vec<Usage>,
     indices: HashTable<usize>,
+    /// The one that was asked for last, which in a table of facts or a choice is asked for next.
+    latest: usize,
 }
 
 impl Usage {
@@ -47,7 +49,10 @@ impl Usage {
 impl Usages {
     /// The usage of a predicate, which starts at `first` if there is none yet.
     pub(super) fn entry(&mut self, name: &str, arity: usize, first: TextRange) -> &mut Usage {
-        let Self { in_order, indices } = self;
+        let Self { in_order, indices, latest } = self;
+        if in_order.get(*latest).is_some_and(|usage| usage.key() == (name, arity)) {
+            return &mut in_order[*latest];
+        }
         let entry = indices.entry(
             FxBuildHasher.hash_one((name, arity)),
             |&index| in_order[index].key() == (name, arity),
@@ -57,6 +62,7 @@ impl Usages {
         if index == in_order.len() {
             in_order.push(Usage { name: name.into(), arity, first, ..Usage::default() });
         }
+        *latest = index;
         &mut in_order[index]
     }
 

@@ -33,9 +33,6 @@ impl Parser<'_> {
 
     /// Reads a term whose priority is at most `highest`.
     fn term(&mut self, highest: u16) {
-        if self.is_at_lone_argument(highest) {
-            return self.bump();
-        }
         if !self.starts_term(self.position) {
             return self.fail(Expected::Term);
         }
@@ -52,14 +49,6 @@ impl Parser<'_> {
             priority = operator.priority;
         }
         self.depth -= 1;
-    }
-
-    /// Most terms of a large program are a constant or a variable right before `,` or `)`.
-    #[inline]
-    fn is_at_lone_argument(&self, highest: u16) -> bool {
-        highest == ARGUMENT
-            && self.peek().is_some_and(SyntaxKind::is_leaf)
-            && matches!(self.kind_at(self.position + 1), Some(Comma | CloseParenthesis))
     }
 
     #[inline]
@@ -145,9 +134,18 @@ impl Parser<'_> {
     }
 
     fn arguments(&mut self) {
-        self.term(ARGUMENT);
-        while self.eat(Comma) {
-            self.term(ARGUMENT);
+        loop {
+            // Most terms of a large program are one token, which needs no look at operators.
+            let is_one_token = self.peek().is_some_and(SyntaxKind::is_leaf)
+                && matches!(self.kind_at(self.position + 1), Some(Comma | CloseParenthesis));
+            if is_one_token {
+                self.bump()
+            } else {
+                self.term(ARGUMENT)
+            }
+            if !self.eat(Comma) {
+                break;
+            }
         }
     }
 

@@ -12,12 +12,14 @@ use crate::source::Flaw;
 /// How far, as a share of itself, holding a row in slots may move its chance of no head.
 const SLOT_ERROR: f64 = 1e-13;
 
-/// The probabilities of a clause that are known before it runs.
-#[derive(Default)]
+/// The probabilities of a clause's heads.
 struct Row {
-    exact: SmallVec<[Fraction; 4]>,
-    nearest: SmallVec<[f64; 4]>,
+    /// Their nearest doubles, or `None` if they are to be computed when the clause runs.
+    slots: Option<Doubles>,
+    total: Total,
 }
+
+type Doubles = SmallVec<[f64; 8]>;
 
 impl<'a> Lowering<'a> {
     /// Judges the probabilities, and builds the clause if they and the rest are sound.
@@ -27,37 +29,20 @@ impl<'a> Lowering<'a> {
         body: Option<Element<'a>>,
         is_sound: bool,
     ) -> Option<Statement> {
-        let flaws = self.lowered.flaws.len();
-        let mut row = Row::default();
-        for head in heads {
-            let known = head.weight.map_or(Some((Fraction::ONE, 1.0)), |it| self.probability(it));
-            if let Some((exact, nearest)) = known {
-                row.exact.push(exact);
-                row.nearest.push(nearest);
-            }
-        }
-        if !is_sound || self.lowered.flaws.len() > flaws {
-            return None;
-        }
-        let total = Total::evident(&row.nearest).unwrap_or_else(|| Total::of(&row.exact));
-        if total == Total::Excessive {
-            let weights = heads.iter().filter_map(|head| Some(head.weight?.range())).collect();
-            self.lowered.flaws.push(Flaw::Excessive { weights, sum: row.nearest.iter().sum() });
-            return None;
-        }
-        let is_written = row.exact.len() == heads.len() && row.fits_slots(total);
-        let exhaustive = is_written && total == Total::Exhaustive;
-        let is_certain = exhaustive && row.nearest.iter().filter(|&&it| it > 0.0).count() == 1;
+        let row = self.plain_row(heads).or_else(|| self.exact_row(heads, is_sound));
+        let Row { slots, total } = row.filter(|_| is_sound)?;
+        let exhaustive = slots.is_some() && total == Total::Exhaustive;
+        let is_certain = exhaustive && slots.iter().flatten().filter(|&&it| it > 0.0).count() == 1;
         let is_fact = body.is_none() && heads.len() == 1 && !heads[0].negated;
         let role = if is_fact { Role::Fact } else { Role::Head };
-        let mut built = SmallVec::<[_; 4]>::new();
+        let mut built = SmallVec::<[_; 8]>::new();
         for (position, head) in heads.iter().enumerate() {
             let atom = self.term(head.atom);
             self.part.mention_head(atom, role);
-            let weight = match head.weight {
-                Some(expression) if !is_written => Weight::Computed(self.term(expression)),
-                Some(_) if row.nearest[position] == 0.0 => Weight::Impossible,
-                Some(_) if !is_certain => Weight::Slot(self.part.slot(row.nearest[position])),
+            let weight = match (head.weight, slots.as_ref().map(|slots| slots[position])) {
+                (Some(expression), None) => Weight::Computed(self.term(expression)),
+                (Some(_), Some(0.0)) => Weight::Impossible,
+                (Some(_), Some(value)) if !is_certain => Weight::Slot(self.part.slot(value)),
                 _ => Weight::Certain,
             };
             if let Some(written) = head.weight {
@@ -70,6 +55,45 @@ impl<'a> Lowering<'a> {
         }
         let heads = self.part.block.push_heads(built.iter().copied(), exhaustive);
         Some(Statement::Clause { heads, body: body.map(|body| self.body(body)) })
+    }
+
+    /// Most rows are plain numbers whose doubles tell their total, with no exact arithmetic.
+    fn plain_row(&mut self, heads: &[Head<'a>]) -> Option<Row> {
+        let mut slots = Doubles::new();
+        for head in heads {
+            slots.push(match head.weight.map(|weight| (weight.kind(), weight.text())) {
+                None | Some((_, "1" | "1.0")) => 1.0,
+                Some((_, "0" | "0.0")) => 0.0,
+                Some((SyntaxKind::Float, text)) => {
+                    self.note_exponent(text);
+                    text.parse().ok().filter(|value| (f64::MIN_POSITIVE..1.0).contains(value))?
+                }
+                Some(_) => return None,
+            });
+        }
+        let is_certain = slots.iter().filter(|&&it| it > 0.0).eq([&1.0]);
+        let total = if is_certain { Total::Exhaustive } else { Total::evident(&slots)? };
+        Some(Row { slots: Some(slots), total })
+    }
+
+    /// `None` if a weight is flawed, or their sum is.
+    fn exact_row(&mut self, heads: &[Head<'a>], judges_sum: bool) -> Option<Row> {
+        let flaws = self.lowered.flaws.len();
+        let known = heads.iter().filter_map(|head| {
+            head.weight.map_or(Some((Fraction::ONE, 1.0)), |it| self.probability(it))
+        });
+        let (exact, nearest): (SmallVec<[_; 4]>, Doubles) = known.unzip();
+        if !judges_sum || self.lowered.flaws.len() > flaws {
+            return None;
+        }
+        let total = Total::evident(&nearest).unwrap_or_else(|| Total::of(&exact));
+        if total == Total::Excessive {
+            let weights = heads.iter().filter_map(|head| Some(head.weight?.range())).collect();
+            self.lowered.flaws.push(Flaw::Excessive { weights, sum: nearest.iter().sum() });
+            return None;
+        }
+        let is_written = exact.len() == heads.len() && fit_slots(&exact, &nearest, total);
+        Some(Row { slots: is_written.then_some(nearest), total })
     }
 
     /// A weight's value with the nearest double. `None` if it is flawed, or only known once the
@@ -106,19 +130,16 @@ impl<'a> Lowering<'a> {
     }
 }
 
-impl Row {
-    /// Whether doubles keep the digits of each weight and of what they leave. They do not for
-    /// `1e-400` or `1 - 1e-20`.
-    fn fits_slots(&self, total: Total) -> bool {
-        let mut weights = self.exact.iter().zip(&self.nearest);
-        weights.all(|(exact, nearest)| nearest.is_normal() || exact.is_zero())
-            && match (total, Total::of_slots(&self.nearest)) {
-                (Total::Partial(none), Total::Partial(kept)) => {
-                    ((kept - none) / none).abs().to_f64() <= SLOT_ERROR
-                }
-                (total, kept) => total == kept,
+/// Whether doubles keep the digits of each weight and of what they leave. They do not for
+/// `1e-400` or `1 - 1e-20`.
+fn fit_slots(exact: &[Fraction], nearest: &[f64], total: Total) -> bool {
+    exact.iter().zip(nearest).all(|(exact, nearest)| nearest.is_normal() || exact.is_zero())
+        && match (total, Total::of_slots(nearest)) {
+            (Total::Partial(none), Total::Partial(kept)) => {
+                ((kept - none) / none).abs().to_f64() <= SLOT_ERROR
             }
-    }
+            (total, kept) => total == kept,
+        }
 }
 
 /// Weights to learn, `t(0.5)`, and decisions, `?`, are only at fault once they are reached.

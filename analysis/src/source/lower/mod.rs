@@ -149,7 +149,7 @@ impl<'a> Lowering<'a> {
 
     /// Builds a statement unless it is flawed.
     fn build(&mut self, form: Form<'a>, range: TextRange) -> bool {
-        let heads: SmallVec<[Head<'a>; 1]> = match form {
+        let heads: SmallVec<[Head<'a>; 4]> = match form {
             Form::Clause { heads, .. } => heads.heads().collect(),
             _ => SmallVec::new(),
         };
