@@ -174,16 +174,19 @@ impl Block {
     }
 
     /// A term of this block.
+    #[inline]
     pub fn term(&self, id: NodeId) -> Term<'_> {
         Term { block: self, id }
     }
 
     /// The id that the next pushed term gets. Take it before pushing a term's arguments.
+    #[inline]
     pub fn next_node(&self) -> NodeId {
         NodeId(self.nodes.len() as u32)
     }
 
     /// Adds a term with no arguments.
+    #[inline]
     pub fn push_leaf(&mut self, leaf: Leaf<'_>) -> NodeId {
         let node = match leaf {
             Leaf::Variable { index, name } => Node::Variable { index, name: self.push_name(name) },
@@ -226,18 +229,21 @@ impl Block {
         self.statements.push(statement);
     }
 
+    #[inline]
     fn push_node(&mut self, node: Node) -> NodeId {
         let id = self.next_node();
         self.nodes.push(node);
         id
     }
 
+    #[inline]
     fn push_name(&mut self, name: &str) -> Name {
         let start = self.names.len() as u32;
         self.names.push_str(name);
         Name { start, end: self.names.len() as u32 }
     }
 
+    #[inline]
     fn name(&self, name: Name) -> &str {
         &self.names[name.start as usize..name.end as usize]
     }
@@ -245,6 +251,7 @@ impl Block {
 
 impl<'a> Term<'a> {
     /// What kind of term this is.
+    #[inline]
     pub fn shape(self) -> Shape<'a> {
         let block = self.block;
         Shape::Leaf(match block.nodes[self.id.0 as usize] {
@@ -286,6 +293,27 @@ impl<'a> Term<'a> {
         (self.first_node()..=self.id.0).map(move |id| self.block.term(NodeId(id)))
     }
 
+    /// The arguments, if they are all leaves, as those of most terms are.
+    #[inline]
+    pub(crate) fn leaf_arguments(self) -> Option<impl Iterator<Item = Shape<'a>>> {
+        let inside = self.first_node()..self.id.0;
+        let nodes = &self.block.nodes[inside.start as usize..inside.end as usize];
+        let is_flat =
+            !nodes.iter().any(|it| matches!(it, Node::Compound { .. } | Node::List { .. }));
+        is_flat.then(|| inside.map(move |id| self.block.term(NodeId(id)).shape()))
+    }
+
+    /// Each occurrence of a variable in this term, as its number and its node.
+    #[inline]
+    pub(crate) fn numbered_variables(self) -> impl Iterator<Item = (u32, NodeId)> + use<'a> {
+        let first = self.first_node();
+        let nodes = self.block.nodes[first as usize..self.id.0 as usize + 1].iter();
+        nodes.enumerate().filter_map(move |(position, node)| match *node {
+            Node::Variable { index, .. } => Some((index, NodeId(first + position as u32))),
+            _ => None,
+        })
+    }
+
     /// The name of each variable in this term, as often as it occurs.
     pub fn variables(self) -> impl Iterator<Item = &'a str> {
         self.postfix().filter_map(|term| match term.shape() {
@@ -295,9 +323,10 @@ impl<'a> Term<'a> {
     }
 
     pub fn has_variables(self) -> bool {
-        self.variables().next().is_some()
+        self.numbered_variables().next().is_some()
     }
 
+    #[inline]
     fn first_node(self) -> u32 {
         match self.block.nodes[self.id.0 as usize] {
             Node::Compound { first, .. } | Node::List { first, .. } => first.0,

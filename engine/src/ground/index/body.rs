@@ -11,6 +11,9 @@ use crate::program::{Leaf, NodeId, Shape, Term};
 /// How far after a `findall` to look for the goals that read its list.
 const READERS_WITHIN: usize = 16;
 
+/// Most bodies are shorter, so their lists need not grow.
+const USUAL_GOALS: usize = 8;
+
 pub(super) struct Compiler<'b, 'p> {
     builder: &'b mut Builder,
     source: Source<'p>,
@@ -18,7 +21,7 @@ pub(super) struct Compiler<'b, 'p> {
     /// How often each variable occurs in the statement.
     occurrences: Vec<u32>,
     /// The terms whose variables a solution of the body binds.
-    bound: Vec<Term<'p>>,
+    bound: SmallVec<[Term<'p>; USUAL_GOALS]>,
     instructions: Vec<Instruction>,
 }
 
@@ -38,11 +41,14 @@ impl<'b, 'p> Compiler<'b, 'p> {
         body: Option<Term<'p>>,
     ) -> Self {
         let mut occurrences = Vec::new();
-        for (number, _) in outer.iter().chain(&body).flat_map(|&term| variables(term)) {
-            occurrences.resize(occurrences.len().max(number as usize + 1), 0);
-            occurrences[number as usize] += 1;
+        for term in outer.iter().chain(&body) {
+            for (number, _) in term.numbered_variables() {
+                occurrences.resize(occurrences.len().max(number as usize + 1), 0);
+                occurrences[number as usize] += 1;
+            }
         }
-        Self { builder, source, body, occurrences, bound: Vec::new(), instructions: Vec::new() }
+        let (bound, instructions) = (SmallVec::new(), Vec::with_capacity(USUAL_GOALS));
+        Self { builder, source, body, occurrences, bound, instructions }
     }
 
     pub(super) fn variable_count(&self) -> u32 {
@@ -56,6 +62,9 @@ impl<'b, 'p> Compiler<'b, 'p> {
 
     /// The body under a head, in which an aggregate such as `sum<V>` becomes a variable.
     pub(super) fn clause_body(&mut self, head: Term<'p>, atom: &mut TermId) -> Vec<Instruction> {
+        if self.occurrences.is_empty() && head.leaf_arguments().is_some() {
+            return self.body();
+        }
         let arguments = head.arguments();
         let is_aggregate = |it: &Term<'_>| {
             it.shape() == Shape::Compound("$aggregate") && it.arguments().len() == 2
@@ -84,13 +93,16 @@ impl<'b, 'p> Compiler<'b, 'p> {
 
     /// The goal of [`Operation::Choose`], once the body is compiled.
     pub(super) fn choice_key(&mut self, outer: &[Term<'p>]) -> TermId {
+        if self.occurrences.is_empty() {
+            return TermId::TUPLE;
+        }
         let outer = outer
             .iter()
             .flat_map(|head| head.arguments().into_iter().chain(as_variable(*head).map(|_| *head)));
         let counted = outer
             .filter(|it| it.shape() != Shape::Compound("$aggregate"))
             .chain(self.bound.drain(..));
-        let mut found: Vec<_> = counted.flat_map(variables).collect();
+        let mut found: Vec<_> = counted.flat_map(Term::numbered_variables).collect();
         found.sort_unstable();
         found.dedup_by_key(|it| it.0);
         let pair = |(number, node): (u32, NodeId)| {
@@ -102,7 +114,14 @@ impl<'b, 'p> Compiler<'b, 'p> {
 
     /// Compiles a goal that `later` goals follow in its conjunction.
     fn goal(&mut self, goal: Term<'p>, later: &[Term<'p>]) {
-        let operation = match self.target(goal) {
+        // A flat goal is interned first, which saves looking its name up twice.
+        let is_plain = name_of(goal).is_some_and(|name| !matches!(name, "," | ";"));
+        let flat = (is_plain && goal.leaf_arguments().is_some()).then(|| self.import(goal));
+        let target = match flat {
+            Some(term) => self.builder.target(self.builder.signature(term), self.source.kind),
+            None => self.target(goal),
+        };
+        let operation = match target {
             Some(Target::Builtin(builtin)) => match builtin.action {
                 Action::Form(form) => return self.form(form, goal, later),
                 _ => Operation::Builtin { builtin, negated: false },
@@ -111,7 +130,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
             None if name_of(goal).is_some() => Operation::Undefined,
             None => Operation::CallTerm,
         };
-        let mut term = self.import(goal);
+        let mut term = flat.unwrap_or_else(|| self.import(goal));
         if matches!(operation, Operation::CallTerm) {
             term = self.terms().compound(TermId::CALL, &[term]);
         }
@@ -212,7 +231,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
             shared: self.shared(&arguments[..2]),
             ..self.single_subgoal(arguments[1], keeps)
         };
-        self.bound.extend(&arguments[2..]);
+        self.bound.extend_from_slice(&arguments[2..]);
         self.solve(&subgoal, purpose, template, result, at);
     }
 
@@ -231,7 +250,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
         let subgoal = self.single_subgoal(arguments[0], Keeps::All);
         let probability = self.import(arguments[1]);
         let result = self.tuple(&[subgoal.goal, probability]);
-        self.bound.extend(&arguments[..2]);
+        self.bound.extend_from_slice(&arguments[..2]);
         self.solve(&subgoal, Purpose::Subquery, handle, result, at);
     }
 
@@ -292,7 +311,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
 
     fn variables_of(&self, parts: &[Term<'p>], keeps: Keeps) -> Vec<TermId> {
         let mut inside: Vec<u32> =
-            parts.iter().flat_map(|&it| variables(it)).map(|it| it.0).collect();
+            parts.iter().flat_map(|it| it.numbered_variables()).map(|it| it.0).collect();
         inside.sort_unstable();
         let is_kept = |uses: &&[u32]| {
             keeps == Keeps::All || uses.len() < self.occurrences[uses[0] as usize] as usize
@@ -346,7 +365,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
 
     fn target(&mut self, goal: Term<'p>) -> Option<Target> {
         let name = name_of(goal)?;
-        let arity = goal.arguments().len();
+        let arity = goal.arity();
         let arity = if matches!(name, "," | ";") { arity.min(2) } else { arity };
         let name = self.terms().atom(name);
         self.builder.target((name, arity), self.source.kind)
@@ -394,9 +413,4 @@ fn as_variable(term: Term<'_>) -> Option<u32> {
         Shape::Leaf(Leaf::Variable { index, .. }) => Some(index),
         _ => None,
     }
-}
-
-/// Each occurrence of a variable, as its number and its node.
-fn variables(term: Term<'_>) -> impl Iterator<Item = (u32, NodeId)> {
-    term.postfix().filter_map(|part| Some((as_variable(part)?, part.id)))
 }

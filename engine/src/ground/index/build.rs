@@ -68,6 +68,7 @@ impl Index {
         }
         builder.name_targets();
         let mut heads = &std::mem::take(&mut builder.heads)[..];
+        builder.index.clauses.reserve(heads.len() + heads.len() / 8);
         for source in sources {
             checkpoint();
             for statement in source.block.statements() {
@@ -101,7 +102,7 @@ impl Builder {
             program: program.clone(),
             terms,
             predicates: Vec::new(),
-            clauses: Vec::with_capacity(statements + 64),
+            clauses: Vec::new(),
             rules: Vec::new(),
             instructions: Vec::new(),
             solves: Vec::new(),
@@ -190,13 +191,13 @@ impl Builder {
 
     /// What a goal calls, in code of the given kind.
     pub(super) fn target(&self, signature: Signature, kind: Kind) -> Option<Target> {
-        let builtin = self.builtins.get(&signature).map(|&it| Target::Builtin(it));
+        let builtin = || self.builtins.get(&signature).map(|&it| Target::Builtin(it));
         let library = || {
             self.declared[Kind::Library as usize].get(&signature).map(|&it| Target::Predicate(it))
         };
-        let own = if kind == Kind::User { None } else { builtin.or_else(library) };
+        let own = if kind == Kind::User { None } else { builtin().or_else(library) };
         own.or_else(|| match *self.index.targets.get(&signature)? {
-            Target::Predicate(id) if self.index.predicate(id).kind == Kind::Helper => builtin,
+            Target::Predicate(id) if self.index.predicate(id).kind == Kind::Helper => builtin(),
             target => Some(target),
         })
     }
@@ -268,12 +269,13 @@ impl Builder {
         let (written, block) = (source.block.heads(heads), source.block);
         let weight_of =
             |head: &Head| if let Weight::Computed(node) = head.weight { Some(node) } else { None };
-        let outer: SmallVec<[Term<'_>; 4]> = written
-            .iter()
-            .flat_map(|it| [Some(it.atom), weight_of(it)])
-            .flatten()
-            .map(|it| block.term(it))
-            .collect();
+        let mut outer = SmallVec::<[Term<'_>; 4]>::new();
+        for head in written {
+            outer.push(block.term(head.atom));
+            if let Some(weight) = weight_of(head) {
+                outer.push(block.term(weight));
+            }
+        }
         let mut atoms: SmallVec<[TermId; 4]> = declared.iter().map(|it| it.0).collect();
         let mut compiler = Compiler::new(self, source, &outer, body.map(|it| block.term(it)));
         let mut instructions = compiler.clause_body(outer[0], &mut atoms[0]);
@@ -296,20 +298,18 @@ impl Builder {
         let mut import = |node: Option<NodeId>| {
             node.map_or(TermId::TRUE, |it| self.index.terms.import(block.term(it)))
         };
-        let body = import(body);
-        let random_heads =
-            written.iter().zip(&atoms).filter(|_| is_random).map(|(head, &atom)| RuleHead {
-                atom,
-                site: source.any_site(head.atom),
-                negated: head.negated,
-                weight: head.weight,
-                expression: import(weight_of(head)),
-            });
+        let random_heads = written.iter().zip(&atoms).map(|(head, &atom)| RuleHead {
+            atom,
+            site: source.any_site(head.atom),
+            negated: head.negated,
+            weight: head.weight,
+            expression: import(weight_of(head)),
+        });
         let rule = Rule {
             code: 0..0,
             variables,
-            body,
-            heads: random_heads.collect(),
+            body: body.map(|body| source.any_site(body)),
+            heads: if is_random { random_heads.collect() } else { Box::default() },
             exhaustive: heads.exhaustive,
             is_computed: written.iter().any(|it| weight_of(it).is_some()),
         };

@@ -11,8 +11,8 @@ pub(in crate::ground) struct Rule {
     /// Positions in the instructions of the index. An `Answer` follows them.
     pub(in crate::ground) code: Range<u32>,
     pub(in crate::ground) variables: u32,
-    /// The body as a term, for `clause/2`.
-    pub(in crate::ground) body: TermId,
+    /// Where the body is written, for `clause/2`.
+    pub(in crate::ground) body: Option<Site>,
     /// All the heads, if the rule makes a random choice among them.
     pub(in crate::ground) heads: Box<[RuleHead]>,
     pub(in crate::ground) exhaustive: bool,
@@ -25,7 +25,7 @@ impl Rule {
         Self {
             code: 0..0,
             variables,
-            body: TermId::TRUE,
+            body: None,
             heads: Box::default(),
             exhaustive: false,
             is_computed: false,

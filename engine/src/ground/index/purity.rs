@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Body, Index, Instruction, Operation, Predicate, PredicateId, Purpose, Run};
+use super::{Body, ClauseId, Index, Instruction, Operation, Predicate, PredicateId, Purpose, Run};
 use crate::ground::terms::TermId;
 use crate::logic::{Atom, Components};
 
@@ -40,6 +40,9 @@ impl Index {
 
     pub(super) fn find_runs(&mut self) {
         for rule in 0..self.rules.len() {
+            if self.rules[rule].variables == 0 {
+                continue;
+            }
             let code = self.rules[rule].code.clone();
             let mut start = code.start as usize;
             while start < code.end as usize {
@@ -75,18 +78,22 @@ impl Index {
     }
 
     fn has_pure_clauses(&self, predicate: &Predicate) -> bool {
-        let is_pure = |&id| match self.clause(id).body {
-            Body::Fact { .. } => true,
-            Body::Rule { rule, .. } => self.is_pure_rule(rule, self.clause(id).head),
+        let rule_of = |&id: &ClauseId| match self.clause(id).body {
+            Body::Fact { .. } => None,
+            Body::Rule { rule, .. } => Some(rule),
         };
+        let is_pure =
+            |heads: &[ClauseId]| rule_of(&heads[0]).is_none_or(|it| self.is_pure_rule(it, heads));
         predicate.rules.is_empty() && predicate.inhibitor.is_none()
-            || predicate.clauses.iter().all(is_pure)
+            || predicate.clauses.chunk_by(|a, b| rule_of(a) == rule_of(b)).all(is_pure)
     }
 
-    fn is_pure_rule(&self, rule: u32, head: TermId) -> bool {
+    fn is_pure_rule(&self, rule: u32, heads: &[ClauseId]) -> bool {
         let code = self.code(rule);
         let (length, bound) = self.pure_prefix(code);
-        let is_bound = |term| self.terms.variables(term).all(|it| bound.contains(&it));
+        let is_bound = |term: TermId| {
+            term.is_ground() || self.terms.variables(term).all(|it| bound.contains(&it))
+        };
         let ends_well = match code[length..] {
             [] => true,
             [Instruction { operation: Operation::Choose, goal, .. }] => {
@@ -94,7 +101,8 @@ impl Index {
             }
             _ => false,
         };
-        ends_well && self.is_flat(head) && is_bound(head)
+        let mut heads = heads.iter().map(|&id| self.clause(id).head);
+        ends_well && heads.all(|head| self.is_flat(head) && is_bound(head))
     }
 
     /// How many instructions from the first are pure, and the variables that they bind.
@@ -105,6 +113,9 @@ impl Index {
                 return (length, bound);
             }
             let tested = self.tested_variables(instruction);
+            if tested.unwrap_or(instruction.goal).is_ground() {
+                continue;
+            }
             let mut new: Variables =
                 self.terms.variables(tested.unwrap_or(instruction.goal)).collect();
             new.sort_unstable();
@@ -139,6 +150,11 @@ impl Index {
 
     /// Whether each argument is ground or a variable, so that no new term is built.
     fn is_flat(&self, goal: TermId) -> bool {
-        self.terms.arguments(goal).iter().all(|it| it.is_ground() || it.as_variable().is_some())
+        goal.is_ground()
+            || self
+                .terms
+                .arguments(goal)
+                .iter()
+                .all(|it| it.is_ground() || it.as_variable().is_some())
     }
 }

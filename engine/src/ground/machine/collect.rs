@@ -59,9 +59,11 @@ impl Machine<'_> {
         let clauses: Vec<_> = candidates
             .map(|id| {
                 let body = match index.clause(id).body {
-                    Body::Fact { .. } => TermId::TRUE,
+                    Body::Fact { .. } => None,
                     Body::Rule { rule, .. } => index.rules[rule as usize].body,
                 };
+                let body =
+                    body.map_or(TermId::TRUE, |it| self.terms.import(index.program.term(it)));
                 certain(self.terms.compound(name, &[index.clause(id).head, body]))
             })
             .collect();

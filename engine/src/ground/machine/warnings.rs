@@ -82,7 +82,7 @@ impl Machine<'_> {
             let fact = index.clause(self.matching_clause(predicate, respelt)?);
             let is_fact = match fact.body {
                 Body::Fact { .. } => true,
-                Body::Rule { rule, .. } => index.rules[rule as usize].body == TermId::TRUE,
+                Body::Rule { rule, .. } => index.rules[rule as usize].body.is_none(),
             };
             let stated = self.terms.arguments(fact.head);
             let differs = |&it: &usize| written[it] != spelling[it] && spelling[it] == stated[it];

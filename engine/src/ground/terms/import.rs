@@ -9,8 +9,12 @@ use crate::program::{Leaf, Shape, Term};
 impl Terms {
     /// Interns `term`, whose variables keep their numbers.
     pub(in crate::ground) fn import(&mut self, term: Term<'_>) -> TermId {
-        // Each finished term, with the node at which it starts.
         let mut finished = SmallVec::<[TermId; 8]>::new();
+        if let Some(leaves) = term.leaf_arguments() {
+            leaves.for_each(|leaf| finished.push(self.import_node(leaf, &[])));
+            return self.import_node(term.shape(), &finished);
+        }
+        // The node at which each finished term starts.
         let mut starts = SmallVec::<[u32; 8]>::new();
         for node in term.postfix() {
             let start = node.postfix().next().unwrap_or(node).id.0;
