@@ -1,28 +1,39 @@
 //! Builds green nodes bottom up. Rowan's own builder hashes every token and small node, which
-//! costs more than the parsing; this one only remembers recent short tokens.
+//! costs more than the parsing; this one only remembers recent short tokens and flat terms.
+
+use std::hash::BuildHasher;
 
 use rowan::{GreenNode, GreenToken, NodeOrToken};
+use rustc_hash::FxBuildHasher;
 
 use crate::SyntaxKind;
 
 const CACHED_TOKENS: usize = 128;
 const CACHED_LENGTH: usize = 7;
+const CACHED_TERMS: usize = 256;
 
 /// A place in the sequence of finished children, where a node can later be made to start.
 #[derive(Clone, Copy)]
 pub(super) struct Mark(usize);
 
-pub(super) struct Builder {
+pub(super) struct Builder<'a> {
     children: Vec<NodeOrToken<GreenNode, GreenToken>>,
     /// The index and height of each node in `children`.
     heights: Vec<(usize, usize)>,
     /// Short tokens, keyed by their kind and bytes packed into a word.
     recent: [Option<(u64, GreenToken)>; CACHED_TOKENS],
+    /// Terms such as `rain(heavy)`, by their text. The rows of a table repeat a few of them.
+    terms: Vec<Option<(&'a str, GreenNode)>>,
 }
 
-impl Builder {
+impl<'a> Builder<'a> {
     pub(super) fn new() -> Self {
-        Self { children: Vec::new(), heights: Vec::new(), recent: [const { None }; CACHED_TOKENS] }
+        Self {
+            children: Vec::new(),
+            heights: Vec::new(),
+            recent: [const { None }; CACHED_TOKENS],
+            terms: Vec::new(),
+        }
     }
 
     pub(super) fn mark(&self) -> Mark {
@@ -58,6 +69,23 @@ impl Builder {
         height
     }
 
+    /// Adds the node of a term with no nodes inside it, if one with this text is remembered.
+    #[inline]
+    pub(super) fn repeat_term(&mut self, text: &str) -> bool {
+        let slot = self.terms.get(term_slot(text)).and_then(Option::as_ref);
+        let Some((_, node)) = slot.filter(|(known, _)| *known == text) else { return false };
+        self.heights.push((self.children.len(), 1));
+        self.children.push(node.clone().into());
+        true
+    }
+
+    /// Remembers the node that was added last, for [`Self::repeat_term`].
+    pub(super) fn remember_term(&mut self, text: &'a str) {
+        self.terms.resize(CACHED_TERMS, None);
+        let node = self.children.last().and_then(NodeOrToken::as_node);
+        self.terms[term_slot(text)] = node.map(|node| (text, node.clone()));
+    }
+
     /// Drops everything since `mark`.
     pub(super) fn truncate(&mut self, mark: Mark) {
         self.forget_heights(mark);
@@ -76,4 +104,8 @@ impl Builder {
         }
         greatest
     }
+}
+
+fn term_slot(text: &str) -> usize {
+    FxBuildHasher.hash_one(text) as usize % CACHED_TERMS
 }

@@ -99,7 +99,7 @@ struct Parser<'a> {
     limit: usize,
     depth: usize,
     failure: Option<Failure>,
-    builder: Builder,
+    builder: Builder<'a>,
 }
 
 /// Where the grammar stopped, and why.

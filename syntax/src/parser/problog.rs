@@ -5,7 +5,10 @@ use super::{Expected, MAX_DEPTH, Parser};
 use crate::SyntaxKind::{self, *};
 use crate::operators::{self, ARGUMENT, DECLARATION, STATEMENT};
 
-impl Parser<'_> {
+/// A name, `(`, an argument and `)`.
+const UNARY_TOKENS: usize = 4;
+
+impl<'a> Parser<'a> {
     pub(super) fn problog_statement(&mut self) {
         if self.peek_text() == ":-" {
             self.directive();
@@ -96,11 +99,7 @@ impl Parser<'_> {
     fn named(&mut self, mark: Mark, highest: u16) -> u16 {
         let name = self.peek_text();
         if self.is_before_arguments(self.position) && name != "\\+" {
-            self.bump_as(Name);
-            self.bump();
-            self.arguments();
-            self.expect(CloseParenthesis, Expected::ArgumentsEnd);
-            self.node(Compound, mark);
+            self.compound(mark);
         } else if let Some(priority) = operators::prefix(name)
             && (name == "\\+" || self.is_applied_to_operand())
         {
@@ -117,6 +116,33 @@ impl Parser<'_> {
             self.bump_as(Name);
         }
         0
+    }
+
+    fn compound(&mut self, mark: Mark) {
+        let repeatable = self.unary_term();
+        if repeatable.is_some_and(|text| self.builder.repeat_term(text)) {
+            self.added = self.position + UNARY_TOKENS;
+            self.position = self.significant_from(self.added);
+            return;
+        }
+        self.bump_as(Name);
+        self.bump();
+        self.arguments();
+        self.expect(CloseParenthesis, Expected::ArgumentsEnd);
+        self.node(Compound, mark);
+        if let Some(text) = repeatable {
+            self.builder.remember_term(text);
+        }
+    }
+
+    /// The text of the compound that comes next, if it has one token between its parentheses.
+    /// Terms with more arguments seldom repeat, so remembering them would cost more than it saves.
+    fn unary_term(&self) -> Option<&'a str> {
+        let last = self.position + UNARY_TOKENS - 1;
+        let is_unary =
+            self.kind_at(last)? == CloseParenthesis && self.tokens[last - 1].kind.is_leaf();
+        is_unary
+            .then(|| &self.text[self.tokens[self.position].range.cover(self.tokens[last].range)])
     }
 
     fn list(&mut self, mark: Mark) {
