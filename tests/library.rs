@@ -96,3 +96,12 @@ fn a_change_or_a_token_cancels_a_snapshot() {
     }
     assert_eq!(host.analysis().infer(file).unwrap().diagnostics, []);
 }
+
+#[test]
+fn a_network_is_not_formatted_as_a_program() {
+    let mut host = AnalysisHost::default();
+    let text = "network n { }";
+    let file = host.open("n.bif", Dialect::Problog, text);
+    let edits = host.analysis().format(file, TextRange::up_to(TextSize::of(text)));
+    assert!(matches!(edits, Err(Error::Refused(_))), "{edits:?}");
+}

@@ -130,21 +130,21 @@ impl Code {
 }
 
 impl Diagnostic {
-    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (code.severity(), message.into());
         Self { code, severity, message, span, related: Vec::new(), fixes: Vec::new() }
     }
 
-    pub fn with_severity(self, severity: Severity) -> Self {
+    pub(crate) fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }
 
-    pub fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
+    pub(crate) fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
         self.related.push(Related { span, message: message.into() });
         self
     }
 
-    pub fn with_fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+    pub(crate) fn with_fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
         self.fixes.extend(fixes);
         self
     }
@@ -152,7 +152,7 @@ impl Diagnostic {
 
 impl Fix {
     /// A fix of one edit.
-    pub fn replace(title: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
+    pub(crate) fn replace(title: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
         Self { title: title.into(), edits: vec![Edit { span, text: text.into() }] }
     }
 }

@@ -12,7 +12,7 @@ use crate::inference::{self, Doubt, Inference};
 use crate::number;
 use crate::phrase::abridge;
 use crate::settings::Settings;
-use crate::source::{self, Db, File, PlacedStatement, TextRange, TextSize};
+use crate::source::{self, Db, FileId, PlacedStatement, TextRange, TextSize};
 
 /// How long the hints may wait for the priors of observations.
 const PRIOR_TIME: Duration = Duration::from_millis(200);
@@ -23,15 +23,18 @@ const LONGEST_NAME: usize = 32;
 /// Text drawn after an offset. Both texts are plain.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
+    /// The end of the statement, or of the head, that it is about.
     pub offset: TextSize,
+    /// Such as `= 0.86`.
     pub label: String,
+    /// More about it, to show on demand.
     pub tooltip: Option<String>,
 }
 
 /// The hints for a range of a root, in order. `is_stopped` says that the inference will not go on.
 pub(crate) fn hints(
     db: &dyn Db,
-    root: File,
+    root: FileId,
     inference: &Inference,
     range: TextRange,
     settings: &Settings,
@@ -81,7 +84,7 @@ type Places = FxHashMap<Site, TextSize>;
 
 struct Writer<'a> {
     db: &'a dyn Db,
-    root: File,
+    root: FileId,
     inference: &'a Inference,
     settings: &'a Settings,
     notation: Notation,

@@ -1,20 +1,47 @@
-//! Everything that problens knows about a program, for any front end.
+//! Exact probabilities, explanations, mistakes and editing features for ProbLog and Probalog.
+//!
+//! ```
+//! use problens_analysis::{AnalysisHost, Dialect};
+//!
+//! let mut host = AnalysisHost::default();
+//! let file = host.open("rain.pl", Dialect::Problog, "0.5::rain. 0.5::hose. wet :- rain; hose.");
+//! let analysis = host.analysis();
+//! let inference = analysis.ask(file, &["wet"])?;
+//! let wet = &analysis.answers(file, &inference)?.answers[0];
+//! assert_eq!((wet.probability, wet.exact), (Some(0.75), true));
+//! # Ok::<(), problens_analysis::Error>(())
+//! ```
+//!
+//! An [`AnalysisHost`] holds the files and takes every change. It remembers what it has computed,
+//! so after an edit only what the edit affects is done again. Files that are not open come from a
+//! [`FileSystem`]: the [`Disk`], [`MemoryFiles`] or your own.
+//!
+//! An [`Analysis`] is a snapshot of the host, with a method for each feature. It can work on
+//! another thread, and the next change ends its work with [`Error::Cancelled`]. Cancellation
+//! unwinds, so it needs `panic = "unwind"`.
+//!
+//! Results are owned data that serde can write. A place is a [`Span`] of bytes in a [`FileId`],
+//! which [`Analysis::positions`] turns into lines and columns.
 
-pub mod checks;
+#![warn(missing_docs)]
+
+mod checks;
 mod clock;
-pub mod diagnostic;
-pub mod editing;
+mod diagnostic;
+mod editing;
 mod explain;
 mod facade;
 mod hints;
 mod hover;
 mod inference;
-pub mod markup;
-pub mod number;
-pub mod phrase;
-pub mod reasons;
-pub mod settings;
-pub mod source;
+mod markup;
+mod number;
+mod phrase;
+mod reasons;
+mod settings;
+mod source;
+#[cfg(test)]
+mod tests;
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Related, Severity};
 pub use editing::{Action, ActionKind, Call, Completion, CompletionKind, Completions, Fold, Lens};

@@ -11,7 +11,7 @@ pub enum Markup {
 
 impl Markup {
     /// Program text within a line.
-    pub fn code(self, text: &str) -> String {
+    pub(crate) fn code(self, text: &str) -> String {
         let text = text.replace(['\n', '\r'], " ");
         if self == Self::Plain {
             return text;
@@ -22,7 +22,7 @@ impl Markup {
     }
 
     /// Program text or comments on lines of their own.
-    pub fn block(self, language: &str, text: &str) -> String {
+    pub(crate) fn block(self, language: &str, text: &str) -> String {
         if self == Self::Plain {
             return text.to_owned();
         }
@@ -31,7 +31,7 @@ impl Markup {
     }
 
     /// A diagnostic's message, which has the user's words between backticks.
-    pub fn message(self, text: &str) -> String {
+    pub(crate) fn message(self, text: &str) -> String {
         // Backticks of the user's own would pair up wrongly, so then it is all shown as code.
         let mut outside = text.split('`').step_by(2);
         let is_tame = outside.all(|it| !it.contains(['<', '[', '*', '_', '\\', '&', '\n']));
@@ -46,7 +46,7 @@ impl Markup {
     }
 
     /// Our own words or numbers, stressed.
-    pub fn strong(self, text: &str) -> String {
+    pub(crate) fn strong(self, text: &str) -> String {
         match self {
             Self::Markdown => format!("**{text}**"),
             Self::Plain => text.to_owned(),

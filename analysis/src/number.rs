@@ -12,12 +12,12 @@ enum Rounding {
 }
 
 /// `0.86`, `3.956e-2183` or `1 - 2.0e-12`, with up to `digits` significant digits.
-pub fn probability(value: Probability, digits: usize) -> String {
+pub(crate) fn probability(value: Probability, digits: usize) -> String {
     rounded_probability(value, digits, Rounding::Nearest)
 }
 
 /// Only an exact value is a bare number.
-pub fn marginal(value: Marginal, digits: usize) -> String {
+pub(crate) fn marginal(value: Marginal, digits: usize) -> String {
     match value {
         Marginal::Exact(exact) => probability(exact, digits),
         Marginal::Estimate(bounds) => estimate(&bounds),
@@ -56,7 +56,7 @@ fn rounded_probability(value: Probability, digits: usize, rounding: Rounding) ->
 }
 
 /// Any number, such as a sum or a derivative, with up to `digits` significant digits.
-pub fn real(value: Real, digits: usize) -> String {
+pub(crate) fn real(value: Real, digits: usize) -> String {
     rounded(value, digits, Rounding::Nearest)
 }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Write};
 const LONGEST_QUOTE: usize = 80;
 
 /// `text`, cut visibly if it has more than `most` characters. The rest is never even printed.
-pub fn abridge(text: impl Display, most: usize) -> String {
+pub(crate) fn abridge(text: impl Display, most: usize) -> String {
     struct Start(String, usize);
 
     impl Write for Start {
@@ -26,12 +26,12 @@ pub fn abridge(text: impl Display, most: usize) -> String {
 }
 
 /// Source text with each run of white space as one space.
-pub fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The user's text as a message has it: short, on one line and between backticks.
-pub fn quoted(text: impl Display) -> String {
+pub(crate) fn quoted(text: impl Display) -> String {
     format!("`{}`", abridge(text, LONGEST_QUOTE).replace(['\n', '\r'], " "))
 }
 

@@ -7,7 +7,7 @@ use problens_syntax::{Element, Goal, Role, Statement, SyntaxKind, parse};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::passage::{Finding, variables};
-use crate::source::{self, Chunk, Db, File};
+use crate::source::{self, Chunk, Db, FileId};
 
 /// A set of the constants below.
 pub(super) type Seen = u8;
@@ -33,12 +33,12 @@ pub(super) struct Condition {
 /// Tests conditions, reading only the chunks that hold the predicates asked about.
 pub(super) struct Conditions<'a> {
     db: &'a dyn Db,
-    files: &'a [File],
+    files: &'a [FileId],
     known: FxHashMap<(&'a str, usize, usize), Seen>,
 }
 
 impl<'a> Conditions<'a> {
-    pub(super) fn new(db: &'a dyn Db, files: &'a [File]) -> Self {
+    pub(super) fn new(db: &'a dyn Db, files: &'a [FileId]) -> Self {
         Self { db, files, known: FxHashMap::default() }
     }
 

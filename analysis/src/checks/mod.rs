@@ -30,11 +30,11 @@ use rustc_hash::FxHashMap;
 
 use self::arguments::Conditions;
 use self::passage::{Finding, Passage};
-pub use self::unsupported::needed_source;
+pub(crate) use self::unsupported::needed_source;
 use self::whole::Whole;
-pub use self::wording::line_end;
+pub(crate) use self::wording::line_end;
 use crate::diagnostic::{Diagnostic, Fix};
-use crate::source::{self, Chunk, Db, Dialect, File, Span};
+use crate::source::{self, Chunk, Db, Dialect, FileId, Span};
 
 /// How many diagnostics of one code are reported. More would only slow the editor down.
 const MAX_PER_CODE: usize = 1000;
@@ -64,12 +64,12 @@ const PROGRAM_CHECKS: &[fn(&Whole<'_>) -> Vec<Diagnostic>] = &[
 ];
 
 /// Every syntax error and static mistake of a root and what it loads, by file and then by place.
-pub fn diagnostics(db: &dyn Db, root: File) -> Vec<Diagnostic> {
+pub(crate) fn diagnostics(db: &dyn Db, root: FileId) -> Vec<Diagnostic> {
     all_diagnostics(db, db.input(root)).clone()
 }
 
 /// The changes on offer at a place that belong to no diagnostic.
-pub fn assists(db: &dyn Db, root: File, at: Span) -> Vec<Fix> {
+pub(crate) fn assists(db: &dyn Db, root: FileId, at: Span) -> Vec<Fix> {
     one_choice::assist(db, root, at).into_iter().collect()
 }
 
@@ -102,7 +102,7 @@ fn all_diagnostics(db: &dyn Db, input: source::FileInput) -> Vec<Diagnostic> {
 }
 
 #[salsa::tracked]
-fn findings(db: &dyn Db, file: File, chunk: Chunk, is_racket: bool) -> Vec<Finding> {
+fn findings(db: &dyn Db, file: FileId, chunk: Chunk, is_racket: bool) -> Vec<Finding> {
     let mut passage = Passage::new(db, file, chunk, is_racket);
     for check in CHUNK_CHECKS {
         db.unwind_if_revision_cancelled();

@@ -5,7 +5,7 @@ use problens_engine::program::{Head, Shape, Statement, Weight};
 use problens_syntax::{TextRange, TextSize};
 
 use crate::diagnostic::{Edit, Fix};
-use crate::source::{self, Db, Dialect, File, PlacedStatement, Span};
+use crate::source::{self, Db, Dialect, FileId, PlacedStatement, Span};
 
 /// How far from the cursor the other facts are looked for.
 const REACH: TextSize = TextSize::new(4096);
@@ -18,7 +18,7 @@ struct Fact<'a> {
     range: TextRange,
 }
 
-pub(super) fn assist(db: &dyn Db, root: File, at: Span) -> Option<Fix> {
+pub(super) fn assist(db: &dyn Db, root: FileId, at: Span) -> Option<Fix> {
     if at.file.dialect(db) != Dialect::Problog {
         return None;
     }
@@ -61,7 +61,7 @@ fn choice_around<'r, 'a>(run: &'r [Fact<'a>], index: usize) -> Option<&'r [Fact<
     None
 }
 
-fn fact<'a>(db: &'a dyn Db, root: File, placed: PlacedStatement<'_>) -> Option<Fact<'a>> {
+fn fact<'a>(db: &'a dyn Db, root: FileId, placed: PlacedStatement<'_>) -> Option<Fact<'a>> {
     let block = &source::program(db, root).blocks[placed.block as usize];
     let &Statement::Clause { heads, body: None } = placed.statement else { return None };
     let &[Head { atom, weight: Weight::Slot(slot), .. }] = block.heads(heads) else { return None };

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::arguments::Condition;
 use crate::diagnostic::{Code, Diagnostic, Fix};
-use crate::source::{self, Chunk, Db, Dialect, File, Flaw, Span};
+use crate::source::{self, Chunk, Db, Dialect, FileId, Flaw, Span};
 
 /// A chunk under check. All ranges count from its start.
 pub(super) struct Passage<'a> {
@@ -17,7 +17,7 @@ pub(super) struct Passage<'a> {
     pub(super) flaws: &'a [Flaw],
     /// The statements that parse. There are none if the chunk is mere data.
     statements: Vec<Statement<'a>>,
-    file: File,
+    file: FileId,
     findings: Vec<Finding>,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Finding {
 }
 
 impl<'a> Passage<'a> {
-    pub(super) fn new(db: &'a dyn Db, file: File, chunk: Chunk, is_racket: bool) -> Self {
+    pub(super) fn new(db: &'a dyn Db, file: FileId, chunk: Chunk, is_racket: bool) -> Self {
         let lowered = source::lowered(db, chunk);
         let statements = lowered.tree.iter().flat_map(|tree| tree.statements());
         Self {

@@ -2,7 +2,7 @@
 
 use super::{Passage, Whole, wording};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::source::{self, Db, Dialect, Extension, File, Flaw, Foreign, Library, Problem, Span};
+use crate::source::{self, Db, Dialect, Extension, FileId, Flaw, Foreign, Library, Problem, Span};
 
 pub(super) fn check_heads(passage: &mut Passage<'_>) {
     for flaw in passage.flaws {
@@ -57,7 +57,7 @@ pub(super) fn check_tasks(whole: &Whole<'_>) -> Vec<Diagnostic> {
 }
 
 /// The error for a foreign source that is loaded at `place`, once an answer turns out to need it.
-pub fn needed_source(db: &dyn Db, root: File, place: Span) -> Option<Diagnostic> {
+pub(crate) fn needed_source(db: &dyn Db, root: FileId, place: Span) -> Option<Diagnostic> {
     source::assemble(db, root).problems.iter().find_map(|problem| match problem {
         Problem::Foreign { at, source } if *at == place => Some(foreign(place, source)),
         _ => None,

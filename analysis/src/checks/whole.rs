@@ -3,11 +3,11 @@
 use problens_engine::program::{Leaf, Shape, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::source::{self, Assembly, Db, Dialect, File, Piece, Span, Usage};
+use crate::source::{self, Assembly, Db, Dialect, FileId, Piece, Span, Usage};
 
 pub(super) struct Whole<'a> {
     pub(super) db: &'a dyn Db,
-    pub(super) root: File,
+    pub(super) root: FileId,
     pub(super) dialect: Dialect,
     pub(super) assembly: &'a Assembly,
     /// By name and arity, libraries included.
@@ -27,7 +27,7 @@ pub(super) struct Predicate {
 }
 
 impl<'a> Whole<'a> {
-    pub(super) fn new(db: &'a dyn Db, root: File) -> Self {
+    pub(super) fn new(db: &'a dyn Db, root: FileId) -> Self {
         let assembly = source::assemble(db, root);
         let mut whole = Self {
             db,

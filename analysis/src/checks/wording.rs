@@ -69,6 +69,6 @@ pub(super) fn nearest_variable<'a>(
 }
 
 /// How the lines of a text end.
-pub fn line_end(text: &str) -> &str {
+pub(crate) fn line_end(text: &str) -> &str {
     problens_syntax::line_ends(text).next().unwrap_or("\n")
 }

@@ -36,7 +36,11 @@ pub enum ActionKind {
 }
 
 /// The actions for a range of the scope's file, which has these diagnostics.
-pub fn actions(scope: &Scope<'_>, range: TextRange, diagnostics: &[Diagnostic]) -> Vec<Action> {
+pub(crate) fn actions(
+    scope: &Scope<'_>,
+    range: TextRange,
+    diagnostics: &[Diagnostic],
+) -> Vec<Action> {
     let (db, file) = (scope.db, scope.file);
     let is_touched =
         |it: &&Diagnostic| it.span.file == file && it.span.range.intersect(range).is_some();

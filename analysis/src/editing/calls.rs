@@ -11,7 +11,7 @@ use super::navigation::at_name;
 use super::outline::{Symbol, SymbolKind};
 use super::scope::Scope;
 use super::text::ChunkTree;
-use crate::source::{File, Span, TextRange, TextSize};
+use crate::source::{FileId, Span, TextRange, TextSize};
 
 /// The calls between a symbol and one other.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -23,12 +23,12 @@ pub struct Call {
 }
 
 /// The predicate at the cursor, if it has a clause.
-pub fn callable_at(scope: &Scope<'_>, offset: TextSize) -> Option<Symbol> {
+pub(crate) fn callable_at(scope: &Scope<'_>, offset: TextSize) -> Option<Symbol> {
     at_name(scope, offset, |_, mention| symbol(scope, mention.predicate()?))
 }
 
 /// The callers of the symbol whose name is at `offset`.
-pub fn incoming_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
+pub(crate) fn incoming_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
     let Some(callee) = defined_at(scope, offset) else { return Vec::new() };
     let scope = &scope.widened(&callee.name);
     let mut calls = Calls::new(scope);
@@ -47,9 +47,9 @@ pub fn incoming_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
 }
 
 /// What the symbol whose name is at `offset` calls.
-pub fn outgoing_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
+pub(crate) fn outgoing_calls(scope: &Scope<'_>, offset: TextSize) -> Vec<Call> {
     let mut calls = Calls::new(scope);
-    let mut add_all = |file: File, mentions: &[Mention<'_>]| {
+    let mut add_all = |file: FileId, mentions: &[Mention<'_>]| {
         for call in mentions.iter().filter(|it| is_call(it)) {
             calls.add_predicate(call, Span { file, range: call.range() });
         }
@@ -74,7 +74,7 @@ struct Calls<'a, 'db> {
     scope: &'a Scope<'db>,
     all: Vec<Call>,
     symbols: FxHashMap<Predicate<'static>, Option<Symbol>>,
-    positions: FxHashMap<(File, TextRange), usize>,
+    positions: FxHashMap<(FileId, TextRange), usize>,
 }
 
 impl<'a, 'db> Calls<'a, 'db> {
@@ -114,7 +114,11 @@ fn symbol(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Option<Symbol> {
 }
 
 /// The symbol of a statement that is a query or an observation.
-fn query_or_observation(scope: &Scope<'_>, file: File, statement: Statement<'_>) -> Option<Symbol> {
+fn query_or_observation(
+    scope: &Scope<'_>,
+    file: FileId,
+    statement: Statement<'_>,
+) -> Option<Symbol> {
     let (kind, goal) = match statement.form()? {
         Form::Query { goal, .. } => (SymbolKind::Query, goal),
         Form::Observation { goal, .. } => (SymbolKind::Observation, goal),

@@ -61,7 +61,7 @@ pub enum CompletionKind {
     Variable,
 }
 
-pub fn completions(scope: &Scope<'_>, offset: TextSize) -> Option<Completions> {
+pub(crate) fn completions(scope: &Scope<'_>, offset: TextSize) -> Option<Completions> {
     let cursor = Cursor::new(scope, offset)?;
     let text = scope.file.text(scope.db);
     let typed = text[TextRange::new(cursor.word.start(), offset)].trim_matches(['"', '\'']);

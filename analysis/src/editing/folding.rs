@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::index::{clause_runs, indexes};
 use super::text::{is_adjoining, starts_line};
-use crate::source::{self, Db, File, TextRange};
+use crate::source::{self, Db, FileId, TextRange};
 
 /// Lines that can be folded. Of two folds that start on one line, only the longer is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -19,7 +19,7 @@ pub struct Fold {
 }
 
 /// The folds of a file, in order.
-pub fn folds(db: &dyn Db, file: File) -> Vec<Fold> {
+pub(crate) fn folds(db: &dyn Db, file: FileId) -> Vec<Fold> {
     let (text, lines) = (file.text(db), source::line_index(db, file));
     let statements = indexes(db, file)
         .flat_map(|(start, index)| index.long_statements.iter().map(move |&range| range + start));
@@ -37,7 +37,7 @@ pub fn folds(db: &dyn Db, file: File) -> Vec<Fold> {
     folds
 }
 
-fn comment_blocks(db: &dyn Db, file: File) -> Vec<TextRange> {
+fn comment_blocks(db: &dyn Db, file: FileId) -> Vec<TextRange> {
     let text = file.text(db);
     let comments = indexes(db, file)
         .flat_map(|(start, index)| index.comments.iter().map(move |&range| range + start));

@@ -4,7 +4,7 @@ use problens_syntax::{Element, Form, LINE_BREAKS, Role, Statement, SyntaxKind, p
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Mention, MentionKind, Predicate, mentions};
-use crate::source::{self, Chunk, Db, File, TextRange, TextSize};
+use crate::source::{self, Chunk, Db, FileId, TextRange, TextSize};
 
 /// Where a chunk mentions each predicate. Ranges count from the chunk's start.
 #[derive(Default)]
@@ -59,19 +59,19 @@ pub(super) enum Topic {
 }
 
 /// Builds the indexes of a program ahead of the first request.
-pub fn prepare(db: &dyn Db, root: File) {
+pub(crate) fn prepare(db: &dyn Db, root: FileId) {
     source::files(db, root).iter().flat_map(|&file| indexes(db, file)).for_each(drop);
 }
 
 /// The index of each chunk of a file, with the offset at which the chunk starts.
-pub(super) fn indexes(db: &dyn Db, file: File) -> impl Iterator<Item = (TextSize, &ChunkIndex)> {
+pub(super) fn indexes(db: &dyn Db, file: FileId) -> impl Iterator<Item = (TextSize, &ChunkIndex)> {
     source::chunks(db, file).iter().map(|&(range, chunk)| (range.start(), index(db, chunk)))
 }
 
 /// Each stretch of a file that is all clauses of one predicate.
 pub(super) fn clause_runs(
     db: &dyn Db,
-    file: File,
+    file: FileId,
 ) -> impl Iterator<Item = (&Predicate<'_>, TextRange)> {
     let runs = indexes(db, file).flat_map(|(start, index)| {
         index.runs.iter().map(move |run| match run.topic {

@@ -4,7 +4,7 @@ use problens_engine::program::{Site, Statement};
 use serde::Serialize;
 
 use crate::phrase::{abridge, one_line};
-use crate::source::{self, Db, File, Role, Span, TextRange, TextSize};
+use crate::source::{self, Db, FileId, Role, Span, TextRange, TextSize};
 
 /// An editor lays out every lens of a file at once.
 const MAX_LENSES: usize = 500;
@@ -20,7 +20,7 @@ pub struct Lens {
 }
 
 /// A lens on each query and observation. If there are too many, the queries are kept.
-pub fn lenses(db: &dyn Db, file: File) -> Vec<Lens> {
+pub(crate) fn lenses(db: &dyn Db, file: FileId) -> Vec<Lens> {
     let whole = TextRange::up_to(TextSize::of(file.text(db)));
     let (mut queries, mut observations) = (Vec::new(), Vec::new());
     for placed in source::statements_in(db, file, file, whole) {
@@ -41,7 +41,7 @@ pub fn lenses(db: &dyn Db, file: File) -> Vec<Lens> {
 }
 
 /// The offer for the innermost atom at an offset.
-pub fn lens_at(db: &dyn Db, file: File, offset: TextSize) -> Option<Lens> {
+pub(crate) fn lens_at(db: &dyn Db, file: FileId, offset: TextSize) -> Option<Lens> {
     let atom = Span { file, range: source::atom_at(db, file, file, offset)?.range };
     let title = format!("Explain {}", abridge(one_line(atom.text(db)), LONGEST_ATOM));
     Some(Lens { title, atom })

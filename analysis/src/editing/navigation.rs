@@ -9,7 +9,7 @@ use super::index::PredicateEntry;
 use super::names::{Meaning, Mention, MentionKind, Predicate, mention_at, mentions};
 use super::scope::Scope;
 use super::text::ChunkTree;
-use crate::source::{self, Db, File, Span, TextRange, TextSize};
+use crate::source::{self, Db, FileId, Span, TextRange, TextSize};
 
 /// Nobody picks from a longer list; the references have them all.
 const MAX_DEFINITIONS: usize = 100;
@@ -31,17 +31,17 @@ pub struct Link {
     /// The name.
     pub range: TextRange,
     /// The program or table that it names.
-    pub target: File,
+    pub target: FileId,
 }
 
 /// The files that a file names and that exist.
-pub fn links(db: &dyn Db, file: File) -> Vec<Link> {
+pub(crate) fn links(db: &dyn Db, file: FileId) -> Vec<Link> {
     let own = source::links(db, file).iter().filter(|(at, _)| at.file == file);
     own.map(|&(at, target)| Link { range: at.range, target }).collect()
 }
 
 /// A predicate's clauses, a variable's first place, a constant's first fact, or a consulted file.
-pub fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
+pub(crate) fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
     if let Some(link) = links(scope.db, scope.file).iter().find(|it| it.range.contains(offset)) {
         return vec![Span { file: link.target, range: TextRange::default() }];
     }
@@ -53,14 +53,14 @@ pub fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
 }
 
 /// Every place that names what is named at the cursor.
-pub fn references(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
+pub(crate) fn references(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
     at_name(scope, offset, |statement, mention| {
         places(&scope.widened(mention.meaning.name()), statement, mention)
     })
 }
 
 /// The [`references`] within the file, or those nearest the cursor if there are very many.
-pub fn highlights(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
+pub(crate) fn highlights(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> {
     let mut all = at_name(scope, offset, |statement, it| places(&scope.alone(), statement, it));
     let before = all.partition_point(|reference| reference.span.range.end() < offset);
     all.drain(..before.saturating_sub(MAX_HIGHLIGHTS / 2));
@@ -121,7 +121,11 @@ fn constant_places(scope: &Scope<'_>, constant: &Meaning<'_>) -> Vec<Reference> 
 }
 
 /// Each `_` is a variable of its own.
-fn variable_places(file: File, statement: Statement<'_>, variable: &Mention<'_>) -> Vec<Reference> {
+fn variable_places(
+    file: FileId,
+    statement: Statement<'_>,
+    variable: &Mention<'_>,
+) -> Vec<Reference> {
     let is_same = |it: &Mention<'_>| match variable.meaning.name() {
         "_" => it.range() == variable.range(),
         _ => it.meaning == variable.meaning,

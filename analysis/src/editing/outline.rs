@@ -8,7 +8,7 @@ use super::names::Predicate;
 use super::scope::{PredicateInfo, Scope};
 use super::text::matches;
 use crate::phrase::{abridge, one_line};
-use crate::source::{Db, File, Span, TextRange};
+use crate::source::{Db, FileId, Span, TextRange};
 
 /// An outline with more entries is of no use, and slows the editor.
 const MAX_SYMBOLS: usize = 5000;
@@ -46,7 +46,7 @@ pub enum SymbolKind {
 }
 
 /// Each predicate that the file defines, and each query and observation, in order.
-pub fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
+pub(crate) fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
     let mut symbols = predicates(scope, "");
     let runs = indexes(scope.db, scope.file).flat_map(|(start, index)| {
         index.runs.iter().filter_map(move |run| {
@@ -65,8 +65,8 @@ pub fn outline(scope: &Scope<'_>) -> Vec<Symbol> {
 }
 
 /// The predicates of some files whose names have the letters of `typed`, the best matches first.
-pub fn search(db: &dyn Db, files: &[File], typed: &str) -> Vec<Symbol> {
-    let in_file = |&file: &File| predicates(&Scope::new(db, file, &[]), typed);
+pub(crate) fn search(db: &dyn Db, files: &[FileId], typed: &str) -> Vec<Symbol> {
+    let in_file = |&file: &FileId| predicates(&Scope::new(db, file, &[]), typed);
     let mut symbols: Vec<_> = files.iter().flat_map(in_file).collect();
     symbols.sort_by_key(|symbol| !symbol.name.starts_with(typed));
     symbols.truncate(MAX_FOUND);

@@ -9,29 +9,29 @@ use super::index::{ChunkIndex, PredicateEntry, indexes};
 use super::names::Predicate;
 use super::text::{ChunkTree, has_word};
 use crate::phrase::counted;
-use crate::source::{self, Db, Dialect, File, Span, TextRange, TextSize};
+use crate::source::{self, Db, Dialect, FileId, Span, TextRange, TextSize};
 
 /// A file, with the programs that consult it and everything that those load.
 #[derive(Clone)]
-pub struct Scope<'db> {
+pub(crate) struct Scope<'db> {
     pub(super) db: &'db dyn Db,
-    pub(super) file: File,
+    pub(super) file: FileId,
     pub(super) dialect: Dialect,
     /// The user's programs, `file` first.
-    pub(super) files: Vec<File>,
-    pub(super) libraries: Vec<File>,
+    pub(super) files: Vec<FileId>,
+    pub(super) libraries: Vec<FileId>,
     pub(super) tables: Vec<TablePredicate<'db>>,
     /// `files` and `libraries`, as a set.
-    known: FxHashSet<File>,
+    known: FxHashSet<FileId>,
     /// The programs that are not part of this one.
-    others: Vec<File>,
+    others: Vec<FileId>,
 }
 
 /// A predicate whose clauses are the rows of a CSV file, or of a table in a network.
 #[derive(Clone)]
 pub(super) struct TablePredicate<'db> {
     pub(super) predicate: Predicate<'db>,
-    pub(super) file: File,
+    pub(super) file: FileId,
     pub(super) start: TextRange,
     pub(super) rows: usize,
 }
@@ -39,7 +39,7 @@ pub(super) struct TablePredicate<'db> {
 /// An entry of a chunk's index, with the file and the offset of that chunk.
 #[derive(Clone, Copy)]
 pub(super) struct PlacedEntry<'db> {
-    pub(super) file: File,
+    pub(super) file: FileId,
     pub(super) start: TextSize,
     pub(super) index: &'db ChunkIndex,
     pub(super) entry: &'db PredicateEntry,
@@ -54,7 +54,7 @@ pub(super) struct PredicateInfo<'db> {
 
 impl<'db> Scope<'db> {
     /// The scope of `file`, given the `programs` that might consult it.
-    pub fn new(db: &'db dyn Db, file: File, programs: &[File]) -> Self {
+    pub(crate) fn new(db: &'db dyn Db, file: FileId, programs: &[FileId]) -> Self {
         let (files, libraries, tables, known) = Default::default();
         let (dialect, others) = (file.dialect(db), programs.to_vec());
         let mut scope = Self { db, file, dialect, files, libraries, tables, known, others };
@@ -121,11 +121,11 @@ impl<'db> Scope<'db> {
     /// Shows `visit` each statement of `files` in which `word` may be written, until it breaks.
     pub(super) fn search<T>(
         &self,
-        files: &[File],
+        files: &[FileId],
         word: &str,
-        mut visit: impl FnMut(File, Statement<'_>) -> ControlFlow<T>,
+        mut visit: impl FnMut(FileId, Statement<'_>) -> ControlFlow<T>,
     ) -> Option<T> {
-        let in_file = |&file: &File| {
+        let in_file = |&file: &FileId| {
             let chunks = source::chunks(self.db, file).iter();
             let mut naming = chunks.filter(|(_, chunk)| has_word(chunk.text(self.db), word));
             naming.try_for_each(|&(range, chunk)| {
@@ -138,9 +138,9 @@ impl<'db> Scope<'db> {
         files.iter().try_for_each(in_file).break_value()
     }
 
-    fn add_programs_that_load(&mut self, files: &FxHashSet<File>) -> bool {
+    fn add_programs_that_load(&mut self, files: &FxHashSet<FileId>) -> bool {
         let db = self.db;
-        let loads = |program: &mut File| {
+        let loads = |program: &mut FileId| {
             program.dialect(db) == Dialect::Problog
                 && source::files(db, *program).iter().any(|file| files.contains(file))
         };
@@ -149,7 +149,7 @@ impl<'db> Scope<'db> {
         !added.is_empty()
     }
 
-    fn add(&mut self, root: File) {
+    fn add(&mut self, root: FileId) {
         let own = source::files(self.db, root);
         self.files.extend(own.iter().filter(|&&file| self.known.insert(file)));
         let libraries = source::libraries(self.db, root).iter();
@@ -171,7 +171,7 @@ impl<'db> Scope<'db> {
     }
 }
 
-fn entries(db: &dyn Db, file: File) -> impl Iterator<Item = PlacedEntry<'_>> {
+fn entries(db: &dyn Db, file: FileId) -> impl Iterator<Item = PlacedEntry<'_>> {
     indexes(db, file).flat_map(move |(start, index)| {
         index.entries.iter().map(move |entry| PlacedEntry { file, start, index, entry })
     })

@@ -3,10 +3,10 @@
 use std::iter::successors;
 
 use super::text::ChunkTree;
-use crate::source::{Db, File, TextRange, TextSize};
+use crate::source::{Db, FileId, TextRange, TextSize};
 
 /// From the token at the cursor, through each term around it, to the statement and the file.
-pub fn selections(db: &dyn Db, file: File, offset: TextSize) -> Vec<TextRange> {
+pub(crate) fn selections(db: &dyn Db, file: FileId, offset: TextSize) -> Vec<TextRange> {
     let tree = ChunkTree::at(db, file, offset);
     let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
     let path = successors(statement.map(|it| it.element()), |outer| {

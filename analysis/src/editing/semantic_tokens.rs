@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::names::{Meaning, Mention, MentionKind, mentions};
 use super::text::{ChunkTree, chunks_in};
-use crate::source::{Db, Dialect, File, TextRange};
+use crate::source::{Db, Dialect, FileId, TextRange};
 
 /// A token, with what it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -45,7 +45,7 @@ pub enum TokenKind {
 }
 
 /// The tokens that overlap a range, in order.
-pub fn semantic_tokens(db: &dyn Db, file: File, range: TextRange) -> Vec<SemanticToken> {
+pub(crate) fn semantic_tokens(db: &dyn Db, file: FileId, range: TextRange) -> Vec<SemanticToken> {
     let dialect = file.dialect(db);
     let overlaps = |other: TextRange| other.start() < range.end() && range.start() < other.end();
     let mut found = Vec::new();

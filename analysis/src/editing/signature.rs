@@ -39,7 +39,7 @@ pub struct Signature {
 }
 
 /// Help for the innermost call that is open at the cursor and whose name is known.
-pub fn signature_help(scope: &Scope<'_>, offset: TextSize) -> Option<SignatureHelp> {
+pub(crate) fn signature_help(scope: &Scope<'_>, offset: TextSize) -> Option<SignatureHelp> {
     Cursor::new(scope, offset)?.calls().find_map(|(name, active_parameter)| {
         let infos = scope.predicates(|predicate| predicate.name == name);
         // The half-typed call itself may count as a fact, of whatever arity it has so far.

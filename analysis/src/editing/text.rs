@@ -2,7 +2,7 @@
 
 use problens_syntax::{LINE_BREAKS, Parse, Statement, line_ends, parse};
 
-use crate::source::{self, Chunk, Db, File, TextRange, TextSize};
+use crate::source::{self, Chunk, Db, FileId, TextRange, TextSize};
 
 /// A chunk's syntax tree, with the offset in the file at which it starts.
 pub(super) struct ChunkTree {
@@ -17,7 +17,7 @@ impl ChunkTree {
     }
 
     /// The tree of the chunk that holds an offset.
-    pub(super) fn at(db: &dyn Db, file: File, offset: TextSize) -> Option<Self> {
+    pub(super) fn at(db: &dyn Db, file: FileId, offset: TextSize) -> Option<Self> {
         let &(range, chunk) = chunks_in(db, file, TextRange::empty(offset)).last()?;
         Some(Self::new(db, range.start(), chunk))
     }
@@ -38,7 +38,7 @@ impl ChunkTree {
 
 pub(super) fn chunks_in(
     db: &dyn Db,
-    file: File,
+    file: FileId,
     range: TextRange,
 ) -> impl Iterator<Item = &(TextRange, Chunk)> {
     source::chunks(db, file).iter().filter(move |(own, _)| own.intersect(range).is_some())

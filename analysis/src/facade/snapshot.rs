@@ -17,6 +17,7 @@ use crate::source::{self, Database, Db, Dialect, Encoding, FileId, LineEnds, Pos
 /// called, with a method for each feature.
 ///
 /// Offsets count bytes. One that is past the end or inside a character is moved back.
+/// A [`FileId`] must come from the same host: with any other, a method may panic.
 pub struct Analysis {
     pub(super) settings: Settings,
     pub(super) programs: Arc<FxHashSet<FileId>>,

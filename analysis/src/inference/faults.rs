@@ -11,7 +11,7 @@ use crate::checks;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::number;
 use crate::phrase::quoted;
-use crate::source::{self, Db, File, Span};
+use crate::source::{self, Db, FileId, Span};
 
 /// How much of a term a message quotes, and how many steps of a cycle it lists.
 const LISTED_STEPS: usize = 200;
@@ -19,7 +19,7 @@ const LISTED_STEPS: usize = 200;
 /// `None` where a static check reports the fault already.
 pub(crate) fn diagnostic(
     db: &dyn Db,
-    root: File,
+    root: FileId,
     grounding: &Grounding,
     fault: &Fault,
 ) -> Option<Diagnostic> {
@@ -34,7 +34,7 @@ pub(crate) fn diagnostic(
 
 struct Report<'a> {
     db: &'a dyn Db,
-    root: File,
+    root: FileId,
     grounding: &'a Grounding,
     fault: &'a Fault,
 }

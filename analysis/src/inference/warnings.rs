@@ -9,9 +9,9 @@ use problens_syntax::{TextRange, TextSize};
 use super::grounding::notation;
 use crate::diagnostic::{Code, Diagnostic, Fix};
 use crate::phrase::quoted;
-use crate::source::{self, Db, File, Span};
+use crate::source::{self, Db, FileId, Span};
 
-pub(super) fn diagnostics(db: &dyn Db, root: File, grounding: &Grounding) -> Vec<Diagnostic> {
+pub(super) fn diagnostics(db: &dyn Db, root: FileId, grounding: &Grounding) -> Vec<Diagnostic> {
     let wording = Wording { db, root, grounding };
     let (mut found, mut misses) = (Vec::new(), BTreeMap::<Site, Vec<NearMiss>>::new());
     for warning in &grounding.warnings {
@@ -32,7 +32,7 @@ pub(super) fn diagnostics(db: &dyn Db, root: File, grounding: &Grounding) -> Vec
 
 struct Wording<'a> {
     db: &'a dyn Db,
-    root: File,
+    root: FileId,
     grounding: &'a Grounding,
 }
 

@@ -11,7 +11,7 @@ use crate::phrase::quoted;
 const MOST_OBSERVATIONS: usize = 50;
 
 /// A clause that says why the observations at `conflict`, a minimal clash, leave no world.
-pub fn contradiction_reason(
+pub(crate) fn contradiction_reason(
     grounding: &Grounding,
     conflict: &[usize],
     notation: Notation,

@@ -17,7 +17,7 @@ const DEEPEST: usize = 2;
 
 /// One reason why a goal has no proof. They form a tree, parents first.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Obstacle {
+pub(crate) struct Obstacle {
     pub depth: usize,
     /// The goal or the head that the message is about.
     pub site: Option<Site>,
@@ -26,7 +26,7 @@ pub struct Obstacle {
 
 /// Why `goal` holds in no world. `ground` grounds one goal of `program` with no observations.
 /// What cannot be found within `budget` is left out.
-pub fn why_not(
+pub(crate) fn why_not(
     program: &Program,
     goal: Term,
     notation: Notation,

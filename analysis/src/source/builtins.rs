@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use problens_engine::ground::{BUILTINS, Builtin};
 
 /// The name and arity of each builtin.
-pub fn builtins() -> impl Iterator<Item = (&'static str, usize)> {
+pub(crate) fn builtins() -> impl Iterator<Item = (&'static str, usize)> {
     BUILTINS.iter().flat_map(|it| (it.arity..=it.max_arity).map(|arity| (it.name, arity)))
 }
 
@@ -18,6 +18,6 @@ pub(super) fn is_control(name: &str, arity: impl Fn() -> usize) -> bool {
     })
 }
 
-pub fn is_builtin(name: &str, arity: usize) -> bool {
+pub(crate) fn is_builtin(name: &str, arity: usize) -> bool {
     Builtin::find(name, arity).is_some()
 }

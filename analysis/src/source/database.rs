@@ -8,7 +8,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use super::contents::{ReadError, decode};
-use super::disk::Disk;
 use super::file::{Db, FileId, FileInput, is_network};
 use super::file_system::FileSystem;
 use super::library::Library;
@@ -18,7 +17,7 @@ use problens_engine::lock::lock;
 /// Every file, and everything computed from them. A change waits until all clones are dropped.
 #[salsa::db]
 #[derive(Clone)]
-pub struct Database {
+pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     file_system: Arc<dyn FileSystem>,
     /// By [`FileId`]. Reading takes no lock, and adding is done under that of `files`.
@@ -35,26 +34,31 @@ struct Files {
 
 type Contents = Result<String, ReadError>;
 
+#[cfg(test)]
 impl Default for Database {
     fn default() -> Self {
-        Self::new(Disk)
+        Self::new(super::disk::Disk)
     }
 }
 
 impl Database {
-    pub fn new(file_system: impl FileSystem) -> Self {
+    pub(crate) fn new(file_system: impl FileSystem) -> Self {
         let (storage, inputs, files) = Default::default();
         Self { storage, file_system: Arc::new(file_system), inputs, files }
     }
 
     /// A database that tells `log` of each salsa event, such as a query being run.
     #[cfg(test)]
-    pub fn with_event_log(log: impl Fn(salsa::Event) + Send + Sync + 'static) -> Self {
+    pub(crate) fn with_event_log(log: impl Fn(salsa::Event) + Send + Sync + 'static) -> Self {
         Self { storage: salsa::Storage::new(Some(Box::new(log))), ..Self::default() }
     }
 
     /// Opens a stored file. Without a dialect, its `#lang` line or extension must give one.
-    pub fn read(&mut self, path: &Path, dialect: Option<Dialect>) -> Result<FileId, ReadError> {
+    pub(crate) fn read(
+        &mut self,
+        path: &Path,
+        dialect: Option<Dialect>,
+    ) -> Result<FileId, ReadError> {
         let text = self.stored_text(path)?;
         let dialect = is_network(path).then_some(Dialect::Problog).or(dialect);
         let dialect = dialect.or_else(|| Dialect::detect(path, &text));
@@ -63,7 +67,7 @@ impl Database {
 
     /// Makes `text` the contents of a path, in place of what is stored, until it is closed.
     /// Opening an open file replaces its text, at the cost of only what differs.
-    pub fn open(
+    pub(crate) fn open(
         &mut self,
         path: impl AsRef<Path>,
         dialect: Dialect,
@@ -81,26 +85,26 @@ impl Database {
         file
     }
 
-    pub fn replace(&mut self, file: FileId, dialect: Dialect, text: String) {
+    pub(crate) fn replace(&mut self, file: FileId, dialect: Dialect, text: String) {
         self.input(file).replace(self, dialect, Ok(text));
     }
 
     /// Replaces a range of a file. The range is first clamped to the text.
-    pub fn edit(&mut self, file: FileId, range: TextRange, inserted: &str) {
+    pub(crate) fn edit(&mut self, file: FileId, range: TextRange, inserted: &str) {
         let text = file.text(self);
         let range = TextRange::new(clamp(text, range.start()), clamp(text, range.end()));
         self.input(file).edit(self, range, inserted);
     }
 
     /// Goes back to the stored text of a file.
-    pub fn close(&mut self, file: FileId) {
+    pub(crate) fn close(&mut self, file: FileId) {
         self.files().open.remove(&file);
         self.reload(file);
     }
 
     /// Reads a file again, unless it is open or a library, and says whether it has changed.
     /// If it has not, no running query is cancelled.
-    pub fn reload(&mut self, file: FileId) -> bool {
+    pub(crate) fn reload(&mut self, file: FileId) -> bool {
         if file.is_library(self) || self.files().open.contains(&file) {
             return false;
         }
@@ -109,7 +113,7 @@ impl Database {
     }
 
     /// The file at a path, if it has been opened or loaded.
-    pub fn known_file(&self, path: &Path) -> Option<FileId> {
+    pub(crate) fn known_file(&self, path: &Path) -> Option<FileId> {
         self.files().by_canonical_path.get(&self.file_system.canonical(path)).copied()
     }
 

@@ -13,7 +13,7 @@ use super::text::{Encoding, LineEnds, Positions, Text};
 
 /// What queries need of the database.
 #[salsa::db]
-pub trait Db: salsa::Database {
+pub(crate) trait Db: salsa::Database {
     /// The open buffer at a path, or else the stored file, which is read when first asked for.
     fn file(&self, path: &Path) -> FileId;
 
@@ -32,7 +32,7 @@ pub struct FileId(pub(super) u32);
 
 /// What salsa knows of a file. A query with no other argument must take this, not a [`FileId`].
 #[salsa::input(debug)]
-pub struct FileInput {
+pub(crate) struct FileInput {
     #[returns(copy)]
     pub id: FileId,
     #[returns(deref)]
@@ -56,7 +56,7 @@ pub struct FileInput {
 
 /// Whole lines holding whole statements. A query keyed on one reruns only when it is edited.
 #[salsa::input(debug)]
-pub struct Chunk {
+pub(crate) struct Chunk {
     #[returns(copy)]
     pub dialect: Dialect,
     #[returns(copy)]
@@ -76,7 +76,7 @@ pub struct Span {
 
 impl FileId {
     /// As it was opened, or else first named. A library's is `library(lists)`.
-    pub fn path(self, db: &dyn Db) -> &Path {
+    pub(crate) fn path(self, db: &dyn Db) -> &Path {
         db.input(self).path(db)
     }
 
@@ -89,11 +89,11 @@ impl FileId {
         db.input(self).is_library(db)
     }
 
-    pub fn dialect(self, db: &dyn Db) -> Dialect {
+    pub(crate) fn dialect(self, db: &dyn Db) -> Dialect {
         db.input(self).dialect(db)
     }
 
-    pub fn text(self, db: &dyn Db) -> &str {
+    pub(crate) fn text(self, db: &dyn Db) -> &str {
         &db.input(self).text(db).string
     }
 
@@ -109,18 +109,18 @@ pub fn is_network(path: &Path) -> bool {
 }
 
 /// The chunks of a file, in order, each with the range that it covers.
-pub fn chunks(db: &dyn Db, file: FileId) -> &[(TextRange, Chunk)] {
+pub(crate) fn chunks(db: &dyn Db, file: FileId) -> &[(TextRange, Chunk)] {
     db.input(file).placed_chunks(db)
 }
 
 /// The syntax tree of a chunk. Its ranges count from the chunk's start.
 #[salsa::tracked]
-pub fn tree(db: &dyn salsa::Database, chunk: Chunk) -> Parse {
+pub(crate) fn tree(db: &dyn salsa::Database, chunk: Chunk) -> Parse {
     parse(chunk.dialect(db), chunk.text(db))
 }
 
 /// The trees that touch a range of a file, each with the offset at which it starts.
-pub fn trees(
+pub(crate) fn trees(
     db: &dyn Db,
     file: FileId,
     range: TextRange,
@@ -130,22 +130,27 @@ pub fn trees(
 }
 
 /// Turns offsets into lines and columns, and back.
-pub fn line_index(db: &dyn Db, file: FileId) -> &LineIndex {
+pub(crate) fn line_index(db: &dyn Db, file: FileId) -> &LineIndex {
     db.input(file).text(db).lines()
 }
 
-pub fn positions(db: &dyn Db, file: FileId, encoding: Encoding, ends: LineEnds) -> Positions<'_> {
+pub(crate) fn positions(
+    db: &dyn Db,
+    file: FileId,
+    encoding: Encoding,
+    ends: LineEnds,
+) -> Positions<'_> {
     db.input(file).text(db).positions(encoding, ends)
 }
 
 impl Span {
     /// The text that this covers.
-    pub fn text(self, db: &dyn Db) -> &str {
+    pub(crate) fn text(self, db: &dyn Db) -> &str {
         &self.file.text(db)[self.range]
     }
 
     /// The whole line, if this has the line to itself: what to delete to remove a statement.
-    pub fn with_line(self, db: &dyn Db) -> Self {
+    pub(crate) fn with_line(self, db: &dyn Db) -> Self {
         let text = self.file.text(db);
         let before = text[..self.range.start().into()].trim_end_matches([' ', '\t']);
         let after = text[self.range.end().into()..].trim_start_matches([' ', '\t']);

@@ -4,7 +4,7 @@ use problens_syntax::TextRange;
 
 /// What is wrong with a statement. `checks` puts these into words.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Flaw {
+pub(crate) enum Flaw {
     /// A Probalog variable that no positive body atom binds.
     Unbound {
         variable: TextRange,
@@ -37,7 +37,7 @@ pub enum Flaw {
 
 /// A kind of head that ProbLog's relatives add to the language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extension {
+pub(crate) enum Extension {
     /// `nn(net, [X], Y, [0, 1])::digit(X, Y).`
     NeuralPredicate,
     /// `normal(0, 1)::x.`
@@ -48,7 +48,7 @@ pub enum Extension {
 
 /// Where an unbound variable stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub(crate) enum Place {
     Fact,
     Head,
     Observation,
@@ -57,7 +57,7 @@ pub enum Place {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Malformation {
+pub(crate) enum Malformation {
     /// A number, a variable, a string or a list as a head.
     HeadIsData,
     /// `a, b.`

@@ -2,13 +2,13 @@
 
 /// An embedded library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Library {
+pub(crate) struct Library {
     pub name: &'static str,
     pub text: &'static str,
 }
 
 impl Library {
-    pub const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 6] = [
         Self { name: "lists", text: include_str!("../../library/lists.pl") },
         Self { name: "apply", text: include_str!("../../library/apply.pl") },
         Self { name: "cut", text: include_str!("../../library/cut.pl") },

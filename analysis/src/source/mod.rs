@@ -29,23 +29,28 @@ mod tests;
 mod text;
 mod usage;
 
-pub use assembly::{Assembly, Piece, Problem, assemble, dependencies, files, libraries, links};
-pub use assembly::{program, weights};
-pub use builtins::{builtins, is_builtin};
+pub(crate) use assembly::{
+    Assembly, Piece, Problem, assemble, dependencies, files, libraries, links,
+};
+pub(crate) use assembly::{program, weights};
+pub(crate) use builtins::{builtins, is_builtin};
 pub use contents::{MAX_FILE_BYTES, ReadError, decode};
-pub use database::Database;
+pub(crate) use database::Database;
 pub use disk::Disk;
-pub use file::{Chunk, Db, FileId, FileId as File, FileInput, Span, line_index, positions};
-pub use file::{chunks, is_network, trees};
+pub(crate) use file::{Chunk, Db, FileInput, line_index, positions};
+pub use file::{FileId, Span, is_network};
+pub(crate) use file::{chunks, trees};
 pub use file_system::{FileSystem, MemoryFiles};
-pub use flaw::{Extension, Flaw, Malformation, Place};
-pub use library::Library;
-pub use lower::{Foreign, lower_goal, lowered};
-pub use network::network_as_problog;
-pub use places::{
+pub(crate) use flaw::{Extension, Flaw, Malformation, Place};
+pub(crate) use library::Library;
+pub(crate) use lower::{Foreign, lower_goal, lowered};
+pub(crate) use network::network_as_problog;
+pub(crate) use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
 };
-pub use problens_syntax::{Dialect, Role, TextRange, TextSize};
-pub use roots::{parts_of_models, roots};
-pub use text::{Encoding, LineEnds, Position, Positions, clamp};
-pub use usage::Usage;
+pub(crate) use problens_syntax::Role;
+pub use problens_syntax::{Dialect, TextRange, TextSize};
+pub(crate) use roots::{parts_of_models, roots};
+pub(crate) use text::clamp;
+pub use text::{Encoding, LineEnds, Position, Positions};
+pub(crate) use usage::Usage;

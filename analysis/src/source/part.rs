@@ -11,7 +11,7 @@ use super::usage::{Usage, Usages};
 
 /// Ranges count from the start of the text that the part was lowered from.
 #[derive(Debug)]
-pub struct Part {
+pub(crate) struct Part {
     pub block: Arc<Block>,
     pub weights: Arc<[f64]>,
     pub map: SourceMap,
@@ -24,7 +24,7 @@ pub struct Part {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct SourceMap {
+pub(crate) struct SourceMap {
     terms: Vec<TextRange>,
     /// For each statement of the block, its range and the end of its terms.
     statements: Vec<(TextRange, NodeId)>,
@@ -33,32 +33,32 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
-    pub fn term(&self, node: NodeId) -> TextRange {
+    pub(crate) fn term(&self, node: NodeId) -> TextRange {
         self.terms[node.0 as usize]
     }
 
-    pub fn statement(&self, index: usize) -> TextRange {
+    pub(crate) fn statement(&self, index: usize) -> TextRange {
         self.statements[index].0
     }
 
     /// The index of the statement that a term belongs to.
-    pub fn statement_of(&self, node: NodeId) -> usize {
+    pub(crate) fn statement_of(&self, node: NodeId) -> usize {
         self.statements.partition_point(|&(_, end)| end <= node)
     }
 
     /// The indices of the statements that touch a range.
-    pub fn statements_in(&self, range: TextRange) -> std::ops::Range<usize> {
+    pub(crate) fn statements_in(&self, range: TextRange) -> std::ops::Range<usize> {
         let start = self.statements.partition_point(|(own, _)| own.end() < range.start());
         start..self.statements.partition_point(|(own, _)| own.start() <= range.end())
     }
 
     /// The term of a statement that covers exactly `range`.
-    pub fn find_term(&self, statement: usize, range: TextRange) -> Option<NodeId> {
+    pub(crate) fn find_term(&self, statement: usize, range: TextRange) -> Option<NodeId> {
         let first = statement.checked_sub(1).map_or(0, |before| self.statements[before].1.0);
         (first..self.statements[statement].1.0).map(NodeId).find(|&node| self.term(node) == range)
     }
 
-    pub fn weight(&self, head: NodeId) -> Option<TextRange> {
+    pub(crate) fn weight(&self, head: NodeId) -> Option<TextRange> {
         let index = self.weights.binary_search_by_key(&head, |&(atom, _)| atom).ok()?;
         Some(self.weights[index].1)
     }

@@ -5,11 +5,11 @@
 use problens_engine::program::{Site, Statement};
 use problens_syntax::{Role, TextRange, TextSize};
 
-use super::{Db, File, Piece, Span, assemble, line_index, trees};
+use super::{Db, FileId, Piece, Span, assemble, line_index, trees};
 
 /// The goal around a cursor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct AtomAt {
+pub(crate) struct AtomAt {
     /// The atom, without any weight or negation.
     pub site: Site,
     pub range: TextRange,
@@ -18,7 +18,7 @@ pub struct AtomAt {
 
 /// A statement of the program, with its place.
 #[derive(Clone, Copy, Debug)]
-pub struct PlacedStatement<'db> {
+pub(crate) struct PlacedStatement<'db> {
     pub block: u32,
     pub statement: &'db Statement,
     /// From the first token to the full stop.
@@ -26,31 +26,31 @@ pub struct PlacedStatement<'db> {
 }
 
 /// Where a term is written.
-pub fn span(db: &dyn Db, root: File, site: Site) -> Span {
+pub(crate) fn span(db: &dyn Db, root: FileId, site: Site) -> Span {
     let piece = piece(db, root, site);
     piece.span(piece.part.map.term(site.node))
 }
 
 /// Where the statement that holds a term is written.
-pub fn statement_span(db: &dyn Db, root: File, site: Site) -> Span {
+pub(crate) fn statement_span(db: &dyn Db, root: FileId, site: Site) -> Span {
     let piece = piece(db, root, site);
     piece.span(piece.part.map.statement(piece.part.map.statement_of(site.node)))
 }
 
 /// Where the probability of a head's atom is written, if it is.
-pub fn weight_span(db: &dyn Db, root: File, head: Site) -> Option<Span> {
+pub(crate) fn weight_span(db: &dyn Db, root: FileId, head: Site) -> Option<Span> {
     let piece = piece(db, root, head);
     Some(piece.span(piece.part.map.weight(head.node)?))
 }
 
 /// The line, counting from 1, on which a term starts.
-pub fn line(db: &dyn Db, root: File, site: Site) -> u32 {
+pub(crate) fn line(db: &dyn Db, root: FileId, site: Site) -> u32 {
     let span = span(db, root, site);
     line_index(db, span.file).line_col(span.range.start()).line + 1
 }
 
 /// The innermost goal that holds an offset, in a statement that is not left out.
-pub fn atom_at(db: &dyn Db, root: File, file: File, offset: TextSize) -> Option<AtomAt> {
+pub(crate) fn atom_at(db: &dyn Db, root: FileId, file: FileId, offset: TextSize) -> Option<AtomAt> {
     let cursor = TextRange::empty(offset);
     let statements = trees(db, file, cursor).flat_map(|(start, tree)| tree.statements_from(start));
     let goals = statements
@@ -70,10 +70,10 @@ pub fn atom_at(db: &dyn Db, root: File, file: File, offset: TextSize) -> Option<
 }
 
 /// The statements that touch a range of one of the root's files, in order.
-pub fn statements_in(
+pub(crate) fn statements_in(
     db: &dyn Db,
-    root: File,
-    file: File,
+    root: FileId,
+    file: FileId,
     range: TextRange,
 ) -> impl Iterator<Item = PlacedStatement<'_>> {
     touched(db, root, file, range).map(|(block, piece, index)| PlacedStatement {
@@ -85,8 +85,8 @@ pub fn statements_in(
 
 fn touched(
     db: &dyn Db,
-    root: File,
-    file: File,
+    root: FileId,
+    file: FileId,
     range: TextRange,
 ) -> impl Iterator<Item = (u32, &Piece, usize)> {
     let pieces = (0..).zip(&assemble(db, root).pieces);
@@ -97,6 +97,6 @@ fn touched(
     })
 }
 
-fn piece(db: &dyn Db, root: File, site: Site) -> &Piece {
+fn piece(db: &dyn Db, root: FileId, site: Site) -> &Piece {
     &assemble(db, root).pieces[site.block as usize]
 }

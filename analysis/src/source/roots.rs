@@ -9,7 +9,7 @@ use super::assembly;
 use super::file::{Db, FileId};
 
 /// The files that no other of them consults. Of files that consult each other, the first stays.
-pub fn roots(db: &dyn Db, files: &[FileId]) -> Vec<FileId> {
+pub(crate) fn roots(db: &dyn Db, files: &[FileId]) -> Vec<FileId> {
     // A file loads at least as much as any that it consults, so this order has it first.
     let mut by_size = files.to_vec();
     by_size.sort_by_key(|&file| Reverse(assembly::files(db, file).len()));
@@ -24,7 +24,7 @@ pub fn roots(db: &dyn Db, files: &[FileId]) -> Vec<FileId> {
 }
 
 /// The files that are loaded together with one that is plainly Probalog or ProbLog.
-pub fn parts_of_models(db: &dyn Db, files: &[FileId]) -> FxHashSet<FileId> {
+pub(crate) fn parts_of_models(db: &dyn Db, files: &[FileId]) -> FxHashSet<FileId> {
     let is_ours = |file: &FileId| Likeness::of(file.path(db), file.text(db)) == Likeness::Ours;
     let programs = files.iter().map(|&root| assembly::files(db, root));
     programs.filter(|program| program.iter().any(is_ours)).flatten().copied().collect()

@@ -11,13 +11,13 @@ fn facts(count: usize) -> String {
     (0..count).map(|index| format!("0.5::edge({index}, n{index}).\n")).collect()
 }
 
-fn replace(db: &mut Database, file: File, old: &str, new: &str) {
+fn replace(db: &mut Database, file: FileId, old: &str, new: &str) {
     let start = TextSize::new(file.text(db).find(old).unwrap() as u32);
     db.edit(file, TextRange::at(start, TextSize::of(old)), new);
 }
 
 /// Every statement with its place, its terms and its weights, whatever block it is in.
-fn outline(db: &Database, root: File) -> Vec<String> {
+fn outline(db: &Database, root: FileId) -> Vec<String> {
     let everything = TextRange::up_to(TextSize::of(root.text(db)));
     let statements = statements_in(db, root, root, everything).map(|placed| {
         let block = &program(db, root).blocks[placed.block as usize];

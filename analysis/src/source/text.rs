@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// A text, with indexes of its lines that are built when first needed.
 #[derive(Debug, Default)]
-pub struct Text {
+pub(crate) struct Text {
     pub(super) string: String,
     lines: OnceLock<LineIndex>,
     newlines: OnceLock<LineIndex>,
@@ -110,6 +110,6 @@ impl Positions<'_> {
 }
 
 /// The nearest offset that is within a text and between its characters.
-pub fn clamp(text: &str, offset: TextSize) -> TextSize {
+pub(crate) fn clamp(text: &str, offset: TextSize) -> TextSize {
     TextSize::new(text.floor_char_boundary(offset.into()) as u32)
 }

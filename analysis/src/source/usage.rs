@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 /// How a part mentions one predicate.
 #[derive(Debug, Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub name: Box<str>,
     pub arity: usize,
     pub first: TextRange,

@@ -13,9 +13,6 @@ pub(super) enum Exit {
 
 pub(super) fn guard(work: impl FnOnce() -> Exit) -> Exit {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-        if payload.is::<salsa::Cancelled>() {
-            return Exit::Cancelled;
-        }
         let formatted = payload.downcast_ref::<String>().map(String::as_str);
         let cause = formatted.or_else(|| payload.downcast_ref::<&str>().copied());
         Exit::Panicked(format!("problens has a bug: {}", cause.unwrap_or("it panicked")))

@@ -14,13 +14,17 @@ use crate::diagnostic::Edit;
 use crate::source::{TextRange, TextSize};
 
 /// The name at the cursor, if it is of a kind that can be renamed.
-pub fn renamable(scope: &Scope<'_>, offset: TextSize) -> Result<TextRange, String> {
+pub(crate) fn renamable(scope: &Scope<'_>, offset: TextSize) -> Result<TextRange, String> {
     let range = at_name(scope, offset, |_, it| Some(check_old(scope, it).map(|()| it.range())));
     range.unwrap_or_else(|| Err(nothing_to_rename()))
 }
 
 /// The edits that give `new_name` to the predicate, constant or variable at the cursor.
-pub fn rename(scope: &Scope<'_>, offset: TextSize, new_name: &str) -> Result<Vec<Edit>, String> {
+pub(crate) fn rename(
+    scope: &Scope<'_>,
+    offset: TextSize,
+    new_name: &str,
+) -> Result<Vec<Edit>, String> {
     let edits = at_name(scope, offset, |statement, mention| {
         Some(edits(&scope.widened(mention.meaning.name()), statement, mention, new_name.trim()))
     });

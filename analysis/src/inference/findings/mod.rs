@@ -15,7 +15,7 @@ use super::grounding::{Grounded, Grounder, notation};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::phrase::quoted;
 use crate::settings::Limits;
-use crate::source::{self, Db, File, Span};
+use crate::source::{self, Db, FileId, Span};
 
 /// Steps for a remark that is nice to have: about a tenth of a second. They are counted and not
 /// timed, so that a program gets the same remarks on any machine.
@@ -23,7 +23,7 @@ const REMARK_STEPS: u64 = 1 << 22;
 
 pub(super) struct Findings<'a> {
     pub(super) db: &'a dyn Db,
-    pub(super) root: File,
+    pub(super) root: FileId,
     pub(super) grounder: Grounder<'a>,
     pub(super) grounded: &'a Grounded,
     pub(super) grounding: &'a Grounding,

@@ -4,11 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assembly, Piece, Problem};
 use crate::source::lower::{Arities, Foreign, Step, lower};
-use crate::source::{Db, File, Usage, chunks, is_builtin};
+use crate::source::{Db, FileId, Usage, chunks, is_builtin};
 
 impl Assembly {
     /// Leaves out each statement that uses a name with another arity than its first use does.
-    pub(super) fn exclude_wrong_arities(&mut self, db: &dyn Db, root: File) {
+    pub(super) fn exclude_wrong_arities(&mut self, db: &dyn Db, root: FileId) {
         let lenient = self.pieces.clone();
         let mut arities = Arities::default();
         let chunks = chunks(db, root);

@@ -13,12 +13,12 @@ use crate::source::lower::{Foreign, Load, Source, Step, lowered};
 use crate::source::network::network;
 use crate::source::part::Part;
 use crate::source::table::table;
-use crate::source::{Chunk, Db, File, Library, ReadError, Span, chunks};
+use crate::source::{Chunk, Db, FileId, Library, ReadError, Span, chunks};
 
 /// How many files may be in the middle of loading one another.
 const MAX_LOAD_DEPTH: usize = 200;
 
-pub(super) fn load(db: &dyn Db, root: File) -> Assembly {
+pub(super) fn load(db: &dyn Db, root: FileId) -> Assembly {
     let undefined_fails = root.dialect(db) == Dialect::Probalog;
     let assembly = Assembly { undefined_fails, ..Assembly::default() };
     let mut loader = Loader { db, root, assembly, loaded: FxHashSet::default(), depth: 0 };
@@ -28,10 +28,10 @@ pub(super) fn load(db: &dyn Db, root: File) -> Assembly {
 
 struct Loader<'a> {
     db: &'a dyn Db,
-    root: File,
+    root: FileId,
     assembly: Assembly,
     /// Each file that has been loaded, with the predicate if it was loaded as a table.
-    loaded: FxHashSet<(File, Option<&'a str>)>,
+    loaded: FxHashSet<(FileId, Option<&'a str>)>,
     depth: usize,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Loader<'a> {
         self.file(self.root);
     }
 
-    fn file(&mut self, file: File) {
+    fn file(&mut self, file: FileId) {
         if !self.loaded.insert((file, None)) {
             return;
         }
@@ -60,7 +60,7 @@ impl<'a> Loader<'a> {
         self.depth -= 1;
     }
 
-    fn chunk(&mut self, file: File, offset: TextSize, chunk: Chunk) {
+    fn chunk(&mut self, file: FileId, offset: TextSize, chunk: Chunk) {
         let lowered = lowered(self.db, chunk);
         if let Some(fails) = lowered.undefined_fails {
             self.assembly.undefined_fails = fails;
@@ -121,7 +121,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn network(&mut self, file: File, name: &str, at: Span) {
+    fn network(&mut self, file: FileId, name: &str, at: Span) {
         match network(self.db, self.db.input(file)) {
             Ok(network) if self.loaded.insert((file, None)) => {
                 let queries = (file == self.root).then_some(&network.queries);
@@ -132,11 +132,11 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn is_absent(&self, file: File) -> bool {
+    fn is_absent(&self, file: FileId) -> bool {
         matches!(file.refusal(self.db), Some(ReadError::Missing | ReadError::Directory))
     }
 
-    fn is_python(&mut self, beside: File, name: &str) -> bool {
+    fn is_python(&mut self, beside: FileId, name: &str) -> bool {
         let module = self.neighbour(beside, &format!("{name}.py"));
         !self.is_absent(module)
     }
@@ -154,16 +154,16 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn data(&mut self, file: File, part: &Arc<Part>) {
+    fn data(&mut self, file: FileId, part: &Arc<Part>) {
         self.assembly.pieces.push(Piece { part: part.clone(), file, offset: 0.into() });
     }
 
-    fn unsound(&mut self, at: Span, name: &str, file: File, error: &DataError) {
+    fn unsound(&mut self, at: Span, name: &str, file: FileId, error: &DataError) {
         self.unreadable(at, name, error.message.clone(), Some(Span { file, range: error.range }));
     }
 
     /// The file with a name relative to another's folder.
-    fn neighbour(&mut self, beside: File, name: &str) -> File {
+    fn neighbour(&mut self, beside: FileId, name: &str) -> FileId {
         let folder = beside.path(self.db).parent().unwrap_or(Path::new(""));
         let file = self.db.file(&joined(self.db.file_system(), folder, name.as_ref()));
         if file != self.root && !self.assembly.dependencies.contains(&file) {

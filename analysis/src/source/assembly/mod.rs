@@ -9,34 +9,34 @@ use problens_engine::program::{Program, Weights};
 use problens_syntax::{Dialect, TextRange, TextSize};
 
 use super::part::{Part, PartBuilder};
-use super::{Db, File, FileInput, Foreign, Span};
+use super::{Db, FileId, FileInput, Foreign, Span};
 
 #[derive(Debug, Default)]
-pub struct Assembly {
+pub(crate) struct Assembly {
     /// One for each block of the program.
     pub pieces: Vec<Piece>,
     pub problems: Vec<Problem>,
     pub undefined_fails: bool,
-    files: Vec<File>,
-    libraries: Vec<File>,
-    dependencies: Vec<File>,
-    links: Vec<(Span, File)>,
+    files: Vec<FileId>,
+    libraries: Vec<FileId>,
+    dependencies: Vec<FileId>,
+    links: Vec<(Span, FileId)>,
     /// The files that declare themselves a module.
-    modules: Vec<File>,
+    modules: Vec<FileId>,
 }
 
 /// A part in its place.
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub(crate) struct Piece {
     pub part: Arc<Part>,
-    pub file: File,
+    pub file: FileId,
     /// Where in the file the part's ranges count from.
     pub offset: TextSize,
 }
 
 /// What only shows once the parts are put together.
 #[derive(Debug)]
-pub enum Problem {
+pub(crate) enum Problem {
     Unreadable {
         at: Span,
         name: String,
@@ -64,7 +64,7 @@ pub enum Problem {
 }
 
 /// The program of a root file. It stays equal when only comments or probabilities change.
-pub fn program(db: &dyn Db, root: File) -> &Program {
+pub(crate) fn program(db: &dyn Db, root: FileId) -> &Program {
     program_of(db, db.input(root))
 }
 
@@ -80,7 +80,7 @@ fn program_of(db: &dyn Db, input: FileInput) -> Program {
 }
 
 /// The written probabilities of a root's [`program`].
-pub fn weights(db: &dyn Db, root: File) -> &Weights {
+pub(crate) fn weights(db: &dyn Db, root: FileId) -> &Weights {
     weights_of(db, db.input(root))
 }
 
@@ -91,26 +91,26 @@ fn weights_of(db: &dyn Db, input: FileInput) -> Weights {
 }
 
 /// The root and then the programs that it consults.
-pub fn files(db: &dyn Db, root: File) -> &[File] {
+pub(crate) fn files(db: &dyn Db, root: FileId) -> &[FileId] {
     &assemble(db, root).files
 }
 
 /// The embedded libraries that a root loads.
-pub fn libraries(db: &dyn Db, root: File) -> &[File] {
+pub(crate) fn libraries(db: &dyn Db, root: FileId) -> &[FileId] {
     &assemble(db, root).libraries
 }
 
 /// Every other file that matters to a root, tables and missing files included: those to watch.
-pub fn dependencies(db: &dyn Db, root: File) -> &[File] {
+pub(crate) fn dependencies(db: &dyn Db, root: FileId) -> &[FileId] {
     &assemble(db, root).dependencies
 }
 
 /// Each place that names a program or a table, with the file that was found for it.
-pub fn links(db: &dyn Db, root: File) -> &[(Span, File)] {
+pub(crate) fn links(db: &dyn Db, root: FileId) -> &[(Span, FileId)] {
     &assemble(db, root).links
 }
 
-pub fn assemble(db: &dyn Db, root: File) -> &Assembly {
+pub(crate) fn assemble(db: &dyn Db, root: FileId) -> &Assembly {
     assembly_of(db, db.input(root))
 }
 
@@ -138,7 +138,7 @@ impl Assembly {
 }
 
 impl Piece {
-    pub fn span(&self, range: TextRange) -> Span {
+    pub(crate) fn span(&self, range: TextRange) -> Span {
         Span { file: self.file, range: range + self.offset }
     }
 }

@@ -30,7 +30,7 @@ pub(crate) enum Source {
 
 /// Something that defines predicates in a way that is never run.
 #[derive(Clone, Debug)]
-pub enum Foreign {
+pub(crate) enum Foreign {
     Python(String),
     Database(String),
     Library(String),

@@ -21,14 +21,14 @@ use problens_syntax::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub use self::directives::Foreign;
+pub(crate) use self::directives::Foreign;
 pub(super) use self::directives::{Load, Source};
 use super::part::{Part, PartBuilder};
 use super::{Chunk, Flaw, Span, Usage};
 
 /// What a chunk means. Ranges count from the chunk's start.
 #[derive(Debug, Default)]
-pub struct Lowered {
+pub(crate) struct Lowered {
     pub(super) steps: Vec<Step>,
     /// Set by `:- unknown(fail).`, and cleared by `:- unknown(error).`
     pub(super) undefined_fails: Option<bool>,
@@ -51,7 +51,7 @@ pub(super) enum Step {
 pub(super) type Arities<'a> = FxHashMap<&'a str, (usize, Span)>;
 
 impl Lowered {
-    pub fn usages(&self) -> impl Iterator<Item = &Usage> {
+    pub(crate) fn usages(&self) -> impl Iterator<Item = &Usage> {
         self.steps.iter().flat_map(|step| match step {
             Step::Part(part) => &part.usages[..],
             Step::Load(_) => &[],
@@ -81,7 +81,7 @@ pub(super) fn lower(db: &dyn salsa::Database, chunk: Chunk, arities: &Arities<'_
 }
 
 /// Lowers a goal that stands alone, such as `path(a, X)`. The error is a message.
-pub fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId), String> {
+pub(crate) fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId), String> {
     let goal = text.trim().trim_end_matches('.');
     let text = match dialect {
         Dialect::Probalog => format!("! {}\n.", goal.trim_start_matches('?')),

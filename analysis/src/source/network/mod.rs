@@ -48,7 +48,7 @@ pub(super) fn network(db: &dyn Db, input: FileInput) -> Result<LoweredNetwork, D
 }
 
 /// A network as the text of a ProbLog program, or `None` if the file is not a sound network.
-pub fn network_as_problog(db: &dyn Db, file: FileId) -> Option<String> {
+pub(crate) fn network_as_problog(db: &dyn Db, file: FileId) -> Option<String> {
     Some(bif::parse(file.text(db)).ok()?.to_string())
 }
 

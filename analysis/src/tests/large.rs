@@ -1,11 +1,12 @@
 //! Long, deep and endless programs, and the shapes that planning and rewriting must tame.
 
-use problens_analysis::source::{self, Database, Dialect};
 use problens_engine::budget::Budget;
 use problens_engine::ground::{
     self, Detail, FaultKind, Goals, Grounding, Index, Instance, Limit, Notation, Request,
 };
 use problens_engine::logic::Literal;
+
+use crate::source::{self, Database, Dialect};
 
 pub(super) fn ground_text(text: &str, detail: Detail, budget: &Budget) -> (Grounding, Vec<f64>) {
     let mut db = Database::default();

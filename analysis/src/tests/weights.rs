@@ -1,9 +1,10 @@
 //! The probabilities that leave the grounder, to every digit.
 
-use problens_analysis::source::{self, Database, Dialect};
 use problens_engine::budget::Budget;
 use problens_engine::ground::{self, Detail, Goals, Grounding, Index, Request};
 use problens_engine::program::Weights;
+
+use crate::source::{self, Database, Dialect};
 
 fn ground(text: &str) -> (Grounding, Weights) {
     let mut db = Database::default();

@@ -1,0 +1,5 @@
+//! From text to ground logic, which no front end shows.
+
+mod large;
+mod random;
+mod weights;
