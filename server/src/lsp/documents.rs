@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use problens_analysis::{AnalysisHost, Dialect, Disk, FileId};
+use problens_analysis::{AnalysisHost, Dialect, Disk, FileId, is_network};
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
 
 use super::snapshot::{Buffer, Buffers, Snapshot};
@@ -73,7 +73,7 @@ impl Documents {
 
     /// Whether a file is open, and neither its language id nor its name tells what it is.
     pub(super) fn is_of_unknown_kind(&self, file: FileId) -> bool {
-        let is_other = self.buffers.by_file.get(&file).is_some_and(|buffer| !is_table(buffer));
+        let is_other = self.buffers.by_file.get(&file).is_some_and(|buffer| !is_data(buffer));
         is_other && !self.host.analysis().is_program(file)
     }
 
@@ -93,11 +93,14 @@ impl Documents {
 
 /// The dialect that the language id names, or else the `#lang` line or the extension.
 fn dialect(buffer: &Buffer, text: &str) -> Option<Dialect> {
-    let detected = || Dialect::detect(&uri::path(&buffer.uri), text).filter(|_| !is_table(buffer));
+    let detected = || Dialect::detect(&uri::path(&buffer.uri), text).filter(|_| !is_data(buffer));
     Dialect::from_name(&buffer.language_id).or_else(detected)
 }
 
-fn is_table(buffer: &Buffer) -> bool {
-    let extension = uri::path(&buffer.uri).extension().unwrap_or_default().to_ascii_lowercase();
-    ["csv", "tsv"].into_iter().any(|kind| buffer.language_id == kind || extension == kind)
+/// Whether it is a table or a network, which only matters to the programs that load it.
+fn is_data(buffer: &Buffer) -> bool {
+    let path = uri::path(&buffer.uri);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_kind = |kind| buffer.language_id == kind || extension == kind;
+    is_network(&path) || is_kind("csv") || is_kind("tsv")
 }
