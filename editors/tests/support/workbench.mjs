@@ -22,6 +22,9 @@ const quietSettings = {
   "editor.quickSuggestions": { other: "off" },
 };
 
+/** A view that is still settling can take the focus away, and then the step is repeated. */
+const focusPatience = 5000;
+
 /** VS Code with the packaged extension: code-server on loopback, driven through Chromium. */
 export class Workbench {
   workspace = new Workspace();
@@ -68,9 +71,11 @@ export class Workbench {
   }
 
   async open(name) {
-    await this.file(name).dblclick();
-    const editor = this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`);
-    await editor.waitFor();
+    const focused = this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`);
+    await eventually(async () => {
+      await this.file(name).dblclick();
+      await focused.waitFor({ timeout: focusPatience });
+    });
     return this.editor(name);
   }
 
@@ -79,7 +84,12 @@ export class Workbench {
   }
 
   async run(command) {
-    await this.page.keyboard.press("F1");
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.page
+        .locator(".quick-input-box input")
+        .fill(`>${command}`, { timeout: focusPatience });
+    });
     await this.pick(command, ">");
   }
 
