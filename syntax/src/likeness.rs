@@ -39,7 +39,7 @@ impl Likeness {
 
     /// A script may quote a whole model, so what counts is what comes before any clause.
     fn of_statements(dialect: Dialect, mut text: &str) -> Self {
-        let mut has_clause = false;
+        let (mut has_clause, mut has_hash_comment) = (false, false);
         while !text.is_empty() {
             let (piece, rest) = text.split_at(next_cut(dialect, text, STRIDE));
             for statement in parse(dialect, piece).statements() {
@@ -48,11 +48,14 @@ impl Likeness {
                 } else if !has_clause && is_foreign(statement) {
                     return Self::Foreign;
                 }
-                has_clause |= !statement.is_broken();
+                // Perl has these, but so has a model whose author is used to Python.
+                has_hash_comment |=
+                    !has_clause && statement.element().tokens().any(|it| it.text() == "#");
+                has_clause |= !has_hash_comment && !statement.is_broken();
             }
             text = rest;
         }
-        Self::Unclear
+        if has_hash_comment { Self::Foreign } else { Self::Unclear }
     }
 }
 
@@ -74,13 +77,13 @@ fn is_probabilistic(statement: Statement<'_>) -> bool {
     }
 }
 
-/// Perl's statements, comments and documentation, and Racket's comments and forms.
+/// Perl's statements and documentation, and Racket's comments and forms.
 fn is_foreign(statement: Statement<'_>) -> bool {
     let texts = || statement.element().tokens().map(|token| token.text());
     match statement.form() {
         _ if statement.is_broken() => {
             matches!(texts().next(), Some("=" | "(" | "<"))
-                || texts().any(|text| matches!(text, ";" | "$" | "{" | "#"))
+                || texts().any(|text| matches!(text, ";" | "$" | "{" | "<<"))
         }
         // Perl's `a; b; ...` may happen to parse.
         Some(Form::Clause { heads, .. }) => heads.kind() == Disjunction,
@@ -99,6 +102,8 @@ mod tests {
             ("a.pl", "edge(a, b\nquery(edge(_, _)).", Ours),
             ("a.pl", "0.5::a;\n0.5::b", Ours),
             ("a.pl", "#!/usr/bin/env problog\na.", Ours),
+            ("a.pl", "# The weather\n0.5::rain.", Ours),
+            ("a.pl", "# Does nothing. yet.\n1\n", Foreign),
             ("a.problog", "use strict;", Ours),
             ("a.rkt", "#lang probalog\n", Ours),
             ("a.pdl", "Edge(1, 2).", Ours),
