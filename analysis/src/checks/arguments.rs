@@ -6,7 +6,7 @@
 use problens_syntax::{Element, Goal, Role, Statement, SyntaxKind, parse};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::passage::{Finding, variables};
+use super::variables::variables;
 use crate::source::{self, Chunk, Db, FileId};
 
 /// A set of the constants below.
@@ -20,7 +20,8 @@ pub(super) const UNBOUND_IN_CALL: Seen = 16;
 /// A variable that a rule for another predicate evaluates.
 pub(super) const EVALUATED_IN_CALL: Seen = 32;
 
-/// One of `needs`, unless that is empty, and none of `forbids` stands at an argument.
+/// Holds if, somewhere in the program, this argument of this predicate is one of the things in
+/// `needs` (or `needs` is empty), and it is nowhere one of those in `forbids`.
 #[derive(Debug, PartialEq)]
 pub(super) struct Condition {
     pub(super) name: String,
@@ -42,9 +43,10 @@ impl<'a> Conditions<'a> {
         Self { db, files, known: FxHashMap::default() }
     }
 
-    pub(super) fn hold(&mut self, finding: &'a Finding) -> bool {
-        finding.conditions.is_empty()
-            || finding.conditions.iter().any(|condition| {
+    /// Whether one of the conditions holds, or there are none.
+    pub(super) fn hold(&mut self, conditions: &'a [Condition]) -> bool {
+        conditions.is_empty()
+            || conditions.iter().any(|condition| {
                 let seen = self.seen(condition);
                 (condition.needs == 0 || seen & condition.needs != 0)
                     && seen & condition.forbids == 0

@@ -2,16 +2,16 @@
 
 use problens_syntax::{Element, Form, TextRange, parse};
 
-use super::{Passage, wording};
+use super::{ChunkContext, wording};
 use crate::diagnostic::{Code, Fix};
 use crate::source::{Flaw, Malformation};
 
-pub(super) fn check(passage: &mut Passage<'_>) {
-    for flaw in passage.flaws {
+pub(super) fn check(context: &mut ChunkContext<'_>) {
+    for flaw in context.flaws {
         if let &Flaw::Malformed { range, malformation } = flaw {
-            let message = message(&wording::brief(&passage.text[range]), malformation);
-            let diagnostic = passage.diagnostic(Code::MalformedStatement, range, message);
-            passage.report(diagnostic.with_fixes(fix(passage, range, malformation)));
+            let message = message(&wording::brief(&context.text[range]), malformation);
+            let diagnostic = context.diagnostic(Code::MalformedStatement, range, message);
+            context.report(diagnostic.with_fixes(fix(context, range, malformation)));
         }
     }
 }
@@ -48,25 +48,25 @@ fn message(text: &str, malformation: Malformation) -> String {
     format!("`{text}` {reason}")
 }
 
-fn fix(passage: &Passage<'_>, range: TextRange, malformation: Malformation) -> Option<Fix> {
-    let text = format!("{}.", &passage.text[range]);
-    let tree = parse(passage.dialect, &text);
+fn fix(context: &ChunkContext<'_>, range: TextRange, malformation: Malformation) -> Option<Fix> {
+    let text = format!("{}.", &context.text[range]);
+    let tree = parse(context.dialect, &text);
     let Form::Clause { heads: term, .. } = tree.statements().next()?.form()? else { return None };
     let arguments: Vec<_> = term.arguments().map(|it: Element<'_>| &text[it.range()]).collect();
     let mended = match (malformation, &arguments[..]) {
-        (Malformation::Truth, _) => truth(&passage.text[range])?.to_owned(),
+        (Malformation::Truth, _) => truth(&context.text[range])?.to_owned(),
         (Malformation::SingleColon, [weight, atom])
         | (Malformation::WeightAfterHead, [atom, weight]) => format!("{weight}::{atom}"),
         (Malformation::PrologQuery, [_, goal]) => format!("query({goal})"),
         (Malformation::QueryOfSeveral, goals) => {
             let queries: Vec<_> = goals.iter().map(|goal| format!("query({goal})")).collect();
-            let separator = format!(".{}", wording::line_end(passage.text));
+            let separator = format!(".{}", wording::line_end(context.text));
             let title = "Ask each in a query of its own";
-            return Some(Fix::replace(title, passage.span(range), queries.join(&separator)));
+            return Some(Fix::replace(title, context.span(range), queries.join(&separator)));
         }
         _ => return None,
     };
-    Some(passage.change(range, &mended))
+    Some(context.change(range, &mended))
 }
 
 fn truth(written: &str) -> Option<&'static str> {

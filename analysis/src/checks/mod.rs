@@ -6,13 +6,14 @@
 
 mod arguments;
 mod arity_mismatch;
+mod chunk_context;
 mod duplicate_fact;
 mod invalid_probability;
 mod malformed_statement;
 mod not_portable;
 mod one_choice;
 mod open_evidence;
-mod passage;
+mod program_context;
 mod singleton_variable;
 mod syntax_error;
 mod unbound_negation;
@@ -23,15 +24,15 @@ mod unsafe_rule;
 mod unsupported;
 mod unused_observation;
 mod unused_predicate;
-mod whole;
+mod variables;
 mod wording;
 
 use rustc_hash::FxHashMap;
 
 use self::arguments::Conditions;
-use self::passage::{Finding, Passage};
+use self::chunk_context::{ChunkContext, Suspicion};
+use self::program_context::ProgramContext;
 pub(crate) use self::unsupported::needed_source;
-use self::whole::Whole;
 pub(crate) use self::wording::line_end;
 use crate::diagnostic::{Diagnostic, Fix};
 use crate::source::{self, Chunk, Db, Dialect, FileId, Span};
@@ -39,7 +40,7 @@ use crate::source::{self, Chunk, Db, Dialect, FileId, Span};
 /// How many diagnostics of one code are reported. More would only slow the editor down.
 const MAX_PER_CODE: usize = 1000;
 
-const CHUNK_CHECKS: &[fn(&mut Passage<'_>)] = &[
+const CHUNK_CHECKS: &[fn(&mut ChunkContext<'_>)] = &[
     syntax_error::check,
     unsafe_rule::check,
     invalid_probability::check,
@@ -52,7 +53,7 @@ const CHUNK_CHECKS: &[fn(&mut Passage<'_>)] = &[
     singleton_variable::check,
 ];
 
-const PROGRAM_CHECKS: &[fn(&Whole<'_>) -> Vec<Diagnostic>] = &[
+const PROGRAM_CHECKS: &[fn(&ProgramContext<'_>) -> Vec<Diagnostic>] = &[
     unreadable_file::check,
     unsupported::check_loads,
     unsupported::check_tasks,
@@ -88,13 +89,14 @@ fn all_diagnostics(db: &dyn Db, input: source::FileInput) -> Vec<Diagnostic> {
     for &file in files {
         let is_racket = Dialect::from_lang_line(file.text(db)).is_some();
         for &(range, chunk) in source::chunks(db, file) {
-            let findings = findings(db, file, chunk, is_racket).iter();
-            let real = findings.filter(|it| conditions.hold(it) && has_room(&it.diagnostic));
-            diagnostics.extend(real.map(|finding| finding.placed(range.start())));
+            let suspicions = suspicions(db, file, chunk, is_racket).iter();
+            let real =
+                suspicions.filter(|it| conditions.hold(&it.conditions) && has_room(&it.diagnostic));
+            diagnostics.extend(real.map(|suspicion| suspicion.placed(range.start())));
         }
     }
-    let whole = Whole::new(db, root);
-    diagnostics.extend(PROGRAM_CHECKS.iter().flat_map(|check| check(&whole)).filter(has_room));
+    let context = ProgramContext::new(db, root);
+    diagnostics.extend(PROGRAM_CHECKS.iter().flat_map(|check| check(&context)).filter(has_room));
     diagnostics.sort_by_cached_key(|Diagnostic { span, severity, .. }| {
         (files.iter().position(|&file| file == span.file), span.range.start(), *severity)
     });
@@ -102,11 +104,11 @@ fn all_diagnostics(db: &dyn Db, input: source::FileInput) -> Vec<Diagnostic> {
 }
 
 #[salsa::tracked]
-fn findings(db: &dyn Db, file: FileId, chunk: Chunk, is_racket: bool) -> Vec<Finding> {
-    let mut passage = Passage::new(db, file, chunk, is_racket);
+fn suspicions(db: &dyn Db, file: FileId, chunk: Chunk, is_racket: bool) -> Vec<Suspicion> {
+    let mut context = ChunkContext::new(db, file, chunk, is_racket);
     for check in CHUNK_CHECKS {
         db.unwind_if_revision_cancelled();
-        check(&mut passage);
+        check(&mut context);
     }
-    passage.into_findings()
+    context.into_suspicions()
 }

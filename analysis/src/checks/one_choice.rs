@@ -11,7 +11,7 @@ use crate::source::{self, Db, Dialect, FileId, PlacedStatement, Span};
 const REACH: TextSize = TextSize::new(4096);
 
 #[derive(Clone, Copy)]
-struct Fact<'a> {
+struct WeightedFact<'a> {
     /// The name, or `None` for any atom with no arguments.
     predicate: Option<&'a str>,
     probability: f64,
@@ -26,13 +26,13 @@ pub(super) fn assist(db: &dyn Db, root: FileId, at: Span) -> Option<Fix> {
     let near = TextRange::new(cursor.checked_sub(REACH).unwrap_or_default(), cursor + REACH);
     let statements: Vec<_> =
         source::statements_in(db, root, at.file, near).map(|it| fact(db, root, it)).collect();
-    let is_at_cursor = |fact: &Fact<'_>| fact.range.contains_inclusive(cursor);
+    let is_at_cursor = |fact: &WeightedFact<'_>| fact.range.contains_inclusive(cursor);
     let run = statements
         .chunk_by(|a, b| a.map(|it| it.predicate) == b.map(|it| it.predicate))
         .map(|run| run.iter().flatten().copied().collect::<Vec<_>>())
         .find(|run| run.iter().any(is_at_cursor))?;
     let (_, joined) = choice_around(&run, run.iter().position(is_at_cursor)?)?.split_last()?;
-    let semicolon = |fact: &Fact<'_>| {
+    let semicolon = |fact: &WeightedFact<'_>| {
         let full_stop = TextRange::new(fact.range.end() - TextSize::of('.'), fact.range.end());
         Edit { span: Span { range: full_stop, ..at }, text: ";".to_owned() }
     };
@@ -42,7 +42,10 @@ pub(super) fn assist(db: &dyn Db, root: FileId, at: Span) -> Option<Fix> {
 }
 
 /// Divides a run into stretches that sum to 1, from its start, and gives the one with `index`.
-fn choice_around<'r, 'a>(run: &'r [Fact<'a>], index: usize) -> Option<&'r [Fact<'a>]> {
+fn choice_around<'r, 'a>(
+    run: &'r [WeightedFact<'a>],
+    index: usize,
+) -> Option<&'r [WeightedFact<'a>]> {
     let mut start = 0;
     while start <= index {
         let mut sum = 0.0;
@@ -61,7 +64,7 @@ fn choice_around<'r, 'a>(run: &'r [Fact<'a>], index: usize) -> Option<&'r [Fact<
     None
 }
 
-fn fact<'a>(db: &'a dyn Db, root: FileId, placed: PlacedStatement<'_>) -> Option<Fact<'a>> {
+fn fact<'a>(db: &'a dyn Db, root: FileId, placed: PlacedStatement<'_>) -> Option<WeightedFact<'a>> {
     let block = &source::program(db, root).blocks[placed.block as usize];
     let &Statement::Clause { heads, body: None } = placed.statement else { return None };
     let &[Head { atom, weight: Weight::Slot(slot), .. }] = block.heads(heads) else { return None };
@@ -70,5 +73,5 @@ fn fact<'a>(db: &'a dyn Db, root: FileId, placed: PlacedStatement<'_>) -> Option
         _ => None,
     };
     let probability = source::weights(db, root).blocks[placed.block as usize][slot as usize];
-    Some(Fact { predicate, probability, range: placed.range })
+    Some(WeightedFact { predicate, probability, range: placed.range })
 }

@@ -3,22 +3,22 @@
 use problens_syntax::{Element, Form, Statement, TextRange};
 use rustc_hash::FxHashSet;
 
-use super::passage::{lone_variables, variables};
-use super::{Passage, wording};
+use super::variables::{lone_variables, variables};
+use super::{ChunkContext, wording};
 use crate::diagnostic::Code;
 use crate::source::Flaw;
 
 /// A statement with more variables than this was not typed by hand.
 const MAX_VARIABLES: usize = 100;
 
-pub(super) fn check(passage: &mut Passage<'_>) {
-    let errors: FxHashSet<TextRange> = (passage.flaws.iter())
+pub(super) fn check(context: &mut ChunkContext<'_>) {
+    let errors: FxHashSet<TextRange> = (context.flaws.iter())
         .filter_map(|flaw| match flaw {
             Flaw::Unbound { variable, .. } => Some(*variable),
             _ => None,
         })
         .collect();
-    passage.for_each_statement(|passage, statement| {
+    context.for_each_statement(|context, statement| {
         if !joins_variables(statement) {
             return;
         }
@@ -32,7 +32,7 @@ pub(super) fn check(passage: &mut Passage<'_>) {
         }
         for variable in lone.into_iter().filter(|it| !errors.contains(&it.range())) {
             let meant = wording::nearest_variable(variable.text(), names.iter().copied());
-            report(passage, variable, meant);
+            report(context, variable, meant);
         }
     });
 }
@@ -48,20 +48,20 @@ fn joins_variables(statement: Statement<'_>) -> bool {
     }
 }
 
-fn report(passage: &mut Passage<'_>, variable: Element<'_>, meant: Option<&str>) {
+fn report(context: &mut ChunkContext<'_>, variable: Element<'_>, meant: Option<&str>) {
     let (name, range) = (wording::brief(variable.text()), variable.range());
     let message = match meant {
         Some(meant) => format!("`{name}` stands only once; did you mean `{meant}`?"),
         // Racket has no `_`, so there a lone variable is how to ignore an argument.
-        None if passage.is_racket => return,
+        None if context.is_racket => return,
         None => format!("`{name}` stands only once, so it matches anything"),
     };
-    let mut fixes = Vec::from_iter(meant.map(|meant| passage.change(range, meant)));
-    if !passage.is_racket {
-        fixes.push(passage.change(range, "_"));
+    let mut fixes = Vec::from_iter(meant.map(|meant| context.change(range, meant)));
+    if !context.is_racket {
+        fixes.push(context.change(range, "_"));
     }
     if name.chars().count() > 1 {
-        fixes.push(passage.quote(range));
+        fixes.push(context.quote(range));
     }
-    passage.report(passage.diagnostic(Code::SingletonVariable, range, message).with_fixes(fixes));
+    context.report(context.diagnostic(Code::SingletonVariable, range, message).with_fixes(fixes));
 }

@@ -1,13 +1,13 @@
 //! `syntax-error`: what the parser reported.
 
-use super::Passage;
+use super::ChunkContext;
 use crate::diagnostic::{Code, Fix};
 
-pub(super) fn check(passage: &mut Passage<'_>) {
-    for error in passage.errors {
+pub(super) fn check(context: &mut ChunkContext<'_>) {
+    for error in context.errors {
         let repair = error.repair.as_ref();
-        let fix = repair.map(|it| Fix::replace(&it.title, passage.span(it.range), &it.text));
-        let diagnostic = passage.diagnostic(Code::SyntaxError, error.range, &error.message);
-        passage.report(diagnostic.with_fixes(fix));
+        let fix = repair.map(|it| Fix::replace(&it.title, context.span(it.range), &it.text));
+        let diagnostic = context.diagnostic(Code::SyntaxError, error.range, &error.message);
+        context.report(diagnostic.with_fixes(fix));
     }
 }

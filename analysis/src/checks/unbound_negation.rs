@@ -5,23 +5,23 @@ use problens_syntax::{Element, Form, SyntaxKind, TextRange, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments::{Condition, UNBOUND_IN_CALL};
-use super::passage::variables;
-use super::{Passage, wording};
+use super::variables::variables;
+use super::{ChunkContext, wording};
 use crate::diagnostic::{Code, Edit, Fix};
 use crate::source::Dialect;
 
-struct Rule<'a> {
+struct RuleVariables<'a> {
     heads: Element<'a>,
     head_variables: FxHashSet<&'a str>,
     /// Where each variable first stands in the body.
     firsts: FxHashMap<&'a str, TextSize>,
 }
 
-pub(super) fn check(passage: &mut Passage<'_>) {
-    if passage.dialect != Dialect::Problog {
+pub(super) fn check(context: &mut ChunkContext<'_>) {
+    if context.dialect != Dialect::Problog {
         return;
     }
-    passage.for_each_statement(|passage, statement| {
+    context.for_each_statement(|context, statement| {
         let Some(Form::Clause { heads, body: Some(body) }) = statement.form() else { return };
         let mut firsts = FxHashMap::default();
         for variable in variables(body) {
@@ -29,18 +29,18 @@ pub(super) fn check(passage: &mut Passage<'_>) {
         }
         if !firsts.is_empty() {
             let head_variables = variables(heads).map(Element::text).collect();
-            check_body(passage, &Rule { heads, head_variables, firsts }, body);
+            check_body(context, &RuleVariables { heads, head_variables, firsts }, body);
         }
     });
 }
 
-fn check_body<'a>(passage: &mut Passage<'a>, rule: &Rule<'a>, body: Element<'a>) {
+fn check_body<'a>(context: &mut ChunkContext<'a>, rule: &RuleVariables<'a>, body: Element<'a>) {
     let body = body.without_parentheses();
     if !matches!(body.kind(), SyntaxKind::Conjunction | SyntaxKind::Disjunction) {
         return;
     }
     let goals: Vec<_> = body.arguments().collect();
-    goals.iter().for_each(|&goal| check_body(passage, rule, goal));
+    goals.iter().for_each(|&goal| check_body(context, rule, goal));
     if body.kind() == SyntaxKind::Disjunction || !goals.iter().copied().any(is_negative) {
         return;
     }
@@ -54,14 +54,14 @@ fn check_body<'a>(passage: &mut Passage<'a>, rule: &Rule<'a>, body: Element<'a>)
             .filter(is_first)
             .filter_map(|variable| Some((*binders.get(variable.text())?, variable.text())))
             .collect();
-        report(passage, rule, &goals, index, &late);
+        report(context, rule, &goals, index, &late);
     }
 }
 
 /// `late` holds each variable of the negation that a later goal binds, with that goal's index.
 fn report(
-    passage: &mut Passage<'_>,
-    rule: &Rule<'_>,
+    context: &mut ChunkContext<'_>,
+    rule: &RuleVariables<'_>,
     goals: &[Element<'_>],
     index: usize,
     late: &[(usize, &str)],
@@ -78,13 +78,13 @@ fn report(
     let range = goals[index].range();
     let message = format!(
         "`{name}` is not bound yet, so `{}` tests all its values at once",
-        wording::brief(&passage.text[range])
+        wording::brief(&context.text[range])
     );
-    let diagnostic = passage
+    let diagnostic = context
         .diagnostic(Code::UnboundNegation, range, message)
-        .with_related(passage.span(goals[binder].range()), format!("`{name}` is only bound here"))
-        .with_fixes([moved(passage, range, goals[index + 1].range(), goals[last].range())]);
-    passage.report_if(diagnostic, conditions);
+        .with_related(context.span(goals[binder].range()), format!("`{name}` is only bound here"))
+        .with_fixes([moved(context, range, goals[index + 1].range(), goals[last].range())]);
+    context.report_if(diagnostic, conditions);
 }
 
 /// The ways in which a caller would fail to bind one of the variables.
@@ -107,26 +107,31 @@ fn left_unbound(heads: Element<'_>, late: &[(usize, &str)]) -> Vec<Condition> {
     conditions
 }
 
-fn moved(passage: &Passage<'_>, negation: TextRange, next: TextRange, binder: TextRange) -> Fix {
-    let gap = &passage.text[TextRange::new(negation.end(), next.start())];
+fn moved(
+    context: &ChunkContext<'_>,
+    negation: TextRange,
+    next: TextRange,
+    binder: TextRange,
+) -> Fix {
+    let gap = &context.text[TextRange::new(negation.end(), next.start())];
     let (left_behind, separator) = match gap.trim() {
         "," => (String::new(), gap),
-        _ => (without_comma(passage, gap), ", "),
+        _ => (without_comma(context, gap), ", "),
     };
     let removed = TextRange::new(negation.start(), next.start());
     let edits = vec![
-        Edit { span: passage.span(removed), text: left_behind },
+        Edit { span: context.span(removed), text: left_behind },
         Edit {
-            span: passage.span(TextRange::empty(binder.end())),
-            text: format!("{separator}{}", &passage.text[negation]),
+            span: context.span(TextRange::empty(binder.end())),
+            text: format!("{separator}{}", &context.text[negation]),
         },
     ];
-    Fix { title: format!("Move it after `{}`", wording::brief(&passage.text[binder])), edits }
+    Fix { title: format!("Move it after `{}`", wording::brief(&context.text[binder])), edits }
 }
 
 /// The comments between two goals.
-fn without_comma(passage: &Passage<'_>, gap: &str) -> String {
-    let trivia = problens_syntax::tokens(passage.dialect, gap).filter(|it| it.kind.is_trivia());
+fn without_comma(context: &ChunkContext<'_>, gap: &str) -> String {
+    let trivia = problens_syntax::tokens(context.dialect, gap).filter(|it| it.kind.is_trivia());
     trivia.map(|token| &gap[token.range]).collect::<String>().trim_start().to_owned()
 }
 

@@ -2,9 +2,9 @@
 
 use problens_syntax::{SyntaxKind, TextRange, TextSize, atom_spelling, tokens};
 
-use super::{MAX_PER_CODE, Whole, wording};
+use super::{MAX_PER_CODE, ProgramContext, wording};
 use crate::diagnostic::{Code, Diagnostic, Fix, Severity};
-use crate::source::{self, Db, Dialect, Library, Piece, Problem, Span, Usage};
+use crate::source::{self, AssemblyError, Db, Dialect, Library, PlacedBlock, Span, Usage};
 
 /// How many pairs of names are compared in all, so that a huge program stays quick.
 const MAX_COMPARISONS: usize = 50_000;
@@ -16,44 +16,43 @@ enum Guess<'a> {
     Name(&'a str, Option<Span>),
 }
 
-pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
     // A file that cannot be read may define anything.
-    if whole.assembly.problems.iter().any(|it| matches!(it, Problem::Unreadable { .. })) {
+    if context.assembly.errors.iter().any(|it| matches!(it, AssemblyError::Unreadable { .. })) {
         return Vec::new();
     }
     let mut diagnostics = Vec::new();
     let mut comparisons = 0;
-    for (piece, usage) in whole.usages().filter(|(_, usage)| is_undefined(whole, usage)) {
-        comparisons += whole.predicates.len();
+    for (placed, usage) in context.usages().filter(|(_, usage)| is_undefined(context, usage)) {
+        comparisons += context.predicates.len();
         let may_guess = (diagnostics.is_empty() || comparisons <= MAX_COMPARISONS)
             && !usage.name.starts_with('~');
-        let guess = may_guess.then(|| guess(whole, usage)).flatten();
+        let guess = may_guess.then(|| guess(context, usage)).flatten();
         let calls = usage.calls.iter().take(MAX_PER_CODE - diagnostics.len());
         diagnostics
-            .extend(calls.map(|&call| diagnostic(whole, piece, usage, call, guess.as_ref())));
+            .extend(calls.map(|&call| diagnostic(context, placed, usage, call, guess.as_ref())));
     }
     diagnostics
 }
 
-fn is_undefined<'a>(whole: &Whole<'a>, usage: &'a Usage) -> bool {
-    let is_mismatch =
-        |problem: &Problem| matches!(problem, Problem::Arity { name, .. } if **name == *usage.name);
+fn is_undefined<'a>(context: &ProgramContext<'a>, usage: &'a Usage) -> bool {
+    let is_mismatch = |error: &AssemblyError| matches!(error, AssemblyError::Arity { name, .. } if **name == *usage.name);
     !usage.calls.is_empty()
-        && whole.predicate(usage).definition.is_none()
-        && !whole.broken_names.contains(&*usage.name)
+        && context.predicate(usage).definition.is_none()
+        && !context.broken_names.contains(&*usage.name)
         && !source::is_builtin(&usage.name, usage.arity)
-        && !whole.assembly.problems.iter().take(MAX_PER_CODE).any(is_mismatch)
+        && !context.assembly.errors.iter().take(MAX_PER_CODE).any(is_mismatch)
 }
 
-fn guess<'a>(whole: &Whole<'a>, usage: &Usage) -> Option<Guess<'a>> {
-    let is_problog = whole.dialect == Dialect::Problog;
+fn guess<'a>(context: &ProgramContext<'a>, usage: &Usage) -> Option<Guess<'a>> {
+    let is_problog = context.dialect == Dialect::Problog;
     let mut libraries = Library::ALL.into_iter().filter(|_| is_problog);
-    if let Some(library) = libraries.find(|it| defines(whole.db, *it, usage)) {
+    if let Some(library) = libraries.find(|it| defines(context.db, *it, usage)) {
         return Some(Guess::Library(library));
     }
-    let defined = whole.predicates.iter().filter(|(_, it)| it.definition.is_some());
+    let defined = context.predicates.iter().filter(|(_, it)| it.definition.is_some());
     let own = defined.map(|(&(name, arity), it)| {
-        (name, arity, it.definition.filter(|span| !span.file.is_library(whole.db)))
+        (name, arity, it.definition.filter(|span| !span.file.is_library(context.db)))
     });
     let builtins =
         source::builtins().filter(|_| is_problog).map(|(name, arity)| (name, arity, None));
@@ -73,26 +72,26 @@ fn defines(db: &dyn Db, library: Library, call: &Usage) -> bool {
 }
 
 fn diagnostic(
-    whole: &Whole<'_>,
-    piece: &Piece,
+    context: &ProgramContext<'_>,
+    placed: &PlacedBlock,
     usage: &Usage,
     call: TextRange,
     guess: Option<&Guess<'_>>,
 ) -> Diagnostic {
-    let name = |name, arity| wording::predicate(whole.dialect, name, arity);
-    let (span, undefined) = (piece.span(call), name(&usage.name, usage.arity));
+    let name = |name, arity| wording::predicate(context.dialect, name, arity);
+    let (span, undefined) = (placed.span(call), name(&usage.name, usage.arity));
     let (advice, definition, fix) = match guess {
         Some(&Guess::Library(library)) => (
             format!("; it is in `library({})`", library.name),
             None,
-            Some(load(whole, span, library)),
+            Some(load(context, span, library)),
         ),
         Some(&Guess::Arity(arity, definition)) => {
             (format!(", but `{}` is", name(&usage.name, arity)), definition, None)
         }
         Some(&Guess::Name(meant, definition)) => {
             let advice = format!("; did you mean `{}`?", name(meant, usage.arity));
-            (advice, definition, rename(whole, span, meant))
+            (advice, definition, rename(context, span, meant))
         }
         None if usage.name.starts_with('~') => {
             ("; problens does not support distributional clauses".to_owned(), None, None)
@@ -101,35 +100,41 @@ fn diagnostic(
     };
     let message = format!("`{undefined}` is not defined{advice}");
     let mut diagnostic = Diagnostic::new(Code::UndefinedPredicate, span, message)
-        .with_fixes(fix.into_iter().chain(declaration(whole, piece, usage, call)));
-    if whole.dialect == Dialect::Problog && whole.assembly.undefined_fails {
+        .with_fixes(fix.into_iter().chain(declaration(context, placed, usage, call)));
+    if context.dialect == Dialect::Problog && context.assembly.undefined_fails {
         diagnostic.severity = Severity::Hint;
     }
     definition.into_iter().fold(diagnostic, |it, span| it.with_related(span, "defined here"))
 }
 
-fn load(whole: &Whole<'_>, call: Span, library: Library) -> Fix {
-    let line_end = wording::line_end(call.file.text(whole.db));
+fn load(context: &ProgramContext<'_>, call: Span, library: Library) -> Fix {
+    let line_end = wording::line_end(call.file.text(context.db));
     let directive = format!(":- use_module(library({})).{line_end}", library.name);
     // A shebang must stay on the first line.
-    let first_line = call.file.text(whole.db).split_inclusive('\n').next();
+    let first_line = call.file.text(context.db).split_inclusive('\n').next();
     let shebang = first_line.filter(|line| line.starts_with("#!")).unwrap_or_default();
     let start = Span { range: TextRange::empty(TextSize::of(shebang)), ..call };
     Fix::replace(format!("Load `library({})`", library.name), start, directive)
 }
 
-fn rename(whole: &Whole<'_>, call: Span, meant: &str) -> Option<Fix> {
-    let text = call.text(whole.db);
-    let name = tokens(whole.dialect, text).next().filter(|it| it.kind == SyntaxKind::Name)?;
+fn rename(context: &ProgramContext<'_>, call: Span, meant: &str) -> Option<Fix> {
+    let text = call.text(context.db);
+    let name = tokens(context.dialect, text).next().filter(|it| it.kind == SyntaxKind::Name)?;
     let span = Span { range: name.range + call.range.start(), ..call };
-    let meant = if whole.dialect == Dialect::Problog { atom_spelling(meant) } else { meant.into() };
+    let meant =
+        if context.dialect == Dialect::Problog { atom_spelling(meant) } else { meant.into() };
     Some(Fix::replace(format!("Change to `{meant}`"), span, meant))
 }
 
 /// A rule that proves nothing, which unlike `:- dynamic` also runs in ProbLog and in Racket.
-fn declaration(whole: &Whole<'_>, piece: &Piece, usage: &Usage, call: TextRange) -> Option<Fix> {
+fn declaration(
+    context: &ProgramContext<'_>,
+    placed: &PlacedBlock,
+    usage: &Usage,
+    call: TextRange,
+) -> Option<Fix> {
     let Usage { name, arity, .. } = usage;
-    let rule = match whole.dialect {
+    let rule = match context.dialect {
         Dialect::Problog if *arity == 0 => format!("{} :- fail.", atom_spelling(name)),
         Dialect::Problog => {
             format!("{}({}) :- fail.", atom_spelling(name), vec!["_"; *arity].join(", "))
@@ -139,8 +144,8 @@ fn declaration(whole: &Whole<'_>, piece: &Piece, usage: &Usage, call: TextRange)
             format!("{name}({0}) :- {name}({0}).", variables.join(", "))
         }
     };
-    let statement = piece.part.map.statement(piece.part.map.statements_in(call).next()?);
-    let before = piece.span(TextRange::empty(statement.start()));
-    let title = format!("Declare `{}` as empty", wording::predicate(whole.dialect, name, *arity));
-    Some(Fix::replace(title, before, rule + wording::line_end(piece.file.text(whole.db))))
+    let statement = placed.lowered.map.statement(placed.lowered.map.statements_in(call).next()?);
+    let before = placed.span(TextRange::empty(statement.start()));
+    let title = format!("Declare `{}` as empty", wording::predicate(context.dialect, name, *arity));
+    Some(Fix::replace(title, before, rule + wording::line_end(placed.file.text(context.db))))
 }

@@ -9,19 +9,19 @@ use super::arguments::{
     Condition, EVALUATED_IN_CALL, NUMBER_IN_CALL, NUMBER_IN_HEAD, STRUCTURE_IN_CALL,
     STRUCTURE_IN_HEAD,
 };
-use super::passage::variables;
-use super::{Passage, wording};
+use super::variables::variables;
+use super::{ChunkContext, wording};
 use crate::diagnostic::{Code, Edit, Fix};
 
-pub(super) fn check(passage: &mut Passage<'_>) {
-    passage.for_each_statement(|passage, statement| {
+pub(super) fn check(context: &mut ChunkContext<'_>) {
+    context.for_each_statement(|context, statement| {
         let Some(Form::Clause { body: Some(body), .. }) = statement.form() else { return };
         let goals = statement.goals();
         for &goal in goals.iter().filter(|goal| goal.term.kind() == SyntaxKind::Compound) {
             for (position, argument) in goal.term.arguments().enumerate() {
                 if argument.kind() == SyntaxKind::Infix && is_arithmetic(argument) {
-                    let fix = evaluation(passage, statement, body, &goals, goal, argument);
-                    report(passage, goal, position, argument, fix);
+                    let fix = evaluation(context, statement, body, &goals, goal, argument);
+                    report(context, goal, position, argument, fix);
                 }
             }
         }
@@ -29,7 +29,7 @@ pub(super) fn check(passage: &mut Passage<'_>) {
 }
 
 fn report(
-    passage: &mut Passage<'_>,
+    context: &mut ChunkContext<'_>,
     goal: Goal<'_>,
     position: usize,
     argument: Element<'_>,
@@ -47,9 +47,9 @@ fn report(
     let name = goal.term.name().unwrap_or_default().into_owned();
     let message = format!(
         "`{}` stays a term here and matches no number; only `is` evaluates it",
-        wording::brief(&passage.text[argument.range()])
+        wording::brief(&context.text[argument.range()])
     );
-    let diagnostic = passage.diagnostic(Code::UnevaluatedArithmetic, argument.range(), message);
+    let diagnostic = context.diagnostic(Code::UnevaluatedArithmetic, argument.range(), message);
     let condition = |&(needs, forbids)| Condition {
         name: name.clone(),
         arity: goal.arity,
@@ -57,7 +57,7 @@ fn report(
         needs,
         forbids,
     };
-    passage.report_if(diagnostic.with_fixes(fix), cases.iter().map(condition).collect());
+    context.report_if(diagnostic.with_fixes(fix), cases.iter().map(condition).collect());
 }
 
 fn is_arithmetic(term: Element<'_>) -> bool {
@@ -81,7 +81,7 @@ fn is_increment(term: Element<'_>) -> bool {
 
 /// Names the value with `is`: at the end of the body for a head, or else just before the call.
 fn evaluation(
-    passage: &Passage<'_>,
+    context: &ChunkContext<'_>,
     statement: Statement<'_>,
     body: Element<'_>,
     goals: &[Goal<'_>],
@@ -95,9 +95,9 @@ fn evaluation(
         return None;
     }
     let name = fresh_name(statement, argument)?;
-    let evaluation = format!("{name} is {}", &passage.text[argument.range()]);
-    let insert = |at, text: String| Edit { span: passage.span(TextRange::empty(at)), text };
-    let mut edits = vec![Edit { span: passage.span(argument.range()), text: name }];
+    let evaluation = format!("{name} is {}", &context.text[argument.range()]);
+    let insert = |at, text: String| Edit { span: context.span(TextRange::empty(at)), text };
+    let mut edits = vec![Edit { span: context.span(argument.range()), text: name }];
     if goal.role != Role::Head {
         let call = conjunct_around(body, goal.term.range());
         edits.insert(0, insert(call.range().start(), format!("{evaluation}, ")));

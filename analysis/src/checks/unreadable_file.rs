@@ -1,13 +1,13 @@
 //! `unreadable-file`: a program or a data file that a directive names and does not get.
 
-use super::{Whole, wording};
+use super::{ProgramContext, wording};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::{self, Problem};
+use crate::source::{self, AssemblyError};
 
-pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
-    for problem in &whole.assembly.problems {
-        let Problem::Unreadable { at, name, reason, row } = problem else { continue };
+    for error in &context.assembly.errors {
+        let AssemblyError::Unreadable { at, name, reason, row } = error else { continue };
         let cannot_read = |reason: &str| {
             let message = format!("cannot read `{}`: {reason}", wording::brief(name));
             Diagnostic::new(Code::UnreadableFile, *at, message)
@@ -21,7 +21,7 @@ pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
         if row.file == at.file {
             continue;
         }
-        let line = source::line_index(whole.db, row.file).line_col(row.range.start()).line + 1;
+        let line = source::line_index(context.db, row.file).line_col(row.range.start()).line + 1;
         diagnostics.push(cannot_read(&format!("its line {line} has a mistake")));
     }
     diagnostics

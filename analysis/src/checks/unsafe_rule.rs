@@ -3,63 +3,63 @@
 
 use problens_syntax::{SyntaxKind, TextRange, tokens};
 
-use super::{MAX_PER_CODE, Passage, wording};
+use super::{ChunkContext, MAX_PER_CODE, wording};
 use crate::diagnostic::{Code, Fix};
-use crate::source::{Flaw, Place};
+use crate::source::{Flaw, UnboundIn};
 
 /// How far into a statement a misspelt variable's twin is looked for.
 const MAX_TOKENS: usize = 300;
 
-pub(super) fn check(passage: &mut Passage<'_>) {
-    let unbound = passage.flaws.iter().filter_map(|flaw| match *flaw {
+pub(super) fn check(context: &mut ChunkContext<'_>) {
+    let unbound = context.flaws.iter().filter_map(|flaw| match *flaw {
         Flaw::Unbound { variable, place, statement } => Some((variable, place, statement)),
         _ => None,
     });
     for (variable, place, statement) in unbound.take(MAX_PER_CODE) {
-        let message = message(&wording::brief(&passage.text[variable]), place);
-        let diagnostic = passage.diagnostic(Code::UnsafeRule, variable, message);
-        passage.report(diagnostic.with_fixes(fixes(passage, variable, place, statement)));
+        let message = message(&wording::brief(&context.text[variable]), place);
+        let diagnostic = context.diagnostic(Code::UnsafeRule, variable, message);
+        context.report(diagnostic.with_fixes(fixes(context, variable, place, statement)));
     }
 }
 
-fn message(name: &str, place: Place) -> String {
+fn message(name: &str, place: UnboundIn) -> String {
     match place {
-        Place::Fact => format!("`{name}` is a variable, but a fact takes only constants"),
-        Place::Observation => {
+        UnboundIn::Fact => format!("`{name}` is a variable, but a fact takes only constants"),
+        UnboundIn::Observation => {
             format!("`{name}` is a variable, but an observation takes only constants")
         }
-        Place::Head => {
+        UnboundIn::Head => {
             format!("`{name}` is in the head, but no positive atom of the body binds it")
         }
-        Place::Negation => {
+        UnboundIn::Negation => {
             format!("`{name}` is in a negation, but no positive atom of the body binds it")
         }
-        Place::Comparison => {
+        UnboundIn::Comparison => {
             format!("`{name}` is compared, but no positive atom of the body binds it")
         }
     }
 }
 
 fn fixes(
-    passage: &Passage<'_>,
+    context: &ChunkContext<'_>,
     variable: TextRange,
-    place: Place,
+    place: UnboundIn,
     statement: TextRange,
 ) -> Vec<Fix> {
-    let (name, text) = (&passage.text[variable], &passage.text[statement]);
+    let (name, text) = (&context.text[variable], &context.text[statement]);
     let mut fixes = Vec::new();
-    let is_in_rule = !matches!(place, Place::Fact | Place::Observation);
+    let is_in_rule = !matches!(place, UnboundIn::Fact | UnboundIn::Observation);
     if is_in_rule {
-        let tokens = tokens(passage.dialect, text).take(MAX_TOKENS);
+        let tokens = tokens(context.dialect, text).take(MAX_TOKENS);
         let variables = tokens.filter(|token| token.kind == SyntaxKind::Variable);
         let meant = wording::nearest_variable(name, variables.map(|token| &text[token.range]));
-        fixes.extend(meant.map(|meant| passage.change(variable, meant)));
+        fixes.extend(meant.map(|meant| context.change(variable, meant)));
     }
-    if place == Place::Negation {
-        fixes.push(passage.change(variable, "_"));
+    if place == UnboundIn::Negation {
+        fixes.push(context.change(variable, "_"));
     }
     if !name.starts_with('_') && (name.len() > 1 || !is_in_rule) {
-        fixes.push(passage.quote(variable));
+        fixes.push(context.quote(variable));
     }
     fixes
 }

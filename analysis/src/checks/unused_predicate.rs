@@ -1,28 +1,28 @@
 //! `unused-predicate`: facts that nothing reads.
 
-use super::{MAX_PER_CODE, Whole, wording};
+use super::{MAX_PER_CODE, ProgramContext, wording};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::source::{Dialect, Usage};
 
-pub(super) fn check(whole: &Whole<'_>) -> Vec<Diagnostic> {
-    if whole.has_broken {
+pub(super) fn check(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
+    if context.has_broken {
         return Vec::new();
     }
     // Without a query the program is data or a sketch, and built goals may read anything.
-    let asks = whole.has_query;
+    let asks = context.has_query;
     let builds_goals =
-        whole.usages().any(|(_, it)| matches!(&*it.name, "call" | "=.." | "functor"));
-    let unused = whole.usages().filter_map(|(piece, usage)| {
-        let (span, predicate) = (piece.span(usage.definition?), whole.predicate(usage));
-        if span.file != whole.root || predicate.definition != Some(span) || predicate.is_read {
+        context.usages().any(|(_, it)| matches!(&*it.name, "call" | "=.." | "functor"));
+    let unused = context.usages().filter_map(|(placed, usage)| {
+        let (span, predicate) = (placed.span(usage.definition?), context.predicate(usage));
+        if span.file != context.root || predicate.definition != Some(span) || predicate.is_read {
             return None;
         }
         let report = |advice: &str| {
-            let name = wording::predicate(whole.dialect, &usage.name, usage.arity);
+            let name = wording::predicate(context.dialect, &usage.name, usage.arity);
             let message = format!("no rule, query or observation reads `{name}`{advice}");
             Diagnostic::new(Code::UnusedPredicate, span, message)
         };
-        match meant(usage, asks).filter(|_| whole.dialect == Dialect::Problog) {
+        match meant(usage, asks).filter(|_| context.dialect == Dialect::Problog) {
             Some(meant) => {
                 Some(report(&format!(": was {meant} meant?")).with_severity(Severity::Warning))
             }

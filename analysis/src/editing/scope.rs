@@ -156,15 +156,15 @@ impl<'db> Scope<'db> {
         self.libraries.extend(libraries.filter(|&&file| self.known.insert(file)));
         let mut tables: FxHashSet<_> =
             self.tables.iter().map(|it| (it.file, it.predicate.clone())).collect();
-        for piece in &source::assemble(self.db, root).pieces {
-            // Each part of a data file defines one predicate, and names it first.
-            if let Some(usage) = piece.part.usages.first()
-                && !self.known.contains(&piece.file)
+        for placed in &source::assemble(self.db, root).blocks {
+            // Each block of a data file defines one predicate, and names it first.
+            if let Some(usage) = placed.lowered.usages.first()
+                && !self.known.contains(&placed.file)
             {
                 let predicate = Predicate { name: (&*usage.name).into(), arity: usage.arity };
-                if tables.insert((piece.file, predicate.clone())) {
-                    let (start, rows) = (usage.first, piece.part.block.statements().len());
-                    self.tables.push(TablePredicate { predicate, file: piece.file, start, rows });
+                if tables.insert((placed.file, predicate.clone())) {
+                    let (start, rows) = (usage.first, placed.lowered.block.statements().len());
+                    self.tables.push(TablePredicate { predicate, file: placed.file, start, rows });
                 }
             }
         }

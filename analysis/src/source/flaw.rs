@@ -8,7 +8,7 @@ pub(crate) enum Flaw {
     /// A Probalog variable that no positive body atom binds.
     Unbound {
         variable: TextRange,
-        place: Place,
+        place: UnboundIn,
         statement: TextRange,
     },
     /// A weight outside 0 to 1.
@@ -48,7 +48,7 @@ pub(crate) enum Extension {
 
 /// Where an unbound variable stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum UnboundIn {
     Fact,
     Head,
     Observation,

@@ -1,14 +1,15 @@
 //! Files, their syntax trees, and the programs lowered from them.
 //!
 //! ```text
-//! File -> Chunk -> Parse -> Lowered -> Assembly -> program | weights | places
+//! File -> Chunk -> Parse -> LoweredChunk -> Assembly -> program | weights | places
 //! ```
 //!
 //! A file is held as chunks of a few hundred statements, and an edit changes only the chunks
-//! that it touches. Each chunk is lowered alone. A root's assembly strings the results together
-//! with those of everything that it loads.
+//! that it touches. Each chunk is lowered alone. A root's assembly joins the blocks of its chunks
+//! with those of every program, table and network that it loads.
 
 mod assembly;
+mod block;
 mod builtins;
 mod changes;
 mod contents;
@@ -20,7 +21,6 @@ mod flaw;
 mod library;
 mod lower;
 mod network;
-mod part;
 mod places;
 mod roots;
 mod table;
@@ -30,7 +30,7 @@ mod text;
 mod usage;
 
 pub(crate) use assembly::{
-    Assembly, Piece, Problem, assemble, dependencies, files, libraries, links,
+    Assembly, AssemblyError, PlacedBlock, assemble, dependencies, files, libraries, links,
 };
 pub(crate) use assembly::{program, weights};
 pub(crate) use builtins::{builtins, is_builtin};
@@ -41,7 +41,7 @@ pub(crate) use file::{Chunk, Db, FileInput, line_index, positions};
 pub use file::{FileId, Span, is_network};
 pub(crate) use file::{chunks, trees};
 pub use file_system::{FileSystem, MemoryFiles};
-pub(crate) use flaw::{Extension, Flaw, Malformation, Place};
+pub(crate) use flaw::{Extension, Flaw, Malformation, UnboundIn};
 pub(crate) use library::Library;
 pub(crate) use lower::{Foreign, lower_goal, lowered};
 pub(crate) use network::network_as_problog;

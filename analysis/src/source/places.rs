@@ -5,7 +5,7 @@
 use problens_engine::program::{Site, Statement};
 use problens_syntax::{Role, TextRange, TextSize};
 
-use super::{Db, FileId, Piece, Span, assemble, line_index, trees};
+use super::{Db, FileId, PlacedBlock, Span, assemble, line_index, trees};
 
 /// The goal around a cursor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,20 +27,20 @@ pub(crate) struct PlacedStatement<'db> {
 
 /// Where a term is written.
 pub(crate) fn span(db: &dyn Db, root: FileId, site: Site) -> Span {
-    let piece = piece(db, root, site);
-    piece.span(piece.part.map.term(site.node))
+    let placed = block_of(db, root, site);
+    placed.span(placed.lowered.map.term(site.node))
 }
 
 /// Where the statement that holds a term is written.
 pub(crate) fn statement_span(db: &dyn Db, root: FileId, site: Site) -> Span {
-    let piece = piece(db, root, site);
-    piece.span(piece.part.map.statement(piece.part.map.statement_of(site.node)))
+    let placed = block_of(db, root, site);
+    placed.span(placed.lowered.map.statement(placed.lowered.map.statement_of(site.node)))
 }
 
 /// Where the probability of a head's atom is written, if it is.
 pub(crate) fn weight_span(db: &dyn Db, root: FileId, head: Site) -> Option<Span> {
-    let piece = piece(db, root, head);
-    Some(piece.span(piece.part.map.weight(head.node)?))
+    let placed = block_of(db, root, head);
+    Some(placed.span(placed.lowered.map.weight(head.node)?))
 }
 
 /// The line, counting from 1, on which a term starts.
@@ -62,9 +62,10 @@ pub(crate) fn atom_at(db: &dyn Db, root: FileId, file: FileId, offset: TextSize)
         .filter(|goal| goal.arity == goal.term.arity())
         .last()?;
     let range = goal.term.range();
-    touched(db, root, file, range).find_map(|(block, piece, index)| {
-        let is_whole = !matches!(piece.part.block.statements()[index], Statement::Broken { .. });
-        let node = piece.part.map.find_term(index, range.checked_sub(piece.offset)?)?;
+    touched(db, root, file, range).find_map(|(block, placed, index)| {
+        let is_whole =
+            !matches!(placed.lowered.block.statements()[index], Statement::Broken { .. });
+        let node = placed.lowered.map.find_term(index, range.checked_sub(placed.offset)?)?;
         is_whole.then_some(AtomAt { site: Site { block, node }, range, role: goal.role })
     })
 }
@@ -76,10 +77,10 @@ pub(crate) fn statements_in(
     file: FileId,
     range: TextRange,
 ) -> impl Iterator<Item = PlacedStatement<'_>> {
-    touched(db, root, file, range).map(|(block, piece, index)| PlacedStatement {
+    touched(db, root, file, range).map(|(block, placed, index)| PlacedStatement {
         block,
-        statement: &piece.part.block.statements()[index],
-        range: piece.span(piece.part.map.statement(index)).range,
+        statement: &placed.lowered.block.statements()[index],
+        range: placed.span(placed.lowered.map.statement(index)).range,
     })
 }
 
@@ -88,15 +89,16 @@ fn touched(
     root: FileId,
     file: FileId,
     range: TextRange,
-) -> impl Iterator<Item = (u32, &Piece, usize)> {
-    let pieces = (0..).zip(&assemble(db, root).pieces);
-    let near = pieces.filter(move |(_, piece)| piece.file == file && piece.offset <= range.end());
-    near.flat_map(move |(block, piece)| {
-        let own = TextRange::new(range.start().max(piece.offset), range.end()) - piece.offset;
-        piece.part.map.statements_in(own).map(move |index| (block, piece, index))
+) -> impl Iterator<Item = (u32, &PlacedBlock, usize)> {
+    let blocks = (0..).zip(&assemble(db, root).blocks);
+    let near =
+        blocks.filter(move |(_, placed)| placed.file == file && placed.offset <= range.end());
+    near.flat_map(move |(block, placed)| {
+        let own = TextRange::new(range.start().max(placed.offset), range.end()) - placed.offset;
+        placed.lowered.map.statements_in(own).map(move |index| (block, placed, index))
     })
 }
 
-fn piece(db: &dyn Db, root: FileId, site: Site) -> &Piece {
-    &assemble(db, root).pieces[site.block as usize]
+fn block_of(db: &dyn Db, root: FileId, site: Site) -> &PlacedBlock {
+    &assemble(db, root).blocks[site.block as usize]
 }

@@ -1,4 +1,4 @@
-//! A summary of the predicates that a part names, so that checks need not read its statements.
+//! A summary of the predicates that a block names, so that checks need not read its statements.
 
 use std::hash::BuildHasher;
 
@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 use problens_syntax::{Role, TextRange};
 use rustc_hash::FxBuildHasher;
 
-/// How a part mentions one predicate.
+/// How a block mentions one predicate.
 #[derive(Debug, Default)]
 pub(crate) struct Usage {
     pub name: Box<str>,

@@ -38,18 +38,18 @@ pub fn respacings(dialect: Dialect, text: &str) -> Vec<Respacing> {
     let (mut all, mut start) = (Vec::new(), first);
     while start < text.len() {
         let end = start + next_cut(dialect, &text[start..], 1);
-        let passage =
-            Passage { dialect, text: &text[start..end], is_first: start == first, line_end };
+        let paragraph =
+            Paragraph { dialect, text: &text[start..end], is_first: start == first, line_end };
         let offset = TextSize::new(start as u32);
         let placed = |change: Respacing| Respacing { range: change.range + offset, ..change };
-        all.extend(passage.respacings().into_iter().map(placed));
+        all.extend(paragraph.respacings().into_iter().map(placed));
         start = end;
     }
     all
 }
 
 /// Whole lines that parse by themselves: usually one statement and the comments above it.
-struct Passage<'a> {
+struct Paragraph<'a> {
     dialect: Dialect,
     text: &'a str,
     is_first: bool,
@@ -57,7 +57,7 @@ struct Passage<'a> {
     line_end: &'a str,
 }
 
-impl Passage<'_> {
+impl Paragraph<'_> {
     fn respacings(&self) -> Vec<Respacing> {
         let tree = parse(self.dialect, self.text).syntax();
         let changes = self.changes(&tree);

@@ -18,7 +18,7 @@ struct Word<'a> {
 }
 
 /// What the grammar saw when it stopped.
-struct Scene<'a> {
+struct FailureContext<'a> {
     expected: Expected,
     before: Option<Word<'a>>,
     found: Word<'a>,
@@ -35,7 +35,7 @@ impl<'a> Parser<'a> {
         if is_at_end {
             return missing(self.dialect, expected, before.unwrap_or_else(|| self.word(start)));
         }
-        let scene = Scene {
+        let context = FailureContext {
             expected,
             before,
             found: self.word(position),
@@ -43,11 +43,13 @@ impl<'a> Parser<'a> {
             is_before_arguments: self.text_at(position + 1) == "(",
             is_in_rule: self.tokens[start..position].iter().any(|token| token.kind == Neck),
         };
-        let known = scene.invalid_token(self.dialect).or_else(|| match self.dialect {
-            Dialect::Probalog => scene.probalog_slip(),
-            Dialect::Problog => scene.problog_slip(),
+        let known = context.invalid_token(self.dialect).or_else(|| match self.dialect {
+            Dialect::Probalog => context.probalog_slip(),
+            Dialect::Problog => context.problog_slip(),
         });
-        known.or_else(|| scene.missing_comma()).unwrap_or_else(|| scene.unexpected(self.dialect))
+        known
+            .or_else(|| context.missing_comma())
+            .unwrap_or_else(|| context.unexpected(self.dialect))
     }
 
     fn word(&self, position: usize) -> Word<'a> {
@@ -95,7 +97,7 @@ fn missing(dialect: Dialect, expected: Expected, last: Word<'_>) -> SyntaxError 
     }
 }
 
-impl Scene<'_> {
+impl FailureContext<'_> {
     fn invalid_token(&self, dialect: Dialect) -> Option<SyntaxError> {
         let found = Some(self.found).filter(|found| found.kind == Invalid)?;
         let spelled = |right: &str| {

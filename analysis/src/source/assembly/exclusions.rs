@@ -2,47 +2,47 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Assembly, Piece, Problem};
-use crate::source::lower::{Arities, Foreign, Step, lower};
+use super::{Assembly, AssemblyError, PlacedBlock};
+use crate::source::lower::{Arities, Foreign, Item, lower};
 use crate::source::{Db, FileId, Usage, chunks, is_builtin};
 
 impl Assembly {
     /// Leaves out each statement that uses a name with another arity than its first use does.
     pub(super) fn exclude_wrong_arities(&mut self, db: &dyn Db, root: FileId) {
-        let lenient = self.pieces.clone();
+        let lenient = self.blocks.clone();
         let mut arities = Arities::default();
         let chunks = chunks(db, root);
-        for (piece, strict) in lenient.iter().zip(&mut self.pieces) {
-            let differing = piece.part.usages.iter().filter(|usage| {
-                let own = (usage.arity, piece.span(usage.first));
+        for (placed, strict) in lenient.iter().zip(&mut self.blocks) {
+            let differing = placed.lowered.usages.iter().filter(|usage| {
+                let own = (usage.arity, placed.span(usage.first));
                 arities.entry(&usage.name).or_insert(own).0 != usage.arity
             });
             if differing.count() == 0 {
                 continue;
             }
-            // Probalog loads nothing, so each piece is a whole chunk of the root.
-            let index = chunks.partition_point(|(range, _)| range.start() <= piece.offset) - 1;
+            // Probalog loads nothing, so each block is a whole chunk of the root.
+            let index = chunks.partition_point(|(range, _)| range.start() <= placed.offset) - 1;
             let mut lowered = lower(db, chunks[index].1, &arities);
-            if let Some(Step::Part(part)) = lowered.steps.pop() {
-                strict.part = part;
+            if let Some(Item::Block(block)) = lowered.items.pop() {
+                strict.lowered = block;
             }
-            self.problems.extend(lowered.mismatches.into_iter().map(|(range, name, arity)| {
+            self.errors.extend(lowered.mismatches.into_iter().map(|(range, name, arity)| {
                 let (first_arity, first) = arities[&*name];
-                Problem::Arity { at: piece.span(range), name, arity, first, first_arity }
+                AssemblyError::Arity { at: placed.span(range), name, arity, first, first_arity }
             }));
         }
     }
 
     /// Whatever is called but not defined may be what a foreign source would have defined.
     pub(super) fn exclude_foreign(&mut self) {
-        if !self.problems.iter().any(|problem| matches!(problem, Problem::Foreign { .. })) {
+        if !self.errors.iter().any(|error| matches!(error, AssemblyError::Foreign { .. })) {
             return;
         }
-        let pieces = self.pieces.clone();
-        let undefined = undefined_calls(&pieces);
+        let blocks = self.blocks.clone();
+        let undefined = undefined_calls(&blocks);
         let mut stand_ins = Vec::new();
-        for problem in &self.problems {
-            let Problem::Foreign { at, source } = problem else { continue };
+        for error in &self.errors {
+            let AssemblyError::Foreign { at, source } = error else { continue };
             let calls = undefined.iter().filter(|call| may_define(source, &call.name));
             let mut names = Vec::new();
             for call in calls {
@@ -71,16 +71,16 @@ impl Assembly {
         if self.modules.is_empty() {
             return;
         }
-        let pieces = self.pieces.clone();
+        let blocks = self.blocks.clone();
         let mut firsts = FxHashMap::default();
-        for piece in pieces.iter().filter(|piece| !piece.part.block.is_library) {
-            for usage in &piece.part.usages {
-                let Some(at) = usage.definition.map(|range| piece.span(range)) else { continue };
+        for placed in blocks.iter().filter(|placed| !placed.lowered.block.is_library) {
+            for usage in &placed.lowered.usages {
+                let Some(at) = usage.definition.map(|range| placed.span(range)) else { continue };
                 let other = *firsts.entry((&usage.name, usage.arity)).or_insert(at);
                 let is_module = |file| self.modules.contains(&file);
                 if at.file != other.file && (is_module(at.file) || is_module(other.file)) {
                     let (name, arity) = (usage.name.to_string(), usage.arity);
-                    self.problems.push(Problem::Shared { at, name, arity, other });
+                    self.errors.push(AssemblyError::Shared { at, name, arity, other });
                     self.stand_in(at, [Some(&*usage.name)]);
                 }
             }
@@ -88,8 +88,8 @@ impl Assembly {
     }
 }
 
-fn undefined_calls(pieces: &[Piece]) -> Vec<&Usage> {
-    let usages = || pieces.iter().flat_map(|piece| &piece.part.usages);
+fn undefined_calls(blocks: &[PlacedBlock]) -> Vec<&Usage> {
+    let usages = || blocks.iter().flat_map(|placed| &placed.lowered.usages);
     let defining = usages().filter(|usage| usage.definition.is_some());
     let defined: FxHashSet<_> = defining.map(|usage| (&*usage.name, usage.arity)).collect();
     let called = usages().filter(|it| !it.calls.is_empty() && !is_builtin(&it.name, it.arity));

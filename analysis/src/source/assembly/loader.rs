@@ -6,12 +6,12 @@ use std::sync::Arc;
 use problens_syntax::{Dialect, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
-use super::{Assembly, Piece, Problem};
+use super::{Assembly, AssemblyError, PlacedBlock};
+use crate::source::block::LoweredBlock;
 use crate::source::file_system::joined;
 use crate::source::flaw::DataError;
-use crate::source::lower::{Foreign, Load, Source, Step, lowered};
+use crate::source::lower::{Foreign, Item, Load, LoadTarget, lowered};
 use crate::source::network::network;
-use crate::source::part::Part;
 use crate::source::table::table;
 use crate::source::{Chunk, Db, FileId, Library, ReadError, Span, chunks};
 
@@ -68,24 +68,24 @@ impl<'a> Loader<'a> {
         if lowered.is_module {
             self.assembly.modules.push(file);
         }
-        for step in &lowered.steps {
-            match step {
-                Step::Part(part) => {
-                    self.assembly.pieces.push(Piece { part: part.clone(), file, offset })
+        for item in &lowered.items {
+            match item {
+                Item::Block(block) => {
+                    self.assembly.blocks.push(PlacedBlock { lowered: block.clone(), file, offset })
                 }
-                Step::Load(Load { source, range }) => {
+                Item::Load(Load { source, range }) => {
                     self.load(source, Span { file, range: range + offset });
                 }
             }
         }
     }
 
-    fn load(&mut self, source: &'a Source, at: Span) {
+    fn load(&mut self, source: &'a LoadTarget, at: Span) {
         match source {
-            Source::Program(name) => self.consult(name, at),
-            Source::Table { path, predicate } => self.table(path, predicate, at),
-            Source::Foreign(source) => self.foreign(at, source.clone()),
-            Source::Library(name) => match Library::named(name) {
+            LoadTarget::Program(name) => self.consult(name, at),
+            LoadTarget::Table { path, predicate } => self.table(path, predicate, at),
+            LoadTarget::Foreign(source) => self.foreign(at, source.clone()),
+            LoadTarget::Library(name) => match Library::named(name) {
                 Some(library) => self.file(self.db.library(library)),
                 None => self.foreign(at, Foreign::Library(name.clone())),
             },
@@ -125,7 +125,7 @@ impl<'a> Loader<'a> {
         match network(self.db, self.db.input(file)) {
             Ok(network) if self.loaded.insert((file, None)) => {
                 let queries = (file == self.root).then_some(&network.queries);
-                network.tables.iter().chain(queries).for_each(|part| self.data(file, part));
+                network.tables.iter().chain(queries).for_each(|block| self.data(file, block));
             }
             Ok(_) => {}
             Err(error) => self.unsound(at, name, file, error),
@@ -148,14 +148,14 @@ impl<'a> Loader<'a> {
         }
         self.assembly.links.push((at, file));
         match table(self.db, file, predicate.to_owned()) {
-            Ok(part) if self.loaded.insert((file, Some(predicate))) => self.data(file, part),
+            Ok(block) if self.loaded.insert((file, Some(predicate))) => self.data(file, block),
             Ok(_) => {}
             Err(error) => self.unsound(at, name, file, error),
         }
     }
 
-    fn data(&mut self, file: FileId, part: &Arc<Part>) {
-        self.assembly.pieces.push(Piece { part: part.clone(), file, offset: 0.into() });
+    fn data(&mut self, file: FileId, block: &Arc<LoweredBlock>) {
+        self.assembly.blocks.push(PlacedBlock { lowered: block.clone(), file, offset: 0.into() });
     }
 
     fn unsound(&mut self, at: Span, name: &str, file: FileId, error: &DataError) {
@@ -173,11 +173,16 @@ impl<'a> Loader<'a> {
     }
 
     fn unreadable(&mut self, at: Span, name: &str, reason: String, row: Option<Span>) {
-        self.assembly.problems.push(Problem::Unreadable { at, name: name.to_owned(), reason, row });
+        self.assembly.errors.push(AssemblyError::Unreadable {
+            at,
+            name: name.to_owned(),
+            reason,
+            row,
+        });
         self.assembly.stand_in(at, [None]);
     }
 
     fn foreign(&mut self, at: Span, source: Foreign) {
-        self.assembly.problems.push(Problem::Foreign { at, source });
+        self.assembly.errors.push(AssemblyError::Foreign { at, source });
     }
 }

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use problens_engine::program::{Program, Weights};
 use problens_syntax::{Dialect, TextRange, TextSize};
 
-use super::part::{Part, PartBuilder};
+use super::block::{BlockBuilder, LoweredBlock};
 use super::{Db, FileId, FileInput, Foreign, Span};
 
 #[derive(Debug, Default)]
 pub(crate) struct Assembly {
     /// One for each block of the program.
-    pub pieces: Vec<Piece>,
-    pub problems: Vec<Problem>,
+    pub blocks: Vec<PlacedBlock>,
+    pub errors: Vec<AssemblyError>,
     pub undefined_fails: bool,
     files: Vec<FileId>,
     libraries: Vec<FileId>,
@@ -25,42 +25,26 @@ pub(crate) struct Assembly {
     modules: Vec<FileId>,
 }
 
-/// A part in its place.
+/// A block, with the place that it was lowered from.
 #[derive(Clone, Debug)]
-pub(crate) struct Piece {
-    pub part: Arc<Part>,
+pub(crate) struct PlacedBlock {
+    pub lowered: Arc<LoweredBlock>,
     pub file: FileId,
-    /// Where in the file the part's ranges count from.
+    /// Where in the file the block's ranges count from.
     pub offset: TextSize,
 }
 
-/// What only shows once the parts are put together.
+/// A mistake that shows only once the files are put together.
 #[derive(Debug)]
-pub(crate) enum Problem {
-    Unreadable {
-        at: Span,
-        name: String,
-        reason: String,
-        row: Option<Span>,
-    },
-    Foreign {
-        at: Span,
-        source: Foreign,
-    },
+pub(crate) enum AssemblyError {
+    /// `row` is the mistake within a table or a network.
+    Unreadable { at: Span, name: String, reason: String, row: Option<Span> },
+    /// A Python module, a database or a library that is not built in.
+    Foreign { at: Span, source: Foreign },
     /// A module and another file both define a predicate.
-    Shared {
-        at: Span,
-        name: String,
-        arity: usize,
-        other: Span,
-    },
-    Arity {
-        at: Span,
-        name: String,
-        arity: usize,
-        first: Span,
-        first_arity: usize,
-    },
+    Shared { at: Span, name: String, arity: usize, other: Span },
+    /// In Probalog, a name has another arity than at its first use.
+    Arity { at: Span, name: String, arity: usize, first: Span, first_arity: usize },
 }
 
 /// The program of a root file. It stays equal when only comments or probabilities change.
@@ -73,7 +57,7 @@ fn program_of(db: &dyn Db, input: FileInput) -> Program {
     let root = input.id(db);
     let assembly = assemble(db, root);
     Program {
-        blocks: assembly.pieces.iter().map(|piece| piece.part.block.clone()).collect(),
+        blocks: assembly.blocks.iter().map(|placed| placed.lowered.block.clone()).collect(),
         undefined_fails: assembly.undefined_fails,
         observes_in_order: root.dialect(db) == Dialect::Probalog,
     }
@@ -86,8 +70,8 @@ pub(crate) fn weights(db: &dyn Db, root: FileId) -> &Weights {
 
 #[salsa::tracked]
 fn weights_of(db: &dyn Db, input: FileInput) -> Weights {
-    let pieces = assembly_of(db, input).pieces.iter();
-    Weights { blocks: pieces.map(|piece| piece.part.weights.clone()).collect() }
+    let blocks = assembly_of(db, input).blocks.iter();
+    Weights { blocks: blocks.map(|placed| placed.lowered.weights.clone()).collect() }
 }
 
 /// The root and then the programs that it consults.
@@ -131,13 +115,17 @@ fn assembly_of(db: &dyn Db, input: FileInput) -> Assembly {
 impl Assembly {
     /// Adds a stand-in, at a place, for what may define each of these names, or anything.
     fn stand_in<'a>(&mut self, at: Span, defines: impl IntoIterator<Item = Option<&'a str>>) {
-        let mut part = PartBuilder::default();
-        defines.into_iter().for_each(|name| part.broken(name, at.range));
-        self.pieces.push(Piece { part: part.finish(), file: at.file, offset: 0.into() });
+        let mut builder = BlockBuilder::default();
+        defines.into_iter().for_each(|name| builder.broken(name, at.range));
+        self.blocks.push(PlacedBlock {
+            lowered: builder.finish(),
+            file: at.file,
+            offset: 0.into(),
+        });
     }
 }
 
-impl Piece {
+impl PlacedBlock {
     pub(crate) fn span(&self, range: TextRange) -> Span {
         Span { file: self.file, range: range + self.offset }
     }

@@ -32,8 +32,8 @@ impl<'a> Lowering<'a> {
         let range = statement.range();
         for head in heads {
             let defines = Some(self.term(head));
-            let at = self.part.leaf(Leaf::Atom(""), range);
-            self.part.statement(Built::Broken { at, defines }, range);
+            let at = self.builder.leaf(Leaf::Atom(""), range);
+            self.builder.statement(Built::Broken { at, defines }, range);
         }
     }
 
@@ -47,12 +47,12 @@ impl<'a> Lowering<'a> {
             names.push(NOTHING.into());
         }
         if names.is_empty() || may_change_anything(statement, &tokens) {
-            return self.part.broken(None, range);
+            return self.builder.broken(None, range);
         }
         names.sort();
         names.dedup();
         for name in names {
-            self.part.broken(Some(&name), range);
+            self.builder.broken(Some(&name), range);
         }
     }
 }

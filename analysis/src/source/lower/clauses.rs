@@ -13,7 +13,7 @@ use crate::source::Flaw;
 const SLOT_ERROR: f64 = 1e-13;
 
 /// The probabilities of a clause's heads.
-struct Row {
+struct HeadWeights {
     /// Their nearest doubles, or `None` if they are to be computed when the clause runs.
     slots: Option<Doubles>,
     total: Total,
@@ -30,7 +30,7 @@ impl<'a> Lowering<'a> {
         is_sound: bool,
     ) -> Option<Statement> {
         let row = self.plain_row(heads).or_else(|| self.exact_row(heads, is_sound));
-        let Row { slots, total } = row.filter(|_| is_sound)?;
+        let HeadWeights { slots, total } = row.filter(|_| is_sound)?;
         let exhaustive = slots.is_some() && total == Total::Exhaustive;
         let is_certain = exhaustive && slots.iter().flatten().filter(|&&it| it > 0.0).count() == 1;
         let is_fact = body.is_none() && heads.len() == 1 && !heads[0].negated;
@@ -38,27 +38,27 @@ impl<'a> Lowering<'a> {
         let mut built = SmallVec::<[_; 8]>::new();
         for (position, head) in heads.iter().enumerate() {
             let atom = self.term(head.atom);
-            self.part.mention_head(atom, role);
+            self.builder.mention_head(atom, role);
             let weight = match (head.weight, slots.as_ref().map(|slots| slots[position])) {
                 (Some(expression), None) => Weight::Computed(self.term(expression)),
                 (Some(_), Some(0.0)) => Weight::Impossible,
-                (Some(_), Some(value)) if !is_certain => Weight::Slot(self.part.slot(value)),
+                (Some(_), Some(value)) if !is_certain => Weight::Slot(self.builder.slot(value)),
                 _ => Weight::Certain,
             };
             if let Some(written) = head.weight {
-                self.part.place_weight(atom, written.range());
+                self.builder.place_weight(atom, written.range());
             }
             built.push(program::Head { atom, negated: head.negated, weight });
         }
         if is_fact && matches!(built[0].weight, Weight::Slot(_)) {
-            self.part.coin(built[0].atom);
+            self.builder.coin(built[0].atom);
         }
-        let heads = self.part.block.push_heads(built.iter().copied(), exhaustive);
+        let heads = self.builder.block.push_heads(built.iter().copied(), exhaustive);
         Some(Statement::Clause { heads, body: body.map(|body| self.body(body)) })
     }
 
     /// Most rows are plain numbers whose doubles tell their total, with no exact arithmetic.
-    fn plain_row(&mut self, heads: &[Head<'a>]) -> Option<Row> {
+    fn plain_row(&mut self, heads: &[Head<'a>]) -> Option<HeadWeights> {
         let mut slots = Doubles::new();
         for head in heads {
             slots.push(match head.weight.map(|weight| (weight.kind(), weight.text())) {
@@ -73,11 +73,11 @@ impl<'a> Lowering<'a> {
         }
         let is_certain = slots.iter().filter(|&&it| it > 0.0).eq([&1.0]);
         let total = if is_certain { Total::Exhaustive } else { Total::evident(&slots)? };
-        Some(Row { slots: Some(slots), total })
+        Some(HeadWeights { slots: Some(slots), total })
     }
 
     /// `None` if a weight is flawed, or their sum is.
-    fn exact_row(&mut self, heads: &[Head<'a>], judges_sum: bool) -> Option<Row> {
+    fn exact_row(&mut self, heads: &[Head<'a>], judges_sum: bool) -> Option<HeadWeights> {
         let flaws = self.lowered.flaws.len();
         let known = heads.iter().filter_map(|head| {
             head.weight.map_or(Some((Fraction::ONE, 1.0)), |it| self.probability(it))
@@ -93,7 +93,7 @@ impl<'a> Lowering<'a> {
             return None;
         }
         let is_written = exact.len() == heads.len() && fit_slots(&exact, &nearest, total);
-        Some(Row { slots: is_written.then_some(nearest), total })
+        Some(HeadWeights { slots: is_written.then_some(nearest), total })
     }
 
     /// A weight's value with the nearest double. `None` if it is flawed, or only known once the
@@ -126,7 +126,7 @@ impl<'a> Lowering<'a> {
         let mut scratch = Lowering::new(self.dialect, false);
         let node = scratch.term(expression);
         let is_sound = scratch.lowered.flaws.is_empty();
-        ground::evaluate(scratch.part.block.term(node)).ok().filter(|_| is_sound)
+        ground::evaluate(scratch.builder.block.term(node)).ok().filter(|_| is_sound)
     }
 }
 

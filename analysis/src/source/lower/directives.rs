@@ -5,9 +5,9 @@ use std::sync::Arc;
 use problens_engine::program::{Head, Leaf, Statement, Weight};
 use problens_syntax::{Element, Role, SyntaxKind, TextRange, is_connective, string_text};
 
-use super::{Lowering, Step};
+use super::{Item, Lowering};
 use crate::source::Malformation;
-use crate::source::part::{Part, PartBuilder};
+use crate::source::block::{BlockBuilder, LoweredBlock};
 
 /// No predicate needs more arguments, and a declaration builds one variable for each.
 const MAX_ARITY: usize = 1000;
@@ -15,13 +15,13 @@ const MAX_ARITY: usize = 1000;
 /// A request to read something else at this point of the program.
 #[derive(Debug)]
 pub(crate) struct Load {
-    pub source: Source,
+    pub source: LoadTarget,
     /// The name of what is loaded.
     pub range: TextRange,
 }
 
 #[derive(Debug)]
-pub(crate) enum Source {
+pub(crate) enum LoadTarget {
     Program(String),
     Library(String),
     Table { path: String, predicate: String },
@@ -44,23 +44,23 @@ impl<'a> Lowering<'a> {
         let to_run: Vec<_> = goals.into_iter().filter(|&goal| !self.obey(goal, range)).collect();
         if !to_run.is_empty() && to_run.iter().all(|&goal| self.judge_goal(goal)) {
             to_run.iter().for_each(|&goal| self.mention_as_run(goal));
-            let first = self.part.block.next_node();
+            let first = self.builder.block.next_node();
             let lowered: Vec<_> = to_run.iter().map(|&goal| self.goal(goal, Role::Body)).collect();
             let body = match lowered[..] {
                 [only] => only,
-                _ => self.part.compound(",", first, goal.range()),
+                _ => self.builder.compound(",", first, goal.range()),
             };
-            let goal = self.part.leaf(Leaf::Atom("$directive"), range);
-            self.part.statement(Statement::Query { goal, body: Some(body) }, range);
+            let goal = self.builder.leaf(Leaf::Atom("$directive"), range);
+            self.builder.statement(Statement::Query { goal, body: Some(body) }, range);
         }
         if self.lowered.flaws.len() > flaws {
-            self.part.broken(None, range);
+            self.builder.broken(None, range);
         }
     }
 
     fn mention_as_run(&mut self, goal: Element<'a>) {
         if let Some(name) = goal.name().filter(|name| !is_connective(name, goal.arity())) {
-            self.part.run(&name, goal.arity(), goal.range());
+            self.builder.run(&name, goal.arity(), goal.range());
         }
     }
 
@@ -76,10 +76,13 @@ impl<'a> Lowering<'a> {
             }
             ("csv_load", &[file, predicate]) => {
                 let names = file_name(file).zip(file_name(predicate));
-                self.load(file, names.map(|(path, predicate)| Source::Table { path, predicate }));
+                self.load(
+                    file,
+                    names.map(|(path, predicate)| LoadTarget::Table { path, predicate }),
+                );
             }
             ("sqlite_load", &[file]) => {
-                let source = |name| Source::Foreign(Foreign::Database(name));
+                let source = |name| LoadTarget::Foreign(Foreign::Database(name));
                 self.load(file, file_name(file).map(source));
             }
             ("unknown", &[mode]) => match mode.name().as_deref() {
@@ -102,24 +105,24 @@ impl<'a> Lowering<'a> {
             let source = if file.kind() == SyntaxKind::Compound
                 && file.name().as_deref() == Some("library")
             {
-                file.arguments().next().and_then(file_name).map(Source::Library)
+                file.arguments().next().and_then(file_name).map(LoadTarget::Library)
             } else {
                 file_name(file).map(|name| match name.ends_with(".py") {
-                    true => Source::Foreign(Foreign::Python(name)),
-                    false => Source::Program(name),
+                    true => LoadTarget::Foreign(Foreign::Python(name)),
+                    false => LoadTarget::Program(name),
                 })
             };
             self.load(file, source);
         }
     }
 
-    fn load(&mut self, name: Element<'a>, source: Option<Source>) {
+    fn load(&mut self, name: Element<'a>, source: Option<LoadTarget>) {
         let Some(source) = source else {
             self.malformed(name, Malformation::FileName);
             return;
         };
-        self.end_part();
-        self.lowered.steps.push(Step::Load(Load { source, range: name.range() }));
+        self.end_block();
+        self.lowered.items.push(Item::Load(Load { source, range: name.range() }));
     }
 
     fn declare(&mut self, list: Element<'a>, statement: TextRange) {
@@ -130,9 +133,9 @@ impl<'a> Lowering<'a> {
                 self.malformed(item, Malformation::Indicator);
                 continue;
             };
-            self.part.mention(&name, arity, Role::Head, item.range());
-            let goal = self.part.general_goal(&name, arity, item.range());
-            self.part.statement(Statement::Declaration { goal }, statement);
+            self.builder.mention(&name, arity, Role::Head, item.range());
+            let goal = self.builder.general_goal(&name, arity, item.range());
+            self.builder.statement(Statement::Declaration { goal }, statement);
         }
     }
 
@@ -145,7 +148,7 @@ impl<'a> Lowering<'a> {
             match (sides.next().and_then(indicator), sides.next().and_then(file_name)) {
                 (Some((name, arity)), Some(alias)) => {
                     let rule = alias_rule(&alias, &name, arity, is_library, statement);
-                    self.lowered.steps.push(Step::Part(rule));
+                    self.lowered.items.push(Item::Block(rule));
                 }
                 _ => _ = self.malformed(import, Malformation::Indicator),
             }
@@ -167,8 +170,8 @@ fn file_name(term: Element<'_>) -> Option<String> {
         SyntaxKind::Name => Some(term.name()?.into_owned()),
         SyntaxKind::String => Some(string_text(term.text()).into_owned()),
         SyntaxKind::Infix if term.name()? == "/" => {
-            let steps: Option<Vec<_>> = term.arguments().map(file_name).collect();
-            Some(steps?.join("/"))
+            let folders: Option<Vec<_>> = term.arguments().map(file_name).collect();
+            Some(folders?.join("/"))
         }
         _ => None,
     }
@@ -188,15 +191,15 @@ fn alias_rule(
     arity: usize,
     is_library: bool,
     range: TextRange,
-) -> Arc<Part> {
-    let mut part = PartBuilder::default();
-    part.block.is_library = is_library;
-    part.mention(alias, arity, Role::Head, range);
-    part.mention(name, arity, Role::Body, range);
-    let atom = part.general_goal(alias, arity, range);
-    let body = Some(part.general_goal(name, arity, range));
+) -> Arc<LoweredBlock> {
+    let mut builder = BlockBuilder::default();
+    builder.block.is_library = is_library;
+    builder.mention(alias, arity, Role::Head, range);
+    builder.mention(name, arity, Role::Body, range);
+    let atom = builder.general_goal(alias, arity, range);
+    let body = Some(builder.general_goal(name, arity, range));
     let head = Head { atom, negated: false, weight: Weight::Certain };
-    let heads = part.block.push_heads([head], true);
-    part.statement(Statement::Clause { heads, body }, range);
-    part.finish()
+    let heads = builder.block.push_heads([head], true);
+    builder.statement(Statement::Clause { heads, body }, range);
+    builder.finish()
 }

@@ -22,14 +22,14 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use self::directives::Foreign;
-pub(super) use self::directives::{Load, Source};
-use super::part::{Part, PartBuilder};
+pub(super) use self::directives::{Load, LoadTarget};
+use super::block::{BlockBuilder, LoweredBlock};
 use super::{Chunk, Flaw, Span, Usage};
 
 /// What a chunk means. Ranges count from the chunk's start.
 #[derive(Debug, Default)]
-pub(crate) struct Lowered {
-    pub(super) steps: Vec<Step>,
+pub(crate) struct LoweredChunk {
+    pub(super) items: Vec<Item>,
     /// Set by `:- unknown(fail).`, and cleared by `:- unknown(error).`
     pub(super) undefined_fails: Option<bool>,
     pub(super) is_module: bool,
@@ -37,35 +37,36 @@ pub(crate) struct Lowered {
     pub(super) mismatches: Vec<(TextRange, String, usize)>,
     pub errors: Vec<SyntaxError>,
     pub flaws: Vec<Flaw>,
-    /// The tree, unless the chunk is mere data with nothing for a check to find.
+    /// The tree, unless the chunk has only ground facts and rules, in which no check finds anything.
     pub tree: Option<Parse>,
 }
 
+/// A directive that loads something ends a block, so that clauses keep their order.
 #[derive(Debug)]
-pub(super) enum Step {
-    Part(Arc<Part>),
+pub(super) enum Item {
+    Block(Arc<LoweredBlock>),
     Load(Load),
 }
 
 /// The arity that each name must have, and the use that says so.
 pub(super) type Arities<'a> = FxHashMap<&'a str, (usize, Span)>;
 
-impl Lowered {
+impl LoweredChunk {
     pub(crate) fn usages(&self) -> impl Iterator<Item = &Usage> {
-        self.steps.iter().flat_map(|step| match step {
-            Step::Part(part) => &part.usages[..],
-            Step::Load(_) => &[],
+        self.items.iter().flat_map(|item| match item {
+            Item::Block(lowered) => &lowered.usages[..],
+            Item::Load(_) => &[],
         })
     }
 }
 
 #[salsa::tracked(no_eq)]
-pub fn lowered(db: &dyn salsa::Database, chunk: Chunk) -> Lowered {
+pub fn lowered(db: &dyn salsa::Database, chunk: Chunk) -> LoweredChunk {
     lower(db, chunk, &Arities::default())
 }
 
 /// Lowers a chunk, also leaving out the statements that disagree with `arities`.
-pub(super) fn lower(db: &dyn salsa::Database, chunk: Chunk, arities: &Arities<'_>) -> Lowered {
+pub(super) fn lower(db: &dyn salsa::Database, chunk: Chunk, arities: &Arities<'_>) -> LoweredChunk {
     // Not the memoized tree: that of a chunk of facts is large, and seldom needed again.
     let tree = parse(chunk.dialect(db), chunk.text(db));
     let mut lowering = Lowering::new(chunk.dialect(db), chunk.is_library(db));
@@ -75,9 +76,13 @@ pub(super) fn lower(db: &dyn salsa::Database, chunk: Chunk, arities: &Arities<'_
         }
         lowering.statement(statement, arities);
     }
-    lowering.end_part();
+    lowering.end_block();
     let Lowering { lowered, is_mere_data, .. } = lowering;
-    Lowered { errors: tree.errors().to_vec(), tree: (!is_mere_data).then_some(tree), ..lowered }
+    LoweredChunk {
+        errors: tree.errors().to_vec(),
+        tree: (!is_mere_data).then_some(tree),
+        ..lowered
+    }
 }
 
 /// Lowers a goal that stands alone, such as `path(a, X)`. The error is a message.
@@ -101,17 +106,18 @@ pub(crate) fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId)
     let mut lowering = Lowering::new(dialect, false);
     let goal = goal.filter(|goal| goal.name_token().is_some() && lowering.judge_goal(*goal));
     let node = lowering.term(goal.ok_or("expected one atom")?);
-    Ok((lowering.part.block, node))
+    Ok((lowering.builder.block, node))
 }
 
 struct Lowering<'a> {
     dialect: Dialect,
     is_library: bool,
-    lowered: Lowered,
-    part: PartBuilder,
+    lowered: LoweredChunk,
+    builder: BlockBuilder,
     /// The numbers of the current statement's named variables.
     variables: FxHashMap<&'a str, u32>,
     variable_count: u32,
+    /// Whether all so far is ground facts and rules, so that the checks need no tree.
     is_mere_data: bool,
 }
 
@@ -120,8 +126,8 @@ impl<'a> Lowering<'a> {
         Self {
             dialect,
             is_library,
-            lowered: Lowered::default(),
-            part: PartBuilder::default(),
+            lowered: LoweredChunk::default(),
+            builder: BlockBuilder::default(),
             variables: FxHashMap::default(),
             variable_count: 0,
             is_mere_data: true,
@@ -175,7 +181,7 @@ impl<'a> Lowering<'a> {
             }),
             _ => None,
         };
-        statement.map(|statement| self.part.statement(statement, range)).is_some()
+        statement.map(|statement| self.builder.statement(statement, range)).is_some()
     }
 
     fn body(&mut self, body: Element<'a>) -> NodeId {
@@ -199,17 +205,17 @@ impl<'a> Lowering<'a> {
     fn mention(&mut self, Goal { term, arity, role, is_passed }: Goal<'a>) {
         let is_test = self.dialect == Dialect::Probalog && term.kind() != SyntaxKind::Compound;
         match term.name().filter(|_| !is_test) {
-            Some(name) if is_passed => self.part.pass(&name, arity, term.range()),
-            Some(name) => self.part.mention(&name, arity, role, term.range()),
+            Some(name) if is_passed => self.builder.pass(&name, arity, term.range()),
+            Some(name) => self.builder.mention(&name, arity, role, term.range()),
             None => {}
         }
     }
 
-    fn end_part(&mut self) {
-        if !self.part.is_empty() {
-            let mut part = std::mem::take(&mut self.part);
-            part.block.is_library = self.is_library;
-            self.lowered.steps.push(Step::Part(part.finish()));
+    fn end_block(&mut self) {
+        if !self.builder.is_empty() {
+            let mut builder = std::mem::take(&mut self.builder);
+            builder.block.is_library = self.is_library;
+            self.lowered.items.push(Item::Block(builder.finish()));
         }
     }
 }

@@ -6,7 +6,7 @@ use problens_syntax::{Element, Form, Head, Statement, SyntaxKind, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Arities, Lowering};
-use crate::source::{Flaw, Place};
+use crate::source::{Flaw, UnboundIn};
 
 impl<'a> Lowering<'a> {
     pub(super) fn judge_arities(
@@ -39,20 +39,21 @@ impl<'a> Lowering<'a> {
         match form {
             Form::Clause { body: None, .. } => {
                 for head in heads {
-                    self.require(head.atom, Place::Fact, &mut known, statement);
+                    self.require(head.atom, UnboundIn::Fact, &mut known, statement);
                 }
             }
             Form::Clause { heads, body: Some(body) } => {
                 let atoms = literals(body).into_iter().filter(|&literal| is_positive(literal));
                 known.extend(atoms.flat_map(named_variables));
-                self.require(heads, Place::Head, &mut known, statement);
+                self.require(heads, UnboundIn::Head, &mut known, statement);
                 for test in literals(body).into_iter().filter(|&literal| !is_positive(literal)) {
-                    let place = test.negated_goal().map_or(Place::Comparison, |_| Place::Negation);
+                    let place =
+                        test.negated_goal().map_or(UnboundIn::Comparison, |_| UnboundIn::Negation);
                     self.require(test, place, &mut known, statement);
                 }
             }
             Form::Observation { goal, .. } => {
-                self.require(goal, Place::Observation, &mut known, statement);
+                self.require(goal, UnboundIn::Observation, &mut known, statement);
             }
             Form::Query { .. } | Form::Directive(_) => {}
         }
@@ -63,13 +64,13 @@ impl<'a> Lowering<'a> {
     fn require(
         &mut self,
         literal: Element<'a>,
-        place: Place,
+        place: UnboundIn,
         known: &mut FxHashSet<&'a str>,
         statement: TextRange,
     ) {
         for variable in variables(literal) {
             let is_unbound = match variable.text() {
-                "_" => place != Place::Negation,
+                "_" => place != UnboundIn::Negation,
                 name => known.insert(name),
             };
             if is_unbound {
@@ -91,11 +92,11 @@ impl<'a> Lowering<'a> {
             let needed = named_variables(literal).filter_map(|name| binders.get(name).copied());
             (needed.fold(index, usize::max), !is_positive(literal))
         });
-        let first = self.part.block.next_node();
+        let first = self.builder.block.next_node();
         for (_, literal) in literals {
             self.term(literal);
         }
-        self.part.compound(",", first, body.range())
+        self.builder.compound(",", first, body.range())
     }
 }
 

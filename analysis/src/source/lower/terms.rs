@@ -15,8 +15,8 @@ impl<'a> Lowering<'a> {
         let term = term.without_parentheses();
         let (range, text) = (term.range(), term.text());
         match term.kind() {
-            SyntaxKind::Name => self.part.leaf(Leaf::Atom(&atom_name(text)), range),
-            SyntaxKind::String => self.part.leaf(Leaf::String(&string_text(text)), range),
+            SyntaxKind::Name => self.builder.leaf(Leaf::Atom(&atom_name(text)), range),
+            SyntaxKind::String => self.builder.leaf(Leaf::String(&string_text(text)), range),
             SyntaxKind::Variable => self.variable(text, range),
             SyntaxKind::Integer | SyntaxKind::Float => self.number(term, false, range),
             SyntaxKind::List => self.list(term),
@@ -29,7 +29,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn compound(&mut self, term: Element<'a>) -> NodeId {
-        let first = self.part.block.next_node();
+        let first = self.builder.block.next_node();
         let mut arity = 0;
         for argument in term.arguments() {
             self.term(argument);
@@ -43,24 +43,24 @@ impl<'a> Lowering<'a> {
             (Dialect::Probalog, "<=", _) => "=<",
             (_, name, _) => name,
         };
-        self.part.compound(name, first, term.range())
+        self.builder.compound(name, first, term.range())
     }
 
     fn list(&mut self, list: Element<'a>) -> NodeId {
-        let first = self.part.block.next_node();
+        let first = self.builder.block.next_node();
         if list.arguments().map(|item| self.term(item)).count() == 0 {
-            return self.part.leaf(Leaf::Atom("[]"), list.range());
+            return self.builder.leaf(Leaf::Atom("[]"), list.range());
         }
         let has_tail = list.children().any(|child| child.kind() == SyntaxKind::Bar);
-        self.part.list(first, has_tail, list.range())
+        self.builder.list(first, has_tail, list.range())
     }
 
     fn aggregate(&mut self, aggregate: Element<'a>) -> NodeId {
-        let first = self.part.block.next_node();
+        let first = self.builder.block.next_node();
         for part in aggregate.name_token().into_iter().chain(aggregate.arguments()) {
             self.term(part);
         }
-        self.part.compound("$aggregate", first, aggregate.range())
+        self.builder.compound("$aggregate", first, aggregate.range())
     }
 
     fn variable(&mut self, name: &'a str, range: TextRange) -> NodeId {
@@ -68,7 +68,7 @@ impl<'a> Lowering<'a> {
         let next = self.variable_count;
         let index = if name == "_" { next } else { *self.variables.entry(name).or_insert(next) };
         self.variable_count += u32::from(index == next);
-        self.part.leaf(Leaf::Variable { index, name }, range)
+        self.builder.leaf(Leaf::Variable { index, name }, range)
     }
 
     fn number(&mut self, number: Element<'a>, is_negated: bool, range: TextRange) -> NodeId {
@@ -77,20 +77,22 @@ impl<'a> Lowering<'a> {
             self.note_exponent(text);
             let negated = is_negated.then(|| format!("-{text}"));
             if let Some(leaf) = Leaf::decimal(negated.as_deref().unwrap_or(text)) {
-                return self.part.leaf(leaf, range);
+                return self.builder.leaf(leaf, range);
             }
         } else if let Ok(value) = text.parse::<i64>() {
-            return self.part.leaf(Leaf::Integer(if is_negated { -value } else { value }), range);
+            return self
+                .builder
+                .leaf(Leaf::Integer(if is_negated { -value } else { value }), range);
         } else if let Some(value) = big_integer(text) {
             let value = if is_negated { -value } else { value };
             return match i64::try_from(&value) {
-                Ok(small) => self.part.leaf(Leaf::Integer(small), range),
-                Err(_) => self.part.leaf(Leaf::BigInteger(&value.to_string()), range),
+                Ok(small) => self.builder.leaf(Leaf::Integer(small), range),
+                Err(_) => self.builder.leaf(Leaf::BigInteger(&value.to_string()), range),
             };
         }
         let malformation = Malformation::NumberTooLarge;
         self.lowered.flaws.push(Flaw::Malformed { range, malformation });
-        self.part.leaf(Leaf::Float(f64::MAX), range)
+        self.builder.leaf(Leaf::Float(f64::MAX), range)
     }
 
     /// Racket's Probalog has no exponents, which a check reports from the tree.

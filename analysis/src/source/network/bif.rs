@@ -12,7 +12,7 @@
 use problens_syntax::{TextRange, TextSize, is_connective};
 
 use super::distribution::{Written, add_outcomes};
-use super::model::{Network, Row, Table, Variable};
+use super::model::{Network, ProbabilityTable, TableRow, Variable};
 use super::scanner::{Names, Scanner};
 use crate::phrase::{counted, quoted};
 use crate::source::builtins::is_control;
@@ -27,7 +27,7 @@ type Result<T = ()> = std::result::Result<T, DataError>;
 pub(super) fn parse(text: &str) -> Result<Network> {
     let (network, variables, states, numbers, default_atoms) = Default::default();
     let scanner = Scanner::new(text);
-    let mut parser = Parser { scanner, network, variables, states, numbers, default_atoms };
+    let mut parser = BifParser { scanner, network, variables, states, numbers, default_atoms };
     while !parser.scanner.is_at_end() {
         parser.block()?;
     }
@@ -35,7 +35,7 @@ pub(super) fn parse(text: &str) -> Result<Network> {
     Ok(parser.network)
 }
 
-struct Parser<'a> {
+struct BifParser<'a> {
     scanner: Scanner<'a>,
     network: Network,
     variables: Names<'a>,
@@ -46,7 +46,7 @@ struct Parser<'a> {
     default_atoms: u64,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> BifParser<'a> {
     fn block(&mut self) -> Result {
         let start = self.scanner.start();
         if self.scanner.eat_keyword("network") {
@@ -83,7 +83,7 @@ impl<'a> Parser<'a> {
         self.scanner.expect(b'{')?;
         self.scanner.skip_properties()?;
         let states = self.declared_states(range)?;
-        let (name, table) = (atom_text(name, range)?, Table::default());
+        let (name, table) = (atom_text(name, range)?, ProbabilityTable::default());
         self.network.variables.push(Variable { name, states, range, table });
         self.close_block()
     }
@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
             if self.scanner.eat(b'(') {
                 let combination = self.combination(&table.parents)?;
                 let row = self.row(start, child, &mut table)?;
-                table.rows.push(Row { combination, ..row });
+                table.rows.push(TableRow { combination, ..row });
             } else if self.scanner.eat_keyword("table") {
                 self.flat_rows(start, child, row_count, &mut table)?;
             } else if self.scanner.eat_keyword("default") {
@@ -155,7 +155,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `( child | parents )`, and gives the child with its table, as yet without rows.
-    fn header(&mut self, start: TextSize) -> Result<(usize, Table)> {
+    fn header(&mut self, start: TextSize) -> Result<(usize, ProbabilityTable)> {
         self.scanner.expect(b'(')?;
         let (child, mut parents) = (self.known_variable()?, Vec::new());
         self.scanner.eat(b'|');
@@ -167,7 +167,10 @@ impl<'a> Parser<'a> {
         let problem = match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => format!("{} is a parent twice", self.name(pair[0])),
             None if self.network.variables[child].table.rows.is_empty() => {
-                return Ok((child, Table { header, parents, ..Table::default() }));
+                return Ok((
+                    child,
+                    ProbabilityTable { header, parents, ..ProbabilityTable::default() },
+                ));
             }
             None => format!("{} has a `probability` block already", self.name(child)),
         };
@@ -194,16 +197,27 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a probability for each state of `child`. The row's combination is left at 0.
-    fn row(&mut self, start: TextSize, child: usize, table: &mut Table) -> Result<Row> {
+    fn row(
+        &mut self,
+        start: TextSize,
+        child: usize,
+        table: &mut ProbabilityTable,
+    ) -> Result<TableRow> {
         let range = self.numbers(start, child, 1)?;
         let first = table.outcomes.len();
         add_outcomes(self.numbers.iter().copied(), &mut table.outcomes)
             .map_err(|message| DataError::new(range, message))?;
-        Ok(Row { combination: 0, outcomes: first..table.outcomes.len(), range })
+        Ok(TableRow { combination: 0, outcomes: first..table.outcomes.len(), range })
     }
 
     /// A `table` has the first state's probability in every row, then the second's, and so on.
-    fn flat_rows(&mut self, start: TextSize, child: usize, rows: u64, table: &mut Table) -> Result {
+    fn flat_rows(
+        &mut self,
+        start: TextSize,
+        child: usize,
+        rows: u64,
+        table: &mut ProbabilityTable,
+    ) -> Result {
         let range = self.numbers(start, child, rows)?;
         for combination in 0..rows {
             let row = self.numbers[combination as usize..].iter().copied().step_by(rows as usize);
@@ -215,7 +229,7 @@ impl<'a> Parser<'a> {
                     self.row_name(table, combination)
                 )),
             })?;
-            table.rows.push(Row { combination, outcomes: first..table.outcomes.len(), range });
+            table.rows.push(TableRow { combination, outcomes: first..table.outcomes.len(), range });
         }
         Ok(())
     }
@@ -243,7 +257,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Gives the table exactly one row for each combination, using `default` for any that lacks one.
-    fn complete(&mut self, table: &mut Table, row_count: u64, default: Option<Row>) -> Result {
+    fn complete(
+        &mut self,
+        table: &mut ProbabilityTable,
+        row_count: u64,
+        default: Option<TableRow>,
+    ) -> Result {
         let mut written: Vec<_> = table.rows.iter().map(|it| (it.combination, it.range)).collect();
         written.sort_unstable_by_key(|&(combination, range)| (combination, range.start()));
         if let Some(pair) = written.windows(2).find(|pair| pair[0].0 == pair[1].0) {
@@ -266,7 +285,7 @@ impl<'a> Parser<'a> {
                 format!("this stands for {missing_count} rows, which is too many to hold");
             return Err(DataError::new(default.range, message));
         }
-        table.rows.extend(missing.map(|combination| Row { combination, ..default.clone() }));
+        table.rows.extend(missing.map(|combination| TableRow { combination, ..default.clone() }));
         Ok(())
     }
 
@@ -279,7 +298,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `(yes, no)`, between backticks.
-    fn row_name(&self, table: &Table, combination: u64) -> String {
+    fn row_name(&self, table: &ProbabilityTable, combination: u64) -> String {
         let conditions = self.network.conditions(&table.parents, combination);
         quoted(format!("({})", conditions.map(|(_, state)| state).collect::<Vec<_>>().join(", ")))
     }

@@ -21,22 +21,22 @@ use problens_engine::program::{Head, Leaf, NodeId, Statement, Weight};
 use problens_syntax::{Role, TextRange};
 
 use self::model::{Network, Variable};
+use super::block::{BlockBuilder, LoweredBlock};
 use super::file::{Db, FileId, FileInput};
 use super::flaw::DataError;
-use super::part::{Part, PartBuilder};
 
 /// The statements of a network.
 pub(super) struct LoweredNetwork {
     /// One for each variable.
-    pub(super) tables: Vec<Arc<Part>>,
+    pub(super) tables: Vec<Arc<LoweredBlock>>,
     /// A query for each variable, for a network that is run by itself.
-    pub(super) queries: Arc<Part>,
+    pub(super) queries: Arc<LoweredBlock>,
 }
 
 #[salsa::tracked(no_eq)]
 pub(super) fn network(db: &dyn Db, input: FileInput) -> Result<LoweredNetwork, DataError> {
     let network = bif::parse(input.id(db).text(db))?;
-    let (mut tables, mut queries) = (Vec::new(), PartBuilder::default());
+    let (mut tables, mut queries) = (Vec::new(), BlockBuilder::default());
     for variable @ &Variable { ref name, range, .. } in &network.variables {
         db.unwind_if_revision_cancelled();
         tables.push(table(&network, variable));
@@ -53,34 +53,34 @@ pub(crate) fn network_as_problog(db: &dyn Db, file: FileId) -> Option<String> {
 }
 
 /// The weights get no places: no edit of one number would leave its row sound.
-fn table(network: &Network, Variable { name, states, table, .. }: &Variable) -> Arc<Part> {
-    let (mut part, mut heads) = (PartBuilder::default(), Vec::new());
-    part.mention(name, 1, Role::Head, table.header);
+fn table(network: &Network, Variable { name, states, table, .. }: &Variable) -> Arc<LoweredBlock> {
+    let (mut builder, mut heads) = (BlockBuilder::default(), Vec::new());
+    builder.mention(name, 1, Role::Head, table.header);
     for &parent in &table.parents {
-        part.mention(&network.variables[parent].name, 1, Role::Body, table.header);
+        builder.mention(&network.variables[parent].name, 1, Role::Body, table.header);
     }
     for row in &table.rows {
         for &(state, probability) in &table.outcomes[row.outcomes.clone()] {
             let is_certain = row.outcomes.len() == 1;
             let weight =
-                if is_certain { Weight::Certain } else { Weight::Slot(part.slot(probability)) };
-            let atom = atom(&mut part, name, &states[state], row.range);
+                if is_certain { Weight::Certain } else { Weight::Slot(builder.slot(probability)) };
+            let atom = atom(&mut builder, name, &states[state], row.range);
             heads.push(Head { atom, negated: false, weight });
         }
-        let heads = part.block.push_heads(heads.drain(..), true);
-        let (first, mut body) = (part.block.next_node(), None);
+        let heads = builder.block.push_heads(heads.drain(..), true);
+        let (first, mut body) = (builder.block.next_node(), None);
         for (parent, state) in network.conditions(&table.parents, row.combination) {
-            body = Some(atom(&mut part, parent, state, row.range));
+            body = Some(atom(&mut builder, parent, state, row.range));
         }
         if table.parents.len() > 1 {
-            body = Some(part.compound(",", first, row.range));
+            body = Some(builder.compound(",", first, row.range));
         }
-        part.statement(Statement::Clause { heads, body }, row.range);
+        builder.statement(Statement::Clause { heads, body }, row.range);
     }
-    part.finish()
+    builder.finish()
 }
 
-fn atom(part: &mut PartBuilder, variable: &str, state: &str, range: TextRange) -> NodeId {
-    let state = part.leaf(Leaf::Atom(state), range);
-    part.compound(variable, state, range)
+fn atom(builder: &mut BlockBuilder, variable: &str, state: &str, range: TextRange) -> NodeId {
+    let state = builder.leaf(Leaf::Atom(state), range);
+    builder.compound(variable, state, range)
 }

@@ -21,22 +21,22 @@ pub(super) struct Variable {
     pub(super) states: Vec<String>,
     /// The name, where it is declared.
     pub(super) range: TextRange,
-    pub(super) table: Table,
+    pub(super) table: ProbabilityTable,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Table {
+pub(super) struct ProbabilityTable {
     /// `probability ( A | B, C )`
     pub(super) header: TextRange,
     pub(super) parents: Vec<usize>,
     /// One for each combination of the parents' states.
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<TableRow>,
     /// The states that the rows make possible, each with its probability.
     pub(super) outcomes: Vec<(usize, f64)>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Row {
+pub(super) struct TableRow {
     /// The parents' states, as the digits of one number. The last parent's is the lowest.
     pub(super) combination: u64,
     /// Positions in the table's `outcomes`. Their probabilities sum to 1.

@@ -6,20 +6,20 @@ use problens_syntax::{TextRange, TextSize};
 
 /// A row that is not blank.
 #[derive(Clone, Default)]
-pub(super) struct Row {
+pub(super) struct Record {
     record: StringRecord,
     pub(super) range: TextRange,
 }
 
 /// Reads the rows of a text from an offset on.
-pub(super) struct Rows<'a> {
+pub(super) struct Records<'a> {
     text: &'a str,
     start: usize,
     reader: csv::Reader<&'a [u8]>,
-    row: Row,
+    row: Record,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> Records<'a> {
     pub(super) fn new(text: &'a str, start: usize, delimiter: u8) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true);
@@ -27,12 +27,12 @@ impl<'a> Rows<'a> {
             text,
             start,
             reader: builder.from_reader(&text.as_bytes()[start..]),
-            row: Row::default(),
+            row: Record::default(),
         }
     }
 
     /// The next row. It is lent, so that a long table needs no allocation for each.
-    pub(super) fn next(&mut self) -> Option<&Row> {
+    pub(super) fn next(&mut self) -> Option<&Record> {
         loop {
             let start = self.start + self.reader.position().byte() as usize;
             self.reader.read_record(&mut self.row.record).ok().filter(|&is_read| is_read)?;
@@ -46,12 +46,12 @@ impl<'a> Rows<'a> {
         }
     }
 
-    pub(super) fn first(mut self, count: usize) -> Vec<Row> {
+    pub(super) fn first(mut self, count: usize) -> Vec<Record> {
         std::iter::from_fn(|| self.next().cloned()).take(count).collect()
     }
 }
 
-impl Row {
+impl Record {
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
         self.record.iter().map(str::trim)
     }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use problens_syntax::{LINE_BREAKS, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
-use super::cells::{Row, Rows, decimal};
+use super::cells::{Record, Records, decimal};
 use crate::phrase::{counted, quoted};
 use crate::source::flaw::DataError;
 
@@ -21,10 +21,10 @@ const SAMPLE_ROWS: usize = 200;
 const YEARS: RangeInclusive<f64> = 1800.0..=2200.0;
 
 pub(super) struct Layout<'a> {
-    pub(super) header: Row,
+    pub(super) header: Record,
     pub(super) has_decimal_commas: bool,
     /// The rows after the header.
-    pub(super) rows: Rows<'a>,
+    pub(super) rows: Records<'a>,
 }
 
 pub(super) fn layout(text: &str) -> Result<Layout<'_>, DataError> {
@@ -32,7 +32,7 @@ pub(super) fn layout(text: &str) -> Result<Layout<'_>, DataError> {
         Some(stated) => stated,
         None => (0, delimiter(text)?),
     };
-    let rows = || Rows::new(text, start, delimiter);
+    let rows = || Records::new(text, start, delimiter);
     let sample = rows().first(SAMPLE_ROWS);
     let Some((header, data)) = sample.split_first() else {
         return Err(DataError::new(TextRange::default(), "it is empty, with not even a header"));
@@ -73,7 +73,7 @@ fn stated_delimiter(text: &str) -> Option<(usize, u8)> {
 /// The delimiter under which the most rows are as wide as the header.
 fn delimiter(text: &str) -> Result<u8, DataError> {
     let fits = DELIMITERS.map(|delimiter| {
-        let sample = Rows::new(text, 0, delimiter).first(SAMPLE_ROWS);
+        let sample = Records::new(text, 0, delimiter).first(SAMPLE_ROWS);
         let rows = &sample[titles(&sample).unwrap_or(0)..];
         let width = rows.first().map_or(0, |header| header.width(0));
         let fitting = rows.iter().filter(|row| width > 1 && row.width(width) == width).count();
@@ -93,7 +93,7 @@ fn delimiter(text: &str) -> Result<u8, DataError> {
 }
 
 /// How many narrow rows stand above one that names the columns of the row below it.
-fn titles(sample: &[Row]) -> Option<usize> {
+fn titles(sample: &[Record]) -> Option<usize> {
     let first = sample.first()?.width(0);
     let header = sample.iter().position(|row| row.width(0) > first)?;
     let (width, data) = (sample[header].width(0), &sample[header + 1..]);
@@ -103,8 +103,8 @@ fn titles(sample: &[Row]) -> Option<usize> {
 }
 
 /// What shows that the first row is data, if anything does.
-fn sign_of_data(header: &Row, data: &[Row]) -> Option<String> {
-    let number = |row: &Row, column| decimal(row.cell(column), true);
+fn sign_of_data(header: &Record, data: &[Record]) -> Option<String> {
+    let number = |row: &Record, column| decimal(row.cell(column), true);
     let is_year = |value: f64| value.fract() == 0.0 && YEARS.contains(&value);
     let (mut has_named_numbers, width) = (false, header.width(0));
     for column in 0..width {
@@ -126,7 +126,7 @@ fn sign_of_data(header: &Row, data: &[Row]) -> Option<String> {
 }
 
 /// A column's first value gives its type, so a unit or an `NA` there would turn decimals to text.
-fn stray_text(header: &Row, data: &[Row], column: usize) -> Option<DataError> {
+fn stray_text(header: &Record, data: &[Record], column: usize) -> Option<DataError> {
     let mut rows = data.iter().filter(|row| !row.cell(column).is_empty());
     let first = rows.next().filter(|row| decimal(row.cell(column), true).is_none())?;
     let numbers: Vec<_> = rows.map(|row| decimal(row.cell(column), true)).collect::<Option<_>>()?;
@@ -141,7 +141,7 @@ fn stray_text(header: &Row, data: &[Row], column: usize) -> Option<DataError> {
 
 /// Spreadsheets separate cells with semicolons where the comma is the decimal mark. A quoted
 /// `"1,2"` is a number too, unless other numbers have a point.
-fn has_decimal_commas(text: &str, mut rows: Rows<'_>) -> bool {
+fn has_decimal_commas(text: &str, mut rows: Records<'_>) -> bool {
     if !text.contains(',') {
         return false;
     }

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use problens_engine::program::{Head, Leaf, Statement, Weight};
 use problens_syntax::{LINE_BREAKS, Role, TextRange};
 
-use self::cells::{Row, decimal, integer};
+use self::cells::{Record, decimal, integer};
 use self::layout::{Layout, layout};
+use super::block::{BlockBuilder, LoweredBlock};
 use super::file::{Db, FileId};
 use super::flaw::DataError;
-use super::part::{Part, PartBuilder};
 use crate::phrase::{counted, quoted};
 
 /// As in ProbLog, a column's first value decides how the rest are read.
@@ -25,12 +25,16 @@ enum Column {
 }
 
 #[salsa::tracked(no_eq)]
-pub(super) fn table(db: &dyn Db, file: FileId, predicate: String) -> Result<Arc<Part>, DataError> {
+pub(super) fn table(
+    db: &dyn Db,
+    file: FileId,
+    predicate: String,
+) -> Result<Arc<LoweredBlock>, DataError> {
     let text = file.text(db);
     let Layout { header, has_decimal_commas, mut rows } = layout(text)?;
     let columns = vec![Column::Undecided; header.width(0)];
-    let part = PartBuilder::default();
-    let mut facts = Facts { predicate: &predicate, header, has_decimal_commas, columns, part };
+    let builder = BlockBuilder::default();
+    let mut facts = Facts { predicate: &predicate, header, has_decimal_commas, columns, builder };
     while let Some(row) = rows.next() {
         db.unwind_if_revision_cancelled();
         facts.row(row, &text[row.range]).map_err(|message| DataError::new(row.range, message))?;
@@ -40,14 +44,14 @@ pub(super) fn table(db: &dyn Db, file: FileId, predicate: String) -> Result<Arc<
 
 struct Facts<'a> {
     predicate: &'a str,
-    header: Row,
+    header: Record,
     has_decimal_commas: bool,
     columns: Vec<Column>,
-    part: PartBuilder,
+    builder: BlockBuilder,
 }
 
 impl Facts<'_> {
-    fn row(&mut self, row: &Row, text: &str) -> Result<(), String> {
+    fn row(&mut self, row: &Record, text: &str) -> Result<(), String> {
         let (wanted, found) = (self.columns.len(), row.width(self.columns.len()));
         if text.contains(char::REPLACEMENT_CHARACTER) {
             return Err("this row is not valid UTF-8; save the file as UTF-8".to_owned());
@@ -57,14 +61,14 @@ impl Facts<'_> {
             let found = counted(found, "cell");
             return Err(format!("this row has {found}, but the header row has {wanted}"));
         }
-        let first = self.part.block.next_node();
+        let first = self.builder.block.next_node();
         for (index, cell) in row.cells().take(wanted).enumerate() {
             self.cell(index, cell, row.range)?;
         }
-        let atom = self.part.compound(self.predicate, first, row.range);
+        let atom = self.builder.compound(self.predicate, first, row.range);
         let head = Head { atom, negated: false, weight: Weight::Certain };
-        let heads = self.part.block.push_heads([head], true);
-        self.part.statement(Statement::Clause { heads, body: None }, row.range);
+        let heads = self.builder.block.push_heads([head], true);
+        self.builder.statement(Statement::Clause { heads, body: None }, row.range);
         Ok(())
     }
 
@@ -79,7 +83,7 @@ impl Facts<'_> {
         if self.columns[index] == Column::Atoms || cell.is_empty() {
             // A program writes a quote within an atom as `\'`, and escapes stay as written.
             let escaped = cell.contains('\'').then(|| cell.replace('\'', "\\'"));
-            self.part.leaf(Leaf::Atom(escaped.as_deref().unwrap_or(cell)), range);
+            self.builder.leaf(Leaf::Atom(escaped.as_deref().unwrap_or(cell)), range);
             return Ok(());
         }
         let problem = match self.number(cell, self.columns[index]) {
@@ -87,7 +91,7 @@ impl Facts<'_> {
                 "has a point, where other numbers have a decimal comma"
             }
             Some(number) => {
-                self.part.leaf(number, range);
+                self.builder.leaf(number, range);
                 return Ok(());
             }
             None => "is not a plain number, as the column's first value is",
@@ -101,13 +105,13 @@ impl Facts<'_> {
         plain.or_else(|| decimal(cell, self.has_decimal_commas).map(Leaf::Float))
     }
 
-    fn finish(mut self) -> Arc<Part> {
+    fn finish(mut self) -> Arc<LoweredBlock> {
         let (start, arity) = (TextRange::default(), self.columns.len());
-        self.part.mention(self.predicate, arity, Role::Fact, start);
-        if self.part.is_empty() {
-            let goal = self.part.general_goal(self.predicate, arity, start);
-            self.part.statement(Statement::Declaration { goal }, start);
+        self.builder.mention(self.predicate, arity, Role::Fact, start);
+        if self.builder.is_empty() {
+            let goal = self.builder.general_goal(self.predicate, arity, start);
+            self.builder.statement(Statement::Declaration { goal }, start);
         }
-        self.part.finish()
+        self.builder.finish()
     }
 }

@@ -1,4 +1,4 @@
-//! A block of the program, with everything about it that the engine must not see.
+//! A run of statements as the engine takes them, and the way from there back to the text.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -9,13 +9,14 @@ use rustc_hash::FxHasher;
 
 use super::usage::{Usage, Usages};
 
-/// Ranges count from the start of the text that the part was lowered from.
+/// A block for the engine, with its weights and its places. Ranges count from the start of the
+/// text that it was lowered from.
 #[derive(Debug)]
-pub(crate) struct Part {
+pub(crate) struct LoweredBlock {
     pub block: Arc<Block>,
     pub weights: Arc<[f64]>,
     pub map: SourceMap,
-    /// The predicates that the part names, in order of first mention.
+    /// The predicates that the block names, in order of first mention.
     pub usages: Vec<Usage>,
     /// A hash of the atom of each uncertain fact, with the index of its statement.
     pub coins: Vec<(u64, u32)>,
@@ -64,9 +65,9 @@ impl SourceMap {
     }
 }
 
-/// Builds a [`Part`], keeping the block and its map in step.
+/// Builds a [`LoweredBlock`], keeping the block and its map in step.
 #[derive(Default)]
-pub(super) struct PartBuilder {
+pub(super) struct BlockBuilder {
     pub(super) block: Block,
     weights: Vec<f64>,
     map: SourceMap,
@@ -74,7 +75,7 @@ pub(super) struct PartBuilder {
     coins: Vec<(u64, u32)>,
 }
 
-impl PartBuilder {
+impl BlockBuilder {
     pub(super) fn leaf(&mut self, leaf: Leaf<'_>, range: TextRange) -> NodeId {
         self.map.terms.push(range);
         self.block.push_leaf(leaf)
@@ -110,6 +111,7 @@ impl PartBuilder {
         self.statement(Statement::Broken { at, defines: defines.map(|_| at) }, range);
     }
 
+    /// Stores a written probability, and gives its index.
     pub(super) fn slot(&mut self, probability: f64) -> u32 {
         self.weights.push(probability);
         self.weights.len() as u32 - 1
@@ -137,6 +139,7 @@ impl PartBuilder {
         }
     }
 
+    /// Notes that a predicate is given to something like `maplist`.
     pub(super) fn pass(&mut self, name: &str, arity: usize, range: TextRange) {
         self.usages.entry(name, arity, range).is_passed = true;
     }
@@ -150,10 +153,10 @@ impl PartBuilder {
         self.block.statements().is_empty()
     }
 
-    pub(super) fn finish(self) -> Arc<Part> {
+    pub(super) fn finish(self) -> Arc<LoweredBlock> {
         let statements = || self.block.statements().iter();
         // Clones have no spare capacity, which would otherwise be a third of a large program.
-        Arc::new(Part {
+        Arc::new(LoweredBlock {
             has_query: statements().any(|it| matches!(it, Statement::Query { .. })),
             has_broken: statements().any(|it| matches!(it, Statement::Broken { .. })),
             block: Arc::new(self.block.clone()),

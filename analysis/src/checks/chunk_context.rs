@@ -1,35 +1,35 @@
 //! What a check of one chunk reads, and where it reports.
 
-use problens_syntax::{Element, Statement, SyntaxError, SyntaxKind, TextRange, TextSize};
-use rustc_hash::FxHashMap;
+use problens_syntax::{Statement, SyntaxError, TextRange, TextSize};
 
 use super::arguments::Condition;
 use crate::diagnostic::{Code, Diagnostic, Fix};
 use crate::source::{self, Chunk, Db, Dialect, FileId, Flaw, Span};
 
 /// A chunk under check. All ranges count from its start.
-pub(super) struct Passage<'a> {
+pub(super) struct ChunkContext<'a> {
     pub(super) dialect: Dialect,
     /// Whether the file has a `#lang` line, and so is meant to run in Racket too.
     pub(super) is_racket: bool,
     pub(super) text: &'a str,
     pub(super) errors: &'a [SyntaxError],
     pub(super) flaws: &'a [Flaw],
-    /// The statements that parse. There are none if the chunk is mere data.
+    /// The statements that parse. There are none if the chunk has only ground facts and rules.
     statements: Vec<Statement<'a>>,
     file: FileId,
-    findings: Vec<Finding>,
+    suspicions: Vec<Suspicion>,
 }
 
-/// A diagnostic whose ranges count from the start of its chunk.
+/// What may be a mistake, depending on the rest of the program. Its ranges count from the start of
+/// its chunk.
 #[derive(Debug, PartialEq)]
-pub(super) struct Finding {
+pub(super) struct Suspicion {
     pub(super) diagnostic: Diagnostic,
     /// If there are any, one of them must hold for this to be a mistake.
     pub(super) conditions: Vec<Condition>,
 }
 
-impl<'a> Passage<'a> {
+impl<'a> ChunkContext<'a> {
     pub(super) fn new(db: &'a dyn Db, file: FileId, chunk: Chunk, is_racket: bool) -> Self {
         let lowered = source::lowered(db, chunk);
         let statements = lowered.tree.iter().flat_map(|tree| tree.statements());
@@ -41,7 +41,7 @@ impl<'a> Passage<'a> {
             flaws: &lowered.flaws,
             statements: statements.filter(|statement| !statement.is_broken()).collect(),
             file,
-            findings: Vec::new(),
+            suspicions: Vec::new(),
         }
     }
 
@@ -81,15 +81,15 @@ impl<'a> Passage<'a> {
     }
 
     pub(super) fn report_if(&mut self, diagnostic: Diagnostic, conditions: Vec<Condition>) {
-        self.findings.push(Finding { diagnostic, conditions });
+        self.suspicions.push(Suspicion { diagnostic, conditions });
     }
 
-    pub(super) fn into_findings(self) -> Vec<Finding> {
-        self.findings
+    pub(super) fn into_suspicions(self) -> Vec<Suspicion> {
+        self.suspicions
     }
 }
 
-impl Finding {
+impl Suspicion {
     /// The diagnostic, for a chunk that starts at `offset`.
     pub(super) fn placed(&self, offset: TextSize) -> Diagnostic {
         let mut diagnostic = self.diagnostic.clone();
@@ -100,22 +100,4 @@ impl Finding {
         }
         diagnostic
     }
-}
-
-/// Each occurrence of a variable other than `_`.
-pub(super) fn variables(term: Element<'_>) -> impl Iterator<Item = Element<'_>> {
-    term.tokens().filter(|token| token.kind() == SyntaxKind::Variable && token.text() != "_")
-}
-
-/// The variables that stand once in a term, but for those whose names say so with a `_`.
-pub(super) fn lone_variables(term: Element<'_>) -> Vec<Element<'_>> {
-    let mut counts = FxHashMap::default();
-    for variable in variables(term) {
-        *counts.entry(variable.text()).or_insert(0) += 1;
-    }
-    let is_lone = |it: &Element<'_>| counts[it.text()] == 1 && !it.text().starts_with('_');
-    if counts.values().all(|&count| count > 1) {
-        return Vec::new();
-    }
-    variables(term).filter(is_lone).collect()
 }
