@@ -7,6 +7,7 @@ mod editing;
 mod explain;
 mod languages;
 mod layers;
+mod learn;
 mod library;
 mod limits;
 mod live;

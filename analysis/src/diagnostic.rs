@@ -110,6 +110,7 @@ codes! {
     FailedDirective "failed-directive" Warning,
     OpenEvidence "open-evidence" Warning,
     UnusedObservation "unused-observation" Warning,
+    UnfittedWeight "unfitted-weight" Warning,
     NotPortable "not-portable" Warning,
     SingletonVariable "singleton-variable" Hint,
     UnusedPredicate "unused-predicate" Hint,

@@ -74,6 +74,12 @@ pub(crate) fn hints(
     let mut hints =
         [writer.queries(&queries), writer.observations(&observations), writer.facts(&facts)]
             .concat();
+    let fitted = inference.learning.iter().flat_map(|it| it.labels(db, root, settings.digits));
+    hints.extend(fitted.filter(|it| it.0.file == root).map(|(weight, label, tooltip)| Hint {
+        offset: weight.range.end(),
+        label,
+        tooltip: Some(tooltip),
+    }));
     hints.retain(|hint| range.contains_inclusive(hint.offset));
     hints.sort_by_key(|hint| hint.offset);
     hints

@@ -221,7 +221,7 @@ fn loaded(goal: Element<'_>) -> Option<TextRange> {
     let mut arguments = goal.arguments().map(Element::range);
     match &*goal.name()? {
         "consult" | "use_module" | "ensure_loaded" | "module" | "unknown" => arguments.next(),
-        "csv_load" | "sqlite_load" => arguments.reduce(TextRange::cover),
+        "csv_load" | "learn_from" | "sqlite_load" => arguments.reduce(TextRange::cover),
         _ => None,
     }
 }

@@ -111,7 +111,7 @@ fn ground(
     options: ExplainOptions,
     budget: &Budget,
 ) -> (Grounded, Explainer, Option<Arc<Grounding>>) {
-    let Grounder { db, root, compiler } = grounder;
+    let Grounder { db, root, compiler, .. } = grounder;
     let ground = |detail, budget: &Budget| {
         grounder
             .ground(&Request { goals: Goals::These(&[goal]), observations: true, detail }, budget)

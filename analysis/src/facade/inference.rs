@@ -6,13 +6,13 @@ use problens_engine::ground::Goals;
 
 use super::editing::Among;
 use super::snapshot::{Analysis, Error, Result};
-use crate::editing::{self, Action};
+use crate::editing::{self, Action, ActionKind};
 use crate::explain::{self, ExplainOptions, Explained, Explanation, WeightValue, WhatIf};
 use crate::hints::{self, Hint};
 use crate::hover::{self, Hover};
 use crate::inference::{self, Answers, Grounder, Inference, Stats};
 use crate::markup::Markup;
-use crate::source::{self, FileId, TextRange, TextSize};
+use crate::source::{self, FileId, Span, TextRange, TextSize};
 
 /// # Probabilities
 ///
@@ -123,11 +123,12 @@ impl Analysis {
             None => &self.diagnostics(file)?,
         };
         self.at(file, range.start(), Among::Open, |scope, start| {
-            editing::actions(
-                scope,
-                TextRange::new(start, self.clamp(file, range.end())),
-                diagnostics,
-            )
+            let range = TextRange::new(start, self.clamp(file, range.end()));
+            let learning = inference.and_then(|it| it.learning.as_ref());
+            let writing = learning.and_then(|it| it.writing(&self.db, Span { file, range }));
+            let mut actions = editing::actions(scope, range, diagnostics);
+            actions.extend(writing.map(|fix| Action { kind: ActionKind::Rewrite, fix }));
+            actions
         })
     }
 }

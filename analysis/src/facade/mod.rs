@@ -3,7 +3,9 @@
 mod editing;
 mod host;
 mod inference;
+mod learning;
 mod snapshot;
 
 pub use host::AnalysisHost;
+pub use learning::Learned;
 pub use snapshot::{Analysis, CancellationToken, Dependency, Error, Result};

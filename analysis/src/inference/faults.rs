@@ -2,13 +2,14 @@
 
 use problens_engine::ground::{
     CycleStep, EvaluationError, Fault, FaultKind, Grounding, Limit, MAX_ANSWERS, MAX_DEPTH,
-    MAX_INTEGER_BITS, MAX_TERM_SIZE, TermId,
+    MAX_INTEGER_BITS, MAX_TERM_SIZE, TermId, Unfitted,
 };
 use problens_engine::program::Site;
 
 use super::grounding::notation;
 use crate::checks;
 use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::learn::Learning;
 use crate::number;
 use crate::phrase::quoted;
 use crate::source::{self, Db, FileId, Span};
@@ -30,6 +31,23 @@ pub(crate) fn diagnostic(
         diagnostic
             .with_related(report.span(Some(site)), format!("reached from this call, as {goal}"))
     }))
+}
+
+/// All that went wrong in learning. A fault with no place in the program is an observation's.
+pub(crate) fn learning_diagnostics(
+    db: &dyn Db,
+    root: FileId,
+    learning: &Learning,
+) -> Vec<Diagnostic> {
+    let placed = learning.faults().filter_map(|(grounding, fault, observation)| {
+        let found = diagnostic(db, root, grounding, fault)?;
+        Some(match observation {
+            Some(span) if fault.site.is_none() => Diagnostic { span, ..found },
+            Some(span) => found.with_related(span, "reached from this observation"),
+            None => found,
+        })
+    });
+    placed.chain(learning.diagnostics(db, root)).collect()
 }
 
 struct Report<'a> {
@@ -93,6 +111,17 @@ impl Report<'_> {
                 };
                 (code, evaluation_message(&self.quote(*goal), error))
             }
+            FaultKind::Unfitted(Unfitted::Failed | Unfitted::Unfinished) => return None,
+            FaultKind::Unfitted(Unfitted::NoData) => (
+                Code::UnfittedWeight,
+                "no example bears on this weight where a query needs it; add one, or write a number"
+                    .to_owned(),
+            ),
+            FaultKind::Unfitted(Unfitted::NoExamples) => (
+                Code::UnfittedWeight,
+                "this weight is yet to be learned; name its examples with `:- learn_from('FILE').`"
+                    .to_owned(),
+            ),
             FaultKind::Unsupported(feature) => {
                 (Code::Unsupported, format!("problens does not support {feature}"))
             }

@@ -2,21 +2,27 @@
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use problens_engine::budget::Budget;
 use problens_engine::compile::Method;
 use problens_engine::ground::{self, Detail, Goals, Grounding, Host, Index, Notation, Request};
+use problens_engine::ground::{Tuning, Unfitted};
 use problens_engine::program::{Site, Term, Weights};
 use problens_engine::solver::{Compiler, Plan, Solver};
 use rustc_hash::FxHashMap;
 
 use crate::clock;
+use crate::learn::{LearnOptions, Learning, Model};
 use crate::reasons::Obstacle;
 use crate::settings::Limits;
 use crate::source::{self, Db, Dialect, FileId, FileInput};
 
 /// What a program prints past this many bytes is dropped.
 const MOST_PRINTED: usize = 1 << 20;
+
+/// Learning is first given this long, so that all who need a quick fit share it.
+const QUICK_FIT: Duration = Duration::from_millis(125);
 
 pub(crate) const OWN_QUERIES: Request =
     Request { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
@@ -44,19 +50,35 @@ pub(crate) struct Grounder<'a> {
     pub(crate) db: &'a dyn Db,
     pub(crate) root: FileId,
     pub(crate) compiler: &'a Arc<Compiler>,
+    limits: Limits,
 }
 
 /// A grounding with what the program printed on the way.
 pub(crate) struct Grounded {
     pub(crate) grounding: Arc<Grounding>,
     pub(super) printed: String,
+    /// Where its tunable weights come from.
+    pub(super) learning: Option<Arc<Learning>>,
     /// Where the proofs of each query that never holds stop, once that has been looked for.
     pub(super) obstacles: Mutex<FxHashMap<Site, Vec<Obstacle>>>,
 }
 
 impl<'a> Grounder<'a> {
     pub(crate) fn new(db: &'a dyn Db, root: FileId, limits: Limits) -> Self {
-        Self { db, root, compiler: compiler(db, root, limits.method) }
+        Self { db, root, compiler: compiler(db, root, limits.method), limits }
+    }
+
+    pub(crate) fn model(&self) -> Model<'a> {
+        let Self { db, root, compiler, .. } = *self;
+        Model { db, root, index: index(db, db.input(root)), compiler }
+    }
+
+    /// The fit to the examples that the program names, which may take half of the time.
+    fn learning(&self) -> Option<&'a Arc<Learning>> {
+        source::example_files(self.db, self.root).first()?;
+        let within = |time| learning(self.db, self.root, Limits { time, ..self.limits });
+        let quick = within(QUICK_FIT.min(self.limits.time / 2));
+        Some(if quick.stop.is_none() { quick } else { within(self.limits.time / 2) })
     }
 
     /// Runs `work` as a stage of the statistics.
@@ -67,8 +89,9 @@ impl<'a> Grounder<'a> {
     }
 
     pub(crate) fn ground(&self, request: &Request, budget: &Budget) -> Grounded {
-        let Self { db, root, compiler } = *self;
-        let host = RootHost { db, root, printed: RefCell::default() };
+        let (Self { db, root, compiler, .. }, learning) = (*self, self.learning().cloned());
+        let host =
+            RootHost { db, root, learning: learning.as_deref(), printed: RefCell::default() };
         let (index, start) = (index(db, db.input(root)), clock::now());
         let grounding = Arc::new(ground::ground(index, request, &host, budget));
         let logic = &grounding.logic;
@@ -79,7 +102,8 @@ impl<'a> Grounder<'a> {
             ("choices", logic.choice_count()),
         ];
         compiler.stats.add("ground", clock::now() - start, counts);
-        Grounded { grounding, printed: host.printed.into_inner(), obstacles: Mutex::default() }
+        let printed = host.printed.into_inner();
+        Grounded { grounding, printed, learning, obstacles: Mutex::default() }
     }
 
     /// Grounds one goal with no observations.
@@ -109,6 +133,13 @@ pub(crate) fn index(db: &dyn Db, input: FileInput) -> Arc<Index> {
     Arc::new(Index::new(source::program(db, input.id(db)), &|| db.unwind_if_revision_cancelled()))
 }
 
+#[salsa::tracked(no_eq)]
+fn learning(db: &dyn Db, root: FileId, limits: Limits) -> Arc<Learning> {
+    let (model, files) = (Grounder::new(db, root, limits).model(), source::example_files(db, root));
+    let learn = |budget: &Budget| model.learn(files, LearnOptions::default(), budget, &mut |_| ());
+    Arc::new(budget(db, limits, learn))
+}
+
 /// It reads nothing, so it outlives every edit.
 #[salsa::tracked(no_eq)]
 fn compiler(_db: &dyn Db, _root: FileId, forced: Option<Method>) -> Arc<Compiler> {
@@ -118,6 +149,7 @@ fn compiler(_db: &dyn Db, _root: FileId, forced: Option<Method>) -> Arc<Compiler
 struct RootHost<'a> {
     db: &'a dyn Db,
     root: FileId,
+    learning: Option<&'a Learning>,
     printed: RefCell<String>,
 }
 
@@ -125,6 +157,10 @@ impl Host for RootHost<'_> {
     /// Reading them here is what makes the grounding of a `subquery` depend on them.
     fn weights(&self) -> Weights {
         source::weights(self.db, self.root).clone()
+    }
+
+    fn tuning(&self, head: Site, key: &[String]) -> Tuning {
+        self.learning.map_or(Tuning::Unfitted(Unfitted::NoExamples), |it| it.tuning(head, key))
     }
 
     fn print(&self, text: &str) {

@@ -23,7 +23,7 @@ mod warnings;
 
 pub use answers::{Answer, Answers, Bounds, Likelihood};
 pub use doubt::Doubt;
-pub(crate) use faults::diagnostic as fault_diagnostic;
+pub(crate) use faults::{diagnostic as fault_diagnostic, learning_diagnostics};
 pub(crate) use grounding::{Grounded, Grounder, OWN_QUERIES, budget, index, notation};
 pub use run::Inference;
 pub(crate) use run::{answer, conclude, forget, infer};

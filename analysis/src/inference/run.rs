@@ -17,6 +17,7 @@ use super::queries::{self, Asked};
 use super::schedule;
 use crate::checks;
 use crate::diagnostic::Diagnostic;
+use crate::learn::Learning;
 use crate::settings::Limits;
 use crate::source::{self, Db, FileId};
 
@@ -32,6 +33,7 @@ pub struct Inference {
     /// Whether work has ended. Until then some answers may be missing, or only bounds.
     pub is_final: bool,
     pub(crate) solver: Solver,
+    pub(crate) learning: Option<Arc<Learning>>,
     /// One for each instance of each query.
     marginals: Vec<Marginal>,
     conflict: Option<Conflict>,
@@ -63,7 +65,9 @@ pub(crate) fn infer(
             return run(thorough, limits).finish(None, budget);
         };
         let is_late = |it: &Fault| matches!(it.kind, FaultKind::Limit { limit: Limit::Time, .. });
-        if !queries::ground(db, root, brief).grounding.faults.iter().any(is_late) {
+        let Grounded { grounding, learning, .. } = queries::ground(db, root, brief);
+        let is_fitted = learning.as_ref().is_none_or(|it| it.stop.is_none());
+        if is_fitted && !grounding.faults.iter().any(is_late) {
             return run(brief, limits).finish(Some(progress), budget);
         }
         let preview = run(brief, limits);
@@ -165,7 +169,17 @@ impl Run<'_> {
             };
             let diagnostics = findings.diagnostics(checked, conflict.as_ref());
             let (printed, solver) = (grounded.printed.clone(), solver.clone());
-            Arc::new(Inference { diagnostics, printed, is_final, solver, marginals, conflict, key })
+            let learning = grounded.learning.clone();
+            Arc::new(Inference {
+                diagnostics,
+                printed,
+                is_final,
+                solver,
+                learning,
+                marginals,
+                conflict,
+                key,
+            })
         })
     }
 }

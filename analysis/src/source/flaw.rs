@@ -98,9 +98,9 @@ pub(crate) enum Malformation {
 
 /// What is wrong with a data file, and where in it.
 #[derive(Debug)]
-pub(super) struct DataError {
-    pub(super) range: TextRange,
-    pub(super) message: String,
+pub(crate) struct DataError {
+    pub range: TextRange,
+    pub message: String,
 }
 
 impl DataError {

@@ -32,7 +32,7 @@ mod usage;
 pub(crate) use assembly::{
     Assembly, AssemblyError, PlacedBlock, assemble, dependencies, files, libraries, links,
 };
-pub(crate) use assembly::{program, weights};
+pub(crate) use assembly::{example_files, program, weights};
 pub(crate) use builtins::{builtins, is_builtin};
 pub use contents::{MAX_FILE_BYTES, ReadError, decode};
 pub(crate) use database::Database;
@@ -43,7 +43,7 @@ pub(crate) use file::{chunks, trees};
 pub use file_system::{FileSystem, MemoryFiles};
 pub(crate) use flaw::{Extension, Flaw, Malformation, UnboundIn};
 pub(crate) use library::Library;
-pub(crate) use lower::{Foreign, lower_goal, lowered};
+pub(crate) use lower::{Foreign, lower_goal, lower_program, lowered};
 pub(crate) use network::network_as_problog;
 pub(crate) use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
@@ -51,6 +51,7 @@ pub(crate) use places::{
 pub(crate) use problens_syntax::Role;
 pub use problens_syntax::{Dialect, TextRange, TextSize};
 pub(crate) use roots::{parts_of_models, roots};
+pub(crate) use table::cases;
 pub(crate) use text::clamp;
 pub use text::{Encoding, LineEnds, Position, Positions};
 pub(crate) use usage::Usage;

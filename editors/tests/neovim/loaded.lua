@@ -62,6 +62,13 @@ for _, name in ipairs({ 'rows.csv', 'rows.tsv', 'rows.data' }) do
   end, '0 clients')
 end
 
+-- Learned weights follow their examples.
+vim.fn.writefile({ 'evidence(a).', '---', 'evidence(a, false).' }, 'tosses.examples')
+local learner = open('learner.pl', { ":- learn_from('tosses.examples').", 't(_)::a.' })
+expect_hints(learner, '= 0.5')
+vim.fn.appendbufline(open('tosses.examples'), 0, { 'evidence(a).', '---', 'evidence(a).', '---' })
+expect_hints(learner, '= 0.75')
+
 -- A file of another project, reached through a link.
 vim.fn.mkdir('one/.git', 'p')
 vim.fn.mkdir('two/.git', 'p')

@@ -1,6 +1,7 @@
 //! What can go wrong while grounding.
 
 use super::terms::TermId;
+use super::tunable::Unfitted;
 use crate::budget::Stop;
 use crate::program::Site;
 
@@ -55,6 +56,8 @@ pub enum FaultKind {
         goal: TermId,
         error: EvaluationError,
     },
+    /// A tunable weight has no value.
+    Unfitted(Unfitted),
     /// A feature that is not run, by name.
     Unsupported(&'static str),
     /// The work for `root`, a query or an observation, was given up. The site is the costly rule.
@@ -132,6 +135,6 @@ impl Fault {
 
     /// Whether the program may be right and only too costly.
     pub fn is_limit(&self) -> bool {
-        matches!(self.kind, FaultKind::Limit { .. })
+        matches!(self.kind, FaultKind::Limit { .. } | FaultKind::Unfitted(Unfitted::Unfinished))
     }
 }

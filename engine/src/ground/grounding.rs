@@ -5,7 +5,7 @@ use std::fmt::Display;
 use rustc_hash::FxHashSet;
 
 use super::fault::Fault;
-use super::origins::{Origin, Origins};
+use super::origins::{Chance, Origin, Origins};
 use super::terms::{Notation, TermId, Terms};
 use super::warning::Warning;
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule};
@@ -91,6 +91,12 @@ impl Grounding {
 
     pub fn origin(&self, outcome: Outcome) -> Origin {
         self.sources.origins.outcomes[outcome.index()]
+    }
+
+    /// The key of an outcome whose weight is being learned.
+    pub fn tunable_key(&self, outcome: Outcome) -> Option<Vec<String>> {
+        let Chance::Tunable(weight) = self.origin(outcome).weight else { return None };
+        Some(super::tunable::key(&self.terms, weight))
     }
 
     /// The term of an atom, or `None` for a helper: a negated conjunction, "some instance of

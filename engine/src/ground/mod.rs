@@ -16,6 +16,7 @@ mod request;
 mod roots;
 mod schedule;
 mod terms;
+mod tunable;
 mod warning;
 
 pub use arithmetic::{MAX_INTEGER_BITS, evaluate};
@@ -28,4 +29,5 @@ pub use origins::{Chance, Origin};
 pub use request::{Detail, Goals, Host, Request};
 pub use schedule::ground;
 pub use terms::{MAX_TERM_SIZE, Notation, TermId};
+pub use tunable::{TUNABLE, Tunable, Tuning, Unfitted};
 pub use warning::{NearMiss, Warning};

@@ -26,6 +26,8 @@ pub enum Chance {
     /// Written at this index of the [`Weights`] of the head's block.
     Slot(u32),
     Computed(Real),
+    /// This instance of a tunable weight, which is being learned. Until then it counts as 0.
+    Tunable(TermId),
 }
 
 impl Origin {
@@ -34,6 +36,7 @@ impl Origin {
         match self.weight {
             Chance::Slot(slot) => weights.get(self.head.block, slot),
             Chance::Computed(value) => value.to_f64(),
+            Chance::Tunable(_) => 0.0,
         }
     }
 }
@@ -49,7 +52,7 @@ pub(super) struct Origins {
 impl Origins {
     pub(super) fn weigh(&self, logic: &Logic, written: &Weights) -> OutcomeWeights {
         let weight = |origin: &Origin| match origin.weight {
-            Chance::Slot(_) => origin.probability(written).into(),
+            Chance::Slot(_) | Chance::Tunable(_) => origin.probability(written).into(),
             Chance::Computed(value) => value,
         };
         let mut outcomes: Vec<Real> = self.outcomes.iter().map(weight).collect();

@@ -1,6 +1,7 @@
 //! What to ground, and what the grounder may ask of its caller.
 
-use crate::program::{Term, Weights};
+use super::tunable::{Tuning, Unfitted};
+use crate::program::{Site, Term, Weights};
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -31,6 +32,11 @@ pub enum Detail {
 pub trait Host {
     /// Asked for only when the ground program depends on a written probability.
     fn weights(&self) -> Weights;
+
+    /// The tunable weight of a head, under these values of its key.
+    fn tuning(&self, _head: Site, _key: &[String]) -> Tuning {
+        Tuning::Unfitted(Unfitted::NoExamples)
+    }
 
     /// Takes what the program prints.
     fn print(&self, text: &str);

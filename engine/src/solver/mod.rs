@@ -9,6 +9,7 @@ mod attempt;
 mod compiler;
 mod evidence;
 mod explainer;
+mod learn;
 mod plan;
 mod world;
 
@@ -19,6 +20,7 @@ pub use self::compiler::Compiler;
 use self::compiler::Numbers;
 pub use self::evidence::Conflict;
 pub use self::explainer::Explainer;
+pub use self::learn::{Fit, FittedClause, FittedRow, Learner, Progress};
 use self::plan::Part;
 pub use self::plan::Plan;
 pub use self::world::{Taken, World};

@@ -71,10 +71,20 @@ impl Plan {
         };
         let parts: Vec<_> =
             compile::split(logic, &questions, evidence).into_iter().map(part).collect();
-        let mut subproblems: Vec<_> = parts.iter().map(|part| part.subproblem.clone()).collect();
+        let subproblems = parts.iter().map(|part| part.subproblem.clone()).collect();
+        Self { questions, parts, ..Self::of_subproblems(subproblems, grounding, compiler) }
+    }
+
+    /// A plan that asks nothing, and only has these problems compiled.
+    pub(super) fn of_subproblems(
+        mut subproblems: Vec<Arc<Subproblem>>,
+        grounding: Arc<Grounding>,
+        compiler: Arc<Compiler>,
+    ) -> Self {
         subproblems.sort_by_key(|it| (it.problem.logic.rule_count(), it.hash));
         subproblems.dedup_by_key(|it| Arc::as_ptr(it));
-        Self { grounding, compiler, questions, parts, subproblems, places: OnceLock::new() }
+        let (questions, parts, places) = Default::default();
+        Self { grounding, compiler, questions, parts, subproblems, places }
     }
 
     /// The position of the part that has `question`, and its position there.

@@ -49,7 +49,7 @@ fn format_file(path: &Path, arguments: &Arguments) -> Result<Status, String> {
     } else if is_standard_input && !arguments.check {
         print(|out| out.write_all(formatted.as_bytes()))?;
     } else if formatted != text {
-        replace(path, &formatted)
+        replace(path, formatted.as_bytes())
             .map_err(|error| format!("cannot write {}: {}", path.display(), error.kind()))?;
     }
     Ok(Status::Fine)
@@ -64,14 +64,14 @@ fn exact_text(bytes: Vec<u8>) -> Result<String, ReadError> {
 }
 
 /// Leaves either the old text or the new, whatever happens. A symbolic link stays a link.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let target = path.canonicalize()?;
     let metadata = fs::metadata(&target)?;
     if metadata.permissions().readonly() {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    new.write_all(text.as_bytes())?;
+    new.write_all(bytes)?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};

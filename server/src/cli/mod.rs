@@ -5,6 +5,7 @@ mod convert;
 mod explain;
 mod fmt;
 mod input;
+mod learn;
 mod programs;
 mod progress;
 mod report;
@@ -42,6 +43,8 @@ enum Command {
     Check(check::Arguments),
     /// Tell why an atom holds or does not, and what its probability depends on
     Explain(explain::Arguments),
+    /// Fit the weights written t(_) to examples
+    Learn(learn::Arguments),
     /// Put programs in the standard layout, changing only white space
     Fmt(fmt::Arguments),
     /// Print a Bayesian network in the BIF format as ProbLog
@@ -71,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
+        Command::Learn(arguments) => learn::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Lsp { .. } => return crate::lsp::serve(),

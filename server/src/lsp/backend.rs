@@ -125,7 +125,7 @@ impl Backend {
     /// The editor's reports make a change show at once. Polling finds the changes that it misses.
     async fn watch_files(&self) {
         if self.supports(|support| support.file_watching) {
-            let glob_pattern = "**/*.{pl,problog,pbl,plp,csv,tsv,bif}".to_owned().into();
+            let glob_pattern = "**/*.{pl,problog,pbl,plp,csv,tsv,bif,examples}".to_owned().into();
             let watchers = vec![FileSystemWatcher { glob_pattern, kind: None }];
             let options = DidChangeWatchedFilesRegistrationOptions { watchers };
             let registration = Registration {

@@ -33,7 +33,7 @@ impl Report {
             shown.truncate(MAX_DIAGNOSTICS);
         }
         let files =
-            uses.iter().filter(|it| it.1 == Dependency::Program).map(|it| it.0).chain([root]);
+            uses.iter().filter(|it| it.1 != Dependency::Sought).map(|it| it.0).chain([root]);
         let mut report = Self {
             by_file: files.map(|file| (file, Vec::new())).collect(),
             errors: diagnostics.iter().filter(|it| it.severity == Severity::Error).count(),

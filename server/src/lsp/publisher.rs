@@ -173,7 +173,8 @@ impl Publisher {
         }
         let Some(uri) = uri else { return };
         let version = snapshot.version(file).filter(|_| self.support.diagnostic_versions);
-        let params = PublishDiagnosticsParams { uri, diagnostics: self.merged(file), version };
+        let params =
+            PublishDiagnosticsParams { uri, diagnostics: self.merged(file, roots), version };
         let is_shown = roots.get(file).is_some() || !params.diagnostics.is_empty();
         if before.map_or(is_shown, |before| before != params) {
             self.outbox.notify(PublishDiagnostics::METHOD, &params);
@@ -184,9 +185,11 @@ impl Publisher {
     }
 
     /// What every open program says about `file`, without repeats.
-    fn merged(&self, file: FileId) -> Vec<Diagnostic> {
+    fn merged(&self, file: FileId, roots: &Roots) -> Vec<Diagnostic> {
         let loaders = self.from_loaders.get(&file).filter(|reported| reported.programs > 0);
         let own = self.sources.get(&file).and_then(|report| report.by_file.get(&file));
+        // A file of examples may look like a program, but its model knows how to read it.
+        let own = own.filter(|_| !roots.is_data(file));
         // The program that consults a file knows better what is defined and what is used.
         let own = own.into_iter().flatten();
         let own = own.filter(|it| loaders.is_none() || !needs_whole_program(it));

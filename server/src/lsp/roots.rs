@@ -132,6 +132,11 @@ impl Roots {
         kinds.filter_map(move |kind| self.users.get(&(file, kind))).flatten().copied()
     }
 
+    /// Whether some program loads `file` as a table or as examples.
+    pub(super) fn is_data(&self, file: FileId) -> bool {
+        self.users.contains_key(&(file, Dependency::Table))
+    }
+
     pub(super) fn opened_or_closed(&mut self, file: FileId) {
         let is_used = self.users_of(file).next().is_some();
         self.uses_changed |= is_used;

@@ -71,7 +71,7 @@ cut :- a, !.
 branch :- (a -> true ; fail).
 query(a). query(learnt). query(decided). query(cut). query(branch).
 %> a: 0.5
-%! unsupported@3
+%! unfitted-weight@3
 %! unsupported@4
 %! unsupported@5
 %! unsupported@6

@@ -53,6 +53,10 @@ impl Findings<'_> {
         conflict: Option<&Conflict>,
     ) -> Vec<Diagnostic> {
         let mut found = self.faults();
+        if let Some(learning) = self.grounded.learning.as_ref() {
+            let all = faults::learning_diagnostics(self.db, self.root, learning).into_iter();
+            found.extend(all.filter(|it| self.is_final || it.code != Code::LimitExceeded));
+        }
         found.extend(super::warnings::diagnostics(self.db, self.root, self.grounding));
         match conflict {
             Some(conflict) => found.extend(self.contradiction(&conflict.observations)),

@@ -84,6 +84,7 @@ impl<'a> Loader<'a> {
         match source {
             LoadTarget::Program(name) => self.consult(name, at),
             LoadTarget::Table { path, predicate } => self.table(path, predicate, at),
+            LoadTarget::Examples(name) => self.examples(name, at),
             LoadTarget::Foreign(source) => self.foreign(at, source.clone()),
             LoadTarget::Library(name) => match Library::named(name) {
                 Some(library) => self.file(self.db.library(library)),
@@ -151,6 +152,17 @@ impl<'a> Loader<'a> {
             Ok(block) if self.loaded.insert((file, Some(predicate))) => self.data(file, block),
             Ok(_) => {}
             Err(error) => self.unsound(at, name, file, error),
+        }
+    }
+
+    fn examples(&mut self, name: &str, at: Span) {
+        let file = self.neighbour(at.file, name);
+        if let Some(refusal) = file.refusal(self.db) {
+            return self.unreadable(at, name, refusal.to_string(), None);
+        }
+        self.assembly.links.push((at, file));
+        if !self.assembly.examples.contains(&file) {
+            self.assembly.examples.push(file);
         }
     }
 

@@ -20,6 +20,7 @@ pub(crate) struct Assembly {
     files: Vec<FileId>,
     libraries: Vec<FileId>,
     dependencies: Vec<FileId>,
+    examples: Vec<FileId>,
     links: Vec<(Span, FileId)>,
     /// The files that declare themselves a module.
     modules: Vec<FileId>,
@@ -72,6 +73,16 @@ pub(crate) fn weights(db: &dyn Db, root: FileId) -> &Weights {
 fn weights_of(db: &dyn Db, input: FileInput) -> Weights {
     let blocks = assembly_of(db, input).blocks.iter();
     Weights { blocks: blocks.map(|placed| placed.lowered.weights.clone()).collect() }
+}
+
+/// The files that `learn_from` directives name.
+pub(crate) fn example_files(db: &dyn Db, root: FileId) -> &[FileId] {
+    example_files_of(db, db.input(root))
+}
+
+#[salsa::tracked]
+fn example_files_of(db: &dyn Db, input: FileInput) -> Vec<FileId> {
+    assembly_of(db, input).examples.clone()
 }
 
 /// The root and then the programs that it consults.

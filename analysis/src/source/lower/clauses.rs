@@ -7,6 +7,7 @@ use problens_syntax::{Element, Head, Role, SyntaxKind};
 use smallvec::SmallVec;
 
 use super::Lowering;
+use super::tunable::{self, is_tunable};
 use crate::source::Flaw;
 
 /// How far, as a share of itself, holding a row in slots may move its chance of no head.
@@ -40,6 +41,10 @@ impl<'a> Lowering<'a> {
             let atom = self.term(head.atom);
             self.builder.mention_head(atom, role);
             let weight = match (head.weight, slots.as_ref().map(|slots| slots[position])) {
+                (Some(weight), None) if is_tunable(weight) => {
+                    let start = tunable::start(weight).and_then(|it| self.probability(it));
+                    Weight::Computed(self.tunable(weight, start.map(|it| it.1), heads))
+                }
                 (Some(expression), None) => Weight::Computed(self.term(expression)),
                 (Some(_), Some(0.0)) => Weight::Impossible,
                 (Some(_), Some(value)) if !is_certain => Weight::Slot(self.builder.slot(value)),
@@ -108,6 +113,10 @@ impl<'a> Lowering<'a> {
                     value => value,
                 }
             }
+            _ if is_tunable(expression) => {
+                tunable::start(expression).and_then(|start| self.probability(start));
+                return None;
+            }
             _ if is_constant(expression) => self.evaluate(expression),
             _ => return None,
         };
@@ -142,8 +151,8 @@ fn fit_slots(exact: &[Fraction], nearest: &[f64], total: Total) -> bool {
         }
 }
 
-/// Weights to learn, `t(0.5)`, and decisions, `?`, are only at fault once they are reached.
+/// Decisions, `?`, are only at fault once they are reached.
 fn is_constant(expression: Element<'_>) -> bool {
-    !matches!(expression.without_parentheses().name().as_deref(), Some("t" | "?"))
+    expression.without_parentheses().name().as_deref() != Some("?")
         && expression.tokens().all(|token| token.kind() != SyntaxKind::Variable)
 }

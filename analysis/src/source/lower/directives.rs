@@ -24,6 +24,7 @@ pub(crate) struct Load {
 pub(crate) enum LoadTarget {
     Program(String),
     Library(String),
+    Examples(String),
     Table { path: String, predicate: String },
     Foreign(Foreign),
 }
@@ -81,6 +82,8 @@ impl<'a> Lowering<'a> {
                     names.map(|(path, predicate)| LoadTarget::Table { path, predicate }),
                 );
             }
+            ("learn_from", &[files]) => (items(files, SyntaxKind::List).into_iter())
+                .for_each(|file| self.load(file, file_name(file).map(LoadTarget::Examples))),
             ("sqlite_load", &[file]) => {
                 let source = |name| LoadTarget::Foreign(Foreign::Database(name));
                 self.load(file, file_name(file).map(source));

@@ -9,11 +9,12 @@ mod directives;
 mod extensions;
 mod probalog;
 mod terms;
+mod tunable;
 mod validity;
 
 use std::sync::Arc;
 
-use problens_engine::program::{Block, NodeId, Statement as Built};
+use problens_engine::program::{Block, NodeId, Program, Statement as Built, Weights};
 use problens_syntax::{
     Dialect, Element, Form, Goal, Head, Parse, Role, Statement, SyntaxError, SyntaxKind, TextRange,
     parse,
@@ -107,6 +108,17 @@ pub(crate) fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId)
     let goal = goal.filter(|goal| goal.name_token().is_some() && lowering.judge_goal(*goal));
     let node = lowering.term(goal.ok_or("expected one atom")?);
     Ok((lowering.builder.block, node))
+}
+
+/// Lowers ProbLog that stands alone, unless it has a mistake or loads something.
+pub(crate) fn lower_program(text: &str) -> Option<(Program, Weights)> {
+    let (tree, mut lowering) =
+        (parse(Dialect::Problog, text), Lowering::new(Dialect::Problog, false));
+    tree.statements().for_each(|statement| lowering.statement(statement, &Arities::default()));
+    let built = lowering.builder.finish();
+    let program = Program { blocks: vec![built.block.clone()], ..Program::default() };
+    let is_sound = !built.has_broken && lowering.lowered.items.is_empty();
+    is_sound.then(|| (program, Weights { blocks: vec![built.weights.clone()] }))
 }
 
 struct Lowering<'a> {

@@ -2,7 +2,9 @@
 
 use csv::{ReaderBuilder, StringRecord};
 use problens_engine::program::Leaf;
-use problens_syntax::{TextRange, TextSize};
+use problens_syntax::{LINE_BREAKS, TextRange, TextSize};
+
+use crate::phrase::counted;
 
 /// A row that is not blank.
 #[derive(Clone, Default)]
@@ -58,6 +60,20 @@ impl Record {
 
     pub(super) fn cell(&self, index: usize) -> &str {
         self.record.get(index).unwrap_or_default().trim()
+    }
+
+    /// Says what is wrong with a row that is written as `text` and should have `wanted` cells.
+    pub(super) fn check(&self, text: &str, wanted: usize) -> Result<(), String> {
+        let found = self.width(wanted);
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err("this row is not valid UTF-8; save the file as UTF-8".to_owned());
+        } else if text.contains(LINE_BREAKS) && text.matches('"').count() % 2 == 1 {
+            return Err("a quote in this row is never closed".to_owned());
+        } else if found != wanted {
+            let found = counted(found, "cell");
+            return Err(format!("this row has {found}, but the header row has {wanted}"));
+        }
+        Ok(())
     }
 
     /// The number of cells, without the empty ones after the first `least`.

@@ -1,19 +1,21 @@
 //! The rows of a CSV file as facts. The first row names the columns.
 
+mod cases;
 mod cells;
 mod layout;
 
 use std::sync::Arc;
 
 use problens_engine::program::{Head, Leaf, Statement, Weight};
-use problens_syntax::{LINE_BREAKS, Role, TextRange};
+use problens_syntax::{Role, TextRange};
 
+pub(crate) use self::cases::cases;
 use self::cells::{Record, decimal, integer};
 use self::layout::{Layout, layout};
 use super::block::{BlockBuilder, LoweredBlock};
 use super::file::{Db, FileId};
 use super::flaw::DataError;
-use crate::phrase::{counted, quoted};
+use crate::phrase::quoted;
 
 /// As in ProbLog, a column's first value decides how the rest are read.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,15 +54,8 @@ struct Facts<'a> {
 
 impl Facts<'_> {
     fn row(&mut self, row: &Record, text: &str) -> Result<(), String> {
-        let (wanted, found) = (self.columns.len(), row.width(self.columns.len()));
-        if text.contains(char::REPLACEMENT_CHARACTER) {
-            return Err("this row is not valid UTF-8; save the file as UTF-8".to_owned());
-        } else if text.contains(LINE_BREAKS) && text.matches('"').count() % 2 == 1 {
-            return Err("a quote in this row is never closed".to_owned());
-        } else if found != wanted {
-            let found = counted(found, "cell");
-            return Err(format!("this row has {found}, but the header row has {wanted}"));
-        }
+        let wanted = self.columns.len();
+        row.check(text, wanted)?;
         let first = self.builder.block.next_node();
         for (index, cell) in row.cells().take(wanted).enumerate() {
             self.cell(index, cell, row.range)?;

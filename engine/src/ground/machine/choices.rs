@@ -12,6 +12,7 @@ use crate::ground::index::{Body, ClauseId, Rule, RuleHead};
 use crate::ground::origins::{Chance, Origin};
 use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
+use crate::ground::tunable::{self, TUNABLE, Tuning};
 use crate::logic::{Literal, Outcome};
 use crate::program::{NodeId, Site, Total, Weight, probability};
 use crate::real::Real;
@@ -124,7 +125,6 @@ impl Machine<'_> {
     fn add_choice(&mut self, rule: &Rule, bindings: TermId) -> Flow {
         self.tick(rule.heads.len())?;
         let unsupported = |head: &RuleHead| match self.terms.name(head.expression)? {
-            "t" => Some("learning"),
             "?" => Some("decisions"),
             _ => None,
         };
@@ -181,8 +181,18 @@ impl Machine<'_> {
     /// The chances of the heads and that of none, or `None` after a fault.
     fn computed_chances(&mut self, rule: &Rule) -> Result<Option<(Chances, Option<Real>)>, Halt> {
         let mut values = SmallVec::<[Fraction; 4]>::new();
+        let mut open = SmallVec::<[(usize, TermId); 4]>::new();
         for head in &rule.heads {
-            let Some(value) = self.head_probability(head)? else { return Ok(None) };
+            let value = match self.tuning(head)? {
+                None => self.head_probability(head)?,
+                Some((_, Tuning::Fitted(value))) => Fraction::from_f64(value),
+                Some((weight, Tuning::Open)) => {
+                    open.push((values.len(), weight));
+                    Some(Fraction::ZERO)
+                }
+                Some((_, Tuning::Unfitted(_))) => None,
+            };
+            let Some(value) = value else { return Ok(None) };
             values.push(value);
         }
         let reals: SmallVec<[Real; 4]> = values.iter().map(Fraction::to_real).collect();
@@ -197,7 +207,26 @@ impl Machine<'_> {
             }
         };
         let chance = |it: Real| (!it.is_zero()).then_some(Chance::Computed(it));
-        Ok(Some((reals.into_iter().map(chance).collect(), Some(none))))
+        let mut chances: Chances = reals.into_iter().map(chance).collect();
+        for (position, weight) in open.into_iter().filter(|_| !none.is_zero()) {
+            chances[position] = Some(Chance::Tunable(weight));
+        }
+        Ok(Some((chances, Some(none))))
+    }
+
+    /// The instance of a head's weight with what the host says of it, if it is tunable.
+    fn tuning(&mut self, head: &RuleHead) -> Result<Option<(TermId, Tuning)>, Halt> {
+        let (Weight::Computed(node), Some(TUNABLE)) =
+            (head.weight, self.terms.name(head.expression))
+        else {
+            return Ok(None);
+        };
+        let weight = self.export(self.local(head.expression))?;
+        let tuning = self.host.tuning(head.site, &tunable::key(&self.terms, weight));
+        if let Tuning::Unfitted(why) = tuning {
+            self.raise(FaultKind::Unfitted(why), Some(Site { node, ..head.site }));
+        }
+        Ok(Some((weight, tuning)))
     }
 
     /// `None` after a fault.

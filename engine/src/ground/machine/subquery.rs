@@ -6,8 +6,9 @@ use crate::budget::{Budget, Stop};
 use crate::compile::{self, Question};
 use crate::fraction::Fraction;
 use crate::ground::bindings::Value;
-use crate::ground::fault::{EvaluationError, Limit};
+use crate::ground::fault::{EvaluationError, FaultKind, Limit};
 use crate::ground::grounding::Instance;
+use crate::ground::origins::Chance;
 use crate::ground::terms::TermId;
 use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::Probability;
@@ -46,6 +47,10 @@ impl Machine<'_> {
         for answer in &mut answers {
             let mut literals = [answer.literal, evidence];
             let (logic, origins) = self.formula.part(&mut literals);
+            if origins.outcomes.iter().any(|it| matches!(it.weight, Chance::Tunable(_))) {
+                self.raise(FaultKind::Unsupported("learning through `subquery`"), None);
+                return Ok(Vec::new());
+            }
             let weights = origins.weigh(&logic, self.weights());
             let probability = conditional(&logic, &weights, literals, &self.budget)
                 .map_err(Limit::from)?
