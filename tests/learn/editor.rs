@@ -62,6 +62,15 @@ fn examples_in_a_pl_file_are_not_judged_as_a_program() {
 }
 
 #[test]
+fn a_rename_that_would_leave_the_examples_behind_is_refused() {
+    let mut editor = editor();
+    let mut params = editor.at("m.pl", "b :-");
+    params["newName"] = json!("c");
+    let error = editor.try_request("textDocument/rename", params).unwrap_err();
+    assert_eq!(error["message"], "The examples in d.examples have this name too");
+}
+
+#[test]
 fn an_action_writes_the_weights() {
     let mut editor = editor();
     editor.settle();

@@ -53,6 +53,13 @@ fn several_files_are_joined() {
 }
 
 #[test]
+fn check_judges_examples_as_part_of_their_model() {
+    let files = [("m.pl", ":- learn_from('d.pl').\nt(_)::a."), ("d.pl", &examples("a | a -a"))];
+    let output = Folder::with(&files).problens(&["check", "--json", "."]);
+    assert_eq!(output.codes(), ["contradictory-evidence@4"]);
+}
+
+#[test]
 fn writing_changes_only_the_weights() {
     let folder = Folder::with(&[("d", &examples("3*a b | -a b"))]);
     folder.write(

@@ -6,6 +6,8 @@
 mod examples;
 mod report;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

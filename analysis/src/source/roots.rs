@@ -8,12 +8,15 @@ use rustc_hash::FxHashSet;
 use super::assembly;
 use super::file::{Db, FileId};
 
-/// The files that no other of them consults. Of files that consult each other, the first stays.
+/// The files that no other of them consults or learns from. Of files that consult each other, the first stays.
 pub(crate) fn roots(db: &dyn Db, files: &[FileId]) -> Vec<FileId> {
     // A file loads at least as much as any that it consults, so this order has it first.
     let mut by_size = files.to_vec();
     by_size.sort_by_key(|&file| Reverse(assembly::files(db, file).len()));
-    let (mut loaded, mut roots) = (FxHashSet::<FileId>::default(), FxHashSet::default());
+    let examples = files.iter().flat_map(|&file| {
+        assembly::example_files(db, file).iter().copied().filter(move |it| *it != file)
+    });
+    let (mut loaded, mut roots) = (examples.collect::<FxHashSet<_>>(), FxHashSet::default());
     for file in by_size {
         if !loaded.contains(&file) {
             roots.insert(file);

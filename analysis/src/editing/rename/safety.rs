@@ -158,6 +158,11 @@ fn check_unspelt(scope: &Scope<'_>, matters: impl Fn(&str) -> bool) -> Result<()
 
 /// Refuses a name that is written where a syntax error hides its meaning.
 fn check_readable(scope: &Scope<'_>, name: &str) -> Result<(), String> {
+    let db = scope.db;
+    let mut examples = scope.files.iter().flat_map(|&file| source::example_files(db, file));
+    if let Some(file) = examples.find(|file| has_word(file.text(db), name)) {
+        return Err(format!("The examples in {} have this name too", file.name(db)));
+    }
     let hidden = scope.search(&scope.files, name, |file, statement| {
         let text = file.text(scope.db);
         let hides = statement.is_broken() && text[statement.range()].contains(name);

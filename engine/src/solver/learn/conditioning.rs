@@ -7,6 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::exclusion::exclusive_sets;
 use crate::logic::{Atom, Choice, Components, Literal, Logic, Outcome, Subject};
 
 /// What is left of an example. Its probability is that of `evidence` times that of each of `settled`.
@@ -24,6 +25,9 @@ pub(super) struct Residue {
 pub(super) struct Conditioner<'a> {
     logic: &'a Logic,
     components: Components,
+    sets: Vec<Option<u32>>,
+    /// The atom that holds of each of the exclusive `sets`, where that is known.
+    holders: FxHashMap<u32, Atom>,
     /// What the current example implies.
     atoms: FxHashMap<Atom, bool>,
     taken: FxHashMap<Choice, Outcome>,
@@ -37,12 +41,15 @@ type Body = SmallVec<[Literal; 4]>;
 
 impl<'a> Conditioner<'a> {
     pub(super) fn new(logic: &'a Logic) -> Self {
-        let (atoms, taken, denied, assumed, visited) = Default::default();
-        Self { logic, components: logic.components(), atoms, taken, denied, assumed, visited }
+        let (holders, atoms, taken, denied, assumed, visited) = Default::default();
+        let components = logic.components();
+        let sets = exclusive_sets(logic, &components);
+        Self { logic, components, sets, holders, atoms, taken, denied, assumed, visited }
     }
 
     /// `None` if the example is plainly impossible.
     pub(super) fn condition(&mut self, example: &[Literal]) -> Option<Residue> {
+        self.holders.clear();
         self.atoms.clear();
         self.taken.clear();
         self.denied.clear();
@@ -61,7 +68,11 @@ impl<'a> Conditioner<'a> {
             return holds.then_some(());
         }
         match (literal.subject(), literal.is_negated()) {
-            (Subject::Atom(atom), negated) => _ = self.atoms.insert(atom, !negated),
+            (Subject::Atom(atom), negated) => {
+                self.atoms.insert(atom, !negated);
+                self.holders
+                    .extend(self.sets[atom.index()].filter(|_| !negated).map(|it| (it, atom)));
+            }
             (Subject::Outcome(it), false) => _ = self.taken.insert(self.logic.choice_of(it), it),
             (Subject::Outcome(outcome), true) => _ = self.denied.insert(outcome),
             (Subject::True, _) => {}
@@ -75,9 +86,17 @@ impl<'a> Conditioner<'a> {
         let truth = match literal.subject() {
             Subject::True => true,
             Subject::Atom(atom) => {
-                let is_in_cycle =
-                    |it| self.components.index_of(it) == self.components.index_of(atom);
-                self.atoms.get(&atom).copied().filter(|it| !it || !head.is_some_and(is_in_cycle))?
+                // A true atom tells nothing to the rules that it may itself depend on.
+                let precedes =
+                    |it, head| self.components.index_of(it) < self.components.index_of(head);
+                match self.atoms.get(&atom) {
+                    Some(true) => head.is_none_or(|head| precedes(atom, head)).then_some(true)?,
+                    Some(false) => false,
+                    None => {
+                        let holder = self.holders.get(&self.sets[atom.index()]?)?;
+                        precedes(*holder, head?).then_some(false)?
+                    }
+                }
             }
             Subject::Outcome(outcome) => match self.taken.get(&self.logic.choice_of(outcome)) {
                 Some(taken) => *taken == outcome,

@@ -11,6 +11,7 @@
 
 mod ascent;
 mod conditioning;
+mod exclusion;
 mod factors;
 mod parameters;
 mod rounding;
