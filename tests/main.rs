@@ -13,3 +13,4 @@ mod limits;
 mod live;
 mod lsp;
 mod support;
+mod tasks;

@@ -41,6 +41,7 @@ mod phrase;
 mod reasons;
 mod settings;
 mod source;
+mod tasks;
 #[cfg(test)]
 mod tests;
 
@@ -68,3 +69,4 @@ pub use source::{Dialect, Disk, FileId, FileSystem, MAX_FILE_BYTES, MemoryFiles,
 pub use source::{
     Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize, decode, is_network,
 };
+pub use tasks::{Assigned, MostProbable, Samples, Share, Solved, Strategy};

@@ -25,6 +25,13 @@ pub(crate) fn marginal(value: Marginal, digits: usize) -> String {
     }
 }
 
+/// The value of the best that was found, with the most that is possible unless that is proved.
+pub(crate) fn best(value: String, upper: Option<Real>) -> String {
+    let Some(upper) = upper else { return value };
+    let rounding = if upper < Real::ZERO { Rounding::Down } else { Rounding::Up };
+    format!("{value}, and the best is at most {}", rounded(upper, 4, rounding))
+}
+
 /// `between 0.0012 and 0.55, about 0.041 ± 0.002 (95%)`: never mistaken for an exact value.
 fn estimate(estimate: &Estimate) -> String {
     let lower = rounded_probability(estimate.lower, 4, Rounding::Down);

@@ -311,6 +311,8 @@ impl Logic {
 }
 
 mod components;
+mod dependents;
 mod weights;
 pub use components::Components;
+pub use dependents::Dependents;
 pub use weights::OutcomeWeights;

@@ -20,6 +20,8 @@ pub struct Program {
     pub undefined_fails: bool,
     /// Whether a query is conditioned on the observations above it instead of on all.
     pub observes_in_order: bool,
+    /// Whether each clause for `utility/2` says what a literal is worth.
+    pub has_utilities: bool,
 }
 
 /// A term of a program. Whoever built the program can turn it into a place in the source.
@@ -38,6 +40,8 @@ pub struct NodeId(pub u32);
 pub struct Block {
     /// A library's predicates give way to the user's, except in calls from libraries.
     pub is_library: bool,
+    /// Its clauses are interventions: each has a coin that falls only in the changed world.
+    pub is_intervention: bool,
     statements: Vec<Statement>,
     heads: Vec<Head>,
     /// Terms in postfix order: the arguments of a term stand right before it.
@@ -224,6 +228,11 @@ impl Block {
         Heads { start, end: self.heads.len() as u32, exhaustive }
     }
 
+    /// Puts another statement, over the same terms, in the place of one.
+    pub fn replace_statement(&mut self, index: usize, statement: Statement) {
+        self.statements[index] = statement;
+    }
+
     /// Adds a statement whose terms are already pushed.
     pub fn push_statement(&mut self, statement: Statement) {
         self.statements.push(statement);
@@ -355,6 +364,15 @@ impl PartialEq for Term<'_> {
 }
 
 impl Program {
+    pub fn has_interventions(&self) -> bool {
+        self.blocks.iter().any(|it| it.is_intervention)
+    }
+
+    /// Whether a head stands for an intervention.
+    pub fn is_intervention(&self, head: Site) -> bool {
+        self.blocks[head.block as usize].is_intervention
+    }
+
     /// The term at a site.
     pub fn term(&self, site: Site) -> Term<'_> {
         self.blocks[site.block as usize].term(site.node)

@@ -42,6 +42,8 @@ fn an_atom_can_be_queried_or_observed() {
             "Query e(a) => 0.5::e(a).\r\n% end\r\nquery(e(a)).\r\n",
             "Observe e(a) true => 0.5::e(a).\r\n% end\r\nevidence(e(a), true).\r\n",
             "Observe e(a) false => 0.5::e(a).\r\n% end\r\nevidence(e(a), false).\r\n",
+            "Intervene: make e(a) true => 0.5::e(a).\r\n% end\r\ndo(e(a), true).\r\n",
+            "Intervene: make e(a) false => 0.5::e(a).\r\n% end\r\ndo(e(a), false).\r\n",
         ]
     );
     assert_eq!(

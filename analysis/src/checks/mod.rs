@@ -56,7 +56,6 @@ const CHUNK_CHECKS: &[fn(&mut ChunkContext<'_>)] = &[
 const PROGRAM_CHECKS: &[fn(&ProgramContext<'_>) -> Vec<Diagnostic>] = &[
     unreadable_file::check,
     unsupported::check_loads,
-    unsupported::check_tasks,
     arity_mismatch::check,
     undefined_predicate::check,
     unused_observation::check,

@@ -25,6 +25,9 @@ pub(super) fn check_loads(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
         AssemblyError::Foreign { at, source } => {
             Some(foreign(*at, source).with_severity(Severity::Warning))
         }
+        AssemblyError::Intervention { at, reason } => {
+            Some(Diagnostic::new(Code::MalformedStatement, *at, (*reason).to_owned()))
+        }
         AssemblyError::Shared { at, name, arity, other } => {
             let name = wording::predicate(Dialect::Problog, name, *arity);
             let message =
@@ -35,28 +38,6 @@ pub(super) fn check_loads(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
         _ => None,
     });
     diagnostics.collect()
-}
-
-/// Facts that set a task other than finding probabilities, unless the program reads them itself.
-pub(super) fn check_tasks(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
-    let ignored = context.usages().filter_map(|(placed, usage)| {
-        let task = match (&*usage.name, usage.arity) {
-            ("do", 1 | 2) if context.has_query => "interventions",
-            ("utility", 2) | ("decision", 1) => "decisions",
-            _ => return None,
-        };
-        let (span, predicate) = (placed.span(usage.definition?), context.predicate(usage));
-        // Alone, `decision/1` is as likely to be the conclusion of an ordinary model.
-        let is_task =
-            &*usage.name != "decision" || context.predicates.contains_key(&("utility", 2));
-        let is_ignored = is_task && predicate.definition == Some(span) && !predicate.is_read;
-        let name = wording::predicate(context.dialect, &usage.name, usage.arity);
-        let message = format!("problens does not support {task}, so `{name}` has no effect");
-        is_ignored.then(|| {
-            Diagnostic::new(Code::Unsupported, span, message).with_severity(Severity::Warning)
-        })
-    });
-    ignored.collect()
 }
 
 /// The error for a foreign source that is loaded at `place`, once an answer turns out to need it.

@@ -1,4 +1,4 @@
-//! The changes on offer at a place: fixes, rewrites, and querying or observing an atom.
+//! The changes on offer at a place: fixes, rewrites, and querying, observing or setting an atom.
 
 use problens_syntax::{Form, LINE_BREAKS, Role, SyntaxKind};
 use serde::Serialize;
@@ -10,7 +10,7 @@ use super::text::ChunkTree;
 use crate::checks;
 use crate::diagnostic::{Diagnostic, Fix};
 use crate::phrase::{abridge, one_line};
-use crate::source::{Dialect, Span, TextRange, TextSize};
+use crate::source::{self, Dialect, Span, TextRange, TextSize};
 
 const LONGEST_ATOM: usize = 40;
 
@@ -31,7 +31,7 @@ pub enum ActionKind {
     Mend(Diagnostic),
     /// It writes some statements in another way.
     Rewrite,
-    /// It adds a query or an observation.
+    /// It adds a query, an observation or an intervention.
     Add,
 }
 
@@ -83,6 +83,12 @@ fn additions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
         let before = last_queries(scope);
         actions.push(insertion(scope, format!("Observe {name} true"), before, &holds));
         actions.push(insertion(scope, format!("Observe {name} false"), before, &fails));
+        if source::assemble(scope.db, scope.file).obeys_do {
+            actions.extend([true, false].map(|truth| {
+                let line = format!("do({written}, {truth}).");
+                insertion(scope, format!("Intervene: make {name} {truth}"), before, &line)
+            }));
+        }
     }
     actions
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use salsa::Database as _;
 
-use super::snapshot::Analysis;
+use super::snapshot::{Analysis, Error, Result};
 use crate::inference;
 use crate::settings::Settings;
 use crate::source::{self, Database, Db, Dialect, FileId, FileSystem, MemoryFiles};
@@ -67,6 +67,33 @@ impl AnalysisHost {
         let file = self.db.read(path, dialect)?;
         Arc::make_mut(&mut self.programs).insert(file);
         Ok(file)
+    }
+
+    /// Runs a program with more observations and interventions than its text has, in place of any
+    /// given before. Each is an atom, with `\+` or `~` before it for false.
+    pub fn assume(
+        &mut self,
+        root: FileId,
+        evidence: &[impl AsRef<str>],
+        interventions: &[impl AsRef<str>],
+    ) -> Result<()> {
+        let dialect = root.dialect(&self.db);
+        let observation = |literal: &str| {
+            let written = literal.trim().trim_end_matches('.');
+            let denied = written.strip_prefix("\\+").or_else(|| written.strip_prefix('~'));
+            let atom = denied.unwrap_or(written).trim();
+            source::lower_goal(dialect, atom)
+                .map_err(|why| Error::Invalid(format!("cannot assume `{literal}`: {why}")))?;
+            Ok(match dialect {
+                Dialect::Problog => format!("evidence({atom}, {}).\n", denied.is_none()),
+                Dialect::Probalog => format!("! {}{atom}.\n", denied.map_or("", |_| "~")),
+            })
+        };
+        let evidence = evidence.iter().map(|it| observation(it.as_ref())).collect::<Result<_>>()?;
+        let actions =
+            interventions.iter().map(|it| observation(it.as_ref())).collect::<Result<_>>()?;
+        self.db.assume(root, [evidence, actions]);
+        Ok(())
     }
 
     /// Replaces a range of an open file.

@@ -12,7 +12,7 @@ use crate::hints::{self, Hint};
 use crate::hover::{self, Hover};
 use crate::inference::{self, Answers, Grounder, Inference, Stats};
 use crate::markup::Markup;
-use crate::source::{self, FileId, Span, TextRange, TextSize};
+use crate::source::{self, Db, FileId, Span, TextRange, TextSize};
 
 /// # Probabilities
 ///
@@ -36,6 +36,18 @@ impl Analysis {
     /// Answers `goals` under all the program's evidence, or its own queries if there are none.
     /// Unlike [`infer`](Self::infer) it remembers nothing, and looks for no hints.
     pub fn ask(&self, root: FileId, goals: &[impl AsRef<str>]) -> Result<Arc<Inference>> {
+        self.with_goals(root, goals, |db, goals| {
+            inference::answer(db, root, goals, self.settings.limits())
+        })
+    }
+
+    /// Runs `work` on some goals, or on the program's own queries if there are none.
+    pub(super) fn with_goals<T>(
+        &self,
+        root: FileId,
+        goals: &[impl AsRef<str>],
+        work: impl FnOnce(&dyn Db, Goals) -> T,
+    ) -> Result<T> {
         let lower = |text: &str| {
             source::lower_goal(self.dialect(root), text)
                 .map_err(|why| Error::Invalid(format!("cannot ask `{text}`: {why}")))
@@ -43,7 +55,7 @@ impl Analysis {
         let goals = goals.iter().map(|it| lower(it.as_ref())).collect::<Result<Vec<_>>>()?;
         let goals: Vec<_> = goals.iter().map(|(block, goal)| block.term(*goal)).collect();
         let goals = if goals.is_empty() { Goals::Queries } else { Goals::These(&goals) };
-        self.with_db(|db| inference::answer(db, root, goals, self.settings.limits()))
+        self.with_db(|db| work(db, goals))
     }
 
     /// The answers that an inference has found.

@@ -5,6 +5,7 @@ mod host;
 mod inference;
 mod learning;
 mod snapshot;
+mod tasks;
 
 pub use host::AnalysisHost;
 pub use learning::Learned;

@@ -66,6 +66,11 @@ impl Page<'_> {
             }
             None => format!("{name} as the queries reach it"),
         });
+        if let Some((done, _)) = marginals.filter(|it| it.0 != Marginal::Contradicted)
+            && atom.role != Role::Observation
+        {
+            paragraphs.extend(self.doing_and_seeing(goal, done));
+        }
         if goal.has_variables() {
             paragraphs.extend(self.instances(goal, &ground));
         }
@@ -99,10 +104,16 @@ impl Page<'_> {
         let in_order =
             source::program(self.db, self.root).observes_in_order && atom.role == Role::Query;
         let query = grounding.queries.first()?;
+        // An observation is about the world that no intervention has changed.
+        let read = |it| if atom.role == Role::Observation { grounding.actual(it) } else { it };
         let alone = GroundAtom {
             solver: self.grounder.solver(grounding.clone()),
-            any: Some(query.any),
-            instances: query.instances.clone(),
+            any: Some(read(query.any)),
+            instances: query
+                .instances
+                .iter()
+                .map(|it| Instance { literal: read(it.literal), ..*it })
+                .collect(),
             given: grounding.observations.partition_point(|it| !in_order || it.goal < atom.site),
             faults: query.faults.clone(),
         };

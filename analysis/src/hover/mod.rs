@@ -1,7 +1,9 @@
 //! A hover: what grounding, inference and the text itself say of the place under the cursor.
 
 mod atom;
+mod decision;
 mod instances;
+mod intervention;
 mod page;
 mod predicate;
 mod why;
@@ -43,7 +45,10 @@ pub(crate) fn hover(
     let sections = inference::budget(db, limits, |budget| {
         let (grounder, budget) = (Grounder::new(db, root, limits), budget.at_most(PATIENCE));
         let page = Page { db, root, scope, offset, grounder, inference, settings, markup, budget };
-        [page.variable().or_else(|| page.weight()), page.atom(), page.predicate()]
+        match page.decision() {
+            None => [page.variable().or_else(|| page.weight()), page.atom(), page.predicate()],
+            decision => [None, decision, page.predicate()],
+        }
     });
     let (ranges, texts): (Vec<_>, Vec<_>) = sections.into_iter().flatten().unzip();
     let separator = match markup {

@@ -23,6 +23,9 @@ pub struct Answers {
     /// How many queries have no answer, since an error could change it.
     #[serde(skip)]
     pub withheld: usize,
+    /// Whether some are unknown because they depend on a decision.
+    #[serde(skip)]
+    pub is_undecided: bool,
 }
 
 /// The probability of one atom.
@@ -131,7 +134,8 @@ impl Inference {
         let evidence = budget(db, limits, |budget| self.solver.evidence(budget));
         let evidence = evidence.filter(|_| self.has_sound_evidence());
         let evidence = evidence.map(|it| Likelihood { probability: it.to_f64(), log10: log10(it) });
-        Answers { answers, evidence, withheld }
+        let is_undecided = self.queries().any(|it| self.doubt(it.0) == Some(Doubt::Undecided));
+        Answers { answers, evidence, withheld, is_undecided }
     }
 
     /// The instances of a query that can hold, or else the query itself. `None` if it is withheld.
@@ -143,7 +147,9 @@ impl Inference {
         let all = query.instances.iter().map(|it| it.term).zip(marginals.iter().copied());
         let possible: Vec<_> = all.filter(|(_, marginal)| !marginal.is_impossible()).collect();
         match self.doubt(query) {
-            Some(Doubt::TooCostly) => Some(vec![(query.term, Marginal::UNKNOWN)]),
+            Some(Doubt::TooCostly | Doubt::Undecided) => {
+                Some(vec![(query.term, Marginal::UNKNOWN)])
+            }
             Some(_) => None,
             None if possible.is_empty() => {
                 Some(vec![(query.term, Marginal::Exact(Probability::IMPOSSIBLE))])

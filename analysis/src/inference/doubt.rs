@@ -1,12 +1,14 @@
 //! Why an answer may not be shown.
 
-use problens_engine::ground::{Fault, Grounding};
+use problens_engine::ground::{Fault, FaultKind, Grounding};
 
 /// Why the answers to a goal cannot be shown as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Doubt {
     /// They hold for the program without a statement that is broken.
     LeftOut,
+    /// They depend on a decision, so there are none but under a strategy.
+    Undecided,
     /// Grounding was given up, so there are none.
     TooCostly,
     /// The evidence leaves no world, so there are none.
@@ -20,6 +22,7 @@ impl Doubt {
     pub fn reason(self) -> &'static str {
         match self {
             Self::LeftOut => "a statement with an error is left out, and could change the answer",
+            Self::Undecided => "it depends on a decision, which `problens decide` makes",
             Self::TooCostly => "grounding ran past a limit",
             Self::Contradicted => "the observations contradict each other",
             Self::Failed => "the program has an error on the way to it",
@@ -30,6 +33,7 @@ impl Doubt {
     pub(crate) fn of(grounding: &Grounding, faults: &[usize]) -> Option<Self> {
         let doubt = |fault: &Fault| match fault {
             _ if fault.is_broken() => Self::LeftOut,
+            _ if fault.kind == FaultKind::Undecided => Self::Undecided,
             _ if fault.is_limit() => Self::TooCostly,
             _ => Self::Failed,
         };

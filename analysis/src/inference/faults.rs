@@ -40,7 +40,11 @@ pub(crate) fn learning_diagnostics(
     learning: &Learning,
 ) -> Vec<Diagnostic> {
     let placed = learning.faults().filter_map(|(grounding, fault, observation)| {
-        let found = diagnostic(db, root, grounding, fault)?;
+        let kind = match &fault.kind {
+            FaultKind::Undecided => FaultKind::Unsupported("examples that depend on a decision"),
+            kind => kind.clone(),
+        };
+        let found = diagnostic(db, root, grounding, &Fault { kind, ..fault.clone() })?;
         Some(match observation {
             Some(span) if fault.site.is_none() => Diagnostic { span, ..found },
             Some(span) => found.with_related(span, "reached from this observation"),
@@ -63,6 +67,7 @@ impl Report<'_> {
             FaultKind::Broken => {
                 return checks::needed_source(self.db, self.root, self.span(self.fault.site));
             }
+            FaultKind::Undecided => return None,
             FaultKind::NegativeCycle(steps) => return Some(self.cycle(steps)),
             FaultKind::Limit { limit, root } => return Some(self.limit(*limit, *root)),
             FaultKind::Undefined { name, arity } => (

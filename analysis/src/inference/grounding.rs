@@ -122,7 +122,7 @@ impl<'a> Grounder<'a> {
         self.weigh(Arc::new(Plan::new(grounding, Vec::new(), 0, self.compiler.clone())))
     }
 
-    pub(super) fn weigh(&self, plan: Arc<Plan>) -> Solver {
+    pub(crate) fn weigh(&self, plan: Arc<Plan>) -> Solver {
         let weights = plan.grounding().weights(source::weights(self.db, self.root));
         Solver::new(plan, Arc::new(weights))
     }

@@ -1,6 +1,6 @@
 //! Everything that running a root finds.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use problens_engine::budget::Budget;
@@ -8,7 +8,7 @@ use problens_engine::estimate::Marginal;
 use problens_engine::ground::{Fault, FaultKind, Goals, GroundQuery, Grounding, Limit, Request};
 use problens_engine::logic::Outcome;
 use problens_engine::real::Probability;
-use problens_engine::solver::{Conflict, Plan, Solver};
+use problens_engine::solver::{Conflict, Plan, Solver, Strategy};
 
 use super::doubt::Doubt;
 use super::findings::{self, Findings};
@@ -39,6 +39,9 @@ pub struct Inference {
     conflict: Option<Conflict>,
     /// The limits under which salsa knows the grounding, if it does.
     key: Option<Limits>,
+    strategy: OnceLock<Result<Strategy, Doubt>>,
+    /// Whether the marginals are those under a strategy.
+    is_decided: bool,
 }
 
 /// Gets what is known so far.
@@ -170,6 +173,7 @@ impl Run<'_> {
             let diagnostics = findings.diagnostics(checked, conflict.as_ref());
             let (printed, solver) = (grounded.printed.clone(), solver.clone());
             let learning = grounded.learning.clone();
+            let (strategy, is_decided) = (OnceLock::new(), false);
             Arc::new(Inference {
                 diagnostics,
                 printed,
@@ -179,6 +183,8 @@ impl Run<'_> {
                 marginals,
                 conflict,
                 key,
+                strategy,
+                is_decided,
             })
         })
     }
@@ -196,8 +202,47 @@ impl Inference {
 
     /// Why the marginals of one of the [`Inference::queries`] cannot be shown as they are.
     pub(crate) fn doubt(&self, query: &GroundQuery) -> Option<Doubt> {
-        let is_contradicted = self.conflict.as_ref().is_some_and(|it| it.contradicts(query.given));
-        match Doubt::of(self.grounding(), &query.faults) {
+        self.doubt_given(&query.faults, query.given)
+    }
+
+    /// The same for whatever has these faults and is given all the observations.
+    pub(crate) fn doubt_given_all(&self, faults: &[usize]) -> Option<Doubt> {
+        self.doubt_given(faults, self.grounding().observations.len())
+    }
+
+    /// The best strategy that the first `budget` to ask for it has found.
+    pub(crate) fn strategy(&self, budget: &Budget) -> Result<&Strategy, Doubt> {
+        let search = || {
+            self.doubt_given_all(&self.grounding().utility_faults).map_or(Ok(()), Err)?;
+            let best = self.solver.best_strategy(budget).map_err(|_| Doubt::TooCostly)?;
+            best.ok_or(Doubt::Contradicted)
+        };
+        self.strategy.get_or_init(search).as_ref().map_err(|doubt| *doubt)
+    }
+
+    /// The answers under a [`Inference::strategy`].
+    pub(crate) fn under(&self, strategy: &Strategy, budget: &Budget) -> Self {
+        let solver = self.solver.under(strategy);
+        let (diagnostics, printed, learning, conflict, key, strategy) = Default::default();
+        let (marginals, is_final) = (solver.marginals(None, budget), self.is_final);
+        Self {
+            diagnostics,
+            printed,
+            is_final,
+            solver,
+            learning,
+            marginals,
+            conflict,
+            key,
+            strategy,
+            is_decided: true,
+        }
+    }
+
+    fn doubt_given(&self, faults: &[usize], given: usize) -> Option<Doubt> {
+        let is_contradicted = self.conflict.as_ref().is_some_and(|it| it.contradicts(given));
+        let doubts = faults.iter().filter_map(|it| Doubt::of(self.grounding(), &[*it]));
+        match doubts.filter(|it| !self.is_decided || *it != Doubt::Undecided).max() {
             // A statement that is left out might lift the contradiction, so none is claimed.
             Some(Doubt::LeftOut) if is_contradicted => Some(Doubt::Failed),
             doubt => doubt.max(is_contradicted.then_some(Doubt::Contradicted)),

@@ -159,7 +159,7 @@ impl Model<'_> {
     fn ground(&self, goals: &[Term], budget: &Budget) -> Grounding {
         let request =
             Request { goals: Goals::These(goals), observations: false, detail: Detail::Simplified };
-        ground::ground(self.index, &request, self, budget)
+        ground::ground(self.index, &request, self, budget).without_interventions()
     }
 }
 

@@ -95,6 +95,13 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn follow(&mut self, goal: Scoped<'a>, clauses: &[Clause<'a>], context: &Context<'a>) {
         let (depth, mut shown) = (context.above.len(), 0);
+        let sets_goal = |it: &&Clause| {
+            self.program.is_intervention(it.site) && self.program.term(it.site) == goal.term
+        };
+        if let Some(last) = clauses.iter().rfind(sets_goal).filter(|it| it.head.negated) {
+            let message = "this intervention makes it false".to_owned();
+            return self.found.push(Obstacle { depth, site: Some(last.site), message });
+        }
         for (position, clause) in clauses.iter().enumerate() {
             if self.budget.check().is_err() {
                 return;

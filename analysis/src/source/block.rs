@@ -11,7 +11,7 @@ use super::usage::{Usage, Usages};
 
 /// A block for the engine, with its weights and its places. Ranges count from the start of the
 /// text that it was lowered from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct LoweredBlock {
     pub block: Arc<Block>,
     pub weights: Arc<[f64]>,
@@ -91,6 +91,22 @@ impl BlockBuilder {
         self.block.push_list(first, has_tail)
     }
 
+    /// Adds a term of another block of the same text.
+    pub(super) fn copy(&mut self, source: &LoweredBlock, term: NodeId) -> NodeId {
+        let (mut starts, mut last) = (Vec::new(), term);
+        for term in source.block.term(term).postfix() {
+            let (range, own) = (source.map.term(term.id), starts.len() - term.arity());
+            let first = starts.drain(own..).next().unwrap_or(self.block.next_node());
+            starts.push(first);
+            last = match term.shape() {
+                Shape::Leaf(leaf) => self.leaf(leaf, range),
+                Shape::Compound(name) => self.compound(name, first, range),
+                Shape::List { has_tail } => self.list(first, has_tail, range),
+            };
+        }
+        last
+    }
+
     /// Adds `name(_, _, ...)`.
     pub(super) fn general_goal(&mut self, name: &str, arity: usize, range: TextRange) -> NodeId {
         let first = self.block.next_node();
@@ -168,7 +184,7 @@ impl BlockBuilder {
     }
 }
 
-fn fingerprint(atom: Term<'_>) -> u64 {
+pub(super) fn fingerprint(atom: Term<'_>) -> u64 {
     let mut hasher = FxHasher::default();
     for term in atom.postfix() {
         match term.shape() {

@@ -65,6 +65,17 @@ impl Database {
         Ok(self.open(path, dialect.ok_or(ReadError::UnknownDialect)?, text))
     }
 
+    /// Gives a root more observations and interventions, each a text of observations if there are any.
+    pub(crate) fn assume(&mut self, root: FileId, texts: [String; 2]) {
+        let [evidence, interventions] = texts;
+        let files = [("--evidence", evidence), ("--do", interventions)].map(|(option, text)| {
+            let (path, dialect) =
+                (format!("{} {option}", root.path(self).display()), root.dialect(self));
+            (!text.is_empty()).then(|| self.open(path, dialect, text))
+        });
+        self.input(root).set_assumptions(self).to(files);
+    }
+
     /// Makes `text` the contents of a path, in place of what is stored, until it is closed.
     /// Opening an open file replaces its text, at the cost of only what differs.
     pub(crate) fn open(

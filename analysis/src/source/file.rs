@@ -52,6 +52,10 @@ pub(crate) struct FileInput {
     /// Salsa never frees an input, so a chunk that is no longer needed waits here.
     #[returns(deref)]
     pub(super) spare_chunks: Vec<Chunk>,
+    /// Texts of observations from outside the program: some to observe, and some to bring about.
+    #[returns(copy)]
+    #[default]
+    pub(super) assumptions: [Option<FileId>; 2],
 }
 
 /// Whole lines holding whole statements. A query keyed on one reruns only when it is edited.

@@ -7,7 +7,7 @@ use problens_syntax::{Role, TextRange};
 use rustc_hash::FxBuildHasher;
 
 /// How a block mentions one predicate.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Usage {
     pub name: Box<str>,
     pub arity: usize,

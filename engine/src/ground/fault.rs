@@ -58,6 +58,8 @@ pub enum FaultKind {
     },
     /// A tunable weight has no value.
     Unfitted(Unfitted),
+    /// The answer depends on a decision, so it has a value only under a strategy. No mistake.
+    Undecided,
     /// A feature that is not run, by name.
     Unsupported(&'static str),
     /// The work for `root`, a query or an observation, was given up. The site is the costly rule.

@@ -10,12 +10,17 @@ use super::terms::{Notation, TermId, Terms};
 use super::warning::Warning;
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule};
 use crate::program::{Leaf, Program, Shape, Site, Term, Weights};
+use crate::real::Real;
 
 /// The part of a program that some goals depend on.
 pub struct Grounding {
     pub logic: Logic,
     pub queries: Vec<GroundQuery>,
     pub observations: Vec<GroundObservation>,
+    /// Only with the program's own queries.
+    pub utilities: Vec<GroundUtility>,
+    /// Positions in `faults` of those that the utilities reach.
+    pub utility_faults: Vec<usize>,
     pub faults: Vec<Fault>,
     pub warnings: Vec<Warning>,
     pub(super) program: Program,
@@ -24,6 +29,8 @@ pub struct Grounding {
     /// Every answer of a call to one of the program's predicates.
     pub(super) reached: Vec<Instance>,
     pub(super) reads_weights: bool,
+    /// The last atoms of the logic are copies of these, in the world that interventions change.
+    pub(super) originals: Vec<Atom>,
 }
 
 /// Where the atoms, rules and outcomes of a [`Logic`] come from.
@@ -70,6 +77,17 @@ pub struct GroundObservation {
     pub literal: Literal,
     /// Positions in [`Grounding::faults`].
     pub faults: Vec<usize>,
+}
+
+/// What it is worth that a literal holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GroundUtility {
+    /// The first argument of its `utility/2`.
+    pub goal: Site,
+    /// With any negation.
+    pub term: TermId,
+    pub literal: Literal,
+    pub worth: Real,
 }
 
 impl Grounding {

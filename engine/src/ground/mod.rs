@@ -6,6 +6,7 @@
 mod arithmetic;
 mod bindings;
 mod builtins;
+mod decisions;
 mod fault;
 mod formula;
 mod grounding;
@@ -17,12 +18,13 @@ mod roots;
 mod schedule;
 mod terms;
 mod tunable;
+mod twin;
 mod warning;
 
 pub use arithmetic::{MAX_INTEGER_BITS, evaluate};
 pub use builtins::{BUILTINS, Builtin};
 pub use fault::{Call, CycleStep, EvaluationError, Fault, FaultKind, Limit};
-pub use grounding::{GroundObservation, GroundQuery, Grounding, Instance};
+pub use grounding::{GroundObservation, GroundQuery, GroundUtility, Grounding, Instance};
 pub use index::Index;
 pub use machine::{MAX_ANSWERS, MAX_DEPTH};
 pub use origins::{Chance, Origin};

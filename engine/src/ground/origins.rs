@@ -28,6 +28,10 @@ pub enum Chance {
     Computed(Real),
     /// This instance of a tunable weight, which is being learned. Until then it counts as 0.
     Tunable(TermId),
+    /// A strategy sets it. Until then each of the choice's `ways` counts the same.
+    Decision {
+        ways: u32,
+    },
 }
 
 impl Origin {
@@ -37,6 +41,7 @@ impl Origin {
             Chance::Slot(slot) => weights.get(self.head.block, slot),
             Chance::Computed(value) => value.to_f64(),
             Chance::Tunable(_) => 0.0,
+            Chance::Decision { ways } => 1.0 / f64::from(ways),
         }
     }
 }
@@ -52,8 +57,8 @@ pub(super) struct Origins {
 impl Origins {
     pub(super) fn weigh(&self, logic: &Logic, written: &Weights) -> OutcomeWeights {
         let weight = |origin: &Origin| match origin.weight {
-            Chance::Slot(_) | Chance::Tunable(_) => origin.probability(written).into(),
             Chance::Computed(value) => value,
+            _ => origin.probability(written).into(),
         };
         let mut outcomes: Vec<Real> = self.outcomes.iter().map(weight).collect();
         let mut rest = &mut outcomes[..];

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::decisions::Utilities;
 use super::fault::{EvaluationError, Fault, FaultKind, Limit};
 use super::grounding::{GroundObservation, GroundQuery, Grounding, Instance};
 use super::index::{Direction, Index, PredicateId, Role, Target};
@@ -32,7 +33,7 @@ pub(super) struct Found {
 pub(super) fn tasks(index: &Index, request: &Request<'_>, terms: &mut Terms) -> Vec<Task> {
     let is_wanted = |role| match role {
         Role::Observation => request.observations,
-        Role::Query | Role::Directive => matches!(request.goals, Goals::Queries),
+        Role::Query | Role::Utility | Role::Directive => matches!(request.goals, Goals::Queries),
     };
     let roots = index.roots.iter().filter(|root| is_wanted(root.role));
     let mut tasks: Vec<_> = roots
@@ -83,11 +84,15 @@ impl Task {
             Some(body) => machine.solutions(body, self.parts)?,
             None => vec![Instance { term: self.parts, literal: Literal::TRUE }],
         };
+        if self.role == Role::Observation && self.body.is_some() {
+            machine.require_actual(&all_parts, self.site);
+        }
         let mut instances = Vec::new();
         for parts in all_parts {
             match self.role {
                 Role::Query => ask(machine, parts.term, self.body.is_some(), &mut instances)?,
                 Role::Observation => self.observe(machine, parts.term, &mut instances)?,
+                Role::Utility => value(machine, parts.term, &mut instances)?,
                 Role::Directive if parts.literal == Literal::FALSE => {}
                 Role::Directive => instances.push((parts, true)),
             }
@@ -119,6 +124,9 @@ impl Task {
         }
         let holds = (truth == TermId::TRUE) != negated;
         let mut answers = machine.answers(goal)?;
+        if !goal.is_ground() {
+            machine.require_actual(&answers, self.site);
+        }
         if answers.is_empty() {
             answers.push(Instance { term: goal, literal: Literal::FALSE });
         }
@@ -155,6 +163,20 @@ fn ask(
     Ok(())
 }
 
+/// Finds the instances of a utility's literal, each in a tuple with its worth.
+fn value(
+    machine: &mut Machine<'_>,
+    parts: TermId,
+    found: &mut Vec<(Instance, bool)>,
+) -> Result<(), Limit> {
+    let (start, worth) = (found.len(), machine.terms().arguments(parts)[1]);
+    ask(machine, parts, true, found)?;
+    for (instance, _) in &mut found[start..] {
+        instance.term = machine.terms().compound(TermId::TUPLE, &[instance.term, worth]);
+    }
+    Ok(())
+}
+
 fn strip_negations(terms: &Terms, mut goal: TermId) -> (TermId, bool) {
     let mut negated = false;
     while let (TermId::NOT, &[inner]) = terms.parts(goal) {
@@ -174,6 +196,7 @@ pub(super) fn assemble(
         match (task.role, task.site) {
             (Role::Query, _) => assembly.add_query(task, found),
             (Role::Observation, Some(site)) => assembly.add_observation(site, task, found),
+            (Role::Utility, Some(site)) => assembly.add_utility(site, found),
             (Role::Directive, Some(site))
                 if found.instances.is_empty()
                     && found.faults.is_empty()
@@ -193,6 +216,7 @@ struct Assembly {
     /// Each with its own faults and with those of the observations above it.
     queries: Vec<(GroundQuery, [FaultSet; 2])>,
     observations: Vec<GroundObservation>,
+    utilities: Utilities,
     /// The left-out statements that could change any answer.
     everywhere: FaultSet,
     /// The faults of the observations so far.
@@ -209,6 +233,7 @@ impl Assembly {
             products,
             queries: Vec::new(),
             observations: Vec::new(),
+            utilities: Utilities::default(),
             everywhere,
             observed: everywhere,
         }
@@ -256,6 +281,13 @@ impl Assembly {
         ));
     }
 
+    fn add_utility(&mut self, goal: Site, found: Found) {
+        self.utilities.faults = self.products.faults.union(self.utilities.faults, found.faults);
+        for (instance, _) in found.instances {
+            self.utilities.add(goal, instance, &mut self.products);
+        }
+    }
+
     fn finish(self, index: &Index, detail: Detail) -> Grounding {
         let Products { terms, formula, mut faults, warnings, mut reached, reads_weights, .. } =
             self.products;
@@ -271,19 +303,24 @@ impl Assembly {
             GroundQuery { faults: faults.members(all).to_vec(), ..query }
         };
         let mut queries: Vec<_> = self.queries.into_iter().map(condition).collect();
+        let (mut utilities, spoilt) =
+            (self.utilities.all, faults.union(self.utilities.faults, self.observed));
         let literals = queries
             .iter_mut()
             .flat_map(|query| {
                 query.instances.iter_mut().map(|it| &mut it.literal).chain([&mut query.any])
             })
             .chain(observations.iter_mut().map(|it| &mut it.literal))
+            .chain(utilities.iter_mut().map(|it| &mut it.literal))
             .chain(reached.iter_mut().map(|it| &mut it.literal));
         let (logic, sources) = formula.finish(literals, detail == Detail::Simplified);
         let program = index.program.clone();
-        Grounding {
+        let mut grounding = Grounding {
             logic,
             queries,
             observations,
+            utilities,
+            utility_faults: faults.members(spoilt).to_vec(),
             faults: faults.all,
             warnings,
             program,
@@ -291,6 +328,10 @@ impl Assembly {
             sources,
             reached,
             reads_weights,
-        }
+            originals: Vec::new(),
+        };
+        grounding.intervene();
+        grounding.mark_undecided();
+        grounding
     }
 }

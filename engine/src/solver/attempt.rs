@@ -10,7 +10,7 @@ use super::Solver;
 use super::compiler::{Numbers, Subproblem};
 use super::plan::Part;
 use crate::budget::{Budget, Stop};
-use crate::compile::Compilation;
+use crate::compile::{Compilation, Compiled, Problem};
 use crate::estimate::{Estimator, Marginal};
 use crate::lock::{lock, try_lock};
 
@@ -51,6 +51,26 @@ impl Solver {
             let is_early = is_compiling && attempt.compile_steps <= 2 * STEPS_BEFORE_ESTIMATING;
             if !is_early && (!attempt.estimate(budget) && !is_compiling || self.is_answered()) {
                 break;
+            }
+        }
+    }
+
+    /// Compiles every part on this thread, or says which limit one ran into.
+    pub(super) fn compile_all(&self, budget: &Budget) -> Result<(), Stop> {
+        self.attempt(budget.time_left()).compile_all(budget);
+        self.unfinished().next().map_or(Ok(()), |part| Err(part.stop))
+    }
+
+    /// Compiles a problem whose choices are numbered in a way of its own.
+    pub(super) fn compile(&self, problem: Problem, budget: &Budget) -> Result<Compiled, Stop> {
+        let (compiler, start) = (&self.plan.compiler, budget.now());
+        let mut compilation = Compilation::new(problem.into(), compiler.forced);
+        loop {
+            if let Some(compiled) = compilation.advance(budget)? {
+                let counts = [("runs", 1), ("steps", compilation.steps() as usize)];
+                compiler.stats.add("compile", budget.now() - start, counts);
+                compiler.stats.add("compile", Duration::ZERO, compiled.sizes());
+                return Ok(compiled);
             }
         }
     }

@@ -51,7 +51,7 @@ impl Explainer {
         for extra in [question, prior] {
             questions.extend((!questions.contains(&extra)).then_some(extra));
         }
-        let whole = Switched::new(grounding, weights, questions, evidence, compiler);
+        let whole = Switched::new(grounding, weights, questions, evidence, &[], compiler);
         let steps = STEPS_AT_ONCE + STEPS_PER_RULE * grounding.logic.rule_count() as u64;
         whole.solver.attempt(budget.time_left()).compile_all(&budget.turn(steps));
         if whole.solver.is_answered() {
@@ -190,7 +190,8 @@ impl Explainer {
         if let Some((part, ..)) = self.posterior_solver().place(self.question).filter(|_| !of_all) {
             evidence = part.evidence.iter().filter_map(|it| evidence.get(*it).copied()).collect();
         }
-        let switched = Switched::new(grounding, self.weights().clone(), vec![], evidence, compiler);
+        let switched =
+            Switched::new(grounding, self.weights().clone(), vec![], evidence, &[], compiler);
         switched.solver.attempt(budget.time_left()).compile_all(budget);
         switched.most_probable(budget)
     }

@@ -7,10 +7,15 @@
 
 mod attempt;
 mod compiler;
+mod decide;
 mod evidence;
 mod explainer;
 mod learn;
+mod map;
 mod plan;
+mod sampler;
+mod search;
+mod selection;
 mod world;
 
 use std::sync::Arc;
@@ -18,17 +23,20 @@ use std::sync::Arc;
 pub use self::attempt::{Attempt, Unfinished};
 pub use self::compiler::Compiler;
 use self::compiler::Numbers;
+pub use self::decide::{Decided, Strategy};
 pub use self::evidence::Conflict;
 pub use self::explainer::Explainer;
 pub use self::learn::{Fit, FittedClause, FittedRow, Learner, Progress};
+pub use self::map::JointTruth;
 use self::plan::Part;
 pub use self::plan::Plan;
+pub use self::sampler::Sampler;
 pub use self::world::{Taken, World};
 use crate::budget::Budget;
 use crate::compile::{Counts, Question};
 use crate::estimate::Marginal;
 use crate::ground::Grounding;
-use crate::logic::{Outcome, OutcomeWeights};
+use crate::logic::{Literal, Outcome, OutcomeWeights};
 use crate::real::{Probability, Real};
 
 /// Questions about a grounding, with all that has been compiled and counted for them.
@@ -86,6 +94,22 @@ impl Solver {
         questions.iter().map(|it| solver.marginal(*it, conflict.as_ref(), budget)).collect()
     }
 
+    /// The marginal of `literal` given some other `evidence` than the grounding's.
+    pub fn suppose(&self, literal: Literal, evidence: &[Literal], budget: &Budget) -> Marginal {
+        let Plan { grounding, compiler, .. } = &*self.plan;
+        let question = Question { literal, given: evidence.len() };
+        let plan = Plan::over(
+            &grounding.logic,
+            evidence,
+            grounding.clone(),
+            vec![question],
+            compiler.clone(),
+        );
+        let solver = Self::new(Arc::new(plan), self.weights.clone());
+        solver.solve(budget);
+        solver.marginal(question, solver.conflict(budget).as_ref(), budget)
+    }
+
     /// What is known so far of each question of the plan, given its [`Solver::conflict`].
     pub fn marginals(&self, conflict: Option<&Conflict>, budget: &Budget) -> Vec<Marginal> {
         let mut marginals = vec![Marginal::UNKNOWN; self.plan.questions.len()];
@@ -104,14 +128,12 @@ impl Solver {
 
     /// The probability of all the evidence of the plan, if it is known exactly.
     pub fn evidence(&self, budget: &Budget) -> Option<Real> {
-        let observed = self.parts().filter(|(part, _)| !part.evidence.is_empty());
-        observed.map(|(part, it)| Some(self.counts(part, it, budget)?.evidence)).product()
+        self.observed().map(|(part, it)| Some(self.counts(part, it, budget)?.evidence)).product()
     }
 
     /// The outcomes that evidence bears on, with their exact probabilities given all of it.
     pub fn posteriors(&self, budget: &Budget) -> Vec<(Outcome, Probability)> {
-        let observed = self.parts().filter(|(part, _)| !part.evidence.is_empty());
-        let known = observed.filter_map(|(part, numbers)| {
+        let known = self.observed().filter_map(|(part, numbers)| {
             let posteriors = part.subproblem.posteriors(numbers, budget)?;
             Some(part.outcomes.iter().copied().zip(posteriors.iter().copied()))
         });
@@ -151,6 +173,19 @@ impl Solver {
 
     fn parts(&self) -> impl Iterator<Item = (&Part, &Numbers)> {
         self.plan.parts.iter().zip(self.numbers.iter().map(Arc::as_ref))
+    }
+
+    /// The parts that have evidence.
+    fn observed(&self) -> impl Iterator<Item = (&Part, &Numbers)> {
+        self.parts().filter(|(part, _)| !part.evidence.is_empty())
+    }
+
+    /// The weights of the grounding's own choices, without any switches.
+    fn own_weights(&self) -> OutcomeWeights {
+        let (logic, mut weights) = (&self.grounding().logic, self.weights().clone());
+        weights.outcomes.truncate(logic.outcome_count());
+        weights.nones.truncate(logic.choice_count());
+        weights
     }
 
     /// The part that has `question`, and its position there.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::compiler::{Compiler, Subproblem};
-use crate::compile::{self, Group, Question};
+use crate::compile::{self, Assignment, Group, Question};
 use crate::ground::Grounding;
 use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
 
@@ -108,6 +108,13 @@ impl Part {
 
     pub(super) fn logic(&self) -> &Logic {
         &self.subproblem.problem.logic
+    }
+
+    /// Writes how the choices of this part come out into a world of the whole.
+    pub(super) fn place(&self, own: Assignment, whole: &mut Assignment) {
+        for (choice, way) in self.choices.iter().zip(own) {
+            whole[choice.index()] = way.map(|it| self.outcomes[it.index()]);
+        }
     }
 
     /// The weights of this part, out of all of them.

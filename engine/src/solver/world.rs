@@ -10,8 +10,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Solver;
-use super::compiler::{Compiler, Numbers};
-use super::plan::{Part, Plan};
+use super::compiler::Compiler;
+use super::plan::Plan;
 use crate::budget::{Budget, Stop};
 use crate::compile::{Event, Form, Pick, Question};
 use crate::explain::Evaluator;
@@ -20,9 +20,9 @@ use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::{Probability, Real};
 
 /// Above this, 1 less the probability of a world has too few right digits, and is counted instead.
-const NEARLY_CERTAIN: f64 = 0.999;
+pub(super) const NEARLY_CERTAIN: f64 = 0.999;
 
-/// How the clauses that some evidence depends on come out.
+/// How the clauses that some evidence or queries depend on come out.
 #[derive(Clone, Debug)]
 pub struct World {
     /// One for each choice whose body holds.
@@ -39,29 +39,47 @@ pub struct Taken {
     pub surprise: Real,
 }
 
+impl Solver {
+    /// The most probable explanation of all the evidence, over the clauses that it or the `asked`
+    /// literals reach. `None` if the evidence is impossible.
+    pub fn most_probable_world(
+        &self,
+        asked: &[Literal],
+        budget: &Budget,
+    ) -> Result<Option<World>, Stop> {
+        let (grounding, compiler) = (self.grounding(), &self.plan.compiler);
+        let evidence = grounding.evidence(grounding.observations.len());
+        let switched =
+            Switched::new(grounding, self.own_weights(), Vec::new(), evidence, asked, compiler);
+        switched.solver.compile_all(budget)?;
+        switched.most_probable(budget)
+    }
+}
+
 /// A grounding's logic with the switches that a most probable world needs. They are off in `solver`.
 pub(super) struct Switched {
     pub(super) solver: Solver,
     logic: Logic,
-    /// The choices that the evidence reaches, each with the truth of its body.
+    /// The choices that are reached, each with the truth of its body.
     bodies: Vec<(Choice, Literal)>,
     /// The switch of each of those that has a body.
     switches: Vec<(Choice, Choice)>,
 }
 
 impl Switched {
-    /// `questions` may be given any of `evidence`.
+    /// `questions` may be given any of `evidence`. The world also covers what `asked` reaches.
     pub(super) fn new(
         grounding: &Arc<Grounding>,
         mut weights: OutcomeWeights,
         questions: Vec<Question>,
         mut evidence: Vec<Literal>,
+        asked: &[Literal],
         compiler: &Arc<Compiler>,
     ) -> Self {
         let (mut logic, mut bodies, mut switches) = (grounding.logic.clone(), vec![], vec![]);
         weights.outcomes.truncate(logic.outcome_count());
         weights.nones.truncate(logic.choice_count());
-        for (choice, mut alternatives) in bodies_reached(grounding, &evidence) {
+        for (choice, mut alternatives) in bodies_reached(grounding, &[&evidence, asked].concat()) {
             if alternatives.is_empty() || alternatives.iter().any(Vec::is_empty) {
                 bodies.push((choice, Literal::TRUE));
                 continue;
@@ -92,14 +110,14 @@ impl Switched {
             let odds = Probability::from_odds(Real::ONE, weights.heaviest(logic, choice));
             rewarded.set_coin(logic, switch, odds.expect("the odds are above 0"));
         }
-        let mut ways = vec![None; logic.choice_count()];
-        for (part, _) in self.observed() {
+        // A choice that is in no part is free to take its heaviest way.
+        let heaviest = |choice| weights.ways(logic, choice).max_by_key(|it| it.1)?.0;
+        let mut ways: Vec<_> = logic.choices().map(heaviest).collect();
+        for (part, _) in self.solver.observed() {
             let compiled = part.subproblem.compiled().ok_or(Stop::Time)?;
             let (weights, checkpoint) = (part.select(&rewarded), budget.checkpoint());
             let picked = compiled.pick(Event::Evidence, &weights, Pick::Heaviest, &checkpoint);
-            for (choice, way) in part.choices.iter().zip(picked.into_iter().flatten()) {
-                ways[choice.index()] = way.map(|it| part.outcomes[it.index()]);
-            }
+            picked.into_iter().for_each(|own| part.place(own, &mut ways));
         }
         let model = Evaluator::new(logic).model(&logic.literals_of(&ways), budget)?;
         let take = |&(choice, _): &(Choice, Literal)| {
@@ -119,16 +137,16 @@ impl Switched {
 
     /// The probability of `taken` given the evidence, by the chain rule.
     fn share(&self, taken: &[Taken], budget: &Budget) -> Result<Probability, Stop> {
-        let ways: FxHashMap<_, _> = taken.iter().map(|it| (it.choice, it.outcome)).collect();
+        let mut ways: FxHashMap<_, _> = taken.iter().map(|it| (it.choice, it.outcome)).collect();
         let mut all = Probability::CERTAIN;
-        for (part, numbers) in self.observed() {
+        for (part, numbers) in self.solver.observed() {
             let compiled = part.subproblem.compiled().ok_or(Stop::Time)?;
             let (logic, mut weights) = (part.logic(), OutcomeWeights::clone(&numbers.weights));
             let mut likelihoods = None;
             for (choice, whole) in logic.choices().zip(&part.choices) {
-                let Some(picked) = ways.get(whole) else { continue };
+                let Some(picked) = ways.remove(whole) else { continue };
                 let is_picked =
-                    |way: Option<Outcome>| way.map(|it| part.outcomes[it.index()]) == *picked;
+                    |way: Option<Outcome>| way.map(|it| part.outcomes[it.index()]) == picked;
                 if likelihoods.is_none() {
                     budget.spend(logic.rule_count() + compiled.bytes() / 64)?;
                     let event = Event::Evidence;
@@ -147,23 +165,26 @@ impl Switched {
                 likelihoods = likelihoods.filter(|_| odds[0].is_zero());
             }
         }
+        for Taken { choice, outcome, .. } in taken.iter().filter(|it| ways.contains_key(&it.choice))
+        {
+            let weights = self.solver.weights();
+            let others = weights.ways(&self.logic, *choice).filter(|it| it.0 != *outcome);
+            let (holds, fails) = (weights.of(*choice, *outcome), others.map(|it| it.1).sum());
+            all = all.and(Probability { holds, fails });
+        }
         Ok(all)
-    }
-
-    fn observed(&self) -> impl Iterator<Item = (&Part, &Numbers)> {
-        self.solver.parts().filter(|(part, _)| !part.evidence.is_empty())
     }
 }
 
-/// The choices that `evidence` depends on, each with the bodies of its clause. A fact has an empty
+/// The choices that `roots` depend on, each with the bodies of its clause. A fact has an empty
 /// one, or none if the grounder wrote its outcome straight into the rules that need it.
-fn bodies_reached(grounding: &Grounding, evidence: &[Literal]) -> Vec<(Choice, Vec<Vec<Literal>>)> {
+fn bodies_reached(grounding: &Grounding, roots: &[Literal]) -> Vec<(Choice, Vec<Vec<Literal>>)> {
     let logic = &grounding.logic;
     let mut bodies: Vec<Option<Vec<_>>> = vec![None; logic.choice_count()];
-    for outcome in evidence.iter().filter_map(|it| it.outcome()) {
+    for outcome in roots.iter().filter_map(|it| it.outcome()) {
         bodies[logic.choice_of(outcome).index()].get_or_insert_default();
     }
-    for rule in logic.reached(evidence).into_iter().flat_map(|atom| logic.rules(atom)) {
+    for rule in logic.reached(roots).into_iter().flat_map(|atom| logic.rules(atom)) {
         let body = logic.body(rule);
         for outcome in body.iter().filter_map(|it| it.outcome()) {
             let own = bodies[logic.choice_of(outcome).index()].get_or_insert_default();

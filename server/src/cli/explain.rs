@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use problens_analysis::{Doubt, ExplainOptions, Explanation, Semiring, Settings, Severity, Stats};
 use serde::Serialize;
 
-use super::input::{DialectOption, LimitOptions};
+use super::input::{Assumptions, DialectOption, LimitOptions};
 use super::{Status, print, print_json, progress, report};
 
 /// The most steps of one proof, for a program to read.
@@ -39,6 +39,8 @@ pub(super) struct Arguments {
     /// Also tell the time and size of each stage
     #[arg(long)]
     stats: bool,
+    #[command(flatten)]
+    assumptions: Assumptions,
     #[command(flatten)]
     input: DialectOption,
     #[command(flatten)]
@@ -74,6 +76,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     let digits = arguments.digits.into();
     host.set_settings(Settings { digits, ..arguments.limits.settings() });
     let root = arguments.input.read(&mut host, &arguments.file)?;
+    arguments.assumptions.apply(&mut host, root)?;
     let analysis = host.analysis();
     let mut options = ExplainOptions {
         top: arguments.top,
@@ -102,7 +105,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     }
     let own = match explanation.withheld {
         None if explanation.exact && !explanation.partial => Status::Fine,
-        None | Some(Doubt::TooCostly) => Status::Inexact,
+        None | Some(Doubt::TooCostly | Doubt::Undecided) => Status::Inexact,
         Some(_) => Status::ProgramError,
     };
     Ok(own.max(report::status(diagnostics)))

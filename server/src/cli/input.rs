@@ -30,6 +30,22 @@ pub(super) struct LimitOptions {
     method: Option<Method>,
 }
 
+#[derive(clap::Args)]
+pub(super) struct Assumptions {
+    /// Also observe this; \+ATOM for false; may be repeated
+    #[arg(long, value_name = "ATOM")]
+    evidence: Vec<String>,
+    /// Make this true by intervening; \+ATOM for false; may be repeated
+    #[arg(long = "do", value_name = "ATOM")]
+    interventions: Vec<String>,
+}
+
+impl Assumptions {
+    pub(super) fn apply(&self, host: &mut AnalysisHost, root: FileId) -> Result<(), String> {
+        Ok(host.assume(root, &self.evidence, &self.interventions)?)
+    }
+}
+
 fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|seconds| *seconds > 0.0).ok_or("expected a number above 0")
 }

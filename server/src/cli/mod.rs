@@ -10,6 +10,8 @@ mod programs;
 mod progress;
 mod report;
 mod run;
+mod sample;
+mod tasks;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -45,6 +47,24 @@ enum Command {
     Explain(explain::Arguments),
     /// Fit the weights written t(_) to examples
     Learn(learn::Arguments),
+    /// Find the most probable explanation of the evidence
+    Mpe {
+        #[command(flatten)]
+        arguments: tasks::Arguments,
+        #[command(flatten)]
+        queries: tasks::Queries,
+    },
+    /// Find the likeliest joint truth of the queried atoms, with all else summed out
+    Map {
+        #[command(flatten)]
+        arguments: tasks::Arguments,
+        #[command(flatten)]
+        queries: tasks::Queries,
+    },
+    /// Find the decisions with the highest expected utility
+    Decide(tasks::Arguments),
+    /// Draw worlds under the evidence, and print the truth of the queried atoms
+    Sample(sample::Arguments),
     /// Put programs in the standard layout, changing only white space
     Fmt(fmt::Arguments),
     /// Print a Bayesian network in the BIF format as ProbLog
@@ -75,6 +95,10 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Learn(arguments) => learn::run(&arguments),
+        Command::Mpe { arguments, queries } => tasks::mpe(&arguments, &queries),
+        Command::Map { arguments, queries } => tasks::map(&arguments, &queries),
+        Command::Decide(arguments) => tasks::decide(&arguments),
+        Command::Sample(arguments) => sample::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Lsp { .. } => return crate::lsp::serve(),

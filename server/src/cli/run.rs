@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use problens_analysis::{Answers, Severity, Stats};
 use serde::Serialize;
 
-use super::input::{DialectOption, LimitOptions};
+use super::input::{Assumptions, DialectOption, LimitOptions};
 use super::{Status, print, print_json, progress, report};
 
 #[derive(clap::Args)]
@@ -26,6 +26,8 @@ pub(super) struct Arguments {
     #[arg(long)]
     stats: bool,
     #[command(flatten)]
+    assumptions: Assumptions,
+    #[command(flatten)]
     input: DialectOption,
     #[command(flatten)]
     limits: LimitOptions,
@@ -44,6 +46,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     // The process ends next, which frees a large program faster than dropping it.
     let mut host = ManuallyDrop::new(arguments.limits.host());
     let root = arguments.input.read(&mut host, &arguments.file)?;
+    arguments.assumptions.apply(&mut host, root)?;
     let analysis = host.analysis();
     let inference = progress::watch(arguments.limits.limits(), || match &arguments.query[..] {
         // Only JSON shows the hints that a full inference looks for.
@@ -69,13 +72,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
 }
 
 fn print_answers(
-    Answers { answers, withheld, .. }: &Answers,
+    Answers { answers, withheld, is_undecided, .. }: &Answers,
     digits: usize,
     status: Status,
 ) -> Result<(), String> {
     print(|out| {
         answers.iter().try_for_each(|it| writeln!(out, "{}: {}", it.atom, it.display(digits)))
     })?;
+    if *is_undecided {
+        report::note(
+            "some answers depend on decisions; `problens decide` gives them under the best",
+        );
+    }
     match withheld {
         0 if answers.is_empty() && status == Status::Fine => {
             report::note("there is no query; add one, or pass --query ATOM");

@@ -6,5 +6,3 @@ nn(reader, [Image], D, [0, 1])::bit(Image, D).
 normal(0, 1)::noise.
 height(P) ~ normal(170, 10) :- person(P).
 exp(-1) ~ rare.
-decision(insure).
-utility(insure, -35).

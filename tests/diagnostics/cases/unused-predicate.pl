@@ -1,7 +1,6 @@
 0.4::winter.
 0.9::heater :- winter.
 city(oslo). city(rome).
-do(heater).
 query(heater).
 heater : winter.
 heater - winter.

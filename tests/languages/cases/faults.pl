@@ -66,7 +66,7 @@ query(over(1.5)). query(x(0.6)). query(x(0.5)).
 %%% Features that are not run leave the rest live
 0.5::a.
 t(_)::learnt.
-?::decided.
+?::decided; 0.5::drawn.
 cut :- a, !.
 branch :- (a -> true ; fail).
 query(a). query(learnt). query(decided). query(cut). query(branch).

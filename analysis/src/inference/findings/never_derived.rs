@@ -23,9 +23,11 @@ impl Findings<'_> {
         let mut failing = BTreeMap::new();
         for (query, values) in by_query(self.grounding, self.marginals) {
             let Some(goal) = query.goal else { continue };
-            // An answer that only the evidence makes 0 is no mistake.
+            // An answer that only the evidence or an intervention makes 0 is no mistake.
             let never = query.instances.iter().zip(values).all(|(instance, value)| {
-                instance.literal == Literal::FALSE || query.given == 0 && value.is_impossible()
+                let is_free =
+                    query.given == 0 && self.grounding.actual(instance.literal) == instance.literal;
+                instance.literal == Literal::FALSE || is_free && value.is_impossible()
             });
             let first = failing.entry(goal).or_insert(Some(query));
             first.take_if(|_| !never || !query.faults.is_empty());

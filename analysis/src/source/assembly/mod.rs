@@ -2,6 +2,7 @@
 
 mod exclusions;
 mod loader;
+mod tasks;
 
 use std::sync::Arc;
 
@@ -17,6 +18,9 @@ pub(crate) struct Assembly {
     pub blocks: Vec<PlacedBlock>,
     pub errors: Vec<AssemblyError>,
     pub undefined_fails: bool,
+    /// Whether a fact for `do` would be an intervention.
+    pub obeys_do: bool,
+    has_utilities: bool,
     files: Vec<FileId>,
     libraries: Vec<FileId>,
     dependencies: Vec<FileId>,
@@ -42,6 +46,8 @@ pub(crate) enum AssemblyError {
     Unreadable { at: Span, name: String, reason: String, row: Option<Span> },
     /// A Python module, a database or a library that is not built in.
     Foreign { at: Span, source: Foreign },
+    /// A `do` that cannot be obeyed.
+    Intervention { at: Span, reason: &'static str },
     /// A module and another file both define a predicate.
     Shared { at: Span, name: String, arity: usize, other: Span },
     /// In Probalog, a name has another arity than at its first use.
@@ -61,6 +67,7 @@ fn program_of(db: &dyn Db, input: FileInput) -> Program {
         blocks: assembly.blocks.iter().map(|placed| placed.lowered.block.clone()).collect(),
         undefined_fails: assembly.undefined_fails,
         observes_in_order: root.dialect(db) == Dialect::Probalog,
+        has_utilities: assembly.has_utilities,
     }
 }
 
@@ -116,10 +123,18 @@ fn assembly_of(db: &dyn Db, input: FileInput) -> Assembly {
     match root.dialect(db) {
         Dialect::Probalog => assembly.exclude_wrong_arities(db, root),
         Dialect::Problog => {
+            assembly.declare_decisions();
             assembly.exclude_foreign();
             assembly.exclude_shared();
         }
     }
+    let [evidence, interventions] = input.assumptions(db).map(|file| {
+        assembly.files.extend(file);
+        file.map(|it| loader::load(db, it).blocks).unwrap_or_default()
+    });
+    // First, since in Probalog a query is given only the observations above it.
+    assembly.blocks.splice(..0, evidence);
+    assembly.intervene(root.dialect(db) == Dialect::Problog, &interventions);
     assembly
 }
 

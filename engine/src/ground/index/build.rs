@@ -225,6 +225,9 @@ impl Builder {
                     }
                     _ => self.compile_rule(source, heads, own, body),
                 }
+                if self.index.program.has_utilities {
+                    self.compile_utility(source, heads, body);
+                }
             }
             Statement::Query { goal, body } => {
                 let is_directive =
@@ -236,6 +239,16 @@ impl Builder {
                 self.compile_root(source, Role::Observation, &[Some(goal), truth], body);
             }
             Statement::Declaration { .. } | Statement::Broken { .. } => {}
+        }
+    }
+
+    fn compile_utility(&mut self, source: Source<'_>, heads: Heads, body: Option<NodeId>) {
+        for head in source.block.heads(heads).iter().map(|it| source.block.term(it.atom)) {
+            if head.shape() == Shape::Compound("utility")
+                && let [literal, worth] = head.arguments()[..]
+            {
+                self.compile_root(source, Role::Utility, &[Some(literal.id), Some(worth.id)], body);
+            }
         }
     }
 
@@ -288,7 +301,9 @@ impl Builder {
             ));
         }
         let variables = compiler.variable_count();
-        if declared.iter().any(|it| self.index.predicate(it.1).inhibitor.is_some()) {
+        let may_be_inhibited =
+            |it: &(_, PredicateId)| self.index.predicate(it.1).inhibitor.is_some();
+        if !block.is_intervention && declared.iter().any(may_be_inhibited) {
             instructions.push(Instruction::new(
                 Operation::Inhibit,
                 TermId::TRUE,

@@ -115,7 +115,7 @@ pub(super) enum Body {
 pub(super) struct Root {
     pub(super) site: Site,
     pub(super) role: Role,
-    /// A tuple of the goal and, for an observation, its truth.
+    /// A tuple of the goal and an observation's truth or a utility's worth.
     pub(super) parts: TermId,
     /// A predicate whose answers are the instances of `parts` for which the body holds.
     pub(super) body: Option<PredicateId>,
@@ -125,6 +125,7 @@ pub(super) struct Root {
 pub(super) enum Role {
     Query,
     Observation,
+    Utility,
     Directive,
 }
 

@@ -124,19 +124,17 @@ impl Machine<'_> {
     /// Gives each head its literal, unless there is a fault.
     fn add_choice(&mut self, rule: &Rule, bindings: TermId) -> Flow {
         self.tick(rule.heads.len())?;
-        let unsupported = |head: &RuleHead| match self.terms.name(head.expression)? {
-            "?" => Some("decisions"),
-            _ => None,
-        };
-        if let Some(feature) = rule.heads.iter().find_map(unsupported) {
-            self.raise(FaultKind::Unsupported(feature), None);
-            return Ok(false);
-        }
         if !bindings.is_ground() {
             self.raise_unbound_choice(rule.heads[0].site.block, bindings);
             return Ok(false);
         }
-        let weighed = if rule.is_computed {
+        let is_decided = |it: &RuleHead| self.terms.name(it.expression) == Some("?");
+        let weighed = if rule.heads.iter().all(is_decided) {
+            Some(decided_chances(rule))
+        } else if rule.heads.iter().any(is_decided) {
+            self.raise(FaultKind::Unsupported("decisions and chances in one disjunction"), None);
+            None
+        } else if rule.is_computed {
             self.computed_chances(rule)?
         } else {
             Some(written_chances(rule))
@@ -275,4 +273,13 @@ fn written_chances(rule: &Rule) -> (Chances, Option<Real>) {
     };
     let is_exhaustive = rule.exhaustive || rule.heads.iter().any(|it| it.weight == Weight::Certain);
     (rule.heads.iter().map(chance).collect(), is_exhaustive.then_some(Real::ZERO))
+}
+
+/// A lone head is taken or not, and a disjunction takes exactly one.
+fn decided_chances(rule: &Rule) -> (Chances, Option<Real>) {
+    let (heads, chance) = (rule.heads.len(), |ways| Some(Chance::Decision { ways }));
+    match heads {
+        1 => (Chances::from_elem(chance(2), 1), None),
+        _ => (Chances::from_elem(chance(heads as u32), heads), Some(Real::ZERO)),
+    }
 }

@@ -3,7 +3,7 @@
 use super::tables::{Mode, Sensitivity, Table, TableId};
 use super::{FaultSet, Frame, Machine};
 use crate::budget::Budget;
-use crate::ground::fault::{Fault, Limit};
+use crate::ground::fault::{Fault, FaultKind, Limit};
 use crate::ground::grounding::Instance;
 use crate::ground::index::{PredicateId, Target};
 use crate::ground::terms::{TermId, Terms};
@@ -77,6 +77,21 @@ impl<'a> Machine<'a> {
         parts: TermId,
     ) -> Result<Vec<Instance>, Limit> {
         Ok(self.answers_of(body, parts)?.0)
+    }
+
+    /// Reports it if an intervention may have added to the `instances` that an observation ranges
+    /// over, since it is about the actual world.
+    pub(in crate::ground) fn require_actual(&mut self, instances: &[Instance], site: Option<Site>) {
+        let program = &self.index.program;
+        if !program.has_interventions() {
+            return;
+        }
+        let mut literals: Vec<_> = instances.iter().map(|it| it.literal).collect();
+        let origins = self.formula.part(&mut literals).1.outcomes;
+        if origins.iter().any(|it| program.is_intervention(it.head)) {
+            let kind = FaultKind::Unsupported("an observation that ranges over what `do` changes");
+            self.add_fault(Fault { kind, site, calls: Vec::new() });
+        }
     }
 
     /// The answers of one call, and its table if it needed one.

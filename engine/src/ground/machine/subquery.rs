@@ -8,7 +8,7 @@ use crate::fraction::Fraction;
 use crate::ground::bindings::Value;
 use crate::ground::fault::{EvaluationError, FaultKind, Limit};
 use crate::ground::grounding::Instance;
-use crate::ground::origins::Chance;
+use crate::ground::origins::{Chance, Origin};
 use crate::ground::terms::TermId;
 use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::Probability;
@@ -51,6 +51,11 @@ impl Machine<'_> {
                 self.raise(FaultKind::Unsupported("learning through `subquery`"), None);
                 return Ok(Vec::new());
             }
+            if origins.outcomes.iter().any(|it| self.is_set_from_outside(it)) {
+                let feature = "a `subquery` that an intervention or a decision bears on";
+                self.raise(FaultKind::Unsupported(feature), None);
+                return Ok(Vec::new());
+            }
             let weights = origins.weigh(&logic, self.weights());
             let probability = conditional(&logic, &weights, literals, &self.budget)
                 .map_err(Limit::from)?
@@ -61,6 +66,11 @@ impl Machine<'_> {
             *answer = Instance { term, literal: Literal::TRUE };
         }
         Ok(answers)
+    }
+
+    fn is_set_from_outside(&self, origin: &Origin) -> bool {
+        self.index.program.is_intervention(origin.head)
+            || matches!(origin.weight, Chance::Decision { .. })
     }
 }
 

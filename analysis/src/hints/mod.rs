@@ -1,7 +1,11 @@
-//! Inlay hints: each query's answer, each observation's prior, and facts that evidence moves.
+//! Inlay hints: each query's answer, each observation's prior, facts that evidence moves, and
+//! the best strategy.
+
+mod strategy;
 
 use std::time::Duration;
 
+use problens_engine::budget::Budget;
 use problens_engine::estimate::Marginal;
 use problens_engine::ground::{GroundQuery, Notation, TermId};
 use problens_engine::logic::Outcome;
@@ -13,6 +17,7 @@ use crate::number;
 use crate::phrase::abridge;
 use crate::settings::Settings;
 use crate::source::{self, Db, FileId, PlacedStatement, TextRange, TextSize};
+use crate::tasks::Choices;
 
 /// How long the hints may wait for the priors of observations.
 const PRIOR_TIME: Duration = Duration::from_millis(200);
@@ -71,9 +76,14 @@ pub(crate) fn hints(
     let pending = if is_stopped { "stopped" } else { "computing…" };
     let writer =
         Writer { db, root, inference, settings, pending, notation: inference::notation(db, root) };
-    let mut hints =
-        [writer.queries(&queries), writer.observations(&observations), writer.facts(&facts)]
-            .concat();
+    let mut hints = [writer.observations(&observations), writer.facts(&facts)].concat();
+    match settings.hints.queries.then(|| Choices::of(db, inference, settings.limits())).flatten() {
+        Some(choices) => {
+            hints.extend(writer.queries_under(choices, queries));
+            hints.extend(strategy::hints(db, root, choices, settings.digits));
+        }
+        None => hints.extend(writer.queries(&queries)),
+    }
     let fitted = inference.learning.iter().flat_map(|it| it.labels(db, root, settings.digits));
     hints.extend(fitted.filter(|it| it.0.file == root).map(|(weight, label, tooltip)| Hint {
         offset: weight.range.end(),
@@ -99,6 +109,18 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// A query that depends on a decision is answered under the strategy, and says so.
+    fn queries_under(&self, choices: Choices, mut places: Places) -> Vec<Hint> {
+        let waiting = self.inference.queries().map(|it| it.0);
+        let waiting = waiting.filter(|it| self.inference.doubt(it) == Some(Doubt::Undecided));
+        let waiting = waiting.filter_map(|it| places.remove_entry(&it.goal?)).collect();
+        let under = |budget: &Budget| self.inference.under(choices.strategy, budget);
+        let decided = inference::budget(self.db, self.settings.limits(), under);
+        let mut hints = Writer { inference: &decided, ..*self }.queries(&waiting);
+        hints.iter_mut().for_each(|hint| hint.label += &format!(" under {}", choices.title()));
+        [hints, self.queries(&places)].concat()
+    }
+
     fn queries(&self, places: &Places) -> Vec<Hint> {
         // A query with a body is one query for each of the body's proofs.
         let mut asked: FxHashMap<Site, Vec<_>> = FxHashMap::default();

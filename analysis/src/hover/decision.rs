@@ -1,0 +1,75 @@
+//! The section on a decision: whether to take it, and what the other choice would cost.
+
+use problens_engine::ground::Goals;
+use problens_engine::logic::Outcome;
+use problens_engine::solver::Decided;
+
+use super::page::{Page, Section};
+use crate::inference;
+use crate::number;
+use crate::phrase::abridge;
+use crate::settings::Limits;
+use crate::source;
+use crate::tasks::Choices;
+
+const MOST_INSTANCES: usize = 12;
+const LONGEST_ATOM: usize = 120;
+
+impl Page<'_> {
+    pub(super) fn decision(&self) -> Option<Section> {
+        let (db, root) = (self.db, self.root);
+        if !source::program(db, root).has_utilities {
+            return None;
+        }
+        let limits = Limits { time: self.budget.time_left() / 2, ..self.settings.limits() };
+        let anew =
+            self.inference.is_none().then(|| inference::answer(db, root, Goals::Queries, limits));
+        let inference = self.inference.or(anew.as_deref())?;
+        let grounding = inference.grounding();
+        let heads = grounding.decisions().flat_map(|it| grounding.logic.outcomes(it));
+        let (site, range) = heads.map(|it| grounding.origin(it).head).find_map(|site| {
+            let span = source::span(db, root, site);
+            let range = source::weight_span(db, root, site)
+                .map_or(span.range, |it| it.range.cover(span.range));
+            (span.file == root && range.contains_inclusive(self.offset)).then_some((site, range))
+        })?;
+
+        let choices = Choices::of(db, inference, self.settings.limits())?;
+        let mut own: Vec<_> = choices.heads().filter(|it| it.0 == site).collect();
+        own.sort_by_key(|(_, outcome, decided)| decided.taken != Some(*outcome));
+        let advice = own.iter().take(MOST_INSTANCES).map(|it| self.advice(choices, it.1, it.2));
+        let more =
+            own.len().checked_sub(MOST_INSTANCES + 1).map(|it| format!("and {} more", it + 1));
+        let bullet = if own.len() == 1 { "" } else { "- " };
+        let lines: Vec<_> = advice.chain(more).map(|it| format!("{bullet}{it}")).collect();
+        let total = number::real(choices.strategy.expected_utility, self.settings.digits);
+        let total = number::best(self.markup.strong(&total), choices.strategy.upper);
+        let text =
+            format!("{}\n\nExpected utility of {}: {total}", lines.join("\n"), choices.title());
+        Some((range, text))
+    }
+
+    /// The costs are those of changing this decision and no other.
+    fn advice(&self, choices: Choices, head: Outcome, decided: &Decided) -> String {
+        let name = |outcome| {
+            let (atom, notation) =
+                (choices.grounding.origin(outcome).atom, inference::notation(self.db, self.root));
+            self.markup.code(&abridge(choices.grounding.display(atom, notation), LONGEST_ATOM))
+        };
+        let is_taken = decided.taken == Some(head);
+        let others = decided.others.iter().filter(|it| is_taken || it.0 == Some(head));
+        let other = match others.filter_map(|it| Some((it.1?, it.0))).min() {
+            None => "the evidence forbids changing it alone".to_owned(),
+            Some((cost, way)) => {
+                let change = match way {
+                    None => "leaving it".to_owned(),
+                    Some(way) if way == head => "taking it".to_owned(),
+                    Some(way) => format!("taking {} instead", name(way)),
+                };
+                format!("{change} would cost {}", number::real(cost, self.settings.digits))
+            }
+        };
+        let verdict = self.markup.strong(if is_taken { "take" } else { "leave" });
+        format!("{} {verdict}; {other}", name(head))
+    }
+}

@@ -1,0 +1,278 @@
+//! Facts that set a task: `do`, `decision` and `utility`.
+//!
+//! They are ordinary facts in a program that calls them, which only shows once it is put together.
+
+use std::sync::Arc;
+
+use problens_engine::program::{Head, Leaf, NodeId, Shape, Statement, Term, Weight};
+use problens_syntax::{Role, is_connective};
+use rustc_hash::FxHashMap;
+
+use super::{Assembly, AssemblyError, PlacedBlock};
+use crate::source::block::{BlockBuilder, fingerprint};
+use crate::source::{Usage, is_builtin};
+
+/// The weight of an intervention's coins, which is never counted: they are only set.
+const MARKER: f64 = 0.5;
+
+/// A clause for one of these predicates.
+struct Request<'a> {
+    placed: &'a PlacedBlock,
+    statement: usize,
+    arguments: Vec<Term<'a>>,
+    body: Option<NodeId>,
+    is_certain: bool,
+}
+
+impl Assembly {
+    /// Whether some rule, query or observation reads a predicate.
+    fn reads(&self, name: &str, arity: usize) -> bool {
+        self.usages(name, arity).any(|it| it.is_passed || !it.calls.is_empty())
+    }
+
+    /// Obeys the program's own `do` facts, and takes each observation in `more` for another.
+    pub(super) fn intervene(&mut self, is_problog: bool, more: &[PlacedBlock]) {
+        self.obeys_do = is_problog && !self.reads("do", 1) && !self.reads("do", 2);
+        let blocks = self.blocks.clone();
+        let has_query = blocks.iter().any(|it| it.lowered.has_query);
+        let mut all = Vec::new();
+        if self.obeys_do {
+            all.extend(requests(&blocks, "do", 1).chain(requests(&blocks, "do", 2)));
+            self.exclude_broken(&blocks, "do");
+        }
+        all.extend(more.iter().flat_map(observations));
+
+        let mut set: FxHashMap<u64, Vec<(Term, bool)>> = FxHashMap::default();
+        for request in &all {
+            let at = request.placed.span(request.placed.lowered.map.statement(request.statement));
+            let action = request.action().and_then(|(atom, holds)| {
+                let earlier = set.entry(fingerprint(atom)).or_default();
+                match earlier.iter().find(|it| it.0 == atom) {
+                    Some(it) if it.1 != holds => {
+                        Err("another intervention sets this atom the other way")
+                    }
+                    Some(_) => Ok(None),
+                    None => {
+                        earlier.push((atom, holds));
+                        Ok(Some((atom, holds)))
+                    }
+                }
+            });
+            match action {
+                Ok(Some((atom, holds))) => self.add_markers(request, atom, holds, &blocks),
+                Ok(None) => {}
+                // With no query, the file may well be data for a program that calls `do`.
+                Err(_) if !has_query && more.is_empty() => {}
+                Err(reason) => {
+                    self.errors.push(AssemblyError::Intervention { at, reason });
+                    self.stand_in(at, [None]);
+                }
+            }
+        }
+    }
+
+    /// Turns each `decision(d)` into `?::d`, and notes that the utilities read their literals.
+    pub(super) fn declare_decisions(&mut self) {
+        if !self.usages("utility", 2).any(|it| it.definition.is_some()) {
+            return;
+        }
+        let blocks = self.blocks.clone();
+        let mut declared = Vec::new();
+        if !self.reads("decision", 1) {
+            declared.extend(requests(&blocks, "decision", 1));
+            declared.retain(|it| it.is_certain && signature(it.arguments[0]).is_some());
+            self.exclude_broken(&blocks, "decision");
+        }
+        self.has_utilities =
+            !self.reads("utility", 2) || !declared.is_empty() || blocks.iter().any(has_decision);
+        if !self.has_utilities {
+            return;
+        }
+        self.exclude_broken(&blocks, "utility");
+        self.remove_coins(declared.iter().map(|it| it.arguments[0]));
+        for same in declared.chunk_by(|a, b| std::ptr::eq(a.placed, b.placed)) {
+            self.add_beside(same[0].placed, |builder| {
+                same.iter().for_each(|it| it.decide(builder))
+            });
+        }
+        let utilities: Vec<_> = requests(&blocks, "utility", 2).collect();
+        for same in utilities.chunk_by(|a, b| std::ptr::eq(a.placed, b.placed)) {
+            self.add_beside(same[0].placed, |builder| {
+                for request in same {
+                    builder.pass("utility", 2, request.range(request.arguments[0]));
+                    request.mention(builder, without_negation(request.arguments[0]).0, Role::Query);
+                }
+            });
+        }
+    }
+
+    fn usages(&self, name: &str, arity: usize) -> impl Iterator<Item = &Usage> {
+        usages(&self.blocks, name, arity)
+    }
+
+    /// No query reaches a request that is left out, and yet it could change any answer.
+    fn exclude_broken(&mut self, blocks: &[PlacedBlock], name: &str) {
+        for placed in blocks.iter().filter(|it| it.lowered.has_broken) {
+            let block = &placed.lowered.block;
+            for (index, statement) in block.statements().iter().enumerate() {
+                if let Statement::Broken { defines: Some(head), .. } = *statement
+                    && signature(block.term(head)).is_some_and(|it| it.0 == name)
+                {
+                    self.stand_in(placed.span(placed.lowered.map.statement(index)), [None]);
+                }
+            }
+        }
+    }
+
+    /// Adds the clauses that the grounder makes a twin by: one inhibits `atom`, and one causes it.
+    fn add_markers(&mut self, request: &Request, atom: Term, holds: bool, program: &[PlacedBlock]) {
+        let (name, arity) = signature(atom).unwrap_or_default();
+        let mentions = || usages(program, name, arity);
+        // An atom that is called and has no clause is an input, but one never named is a slip.
+        let is_input = mentions().next().is_some() && mentions().all(|it| it.definition.is_none());
+        self.add_beside(request.placed, |builder| {
+            builder.block.is_intervention = true;
+            for negated in [true].into_iter().chain(holds.then_some(false)) {
+                let atom = builder.copy(&request.placed.lowered, atom.id);
+                let head = Head { atom, negated, weight: Weight::Slot(builder.slot(MARKER)) };
+                let heads = builder.block.push_heads([head], false);
+                let range = request.placed.lowered.map.statement(request.statement);
+                builder.statement(Statement::Clause { heads, body: None }, range);
+            }
+            request.mention(builder, atom, if is_input { Role::Head } else { Role::Observation });
+            builder.pass("do", request.arguments.len(), request.range(atom));
+        });
+    }
+
+    /// A declared decision replaces the weighted facts for its atom.
+    fn remove_coins<'a>(&mut self, atoms: impl Iterator<Item = Term<'a>>) {
+        let atoms: FxHashMap<_, _> = atoms.map(|it| (fingerprint(it), it)).collect();
+        for placed in self.blocks.iter_mut().filter(|_| !atoms.is_empty()) {
+            let before = placed.lowered.clone();
+            for &(hash, index) in &before.coins {
+                if let Statement::Clause { heads, .. } = before.block.statements()[index as usize]
+                    && let goal = before.block.heads(heads)[0].atom
+                    && atoms.get(&hash) == Some(&before.block.term(goal))
+                {
+                    let block = Arc::make_mut(&mut Arc::make_mut(&mut placed.lowered).block);
+                    block.replace_statement(index as usize, Statement::Declaration { goal });
+                }
+            }
+            if !Arc::ptr_eq(&before, &placed.lowered) {
+                Arc::make_mut(&mut placed.lowered).coins.retain(|it| !atoms.contains_key(&it.0));
+            }
+        }
+    }
+
+    /// Adds a block whose places are in the text of `origin`.
+    fn add_beside(&mut self, origin: &PlacedBlock, build: impl FnOnce(&mut BlockBuilder)) {
+        let mut builder = BlockBuilder::default();
+        build(&mut builder);
+        self.blocks.push(PlacedBlock { lowered: builder.finish(), ..*origin });
+    }
+}
+
+impl<'a> Request<'a> {
+    /// The atom that an intervention sets and its truth, or what is wrong with it.
+    fn action(&self) -> Result<(Term<'a>, bool), &'static str> {
+        let (atom, is_negated) = without_negation(self.arguments[0]);
+        let holds = match self.arguments.get(1).map(|it| it.shape()) {
+            None | Some(Shape::Leaf(Leaf::Atom("true"))) => true,
+            Some(Shape::Leaf(Leaf::Atom("false"))) => false,
+            Some(_) => return Err("an intervention sets its atom to `true` or `false`"),
+        };
+        if self.body.is_some() || !self.is_certain {
+            return Err("an intervention is a plain fact, with no body and no probability");
+        }
+        let is_own = |(name, arity)| !is_builtin(name, arity) && !is_connective(name, arity);
+        match !atom.has_variables() && signature(atom).is_some_and(is_own) {
+            true => Ok((atom, holds != is_negated)),
+            false => Err("an intervention sets one atom of the program, with no variables"),
+        }
+    }
+
+    fn decide(&self, builder: &mut BlockBuilder) {
+        let (source, written) = (&self.placed.lowered, self.arguments[0]);
+        let atom = builder.copy(source, written.id);
+        let weight = Weight::Computed(builder.leaf(Leaf::Atom("?"), self.range(written)));
+        let heads = builder.block.push_heads([Head { atom, negated: false, weight }], false);
+        let body = self.body.map(|it| builder.copy(source, it));
+        builder.statement(Statement::Clause { heads, body }, source.map.statement(self.statement));
+        builder.pass("decision", 1, self.range(written));
+        self.mention(builder, written, Role::Head);
+    }
+
+    fn mention(&self, builder: &mut BlockBuilder, atom: Term, role: Role) {
+        if let Some((name, arity)) = signature(atom).filter(|it| !is_connective(it.0, it.1)) {
+            builder.mention(name, arity, role, self.range(atom));
+        }
+    }
+
+    fn range(&self, term: Term) -> problens_syntax::TextRange {
+        self.placed.lowered.map.term(term.id)
+    }
+}
+
+fn usages<'a>(
+    blocks: &'a [PlacedBlock],
+    name: &str,
+    arity: usize,
+) -> impl Iterator<Item = &'a Usage> {
+    let own =
+        blocks.iter().filter(|it| !it.lowered.block.is_library).flat_map(|it| &it.lowered.usages);
+    own.filter(move |it| it.arity == arity && *it.name == *name)
+}
+
+/// The clauses for a predicate.
+fn requests<'a>(
+    blocks: &'a [PlacedBlock],
+    name: &str,
+    arity: usize,
+) -> impl Iterator<Item = Request<'a>> {
+    let defining = blocks.iter().filter(move |placed| {
+        usages(std::slice::from_ref(placed), name, arity).any(|it| it.definition.is_some())
+    });
+    defining.flat_map(move |placed| {
+        let block = &placed.lowered.block;
+        block.statements().iter().enumerate().filter_map(move |(statement, clause)| {
+            let Statement::Clause { heads, body } = *clause else { return None };
+            let is_own = |it: &&Head| signature(block.term(it.atom)) == Some((name, arity));
+            let head = block.heads(heads).iter().find(is_own)?;
+            let is_certain = head.weight == Weight::Certain && !head.negated;
+            let arguments = block.term(head.atom).arguments().to_vec();
+            Some(Request { placed, statement, arguments, body, is_certain })
+        })
+    })
+}
+
+fn observations(placed: &PlacedBlock) -> impl Iterator<Item = Request<'_>> {
+    let block = &placed.lowered.block;
+    block.statements().iter().enumerate().filter_map(move |(statement, observation)| {
+        let Statement::Observation { goal, truth, body } = *observation else { return None };
+        let arguments = [goal].into_iter().chain(truth).map(|it| block.term(it)).collect();
+        Some(Request { placed, statement, arguments, body, is_certain: true })
+    })
+}
+
+fn has_decision(placed: &PlacedBlock) -> bool {
+    let block = &placed.lowered.block;
+    let is_decided = |head: &Head| matches!(head.weight, Weight::Computed(it) if signature(block.term(it)) == Some(("?", 0)));
+    block.statements().iter().any(
+        |it| matches!(*it, Statement::Clause { heads, .. } if block.heads(heads).iter().any(is_decided)),
+    )
+}
+
+fn signature(atom: Term<'_>) -> Option<(&str, usize)> {
+    match atom.shape() {
+        Shape::Compound(name) | Shape::Leaf(Leaf::Atom(name)) => Some((name, atom.arity())),
+        _ => None,
+    }
+}
+
+fn without_negation(mut literal: Term<'_>) -> (Term<'_>, bool) {
+    let mut is_negated = false;
+    while signature(literal) == Some(("\\+", 1)) {
+        (literal, is_negated) = (literal.arguments()[0], !is_negated);
+    }
+    (literal, is_negated)
+}
