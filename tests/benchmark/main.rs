@@ -1,4 +1,4 @@
-//! Times the command line and the language server, with ProbLog beside them if it is installed.
+//! Times the command line and the language server, beside ProbLog and pyAgrum if they are installed.
 //!
 //! `cargo bench` prints the tables of `docs/performance.md`; `cargo bench -- dag` runs only the
 //! workloads whose name contains `dag`. A wrong answer ends the run.
@@ -10,6 +10,7 @@ mod editor;
 mod support;
 mod workloads;
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use workloads::*;
@@ -44,6 +45,16 @@ fn main() {
         table(1_000_000),
     ]));
     editor::table(&chosen(vec![smokers(40), dag(12, 6), monitor(2000), same_generation(15)]));
+    networks(&filter);
+}
+
+/// pyAgrum is a Python library, so a script times both.
+fn networks(filter: &str) {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/benchmark/networks.py");
+    match Command::new("python3").args([script, env!("CARGO_BIN_EXE_problens"), filter]).status() {
+        Ok(status) => assert!(status.success()),
+        Err(_) => println!("\nThe networks need Python."),
+    }
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
