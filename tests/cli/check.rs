@@ -104,3 +104,12 @@ fn an_observation_below_the_last_query_is_used_by_a_query_from_outside() {
     assert_eq!(folder.problens(&["run", "--json", "a.pdl"]).codes(), ["unused-observation@4"]);
     assert_eq!(folder.problens(&["run", "--json", "a.pdl", "--query", "A()"]).codes(), [""; 0]);
 }
+
+#[test]
+fn every_redundant_observation_among_many_is_found() {
+    let pair = |it| format!("0.5::a{it}. b{it} :- a{it}, c. evidence(b{it}). evidence(a{it}).\n");
+    let text = format!("0.5::c.\n{}query(c).\n", (0..12).map(pair).collect::<String>());
+    let output = Folder::with(&[("a.pl", &text)]).problens(&["check", "--json", "a.pl"]);
+    let expected: Vec<_> = (2..14).map(|line| format!("redundant-evidence@{line}")).collect();
+    assert_eq!(output.codes(), expected);
+}

@@ -155,3 +155,16 @@ fn probalog_has_lenses_and_sliders_too() {
     apply(&mut editor, &reply);
     assert_eq!(editor.text(FILE), program.replace("0.5", "0.125"));
 }
+
+#[test]
+fn no_weight_is_varied_under_a_subquery_however_that_is_called() {
+    let text = "0.5::a. P::b :- call(subquery, a, P). q :- a, b. r :- a. query(q).";
+    let mut editor = Editor::on(FILE, text);
+    let id = explain(&mut editor, "r")["weights"][0]["id"].clone();
+    assert_eq!(explain(&mut editor, "q")["weights"], json!([]));
+    let params =
+        json!({"uri": editor.uri(FILE), "atom": "q", "changes": [{"id": id, "value": 0.9}]});
+    let refusal = editor.try_request("problens/whatIf", params).unwrap_err();
+    assert!(refusal["message"].as_str().unwrap().contains("subquery"), "{refusal}");
+    assert_eq!(what_if(&mut editor, "r", &[("a", 0.9)]).unwrap()["probability"], 0.9);
+}

@@ -335,3 +335,15 @@ fn out_of_reach_it_still_gives_witnesses() {
     assert_eq!(sets(&reply["witnesses"]), ["0.1000: link(0,21)@25"]);
     assert!(reply["lower"].as_f64() < reply["upper"].as_f64());
 }
+
+#[test]
+fn a_recursion_down_a_long_list_is_explained_within_the_memory_limit() {
+    let program = "0.9999::step([_|T]) :- step(T). step([]).
+        q :- findall(X, between(1, 5000, X), L), step(L).";
+    let output = super::explain(program, &["q", "--json", "--memory", "20", "--timeout", "120"]);
+    assert!(output.stdout.len() < 10_000_000, "{} bytes", output.stdout.len());
+    let explanation = output.json();
+    let witness = &explanation["witnesses"][0];
+    assert_eq!((&witness["size"], &explanation["partial"]), (&5000.into(), &true.into()));
+    assert!(witness["facts"][0]["atom"].as_str().unwrap().chars().count() <= 2001);
+}
