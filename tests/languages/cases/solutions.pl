@@ -7,6 +7,15 @@ query(q(_)).
 %> q([b, a]): 0.4
 %> q([b, a, b]): 0.1
 
+%%% findall leaves out what has no chance
+0::p(1). 0.0::p(2). 0::p(3) :- true. 0.5::p(4).
+q(L) :- findall(X, p(X), L).
+r(L) :- findall(yes, p(1), L).
+query(q(_)). query(r(_)).
+%> q([]): 0.5
+%> q([4]): 0.5
+%> r([]): 1
+
 %%% findall counts proofs through rules
 e(1, 2). e(2, 3). e(1, 3).
 r(X, Y) :- e(X, Y).

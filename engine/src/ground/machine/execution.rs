@@ -114,8 +114,7 @@ impl<'a> Machine<'a> {
             Body::Rule { rule, .. } => self.go_to(self.index.rules[rule as usize].code.start),
             Body::Fact { .. } => {
                 let outcome = self.fact_outcome(id);
-                self.require(outcome)?;
-                self.answer()
+                if self.require(outcome)? { self.answer() } else { Ok(false) }
             }
         }
     }
