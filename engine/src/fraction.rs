@@ -23,8 +23,10 @@ const EXACT_BITS: u64 = 2048;
 const DENOMINATOR_BITS: u64 = 512;
 /// The significant digits of a rounded result, at least.
 const ROUNDED_DIGITS: i64 = 40;
+/// The most digits that rounding keeps, to tell a result from a short decimal beside it.
+const MAX_DIGITS: i64 = 4000;
 /// A number that is this many decimal places below another only decides how their sum rounds.
-const FAR_BELOW: i64 = EXACT_BITS as i64;
+const FAR_BELOW: i64 = 2 * MAX_DIGITS + 100;
 /// The largest power of ten, either way, that [`Fraction::is_in_range`] allows.
 const MAX_EXPONENT: i64 = 1_000_000_000;
 
@@ -72,7 +74,7 @@ impl Fraction {
         } else {
             // Reading is quadratic, and of the digits that rounding drops one may stand for all.
             let mut digits = digits.skip_while(|&it| it == b'0').map(|it| it - b'0');
-            let mut kept: Vec<u8> = digits.by_ref().take(EXACT_BITS as usize).collect();
+            let mut kept: Vec<u8> = digits.by_ref().take(FAR_BELOW as usize).collect();
             let dropped = digits.clone().count() as i64;
             kept.push(digits.max().unwrap_or(0));
             let digits = BigInt::from_radix_be(num_bigint::Sign::Plus, &kept, 10)?;
@@ -99,7 +101,7 @@ impl Fraction {
                 format!("{numerator}e{exponent}")
             }
             _ => {
-                let Parts { numerator, exponent, .. } = self.big().rounded();
+                let Parts { numerator, exponent, .. } = self.big().significant();
                 format!("{numerator}e{exponent}")
             }
         };
@@ -134,9 +136,14 @@ impl Fraction {
         }
     }
 
-    /// Whether it may be an operand. A result may be further out.
+    /// Whether it may be an operand. A result may be further out, or so near 1 that rounding has
+    /// lost its complement.
     pub(crate) fn is_in_range(&self) -> bool {
-        self.exponent().abs() <= MAX_EXPONENT
+        match self.exponent() {
+            exponent if exponent > -MAX_DIGITS => exponent <= MAX_EXPONENT,
+            exponent if exponent < -MAX_EXPONENT => false,
+            _ => self.bits() <= EXACT_BITS || (self - &Self::ONE).big().magnitude() > -MAX_DIGITS,
+        }
     }
 
     pub(crate) fn is_whole(&self) -> bool {
@@ -304,10 +311,33 @@ impl Parts<BigInt> {
         self.exponent + (bits * std::f64::consts::LOG10_2) as i64
     }
 
-    /// A decimal of about [`ROUNDED_DIGITS`]. If anything is lost its last digit is odd, so that
-    /// it stays on its own side of every shorter decimal, such as 1.
+    /// Keeps [`ROUNDED_DIGITS`] of its distance from the nearest short decimal, so that a long run
+    /// of nines or zeros costs no precision and `1 - (1 - x)` is still `x`.
     fn rounded(self) -> Self {
-        let exponent = self.magnitude() - ROUNDED_DIGITS - 2;
+        const SHORT: i64 = 10i64.pow(18);
+        let significant = self.clone().significant();
+        let rest = significant.numerator.abs() % SHORT;
+        let towards_short = match rest.to_i64() {
+            Some(1) => -significant.numerator.signum(),
+            Some(rest) if rest == SHORT - 1 => significant.numerator.signum(),
+            _ => return self.at_place(significant.exponent - 18),
+        };
+        let negated = Self::decimal(-(significant.numerator + towards_short), significant.exponent);
+        let last = significant.exponent - MAX_DIGITS - 4;
+        let longest = self.at_place(last);
+        let distance = longest.sum(&negated).expect("big integers do not overflow");
+        longest.at_place(last.max(distance.magnitude() - ROUNDED_DIGITS - 2))
+    }
+
+    /// A decimal of about [`ROUNDED_DIGITS`].
+    fn significant(self) -> Self {
+        let place = self.magnitude() - ROUNDED_DIGITS - 2;
+        self.at_place(place)
+    }
+
+    /// A multiple of `10^exponent`. If anything is lost its last digit is odd, so that it stays on
+    /// its own side of every shorter decimal, such as 1.
+    fn at_place(self, exponent: i64) -> Self {
         let power = |places: i64| BigInt::from(10).pow(places.max(0) as u32);
         let dividend = self.numerator * power(self.exponent - exponent);
         let (digits, lost) =

@@ -206,7 +206,9 @@ fn evaluation_message(goal: &str, error: &EvaluationError) -> String {
         EvaluationError::Undefined => {
             "applies a function to a number for which it is not defined".to_owned()
         }
-        EvaluationError::OutOfRange => "needs a float that is too large or too small".to_owned(),
+        EvaluationError::OutOfRange => {
+            "needs a float that is too large, too small or too near 1".to_owned()
+        }
         EvaluationError::HugeInteger => {
             format!("gives an integer of more than {MAX_INTEGER_BITS} bits")
         }

@@ -45,8 +45,34 @@ fn nothing_underflows_or_rounds_to_one() {
     for tiny in ["1e-700", "1e-900000000"].map(number) {
         assert!(&Fraction::ONE - &tiny < Fraction::ONE && &Fraction::ONE + &tiny > Fraction::ONE);
     }
-    assert!(number(&format!("0.{}", "9".repeat(100_000))) < Fraction::ONE);
+    assert!(number(&format!("0.{}", "9".repeat(3000))) < Fraction::ONE);
     assert_eq!(number(&format!("1.{}", "0".repeat(100_000))), Fraction::ONE);
+}
+
+#[test]
+fn rounding_keeps_the_distance_from_a_short_decimal() {
+    let power = |base: &Fraction, count| (0..count).fold(Fraction::ONE, |all, _| &all * base);
+    for short in ["1", "0.5", "-3e20"].map(number) {
+        let tinies = [number("1e-700"), number("-3e-3900"), power(&number("0.123"), 250)];
+        for tiny in tinies.iter().chain([&(&number("1e-900") / &number("7"))]) {
+            let near = &short - tiny;
+            assert!(near.is_in_range());
+            assert_eq!((&short - &near).to_string(), tiny.to_string());
+        }
+    }
+    let twice = &(&Fraction::ONE - &number("1e-3000")) - &number("1e-20000");
+    assert_eq!((&Fraction::ONE - &twice).to_string(), "1e-3000");
+    let none_fails = power(&(&Fraction::ONE - &number("1e-50")), 20);
+    assert_eq!((&Fraction::ONE - &none_fails).to_string(), "2e-49");
+}
+
+#[test]
+fn a_complement_too_small_to_keep_is_out_of_range() {
+    for tiny in ["1e-4100", "1e-900000000"].map(number) {
+        assert!(!(&Fraction::ONE - &tiny).is_in_range());
+        assert!((&number("0.5") + &tiny).is_in_range());
+    }
+    assert_eq!(Fraction::parse(&format!("0.{}", "9".repeat(100_000))), None);
 }
 
 #[test]
