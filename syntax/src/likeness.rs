@@ -83,12 +83,20 @@ fn is_foreign(statement: Statement<'_>) -> bool {
     match statement.form() {
         _ if statement.is_broken() => {
             matches!(texts().next(), Some("=" | "(" | "<"))
+                || is_perl_call(statement)
                 || texts().any(|text| matches!(text, ";" | "$" | "{" | "<<"))
         }
         // Perl's `a; b; ...` may happen to parse.
         Some(Form::Clause { heads, .. }) => heads.kind() == Disjunction,
         _ => false,
     }
+}
+
+/// Perl leaves out the brackets of a call, as in `print "Rows: " . query("users")`.
+fn is_perl_call(statement: Statement<'_>) -> bool {
+    let mut tokens = statement.element().tokens().map(|token| token.text());
+    tokens.next().is_some_and(|it| it.chars().all(char::is_alphabetic))
+        && tokens.next().is_some_and(|it| it.starts_with(['"', '\'']))
 }
 
 #[cfg(test)]
@@ -111,6 +119,7 @@ mod tests {
             ("a.pl", "", Unclear),
             ("a.pl", "#!/usr/bin/env swipl\nquery(a).", Foreign),
             ("a.pl", "use strict;\nmy $x = 1 .\n  2;\n", Foreign),
+            ("a.pl", "print \"Rows: \" . query( \"users\" ) . \"\\n\";\n", Foreign),
             ("a.pl", "Carp::croak('no');\n", Foreign),
             ("a.pl", "# Writes a model.\nprint <<END\n0.5::a.\nquery(a).\nEND", Foreign),
             ("a.pl", "print <<END;\n0.5::a.\nquery(a).\nEND\n", Foreign),
