@@ -1,5 +1,6 @@
 //! The one description of a mistake, for the terminal and the editor.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::source::Span;
@@ -131,6 +132,22 @@ impl Code {
 }
 
 impl Diagnostic {
+    /// The same mistake at each other place that is as much to blame, for an editor to mark: the
+    /// other observations of a contradiction, each with the fix that removes it.
+    pub fn echoes(&self) -> impl Iterator<Item = Self> {
+        let shares_blame = self.code == Code::ContradictoryEvidence;
+        let mut marked = FxHashSet::from_iter(shares_blame.then_some(self.span));
+        let others = self.related.iter().filter(move |it| shares_blame && marked.insert(it.span));
+        others.map(|&Related { span, .. }| {
+            let covers =
+                |it: &Edit| it.span.file == span.file && it.span.range.contains_range(span.range);
+            let message = "this observation is contradicted by a later one";
+            Self::new(self.code, span, message)
+                .with_related(self.span, self.message.clone())
+                .with_fixes(self.fixes.iter().filter(|it| it.edits.iter().any(covers)).cloned())
+        })
+    }
+
     pub(crate) fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (code.severity(), message.into());
         Self { code, severity, message, span, related: Vec::new(), fixes: Vec::new() }

@@ -57,11 +57,26 @@ fn a_change_without_a_range_replaces_the_text() {
 }
 
 #[test]
+fn each_observation_of_a_contradiction_is_marked_and_has_its_fix() {
+    let mut editor = Editor::on("m.pl", CONTRADICTION);
+    assert_eq!(editor.codes("m.pl"), ["contradictory-evidence@3", "contradictory-evidence@4"]);
+
+    let start = CONTRADICTION.find("evidence(a)").unwrap();
+    let mut params = editor.document("m.pl");
+    params["range"] = editor.range("m.pl", start..start);
+    params["context"] = json!({ "diagnostics": [], "only": ["quickfix"] });
+    let actions = editor.request("textDocument/codeAction", params);
+    let [action] = &actions.as_array().unwrap()[..] else { panic!("{actions}") };
+    let mended = editor.applied("m.pl", &editor.edits("m.pl", &action["edit"]));
+    assert_eq!(mended, CONTRADICTION.replace("evidence(a).\n", ""));
+}
+
+#[test]
 fn diagnostics_carry_versions_and_related_places() {
     let mut editor = Editor::on("m.pl", CONTRADICTION);
     let diagnostics = editor.diagnostics("m.pl");
-    assert_eq!(code_and_line(&diagnostics[0]), "contradictory-evidence@4");
-    let related = &diagnostics[0]["relatedInformation"][0]["location"];
+    assert_eq!(code_and_line(&diagnostics[1]), "contradictory-evidence@4");
+    let related = &diagnostics[1]["relatedInformation"][0]["location"];
     assert_eq!(
         (editor.name(&related["uri"]), &related["range"]["start"]["line"]),
         ("m.pl".into(), &json!(2))

@@ -44,7 +44,8 @@ pub(crate) fn actions(
     let (db, file) = (scope.db, scope.file);
     let is_touched =
         |it: &&Diagnostic| it.span.file == file && it.span.range.intersect(range).is_some();
-    let fixes = diagnostics.iter().filter(is_touched).flat_map(|diagnostic| {
+    let echoes: Vec<_> = diagnostics.iter().flat_map(Diagnostic::echoes).collect();
+    let fixes = diagnostics.iter().chain(&echoes).filter(is_touched).flat_map(|diagnostic| {
         diagnostic.fixes.iter().map(|fix| (ActionKind::Mend(diagnostic.clone()), fix.clone()))
     });
     let rewrites = checks::assists(db, file, Span { file, range }).into_iter();

@@ -26,7 +26,8 @@ expect(hints, '= 0.813333')
 
 vim.fn.append('$', { 'evidence(edge(a, c)).', 'evidence(path(a, c), false).' })
 expect(errors, 'contradictory-evidence')
-assert(vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })[1].lnum == 7, errors())
+local marked = vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })
+assert(#marked == 2 and marked[1].lnum == 6 and marked[2].lnum == 7, errors())
 
 vim.cmd('edit! markup.rkt')
 expect(hints, '= 0.25')

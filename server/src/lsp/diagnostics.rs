@@ -27,7 +27,8 @@ impl Report {
         uses: &[(FileId, Dependency)],
         diagnostics: &[Diagnostic],
     ) -> Self {
-        let mut shown: Vec<_> = diagnostics.iter().collect();
+        let echoes: Vec<_> = diagnostics.iter().flat_map(Diagnostic::echoes).collect();
+        let mut shown: Vec<_> = diagnostics.iter().chain(&echoes).collect();
         if shown.len() > MAX_DIAGNOSTICS {
             shown.sort_by_key(|diagnostic| diagnostic.severity);
             shown.truncate(MAX_DIAGNOSTICS);

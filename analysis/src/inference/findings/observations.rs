@@ -9,6 +9,9 @@ use crate::diagnostic::{Code, Diagnostic, Fix};
 use crate::inference::grounding::notation;
 use crate::{reasons, source};
 
+/// More would not fit an editor's menu.
+const MAX_REMOVALS: usize = 50;
+
 impl Findings<'_> {
     pub(super) fn contradiction(&self, conflict: &[usize]) -> Option<Diagnostic> {
         let clashing: Vec<_> =
@@ -42,7 +45,7 @@ impl Findings<'_> {
         }
         let mut statements = FxHashSet::default();
         let removable = clashing.iter().rev().filter(|it| statements.insert(it.goal));
-        Some(diagnostic.with_fixes(removable.take(8).map(|it| self.removal(it))))
+        Some(diagnostic.with_fixes(removable.take(MAX_REMOVALS).map(|it| self.removal(it))))
     }
 
     pub(super) fn redundant_observations(&self) -> Vec<Diagnostic> {
