@@ -164,3 +164,25 @@ fn queries_use_fitted_weights_and_never_a_start() {
     assert_eq!(values(&folder.problens(&["learn", "--json", "m.pl"])), [0.75, 0.3, 0.25]);
     assert_eq!(folder.problens(&["learn", "bare.pl"]).status, 2);
 }
+
+#[test]
+fn weights_are_recovered_from_samples() {
+    let model = |[a, b, c, d]: [&str; 4]| {
+        format!("{a}::s(x); {b}::s(y). {c}::h :- s(x). {d}::o :- s(y). 0.9::o :- h. 0.5::p :- h.")
+    };
+    let true_model = model(["0.5", "0.3", "0.7", "0.2"]) + " query(s(_)). query(o). query(p).";
+    let folder = Folder::with(&[("true.pl", &true_model), ("m.pl", &model(["t(_)"; 4]))]);
+    for format in ["csv", "examples"] {
+        let name = format!("drawn.{format}");
+        folder.write(
+            &name,
+            folder.problens(&["sample", "true.pl", "-n5000", "--format", format]).stdout,
+        );
+        let found = values(&folder.problens(&["learn", "--json", "m.pl", &name]));
+        let is_near = |(found, right): (&f64, f64)| (found - right).abs() < 0.04;
+        assert!(
+            found.len() == 4 && found.iter().zip([0.5, 0.3, 0.7, 0.2]).all(is_near),
+            "{found:?}"
+        );
+    }
+}

@@ -34,9 +34,9 @@ use crate::logic::Literal;
 use crate::program::{Program, Weights};
 
 /// How many random starts are tried, where the likelihood may have several peaks.
-const STARTS: usize = 8;
-/// No further start is tried after this many steps, about a second. They are counted and not
-/// timed, so that the result is the same on any machine.
+const STARTS: u64 = 8;
+/// No start is tried that would take all past this many steps, a second or two. They are counted
+/// and not timed, so that the result is the same on any machine.
 const RESTART_STEPS: u64 = 1 << 25;
 /// Log-likelihoods that differ by less than this share of their size count as equal.
 const EQUAL: f64 = 1e-10;
@@ -131,8 +131,8 @@ impl Learner {
         let is_random = parameters.has_random_start(&has_data) && !has_one_peak;
 
         let (mut best, mut converged) = ascent.climb(&parameters.start_shares(&mut rng));
-        for _ in 1..if is_random { STARTS } else { 1 } {
-            if !converged || budget.spent() - spent > RESTART_STEPS {
+        for done in 1..if is_random { STARTS } else { 1 } {
+            if !converged || (budget.spent() - spent) / done * (done + 1) > RESTART_STEPS {
                 break;
             }
             let (peak, has_ended) = ascent.climb(&parameters.start_shares(&mut rng));
