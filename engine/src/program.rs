@@ -3,10 +3,12 @@
 //! Two texts that differ only in comments, layout or written probabilities give equal
 //! programs. The probabilities travel separately, as [`Weights`].
 
+mod goal;
 mod weights;
 
 use std::sync::Arc;
 
+pub use goal::Goal;
 pub use weights::{Total, Weights, probability};
 
 use crate::fraction::Fraction;
@@ -49,7 +51,7 @@ pub struct Block {
     names: String,
 }
 
-/// What a full stop ends. Bodies are terms built from `,`, `;`, `\+` and goals.
+/// What a full stop ends. Bodies are terms that read as a [`Goal`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement {
     /// A fact, a rule or an annotated disjunction.

@@ -41,7 +41,8 @@ pub fn called_argument(name: &str, arity: usize, index: usize) -> Option<usize> 
     match (name, arity, index) {
         _ if is_connective(name, arity) => Some(0),
         ("once" | "possible", 1, 0) | ("forall", 2, _) | ("subquery", 2.., 0) => Some(0),
-        ("findall" | "all" | "all_or_none", 3, 1) => Some(0),
+        ("findall" | "all" | "all_or_none" | "bagof" | "setof" | "aggregate_all", 3, 1) => Some(0),
+        ("at_least", 3, 2) | ("^", 2, 1) => Some(0),
         ("call" | "call_nc" | "try_call" | "maplist", _, 0) => Some(arity - 1),
         ("cut", 1 | 2, 0) | ("include" | "exclude", 3, 0) | ("partition", 4, 0) => Some(1),
         ("aggregate", 5, 3) => Some(0),

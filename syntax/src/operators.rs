@@ -20,7 +20,7 @@ pub(crate) fn infix(text: &str) -> Option<Infix> {
         ":-" | "<-" | "-->" => alone(STATEMENT),
         ";" => alone(1100),
         "|" => rightward(1100),
-        "->" => rightward(1050),
+        "->" | "*->" => rightward(1050),
         "," => alone(1000),
         "&" => rightward(1000),
         // Tighter than a comma, so that a weight in a body parses and can be named as a mistake.
@@ -34,7 +34,6 @@ pub(crate) fn infix(text: &str) -> Option<Infix> {
         "*" | "/" | "//" | "mod" | "rem" | "div" | "rdiv" | "<<" | ">>" => leftward(400),
         "^" => rightward(400),
         "**" => alone(200),
-        "*->" => rightward(200),
         _ => return None,
     })
 }

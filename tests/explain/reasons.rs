@@ -26,6 +26,26 @@ fn each_rule_shows_where_it_stops() {
 }
 
 #[test]
+fn a_cut_or_a_condition_can_be_the_reason() {
+    let program = "\
+0.5::ticket(bo).
+banned(bo).
+enters(P) :- (banned(P) -> fail ; ticket(P)).
+enters(P) :- banned(P), !, fail.
+enters(P) :- ticket(P).
+";
+    expect![[r#"
+        enters(bo): 0
+
+        Holds in no world
+          line 3: this rule stops at `banned(bo)->fail; ticket(bo)`, which fails in the branch that is taken
+          line 4: this rule stops at `fail`, which fails
+          line 5: this alone would give `enters(bo)`, but a cut in an earlier clause comes first
+    "#]]
+    .assert_eq(&text(program, "enters(bo)"));
+}
+
+#[test]
 fn a_rule_can_stop_at_a_test_a_negation_or_a_clash() {
     let program = "\
 age(bo, 16).

@@ -36,12 +36,13 @@ pub(super) fn check(context: &mut ChunkContext<'_>) {
 
 fn check_body<'a>(context: &mut ChunkContext<'a>, rule: &RuleVariables<'a>, body: Element<'a>) {
     let body = body.without_parentheses();
-    if !matches!(body.kind(), SyntaxKind::Conjunction | SyntaxKind::Disjunction) {
+    let is_arrow = matches!(body.name().as_deref(), Some("->" | "*->"));
+    if !is_arrow && !matches!(body.kind(), SyntaxKind::Conjunction | SyntaxKind::Disjunction) {
         return;
     }
     let goals: Vec<_> = body.arguments().collect();
     goals.iter().for_each(|&goal| check_body(context, rule, goal));
-    if body.kind() == SyntaxKind::Disjunction || !goals.iter().copied().any(is_negative) {
+    if body.kind() != SyntaxKind::Conjunction || !goals.iter().copied().any(is_negative) {
         return;
     }
     let mut binders = FxHashMap::default();
@@ -80,10 +81,14 @@ fn report(
         "`{name}` is not bound yet, so `{}` tests all its values at once",
         wording::brief(&context.text[range])
     );
+    // Past a cut, the negation would no longer decide which clause is taken.
+    let passes_cut =
+        goals[index..=last].iter().flat_map(|it| it.tokens()).any(|it| it.text() == "!");
+    let fix = moved(context, range, goals[index + 1].range(), goals[last].range());
     let diagnostic = context
         .diagnostic(Code::UnboundNegation, range, message)
         .with_related(context.span(goals[binder].range()), format!("`{name}` is only bound here"))
-        .with_fixes([moved(context, range, goals[index + 1].range(), goals[last].range())]);
+        .with_fixes((!passes_cut).then_some(fix));
     context.report_if(diagnostic, conditions);
 }
 
@@ -146,7 +151,10 @@ fn bound_by(goal: Element<'_>) -> impl Iterator<Item = &str> {
     let binding = match (goal.kind(), goal.name().as_deref()) {
         _ if is_negative(goal) => None,
         (_, Some("forall" | "var" | "nonvar" | "write" | "writeln" | "print")) => None,
-        (_, Some("findall" | "all" | "all_or_none" | "subquery")) => goal.arguments().last(),
+        (_, Some("findall" | "all" | "all_or_none" | "aggregate_all" | "subquery")) => {
+            goal.arguments().last()
+        }
+        (_, Some("at_least")) => None,
         (_, Some("is")) => goal.arguments().next(),
         (SyntaxKind::Infix, Some("=" | "=..")) | (SyntaxKind::Compound, _) => Some(goal),
         _ => None,

@@ -78,7 +78,7 @@ impl<'db> Cursor<'db> {
             SyntaxKind::Neck | SyntaxKind::Comma | SyntaxKind::Semicolon => true,
             SyntaxKind::OpenParenthesis => true,
             SyntaxKind::WeightMark => self.dialect == Dialect::Problog,
-            _ => matches!(text, "\\+" | "not" | "->" | "~" | "?" | "!"),
+            _ => matches!(text, "\\+" | "not" | "->" | "*->" | "~" | "?" | "!"),
         });
         may_follow && self.brackets.iter().all(Bracket::holds_goal)
     }

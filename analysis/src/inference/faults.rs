@@ -93,6 +93,11 @@ impl Report<'_> {
                 "this needs all the solutions of a goal that in turn depends on its result"
                     .to_owned(),
             ),
+            FaultKind::CutInCycle => (
+                Code::NegativeCycle,
+                "this goal depends on itself, so it has no first solution for a cut or a condition to commit to"
+                    .to_owned(),
+            ),
             FaultKind::InvalidProbability { atom, value } => (
                 Code::InvalidProbability,
                 format!(

@@ -25,19 +25,16 @@ pub(super) struct Probe {
 pub(super) const FIRST_BASE: u32 = 1;
 
 impl Probe {
-    pub(super) fn new<'a>(steps: &[Step<'a>], watched: Scoped<'a>) -> Self {
+    /// The steps come rule by rule, and a cut stays within those of its rule.
+    pub(super) fn new<'a>(rules: &[Vec<Step<'a>>], watched: Scoped<'a>) -> Self {
         let mut block = Block::default();
         let start = block.next_node();
-        for step in steps {
+        for steps in rules {
             let first = block.next_node();
-            match *step {
-                Step::Call(goal) => copy(&mut block, goal),
-                Step::Unify(left, right) => {
-                    copy(&mut block, left);
-                    copy(&mut block, right);
-                    block.push_compound("=", first);
-                }
-            }
+            steps.iter().for_each(|step| push_step(&mut block, *step));
+            block.push_leaf(Leaf::Atom("true"));
+            block.push_compound(",", first);
+            block.push_compound("call", first);
         }
         let first = block.next_node();
         block.push_leaf(Leaf::Variable { index: 0, name: "Watched" });
@@ -59,6 +56,18 @@ pub(super) fn variable_count<'a>(terms: impl IntoIterator<Item = Term<'a>>) -> u
         _ => 0,
     };
     terms.into_iter().flat_map(Term::postfix).map(count).max().unwrap_or(0)
+}
+
+fn push_step(block: &mut Block, step: Step) {
+    let first = block.next_node();
+    match step {
+        Step::Call(goal) => copy(block, goal),
+        Step::Unify(left, right) => {
+            copy(block, left);
+            copy(block, right);
+            block.push_compound("=", first);
+        }
+    }
 }
 
 fn copy(block: &mut Block, Scoped { term, base }: Scoped) {

@@ -5,7 +5,7 @@ use problens_engine::compile::{self, Problem};
 use problens_engine::explain::Evaluator;
 use problens_engine::ground::{Builtin, Grounding, Notation};
 use problens_engine::logic::Literal;
-use problens_engine::program::{Head, Leaf, Program, Shape, Site, Statement, Term, Weight};
+use problens_engine::program::{Goal, Head, Leaf, Program, Shape, Site, Statement, Term, Weight};
 
 use super::probe::{FIRST_BASE, Probe, Scoped, Step, variable_count};
 use super::series;
@@ -58,7 +58,8 @@ struct Clause<'a> {
 /// The way to a goal.
 #[derive(Clone)]
 struct Context<'a> {
-    steps: Vec<Step<'a>>,
+    /// Those of each rule on the way.
+    steps: Vec<Vec<Step<'a>>>,
     /// The first variable number that is free.
     base: u32,
     /// The rules that it goes through.
@@ -94,7 +95,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn follow(&mut self, goal: Scoped<'a>, clauses: &[Clause<'a>], context: &Context<'a>) {
-        let (depth, mut shown) = (context.above.len(), 0);
+        let (depth, mut shown, mut is_after_cut) = (context.above.len(), 0, false);
         let sets_goal = |it: &&Clause| {
             self.program.is_intervention(it.site) && self.program.term(it.site) == goal.term
         };
@@ -110,7 +111,9 @@ impl<'a> Search<'a> {
                 let message = format!("{} more clauses are not shown", clauses.len() - position);
                 return self.found.push(Obstacle { depth, site: None, message });
             }
-            shown += usize::from(self.try_clause(goal, *clause, context).is_some());
+            let reaches_cut = self.try_clause(goal, *clause, context, is_after_cut);
+            shown += usize::from(reaches_cut.is_some());
+            is_after_cut |= reaches_cut == Some(true);
         }
         if shown == 0 && depth == 0 && !clauses.is_empty() && self.budget.check().is_ok() {
             let message = format!("it {}", dead_end(goal.term));
@@ -118,33 +121,34 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Reports how far `clause` gets with `goal`, unless it does not apply.
+    /// Reports how far `clause` gets with `goal`, and says whether it may reach a cut. `None` if it
+    /// does not apply.
     fn try_clause(
         &mut self,
         goal: Scoped<'a>,
         clause: Clause<'a>,
         context: &Context<'a>,
-    ) -> Option<()> {
+        is_after_cut: bool,
+    ) -> Option<bool> {
         let scoped = |term| Scoped { term, base: context.base };
         let head = self.program.term(clause.site);
         let goals = clause.body.map_or_else(Vec::new, conjuncts);
-        let steps = |count: usize| -> Vec<Step> {
+        let steps = |count: usize| -> Vec<Vec<Step>> {
             let own = goals[..count].iter().map(|it| Step::Call(scoped(*it)));
-            context
-                .steps
-                .iter()
-                .copied()
-                .chain([Step::Unify(goal, scoped(head))])
-                .chain(own)
-                .collect()
+            let own = [Step::Unify(goal, scoped(head))].into_iter().chain(own).collect();
+            [&context.steps[..], &[own]].concat()
         };
         let reach = |count| self.reach(&steps(count), scoped(*goals.get(count).unwrap_or(&head)));
         let Progress { passed, instances, is_inconsistent } = progress(goals.len(), reach)?;
         let depth = context.above.len();
+        let reaches_cut = goals.iter().take(passed + 1).any(|it| it.cuts());
         let Some(&stop) = goals.get(passed) else {
-            let message = completed(clause, &series(&instances, "and"));
+            let mut message = completed(clause, &series(&instances, "and"));
+            if is_after_cut {
+                message += ", but a cut in an earlier clause comes first";
+            }
             self.found.push(Obstacle { depth, site: Some(clause.site), message });
-            return Some(());
+            return Some(reaches_cut);
         };
         if clause.head.negated {
             return None;
@@ -168,11 +172,11 @@ impl<'a> Search<'a> {
             let above = [&context.above[..], &[clause.site]].concat();
             self.follow(scoped(stop), &below, &Context { steps: steps(passed), base, above });
         }
-        Some(())
+        Some(reaches_cut)
     }
 
     /// `None` if a fault or the budget keeps that from being known.
-    fn reach(&self, steps: &[Step<'a>], watched: Scoped<'a>) -> Option<Reach> {
+    fn reach(&self, steps: &[Vec<Step<'a>>], watched: Scoped<'a>) -> Option<Reach> {
         let probe = Probe::new(steps, watched);
         let grounding = (self.ground)(probe.goal());
         let query = grounding.queries.first()?;
@@ -246,20 +250,24 @@ fn is_inert(head: Head) -> bool {
 
 /// Why a goal that no rule is for does not hold.
 fn dead_end(goal: Term) -> &'static str {
-    let Some((name, arity)) = predicate(goal) else { return "fails" };
-    match name {
-        "\\+" => "negates something certain",
-        ";" => "has no branch that holds",
-        _ if Builtin::find(name, arity).is_some() => "fails",
-        _ => "matches no fact or rule",
+    match goal.goal() {
+        Goal::Not(_) => "negates something certain",
+        Goal::Or(branches) if branches.iter().any(|it| matches!(it.goal(), Goal::If { .. })) => {
+            "fails in the branch that is taken"
+        }
+        Goal::Or(_) => "has no branch that holds",
+        Goal::Call { name, arity } if Builtin::find(name, arity).is_none() => {
+            "matches no fact or rule"
+        }
+        _ => "fails",
     }
 }
 
 fn conjuncts(body: Term) -> Vec<Term> {
     let (mut goals, mut stack) = (Vec::new(), vec![body]);
     while let Some(term) = stack.pop() {
-        match term.shape() {
-            Shape::Compound(",") => stack.extend(term.arguments().into_iter().rev()),
+        match term.goal() {
+            Goal::And(parts) => stack.extend(parts.into_iter().rev()),
             _ => goals.push(term),
         }
     }
@@ -267,9 +275,8 @@ fn conjuncts(body: Term) -> Vec<Term> {
 }
 
 fn predicate(term: Term<'_>) -> Option<(&str, usize)> {
-    match term.shape() {
-        Shape::Compound(name) => Some((name, term.arguments().len())),
-        Shape::Leaf(Leaf::Atom(name)) => Some((name, 0)),
+    match term.goal() {
+        Goal::Call { name, arity } => Some((name, arity)),
         _ => None,
     }
 }

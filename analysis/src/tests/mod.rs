@@ -1,5 +1,6 @@
 //! From text to ground logic, which no front end shows.
 
 mod large;
+mod prolog;
 mod random;
 mod weights;

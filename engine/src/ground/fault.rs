@@ -43,6 +43,8 @@ pub enum FaultKind {
     NegativeCycle(Vec<CycleStep>),
     /// `findall` or the like needs all the solutions of a goal that depends on its result.
     CollectsItself,
+    /// A cut or a condition needs the first solution of a goal that is still being solved.
+    CutInCycle,
     /// A computed probability is not from 0 to 1.
     InvalidProbability {
         atom: TermId,

@@ -84,6 +84,18 @@ impl Formula {
         }
     }
 
+    /// A literal that holds when all of `literals` do.
+    pub(super) fn all(&mut self, literals: &[Literal]) -> Literal {
+        match *literals {
+            [only] | [Literal::TRUE, only] => only,
+            _ => {
+                let atom = self.atom(None);
+                self.rule(atom, literals.iter().copied(), None);
+                atom.into()
+            }
+        }
+    }
+
     /// Adds a choice and gives its first outcome. `none` is the chance of no outcome, if that
     /// does not follow from slots.
     pub(super) fn choice(&mut self, origins: &[Origin], none: Option<Real>) -> Outcome {

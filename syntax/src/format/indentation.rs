@@ -24,7 +24,7 @@ impl Indentation {
     /// The indentation of a line that starts with `first`.
     pub(super) fn start_line(&mut self, first: &SyntaxToken, written: &str) -> String {
         let lines_up_with_bracket = matches!(first.kind(), CloseParenthesis | CloseBracket)
-            || matches!(first.text(), ";" | "->");
+            || matches!(first.text(), ";" | "->" | "*->");
         self.level = match self.brackets.last() {
             Some(&level) => level + usize::from(!lines_up_with_bracket),
             None => usize::from(self.is_in_statement && !self.expects_head),

@@ -67,9 +67,9 @@ query(over(1.5)). query(x(0.6)). query(x(0.5)).
 0.5::a.
 t(_)::learnt.
 ?::decided; 0.5::drawn.
-cut :- a, !.
-branch :- (a -> true ; fail).
-query(a). query(learnt). query(decided). query(cut). query(branch).
+stores :- assertz(b).
+catches :- try_call(a).
+query(a). query(learnt). query(decided). query(stores). query(catches).
 %> a: 0.5
 %! unfitted-weight@3
 %! unsupported@4

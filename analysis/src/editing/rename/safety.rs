@@ -20,7 +20,33 @@ const REFLECTIVE: &[&str] =
     &["=..", "functor", "clause", "subquery", "aggregate", "convlist", "foldl_noinit"];
 /// Builtins that turn a constant into text or into the name of a term, or the other way round.
 /// So does every predicate of `library(string)`.
-const SPELLING: &[&str] = &["$join", "$characters", "atom_number", "=..", "functor"];
+const SPELLING: &[&str] = &[
+    "$join",
+    "$characters",
+    "atom_number",
+    "=..",
+    "functor",
+    "atom_length",
+    "string_length",
+    "atom_chars",
+    "atom_codes",
+    "atom_string",
+    "string_to_atom",
+    "string_chars",
+    "string_codes",
+    "number_chars",
+    "number_codes",
+    "char_code",
+    "upcase_atom",
+    "downcase_atom",
+    "string_upper",
+    "string_lower",
+    "atom_concat",
+    "string_concat",
+    "sub_atom",
+    "sub_string",
+    "atomic_list_concat",
+];
 /// Builtins and library predicates whose results depend on the order of names.
 const ORDERING: &[&str] = &[
     "@<",
@@ -30,6 +56,10 @@ const ORDERING: &[&str] = &[
     "compare",
     "sort",
     "msort",
+    "keysort",
+    "setof",
+    "bagof",
+    "aggregate_all",
     "all",
     "all_or_none",
     "max_member",

@@ -25,6 +25,8 @@ pub(in crate::ground) enum Reply {
         first: i64,
         last: i64,
     },
+    /// Holds as each of these instances of the goal.
+    Each(Vec<TermId>),
 }
 
 impl From<bool> for Reply {

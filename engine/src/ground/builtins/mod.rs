@@ -1,5 +1,7 @@
 //! The predicates that need no definition. A new one is a line of [`BUILTINS`].
 
+mod atoms;
+mod control;
 mod invocation;
 mod numbers;
 mod structure;
@@ -40,15 +42,19 @@ pub(super) enum Action {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
-    And,
-    Or,
-    Not,
+    /// A kind of [`Goal`](crate::program::Goal).
+    Control,
     Call,
+    Exists,
     Forall,
     Possible,
     Findall,
     All,
     AllOrNone,
+    Bagof,
+    Setof,
+    Aggregate,
+    AtLeast,
     Group,
     Subquery,
     Clause,
@@ -57,7 +63,7 @@ pub(super) enum Form {
 impl Builtin {
     /// Whether a program's own clauses cannot replace it.
     pub fn is_control(&self) -> bool {
-        matches!(self.action, Action::Form(Form::And | Form::Or | Form::Not))
+        matches!(self.action, Action::Form(Form::Control))
             || matches!(self.name, "true" | "fail" | "false" | "=" | "call")
     }
 

@@ -61,16 +61,51 @@ pub(super) fn length(call: &mut Invocation<'_>) -> Fallible {
     call.unify(tail, rest)
 }
 
-pub(super) fn sort(call: &mut Invocation<'_>) -> Fallible {
-    let mut items = call.list(0)?;
+/// Sorts the list in the second last argument, stably, by an argument of each item or by the whole
+/// item if `key` is 0.
+pub(super) fn sort(call: &mut Invocation<'_>, key: usize, order: &str) -> Fallible {
+    let last = call.terms.arguments(call.goal.term).len() - 1;
+    let (is_descending, keeps_repeats) = match order {
+        "@<" => (false, false),
+        "@=<" => (false, true),
+        "@>" => (true, false),
+        "@>=" => (true, true),
+        _ => return Err(EvaluationError::WrongType { expected: "`@<`, `@=<`, `@>` or `@>=`" }),
+    };
+    let mut keyed = Vec::new();
+    for item in call.list(last - 1)?.into_iter().map(|it| call.bindings.resolve(it)) {
+        keyed.push(match key.checked_sub(1).map(|it| call.terms.arguments(item.term).get(it)) {
+            None => (item, item),
+            Some(Some(&argument)) => (item.part(argument), item),
+            Some(None) if item.is_variable() => return Err(EvaluationError::Unbound),
+            Some(None) => {
+                return Err(EvaluationError::WrongType { expected: "an item with a key" });
+            }
+        });
+    }
     // An export proves that no item is too large to compare.
-    call.export(0)?;
-    let mut order =
-        |a: &Value, b: &Value| call.bindings.compare(call.terms, *a, *b).unwrap_or(Ordering::Equal);
-    items.sort_by(&mut order);
-    items.dedup_by(|a, b| order(a, b).is_eq());
+    call.export(last - 1)?;
+    let mut compare =
+        |a: Value, b: Value| call.bindings.compare(call.terms, a, b).unwrap_or(Ordering::Equal);
+    keyed.sort_by(|a, b| if is_descending { compare(b.0, a.0) } else { compare(a.0, b.0) });
+    keyed.dedup_by(|a, b| !keeps_repeats && compare(a.0, b.0).is_eq());
+    let items: Vec<_> = keyed.into_iter().map(|it| it.1).collect();
     let sorted = call.build_list(&items);
-    call.give(1, sorted)
+    call.give(last, sorted)
+}
+
+/// `sort(Key, Order, List, Sorted)`
+pub(super) fn sort_as_told(call: &mut Invocation<'_>) -> Fallible {
+    let key = usize::try_from(call.count(0)?)
+        .map_err(|_| EvaluationError::WrongType { expected: "a position" })?;
+    let order = call.terms.name(call.argument(1).term).unwrap_or_default().to_owned();
+    sort(call, key, &order)
+}
+
+pub(super) fn copy(call: &mut Invocation<'_>) -> Fallible {
+    let term = call.export(0)?;
+    let copy = call.bindings.instantiate(call.terms, term);
+    call.give(1, copy)
 }
 
 pub(super) fn reverse(call: &mut Invocation<'_>) -> Fallible {

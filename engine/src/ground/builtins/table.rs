@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 
 use super::Action::{Form as Takes, Inspects, Logical, Unsupported};
+use super::atoms::Spelling::{Atom, Characters, Codes, String};
 use super::invocation::Reply;
-use super::{Builtin, Form, numbers, structure, text};
+use super::{Builtin, Form, atoms, control, numbers, structure, text};
 use crate::ground::fault::EvaluationError;
 use crate::ground::terms::View;
 
@@ -38,10 +39,15 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "true"/0 "true" "Always holds." => SUCCEEDS;
     "fail"/0 "fail" "Never holds." => FAILS;
     "false"/0 "false" "Never holds." => FAILS;
-    ","/2 "A, B" "Both goals hold." => Takes(Form::And);
-    ";"/2 "A ; B" "At least one of the goals holds." => Takes(Form::Or);
-    "\\+"/1 "\\+ Goal" "No instance of Goal holds." => Takes(Form::Not);
-    "not"/1 "not(Goal)" "No instance of Goal holds." => Takes(Form::Not);
+    ","/2 "A, B" "Both goals hold." => Takes(Form::Control);
+    ";"/2 "A ; B" "At least one of the goals holds." => Takes(Form::Control);
+    "\\+"/1 "\\+ Goal" "No instance of Goal holds." => Takes(Form::Control);
+    "not"/1 "not(Goal)" "No instance of Goal holds." => Takes(Form::Control);
+    "->"/2 "If -> Then ; Else" "In each world, Then holds for the first solution of If, or Else if it has none." => Takes(Form::Control);
+    "*->"/2 "If *-> Then ; Else" "In each world, Then holds for some solution of If, or Else if it has none." => Takes(Form::Control);
+    "!"/0 "!" "In each world that gets here, no other clause or earlier solution is tried." => Takes(Form::Control);
+    "$step"/4 "'$step'(Goal, Reached, Rest, Next)" "Next takes Goal towards its first cut." => Logical(control::step);
+    "$settle"/1 "'$settle'(X)" "X is [] unless it is bound." => Logical(control::settle);
     "call"/1..=9 "call(Goal, ...)" "Calls Goal with the other arguments added." => Takes(Form::Call);
     "call_nc"/1..=9 "call_nc(Goal, ...)" "The same as call." => Takes(Form::Call);
     "once"/1 "once(Goal)" "Calls Goal. As in ProbLog, it keeps every solution." => Takes(Form::Call);
@@ -52,6 +58,12 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "findall"/3 "findall(Template, Goal, List)" "List has Template for each proof of Goal, in clause order." => Takes(Form::Findall);
     "all"/3 "all(Template, Goal, List)" "Like findall without repeats, and fails if there is no solution." => Takes(Form::All);
     "all_or_none"/3 "all_or_none(Template, Goal, List)" "Like findall without repeats." => Takes(Form::AllOrNone);
+    "bagof"/3 "bagof(Template, Goal, List)" "Like findall, for each value of Goal's other variables but those in X^Goal. It fails if there is no solution." => Takes(Form::Bagof);
+    "setof"/3 "setof(Template, Goal, List)" "Like bagof, sorted and without repeats." => Takes(Form::Setof);
+    "^"/2 "X^Goal" "Goal holds for some X, by which bagof and setof do not group." => Takes(Form::Exists);
+    "$free"/4 "'$free'(Template, Goal, Inner, Key)" "Key has the variables by which bagof groups." => Inspects(control::free_variables);
+    "aggregate_all"/3 "aggregate_all(Aggregate, Goal, Result)" "Result is the count, sum(X), max(X), min(X), bag(X) or set(X) over the proofs of Goal." => Takes(Form::Aggregate);
+    "at_least"/3 "at_least(K, Template, Goal)" "Goal holds for at least K different values of Template." => Takes(Form::AtLeast);
     "$group"/4 "'$group'(Value, Goal, Values, Key)" "For each Key, the Values in the solutions of Goal." => Takes(Form::Group);
     "subquery"/2 "subquery(Goal, P)" "P is the probability of Goal, whatever the file observes." => Takes(Form::Subquery);
     "subquery"/3 "subquery(Goal, P, Evidence)" "P is the probability of Goal given a list of goals." => Takes(Form::Subquery);
@@ -68,7 +80,10 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "@>"/2 "A @> B" "A is after B in the standard order." => Inspects(|call| Ok(call.order(0)?.is_gt().into()));
     "@>="/2 "A @>= B" "A is not before B in the standard order." => Inspects(|call| Ok(call.order(0)?.is_ge().into()));
     "compare"/3 "compare(Order, A, B)" "Order is <, = or >, by the standard order." => Inspects(structure::compare);
-    "sort"/2 "sort(List, Sorted)" "Sorted has the items in the standard order, without repeats." => Inspects(structure::sort);
+    "sort"/2 "sort(List, Sorted)" "Sorted has the items in the standard order, without repeats." => Inspects(|call| structure::sort(call, 0, "@<"));
+    "msort"/2 "msort(List, Sorted)" "Sorted has all the items, in the standard order." => Inspects(|call| structure::sort(call, 0, "@=<"));
+    "keysort"/2 "keysort(Pairs, Sorted)" "Sorted has all the Key-Value pairs, in the standard order of their keys." => Inspects(|call| structure::sort(call, 1, "@=<"));
+    "sort"/4 "sort(Key, Order, List, Sorted)" "Sorts by the argument at Key, or the whole item if it is 0. Order is @<, @=<, @> or @>=." => Inspects(structure::sort_as_told);
     "subsumes_term"/2 "subsumes_term(General, Specific)" "Specific is an instance of General." => Inspects(structure::subsumes);
     "subsumes_chk"/2 "subsumes_chk(General, Specific)" "Specific is an instance of General." => Inspects(structure::subsumes);
 
@@ -89,6 +104,7 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "var"/1 "var(X)" "X is unbound." => is!(View::Variable(_));
     "nonvar"/1 "nonvar(X)" "X is bound." => Inspects(|call| Ok((!call.argument(0).is_variable()).into()));
     "atom"/1 "atom(X)" "X is an atom." => is!(View::Atom(_));
+    "string"/1 "string(X)" "X is a string." => is!(View::String(_));
     "integer"/1 "integer(X)" "X is an integer." => is!(View::Integer(_) | View::BigInteger(_));
     "float"/1 "float(X)" "X is a floating-point number." => is!(View::Float(_) | View::NonFinite(_));
     "number"/1 "number(X)" "X is a number." => is!(View::Integer(_) | View::BigInteger(_) | View::Float(_) | View::NonFinite(_));
@@ -108,11 +124,33 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "functor"/3 "functor(Term, Name, Arity)" "Term has this name and number of arguments." => Logical(structure::functor);
     "arg"/3 "arg(N, Term, Argument)" "Argument is the Nth of Term, counting from 1." => Logical(structure::arg);
     "=.."/2 "Term =.. List" "List is the name of Term and then its arguments." => Logical(structure::unpack);
+    "copy_term"/2 "copy_term(Term, Copy)" "Copy is Term with new variables." => Inspects(structure::copy);
     "numbervars"/2 "numbervars(Term, Numbered)" "Numbered is Term with '$Var'(N) for its variables." => Inspects(structure::numbervars);
     "numbervars"/3 "numbervars(Term, First, Numbered)" "Like numbervars/2, counting from First." => Inspects(structure::numbervars);
     "varnumbers"/2 "varnumbers(Numbered, Term)" "Term is Numbered with a variable for each '$Var'(N)." => Inspects(structure::varnumbers);
 
     // Text
+    "atom_length"/2 "atom_length(Atom, N)" "Atom has N characters." => Logical(atoms::length);
+    "string_length"/2 "string_length(String, N)" "String has N characters." => Logical(atoms::length);
+    "atom_chars"/2 "atom_chars(Atom, Characters)" "The list has the characters of Atom." => Inspects(|call| atoms::convert(call, Atom, Characters));
+    "atom_codes"/2 "atom_codes(Atom, Codes)" "The list has the codes of Atom's characters." => Inspects(|call| atoms::convert(call, Atom, Codes));
+    "atom_string"/2 "atom_string(Atom, String)" "Both have the same text." => Inspects(|call| atoms::convert(call, Atom, String));
+    "string_to_atom"/2 "string_to_atom(String, Atom)" "Both have the same text." => Inspects(|call| atoms::convert(call, String, Atom));
+    "string_chars"/2 "string_chars(String, Characters)" "The list has the characters of String." => Inspects(|call| atoms::convert(call, String, Characters));
+    "string_codes"/2 "string_codes(String, Codes)" "The list has the codes of String's characters." => Inspects(|call| atoms::convert(call, String, Codes));
+    "number_chars"/2 "number_chars(Number, Characters)" "The characters spell Number." => Inspects(|call| atoms::read_number(call, Characters));
+    "number_codes"/2 "number_codes(Number, Codes)" "The codes spell Number." => Inspects(|call| atoms::read_number(call, Codes));
+    "char_code"/2 "char_code(Character, Code)" "Character has this Unicode number." => Logical(atoms::char_code);
+    "upcase_atom"/2 "upcase_atom(Atom, Upper)" "Upper is Atom in capitals." => Inspects(|call| atoms::change_case(call, str::to_uppercase, Atom));
+    "downcase_atom"/2 "downcase_atom(Atom, Lower)" "Lower is Atom in small letters." => Inspects(|call| atoms::change_case(call, str::to_lowercase, Atom));
+    "string_upper"/2 "string_upper(String, Upper)" "Upper is String in capitals." => Inspects(|call| atoms::change_case(call, str::to_uppercase, String));
+    "string_lower"/2 "string_lower(String, Lower)" "Lower is String in small letters." => Inspects(|call| atoms::change_case(call, str::to_lowercase, String));
+    "atom_concat"/3 "atom_concat(Front, Back, Whole)" "The atom Whole is Front followed by Back." => Inspects(|call| atoms::concatenate(call, Atom));
+    "string_concat"/3 "string_concat(Front, Back, Whole)" "The string Whole is Front followed by Back." => Inspects(|call| atoms::concatenate(call, String));
+    "sub_atom"/5 "sub_atom(Whole, Before, Length, After, Part)" "The atom Part is Length characters of Whole, with Before and After around it." => Inspects(|call| atoms::part(call, Atom));
+    "sub_string"/5 "sub_string(Whole, Before, Length, After, Part)" "The string Part is Length characters of Whole, with Before and After around it." => Inspects(|call| atoms::part(call, String));
+    "atomic_list_concat"/2 "atomic_list_concat(Items, Atom)" "Atom is the items written one after another." => Inspects(atoms::join_or_split);
+    "atomic_list_concat"/3 "atomic_list_concat(Items, Separator, Atom)" "Atom is the items with Separator between them. It also splits Atom." => Inspects(atoms::join_or_split);
     "$join"/3 "'$join'(Separator, Items, Atom)" "Atom is the items with Separator between them." => Logical(text::join);
     "$characters"/2 "'$characters'(Text, Atoms)" "Atoms are the characters of Text." => Logical(text::characters);
 
@@ -128,9 +166,6 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "nocache"/2 "nocache(Name, Arity)" "Does nothing." => SUCCEEDS;
 
     // Features that are not run
-    "!"/0 "!" "The cut is not supported; see library(cut)." => Unsupported("the cut");
-    "->"/2 "If -> Then" "If-then-else is not supported." => Unsupported("if-then-else");
-    "*->"/2 "If *-> Then" "If-then-else is not supported." => Unsupported("if-then-else");
     "assert"/1 "assert(Clause)" "Not supported." => CHANGES_CLAUSES;
     "asserta"/1 "asserta(Clause)" "Not supported." => CHANGES_CLAUSES;
     "assertz"/1 "assertz(Clause)" "Not supported." => CHANGES_CLAUSES;

@@ -1,17 +1,17 @@
 //! Compiles the body of one statement to instructions.
 
-use smallvec::SmallVec;
+mod control;
+mod solutions;
 
-use super::build::{Builder, Source, is_direct};
-use super::{Fold, Instruction, Kind, Operation, PredicateId, Purpose, Solve, Target};
+use rustc_hash::FxHashSet;
+
+use super::build::{Builder, Source};
+use super::{Fold, Instruction, Kind, Operation, Order, PredicateId, Purpose, Solve, Target};
 use crate::ground::builtins::{Action, Form};
 use crate::ground::terms::{TermId, Terms};
-use crate::program::{Leaf, NodeId, Shape, Term};
+use crate::program::{Goal, Leaf, NodeId, Shape, Term};
 
-/// How far after a `findall` to look for the goals that read its list.
-const READERS_WITHIN: usize = 16;
-
-/// Most bodies are shorter, so their lists need not grow.
+/// Most bodies are shorter, so their code need not grow.
 const USUAL_GOALS: usize = 8;
 
 pub(super) struct Compiler<'b, 'p> {
@@ -20,8 +20,16 @@ pub(super) struct Compiler<'b, 'p> {
     body: Option<Term<'p>>,
     /// How often each variable occurs in the statement.
     occurrences: Vec<u32>,
-    /// The terms whose variables a solution of the body binds.
-    bound: SmallVec<[Term<'p>; USUAL_GOALS]>,
+    /// The occurrences of the variables that a solution of the body binds.
+    bound: Vec<(u32, NodeId)>,
+    /// The variables that stay within a condition or before a cut, so tell no choices apart.
+    uncounted: FxHashSet<u32>,
+    /// The variables that stay within an if-then-else, so that a branch may leave them unbound.
+    optional: FxHashSet<u32>,
+    /// Whether the goal being compiled hands back even the variables that occur nowhere else.
+    shows_all_variables: bool,
+    /// That of the goal being compiled.
+    order: Order,
     instructions: Vec<Instruction>,
 }
 
@@ -41,14 +49,22 @@ impl<'b, 'p> Compiler<'b, 'p> {
         body: Option<Term<'p>>,
     ) -> Self {
         let mut occurrences = Vec::new();
-        for term in outer.iter().chain(&body) {
-            for (number, _) in term.numbered_variables() {
-                occurrences.resize(occurrences.len().max(number as usize + 1), 0);
-                occurrences[number as usize] += 1;
-            }
+        for (number, _) in outer.iter().chain(&body).flat_map(|&term| term.numbered_variables()) {
+            occurrences.resize(occurrences.len().max(number as usize + 1), 0);
+            occurrences[number as usize] += 1;
         }
-        let (bound, instructions) = (SmallVec::new(), Vec::with_capacity(USUAL_GOALS));
-        Self { builder, source, body, occurrences, bound, instructions }
+        Self {
+            builder,
+            source,
+            body,
+            occurrences,
+            bound: Vec::new(),
+            uncounted: FxHashSet::default(),
+            optional: FxHashSet::default(),
+            shows_all_variables: false,
+            order: Order::Any,
+            instructions: Vec::with_capacity(USUAL_GOALS),
+        }
     }
 
     pub(super) fn variable_count(&self) -> u32 {
@@ -91,32 +107,59 @@ impl<'b, 'p> Compiler<'b, 'p> {
         std::mem::take(&mut self.instructions)
     }
 
-    /// The goal of [`Operation::Choose`], once the body is compiled.
-    pub(super) fn choice_key(&mut self, outer: &[Term<'p>]) -> TermId {
-        if self.occurrences.is_empty() {
-            return TermId::TUPLE;
-        }
-        let outer = outer
+    /// Ends the `code` of a body with its rule's random choice.
+    pub(super) fn choice(
+        &mut self,
+        code: Vec<Instruction>,
+        outer: &[Term<'p>],
+    ) -> Vec<Instruction> {
+        self.instructions = code;
+        let key = if self.occurrences.is_empty() { TermId::TUPLE } else { self.choice_key(outer) };
+        self.push(Operation::Choose, key, outer[0]);
+        std::mem::take(&mut self.instructions)
+    }
+
+    fn choice_key(&mut self, outer: &[Term<'p>]) -> TermId {
+        let arguments = outer
             .iter()
             .flat_map(|head| head.arguments().into_iter().chain(as_variable(*head).map(|_| *head)));
-        let counted = outer
-            .filter(|it| it.shape() != Shape::Compound("$aggregate"))
-            .chain(self.bound.drain(..));
-        let mut found: Vec<_> = counted.flat_map(Term::numbered_variables).collect();
+        let counted = arguments.filter(|it| it.shape() != Shape::Compound("$aggregate"));
+        let mut found: Vec<_> =
+            counted.flat_map(Term::numbered_variables).chain(self.bound.drain(..)).collect();
         found.sort_unstable();
         found.dedup_by_key(|it| it.0);
-        let pair = |(number, node): (u32, NodeId)| {
-            [self.terms().integer(node.0.into()), TermId::variable(number)]
-        };
-        let pairs: Vec<_> = found.into_iter().flat_map(pair).collect();
+        found.retain(|it| !self.uncounted.contains(&it.0));
+        let mut pairs = Vec::new();
+        for (number, node) in found {
+            pairs.extend([self.terms().integer(node.0.into()), TermId::variable(number)]);
+            if self.optional.contains(&number) {
+                self.push_builtin("$settle", &[TermId::variable(number)], outer[0]);
+            }
+        }
         self.tuple(&pairs)
     }
 
     /// Compiles a goal that `later` goals follow in its conjunction.
     fn goal(&mut self, goal: Term<'p>, later: &[Term<'p>]) {
+        match goal.goal() {
+            Goal::And(goals) => self.conjunction(&goals),
+            Goal::Or(branches) => self.disjunction(goal, &branches),
+            Goal::If { .. } => self.disjunction(goal, &[goal]),
+            Goal::Not(negated) => self.negation(negated, goal),
+            Goal::Cut => self.push(Operation::Cut, TermId::TRUE, goal),
+            Goal::Call { .. } => self.named_goal(goal, later),
+            Goal::Unknown => {
+                let term = self.import(goal);
+                let call = self.terms().compound(TermId::CALL, &[term]);
+                self.bound.extend(goal.numbered_variables());
+                self.push(Operation::CallTerm, call, goal);
+            }
+        }
+    }
+
+    fn named_goal(&mut self, goal: Term<'p>, later: &[Term<'p>]) {
         // A flat goal is interned first, which saves looking its name up twice.
-        let is_plain = name_of(goal).is_some_and(|name| !matches!(name, "," | ";"));
-        let flat = (is_plain && goal.leaf_arguments().is_some()).then(|| self.import(goal));
+        let flat = goal.leaf_arguments().is_some().then(|| self.import(goal));
         let target = match flat {
             Some(term) => self.builder.target(self.builder.signature(term), self.source.kind),
             None => self.target(goal),
@@ -127,131 +170,46 @@ impl<'b, 'p> Compiler<'b, 'p> {
                 _ => Operation::Builtin { builtin, negated: false },
             },
             Some(Target::Predicate(predicate)) => Operation::Call(predicate),
-            None if name_of(goal).is_some() => Operation::Undefined,
-            None => Operation::CallTerm,
+            None => Operation::Undefined,
         };
-        let mut term = flat.unwrap_or_else(|| self.import(goal));
-        if matches!(operation, Operation::CallTerm) {
-            term = self.terms().compound(TermId::CALL, &[term]);
-        }
-        self.bound.push(goal);
+        self.call(operation, goal, flat);
+    }
+
+    fn call(&mut self, operation: Operation, goal: Term<'p>, interned: Option<TermId>) {
+        let term = interned.unwrap_or_else(|| self.import(goal));
+        self.bound.extend(goal.numbered_variables());
         self.push(operation, term, goal);
     }
 
     fn form(&mut self, form: Form, goal: Term<'p>, later: &[Term<'p>]) {
         let arguments = goal.arguments();
         match form {
-            Form::And => {
-                (0..arguments.len()).for_each(|it| self.goal(arguments[it], &arguments[it + 1..]))
-            }
-            Form::Or => self.disjunction(&arguments),
-            Form::Not => self.negation(arguments[0], goal),
-            Form::Call if arguments.len() == 1 => self.goal(arguments[0], &[]),
-            Form::Call | Form::Clause => {
-                let operation =
-                    if form == Form::Call { Operation::CallTerm } else { Operation::Clause };
-                let term = self.import(goal);
-                self.bound.push(goal);
-                self.push(operation, term, goal);
-            }
+            Form::Control => unreachable!("it is a kind of goal"),
+            Form::Call if arguments.len() == 1 => self.enclosed(arguments[0]),
+            Form::Call => self.call(Operation::CallTerm, goal, None),
+            Form::Exists => self.enclosed(arguments[1]),
+            Form::Clause => self.call(Operation::Clause, goal, None),
             Form::Forall => {
                 let counterexample = self.subgoal(&arguments, Keeps::Shared, |this| {
-                    this.goal(arguments[0], &[]);
+                    this.enclosed(arguments[0]);
                     this.negation(arguments[1], arguments[1]);
                 });
                 self.solve(&counterexample, Purpose::Negate, TermId::TRUE, TermId::TRUE, goal);
             }
             Form::Possible => {
-                let subgoal = self.single_subgoal(arguments[0], Keeps::All);
-                self.bound.push(goal);
+                let subgoal = self.instances_of(arguments[0]);
+                self.bound.extend(goal.numbered_variables());
                 self.solve(&subgoal, Purpose::Possible, subgoal.goal, subgoal.goal, goal);
             }
             Form::Subquery => self.subquery(goal, &arguments),
-            Form::Findall | Form::All | Form::AllOrNone => {
-                let readers = self.readers(arguments[2], later);
-                let fold = self.fold_of_readers(arguments[2], &readers).unwrap_or(Fold::Items);
-                let purpose = if form == Form::Findall {
-                    let [all, shared] = [Keeps::All, Keeps::Shared]
-                        .map(|keeps| self.variables_of(&arguments[1..2], keeps));
-                    let is_counted = readers.contains(&Some(Fold::Count));
-                    Purpose::Findall { fold, is_counted, are_items_solutions: all == shared }
-                } else {
-                    Purpose::All { fold, may_be_empty: form == Form::AllOrNone }
-                };
-                self.collection(purpose, goal, &arguments);
-            }
+            Form::Findall | Form::All | Form::AllOrNone => self.list(form, goal, later),
+            Form::Bagof | Form::Setof => self.bag(form == Form::Setof, goal, later),
             Form::Group => self.collection(Purpose::Group(Fold::Items), goal, &arguments),
+            Form::Aggregate => self.collection(Purpose::Aggregate, goal, &arguments),
+            Form::AtLeast => {
+                self.collection(Purpose::AtLeast, goal, &[arguments[1], arguments[2], arguments[0]])
+            }
         }
-    }
-
-    fn disjunction(&mut self, branches: &[Term<'p>]) {
-        let Some((last, others)) = branches.split_last() else { return };
-        let mut exits = Vec::new();
-        for &branch in others {
-            let start = self.instructions.len();
-            self.push(Operation::Branch(0), TermId::TRUE, branch);
-            self.goal(branch, &[]);
-            exits.push(self.instructions.len());
-            self.push(Operation::Skip(0), TermId::TRUE, branch);
-            self.instructions[start].operation =
-                Operation::Branch((self.instructions.len() - start) as u32);
-        }
-        self.goal(*last, &[]);
-        for exit in exits {
-            self.instructions[exit].operation =
-                Operation::Skip((self.instructions.len() - exit) as u32);
-        }
-    }
-
-    fn negation(&mut self, negated: Term<'p>, at: Term<'p>) {
-        if let Some(Target::Builtin(builtin)) = self.target(negated)
-            && is_direct(builtin)
-        {
-            let goal = self.import(negated);
-            return self.push(Operation::Builtin { builtin, negated: true }, goal, at);
-        }
-        let subgoal = self.single_subgoal(negated, Keeps::Shared);
-        self.solve(&subgoal, Purpose::Negate, TermId::TRUE, TermId::TRUE, at);
-    }
-
-    fn collection(&mut self, purpose: Purpose, at: Term<'p>, arguments: &[Term<'p>]) {
-        let (mut template, mut result) = (self.import(arguments[0]), self.import(arguments[2]));
-        let keeps = if let Some(&key) = arguments.get(3) {
-            let key = self.import(key);
-            (template, result) = (self.tuple(&[key, template]), self.tuple(&[key, result]));
-            Keeps::All
-        } else if matches!(purpose, Purpose::Findall { is_counted: true, .. }) {
-            // Two solutions must not look like two proofs of one.
-            Keeps::All
-        } else {
-            Keeps::Shared
-        };
-        // The template's variables are not shared, unless they also occur outside the call.
-        let subgoal = Subgoal {
-            shared: self.shared(&arguments[..2]),
-            ..self.single_subgoal(arguments[1], keeps)
-        };
-        self.bound.extend_from_slice(&arguments[2..]);
-        self.solve(&subgoal, purpose, template, result, at);
-    }
-
-    fn subquery(&mut self, at: Term<'p>, arguments: &[Term<'p>]) {
-        let mut handle = TermId::TRUE;
-        if let Some(&evidence) = arguments.get(2) {
-            let (list, conjunction) = (self.import(evidence), self.fresh());
-            let (name, operation) = self.builder.builtin("$conjunction", 2);
-            let goal = self.terms().compound(name, &[list, conjunction]);
-            self.push(operation, goal, at);
-            let goal = self.terms().compound(TermId::CALL, &[conjunction]);
-            let given = Subgoal { predicate: self.builder.index.caller(), goal, shared: goal };
-            handle = self.fresh();
-            self.solve(&given, Purpose::Given, TermId::TRUE, handle, at);
-        }
-        let subgoal = self.single_subgoal(arguments[0], Keeps::All);
-        let probability = self.import(arguments[1]);
-        let result = self.tuple(&[subgoal.goal, probability]);
-        self.bound.extend_from_slice(&arguments[..2]);
-        self.solve(&subgoal, Purpose::Subquery, handle, result, at);
     }
 
     fn solve(
@@ -292,7 +250,9 @@ impl<'b, 'p> Compiler<'b, 'p> {
     ) -> Subgoal {
         let (outer_instructions, outer_bound) =
             (std::mem::take(&mut self.instructions), self.bound.len());
+        let outer_order = std::mem::replace(&mut self.order, Order::Any);
         compile(self);
+        self.order = outer_order;
         let instructions = std::mem::replace(&mut self.instructions, outer_instructions);
         self.bound.truncate(outer_bound);
         let predicate = self.builder.index.add_predicate(Kind::Helper);
@@ -309,58 +269,21 @@ impl<'b, 'p> Compiler<'b, 'p> {
         self.tuple(&shared)
     }
 
+    /// The variables that occur in `parts` and nowhere else.
+    fn own_variables(&self, parts: &[Term<'p>]) -> FxHashSet<u32> {
+        let shared = self.variables_of(parts, Keeps::Shared);
+        let all = parts.iter().flat_map(|&it| it.numbered_variables()).map(|it| it.0);
+        all.filter(|&it| shared.binary_search(&TermId::variable(it)).is_err()).collect()
+    }
+
     fn variables_of(&self, parts: &[Term<'p>], keeps: Keeps) -> Vec<TermId> {
         let mut inside: Vec<u32> =
-            parts.iter().flat_map(|it| it.numbered_variables()).map(|it| it.0).collect();
+            parts.iter().flat_map(|&it| it.numbered_variables()).map(|it| it.0).collect();
         inside.sort_unstable();
         let is_kept = |uses: &&[u32]| {
             keeps == Keeps::All || uses.len() < self.occurrences[uses[0] as usize] as usize
         };
         inside.chunk_by(u32::eq).filter(is_kept).map(|uses| TermId::variable(uses[0])).collect()
-    }
-
-    /// What each later goal that starts with the variable `list` reads of it, where that is known.
-    fn readers(&mut self, list: Term<'p>, later: &[Term<'p>]) -> Vec<Option<Fold>> {
-        let mut readers = Vec::new();
-        for &goal in later.iter().take(READERS_WITHIN) {
-            if let (Some(name), &[first, _]) = (name_of(goal), &goal.arguments()[..])
-                && as_variable(first).is_some_and(|it| Some(it) == as_variable(list))
-            {
-                let name = self.terms().atom(name);
-                readers.push(self.fold_of((name, 2)));
-            }
-        }
-        readers
-    }
-
-    /// How a list can be folded, if it is a variable that only the likes of `length` read.
-    fn fold_of_readers(&self, list: Term<'p>, readers: &[Option<Fold>]) -> Option<Fold> {
-        let list = as_variable(list)?;
-        let folds: SmallVec<[Fold; 2]> = readers.iter().copied().collect::<Option<_>>()?;
-        match folds[..] {
-            _ if self.occurrences[list as usize] as usize != folds.len() + 1 => None,
-            [] => Some(Fold::Count),
-            [only] => Some(only),
-            [Fold::Count, Fold::Sum] | [Fold::Sum, Fold::Count] => Some(Fold::SumAndCount),
-            _ => None,
-        }
-    }
-
-    fn fold_of(&self, signature: (TermId, usize)) -> Option<Fold> {
-        let index = &self.builder.index;
-        if let Target::Predicate(predicate) = self.builder.target(signature, self.source.kind)?
-            && index.predicate(predicate).kind == Kind::User
-        {
-            return None;
-        }
-        match index.terms.name(signature.0)? {
-            "length" | "proper_length" | "count" => Some(Fold::Count),
-            "sum_list" | "sum" => Some(Fold::Sum),
-            "avg" => Some(Fold::SumAndCount),
-            "max_list" | "max" => Some(Fold::Max),
-            "min_list" | "min" => Some(Fold::Min),
-            _ => None,
-        }
     }
 
     fn target(&mut self, goal: Term<'p>) -> Option<Target> {
@@ -372,7 +295,14 @@ impl<'b, 'p> Compiler<'b, 'p> {
     }
 
     fn push(&mut self, operation: Operation, goal: TermId, at: Term<'p>) {
-        self.instructions.push(Instruction::new(operation, goal, self.source.site(at.id)));
+        let instruction = Instruction::new(operation, goal, self.source.site(at.id));
+        self.instructions.push(Instruction { order: self.order, ..instruction });
+    }
+
+    fn push_builtin(&mut self, name: &str, arguments: &[TermId], at: Term<'p>) {
+        let (name, operation) = self.builder.builtin(name, arguments.len());
+        let goal = self.terms().compound(name, arguments);
+        self.push(operation, goal, at);
     }
 
     fn fresh(&mut self) -> TermId {

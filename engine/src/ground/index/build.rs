@@ -294,11 +294,7 @@ impl Builder {
         let mut instructions = compiler.clause_body(outer[0], &mut atoms[0]);
         let is_random = written.len() > 1 || written[0].weight != Weight::Certain;
         if is_random {
-            instructions.push(Instruction::new(
-                Operation::Choose,
-                compiler.choice_key(&outer),
-                source.site(written[0].atom),
-            ));
+            instructions = compiler.choice(instructions, &outer);
         }
         let variables = compiler.variable_count();
         let may_be_inhibited =

@@ -55,6 +55,7 @@ impl Index {
                 || predicate.rules.is_empty()
                 || predicate.inhibitor.is_some()
                 || predicate.has_broken_head
+                || predicate.rules.iter().any(|&rule| self.code(rule).iter().any(is_cut))
             {
                 continue;
             }
@@ -240,4 +241,8 @@ impl Index {
         predicate.component = u32::MAX;
         helper
     }
+}
+
+fn is_cut(instruction: &Instruction) -> bool {
+    matches!(instruction.operation, Operation::Cut)
 }

@@ -51,11 +51,24 @@ pub(in crate::ground) struct Instruction {
     pub(in crate::ground) site: Option<Site>,
     /// The [`Run`] that starts here, as a position in the index.
     pub(in crate::ground) run: Option<u32>,
+    pub(in crate::ground) order: Order,
+}
+
+/// What the cuts and conditions of its clause need of a goal's solutions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::ground) enum Order {
+    /// No cut follows it.
+    Any,
+    /// A cut may follow it, so they must come as in Prolog.
+    Written,
+    /// It is among goals of which only the first solution is kept. Any will do once this tuple,
+    /// of their variables that occur elsewhere, is ground.
+    First(TermId),
 }
 
 impl Instruction {
     pub(in crate::ground) fn new(operation: Operation, goal: TermId, site: Option<Site>) -> Self {
-        Self { operation, goal, site, run: None }
+        Self { operation, goal, site, run: None, order: Order::Any }
     }
 }
 
@@ -75,8 +88,12 @@ pub(in crate::ground) enum Operation {
     Solve(u32),
     /// Goes on for each clause that matches the goal's two arguments.
     Clause,
-    /// Goes on, and later comes back to go on this many instructions further.
+    /// Goes on, and later comes back to go on this many instructions further. If a condition
+    /// follows, the goal is a tuple of its variables that occur elsewhere.
     Branch(u32),
+    /// Ends a condition, whose `Branch` is this many instructions back.
+    Commit(u32),
+    Cut,
     /// Skips to this many instructions further.
     Skip(u32),
     /// Goes on at this position.
@@ -122,6 +139,15 @@ pub(in crate::ground) enum Purpose {
     },
     /// The template and the result are pairs that start with a key. An item for each answer.
     Group(Fold),
+    /// Like [`Purpose::Group`] for `bagof`, with an item for each proof, and for `setof`.
+    Bag {
+        is_set: bool,
+        fold: Fold,
+    },
+    /// The template is the first argument of `aggregate_all`.
+    Aggregate,
+    /// The result is how many distinct templates must hold.
+    AtLeast,
     /// Binds the result to a handle for "every answer holds".
     Given,
     /// The probability of each answer. The template is such a handle, or `true`.

@@ -30,7 +30,7 @@ struct Lookup {
 }
 
 /// Clauses in source order: all that match a call, and perhaps a few that do not.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(in crate::ground) struct Candidates<'a> {
     hashed: &'a [ClauseId],
     open: &'a [ClauseId],

@@ -14,7 +14,7 @@ mod purity;
 use rustc_hash::FxHashMap;
 
 pub(super) use closure::Direction;
-pub(super) use code::{Fold, Instruction, Operation, Purpose, Rule, RuleHead, Run, Solve};
+pub(super) use code::{Fold, Instruction, Operation, Order, Purpose, Rule, RuleHead, Run, Solve};
 pub(super) use lookup::{Candidates, ground_mask, hash_arguments};
 
 use super::builtins::Builtin;

@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Body, ClauseId, Index, Instruction, Operation, Predicate, PredicateId, Purpose, Run};
+use super::{
+    Body, ClauseId, Index, Instruction, Operation, Order, Predicate, PredicateId, Purpose, Run,
+};
 use crate::ground::terms::TermId;
 use crate::logic::{Atom, Components};
 
@@ -145,7 +147,7 @@ impl Index {
             }
             _ => false,
         };
-        is_pure && self.is_flat(instruction.goal)
+        is_pure && instruction.order == Order::Any && self.is_flat(instruction.goal)
     }
 
     /// Whether each argument is ground or a variable, so that no new term is built.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::tables::Mode;
+use super::tables::{Answer, Mode};
 use super::{Alternatives, Flow, MAX_ANSWERS, Machine};
 use crate::ground::fault::Limit;
 use crate::ground::index::{Kind, Predicate};
@@ -42,6 +42,7 @@ impl Machine<'_> {
         let (id, table) = (self.frame.table, &self.tables[self.frame.table]);
         if table.mode != Mode::Proofs
             && let Some(answer) = self.tables.find_answer(id, term)
+            && (table.mode != Mode::Firsts || self.absorbs_repeat(self.tables[answer]))
         {
             let literal = &mut self.tables[answer].literal;
             if is_certain && let Some(atom) = std::mem::replace(literal, Literal::TRUE).atom() {
@@ -56,6 +57,11 @@ impl Machine<'_> {
         let literal = if is_certain { Literal::TRUE } else { self.formula.atom(name).into() };
         self.tables.add_answer(id, term, literal);
         Ok(literal)
+    }
+
+    /// Whether one more proof of an answer may join it without changing what any world finds first.
+    fn absorbs_repeat(&self, answer: Answer) -> bool {
+        answer.next.some().is_none() || self.formula.truth(answer.literal) == Some(true)
     }
 
     #[inline]

@@ -49,7 +49,7 @@ impl<'a> Machine<'a> {
         if predicate.is_relation() {
             return self.call_relation(predicate, goal);
         }
-        let (call, mode) = (self.export(goal)?, self.mode());
+        let (call, mode) = (self.export(goal)?, self.call_mode());
         match self.settled_literal(predicate, call) {
             Some(literal) if mode != Mode::Proofs => self.require(literal),
             _ if mode == Mode::Set
@@ -92,9 +92,11 @@ impl<'a> Machine<'a> {
             Purpose::Negate if let Some(literal) = self.settled_literal(predicate, call) => {
                 return self.deny(literal);
             }
-            Purpose::Negate | Purpose::Given => Mode::Set,
-            Purpose::Possible | Purpose::Subquery if self.mode() == Mode::Set => Mode::Set,
-            Purpose::Findall { .. } => Mode::Proofs,
+            Purpose::Negate | Purpose::Given | Purpose::AtLeast => Mode::Set,
+            Purpose::Bag { is_set: true, .. } => Mode::Set,
+            Purpose::Possible | Purpose::Subquery if self.call_mode() == Mode::Set => Mode::Set,
+            Purpose::Findall { .. } | Purpose::Bag { .. } => Mode::Proofs,
+            Purpose::Aggregate => self.aggregate_of(self.local(solve.template))?.mode(),
             _ => Mode::Ordered,
         };
         self.call_table(solve.predicate, call, goal, mode)
@@ -125,7 +127,7 @@ impl<'a> Machine<'a> {
         goal: Value,
         mode: Mode,
     ) -> Flow {
-        let mode = if mode == Mode::Ordered && call.is_ground() { Mode::Set } else { mode };
+        let mode = if mode != Mode::Proofs && call.is_ground() { Mode::Set } else { mode };
         if let Some(table) = self.tables.find(call, predicate, mode) {
             return self.use_table(table, goal);
         }
@@ -186,7 +188,17 @@ impl<'a> Machine<'a> {
         let is_complete = self.tables[id].is_complete();
         if !is_complete {
             self.tables.depend_on(id);
-        } else if mode == Mode::Proofs && is_recursive {
+        }
+        let has_endless_proofs = mode == Mode::Proofs && is_recursive;
+        if !is_complete || has_endless_proofs || self.tables[id].is_unordered {
+            let is_collected = matches!(self.instruction().operation, Operation::Solve(_));
+            if self.is_before_cut() && !(is_complete && is_collected) {
+                self.raise(FaultKind::CutInCycle, None);
+                return Ok(false);
+            }
+            self.tables[self.frame.table].is_unordered |= mode == Mode::Proofs && !is_collected;
+        }
+        if is_complete && has_endless_proofs {
             // A call that needs itself may have endless proofs, so it lists each answer once.
             return self.call_table(predicate, call, goal, Mode::Ordered);
         }

@@ -60,10 +60,7 @@ impl Machine<'_> {
 
     /// The literal of one fact, apart from its duplicates.
     pub(super) fn fact_proof(&mut self, fact: ClauseId) -> Literal {
-        match self.index.clause(fact).body {
-            Body::Fact { duplicate: None, is_duplicate: false, .. } => self.fact_literal(fact),
-            _ => self.fact_atom(fact, [fact].into_iter()),
-        }
+        self.fact_atom(fact, [fact].into_iter())
     }
 
     fn fact_atom(&mut self, first: ClauseId, facts: impl Iterator<Item = ClauseId>) -> Literal {

@@ -13,7 +13,7 @@ use crate::ground::index::{Body, Fold, Kind, Purpose, Solve, Target};
 use crate::ground::terms::TermId;
 use crate::logic::Literal;
 
-type Instances = Result<Vec<Instance>, Halt>;
+pub(super) type Instances = Result<Vec<Instance>, Halt>;
 
 impl Machine<'_> {
     /// Goes on for each result that the complete table of `goal` gives for its purpose.
@@ -41,6 +41,15 @@ impl Machine<'_> {
             Purpose::Group(fold) => {
                 let pairs = self.items(table, goal, template)?;
                 self.groups(&pairs, fold)?
+            }
+            Purpose::Bag { is_set, fold } => self.bags(table, goal, template, (is_set, fold))?,
+            Purpose::Aggregate => {
+                let items = self.items(table, goal, template)?;
+                self.aggregate(self.aggregate_of(template)?, &items)?
+            }
+            Purpose::AtLeast => {
+                let items = self.items(table, goal, template)?;
+                self.at_least(self.local(solve.result), items)?
             }
         };
         self.offer(self.local(solve.result), &results)
@@ -77,7 +86,7 @@ impl Machine<'_> {
         Ok(false)
     }
 
-    fn possible_answers(&self, table: TableId) -> Vec<Instance> {
+    pub(super) fn possible_answers(&self, table: TableId) -> Vec<Instance> {
         let answers = self.tables.instances(table);
         answers.filter(|it| self.formula.truth(it.literal) != Some(false)).collect()
     }
@@ -97,7 +106,7 @@ impl Machine<'_> {
         Ok(items)
     }
 
-    fn merge_equal(&mut self, items: Vec<Instance>) -> Vec<Instance> {
+    pub(super) fn merge_equal(&mut self, items: Vec<Instance>) -> Vec<Instance> {
         let groups = group_by_key(items.into_iter().map(|item| (item.term, item.literal)));
         groups
             .into_iter()
@@ -113,18 +122,23 @@ impl Machine<'_> {
         };
         let mut results = Vec::new();
         for (key, values) in group_by_key(pairs.iter().map(split)) {
-            for list in self.lists(&values, fold)?.into_iter().filter(|it| it.term != TermId::NIL) {
-                results.push(Instance {
-                    term: self.terms.compound(TermId::TUPLE, &[key, list.term]),
-                    ..list
-                });
-            }
+            let lists = self.lists(&values, fold)?;
+            results.extend(self.keyed_lists(key, lists));
         }
         Ok(results)
     }
 
+    /// Pairs the key with each list that has an item.
+    pub(super) fn keyed_lists(&mut self, key: TermId, mut lists: Vec<Instance>) -> Vec<Instance> {
+        lists.retain(|list| list.term != TermId::NIL);
+        for list in &mut lists {
+            list.term = self.terms.compound(TermId::TUPLE, &[key, list.term]);
+        }
+        lists
+    }
+
     /// Each list that the items make in some world. Equal lists are merged after each item.
-    fn lists(&mut self, items: &[Instance], fold: Fold) -> Instances {
+    pub(super) fn lists(&mut self, items: &[Instance], fold: Fold) -> Instances {
         let are_numbers =
             || items.iter().all(|item| Number::of(self.terms.view(item.term)).is_some());
         let fold = if fold == Fold::Count || are_numbers() { fold } else { Fold::Items };
@@ -193,12 +207,12 @@ impl Machine<'_> {
     }
 }
 
-fn certain(term: TermId) -> Instance {
+pub(super) fn certain(term: TermId) -> Instance {
     Instance { term, literal: Literal::TRUE }
 }
 
 /// The values of each key, with keys in order of first appearance.
-fn group_by_key<T>(pairs: impl Iterator<Item = (TermId, T)>) -> Vec<(TermId, Vec<T>)> {
+pub(super) fn group_by_key<T>(pairs: impl Iterator<Item = (TermId, T)>) -> Vec<(TermId, Vec<T>)> {
     let (mut positions, mut groups) = (FxHashMap::default(), Vec::<(TermId, Vec<T>)>::new());
     for (key, value) in pairs {
         let position = *positions.entry(key).or_insert_with(|| {

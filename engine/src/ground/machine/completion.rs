@@ -1,7 +1,7 @@
 //! Takes tables that call each other to their fixpoint, and then tidies their answers.
 
 use super::faults::FaultSet;
-use super::tables::{ConsumerId, Leader, Mode, Sensitivity, TableId};
+use super::tables::{ConsumerId, Leader, Sensitivity, TableId};
 use super::{Alternatives, Flow, Frame, Machine};
 use crate::ground::index::Kind;
 use crate::ground::request::Detail;
@@ -91,11 +91,11 @@ impl Machine<'_> {
         let table = &self.tables[id];
         let predicate = self.index.predicate(table.predicate);
         let keeps_rules = self.keeps_rules(predicate);
-        let is_step = predicate.kind == Kind::Helper || table.mode == Mode::Proofs;
+        let is_step = predicate.kind == Kind::Helper || table.mode.lists_proofs();
         let may_inline = is_step && !table.is_recursive && self.detail == Detail::Simplified;
         // Only then does an answer have the rules that a call for just that atom would give it.
         let is_shared = predicate.kind == Kind::User
-            && table.mode != Mode::Proofs
+            && !table.mode.lists_proofs()
             && table.faults.is_empty()
             && table.sensitivity == Sensitivity::None
             && !table.has_general_answer;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::collect::certain;
 use super::tables::{Answer, Mode, Sensitivity};
 use super::{Alternatives, Flow, Halt, Machine};
 use crate::ground::bindings::Value;
@@ -30,9 +31,12 @@ impl<'a> Machine<'a> {
             Operation::Solve(solve) => self.solve(&self.index.solves[solve as usize], goal),
             Operation::Clause => self.find_clauses(goal),
             Operation::Branch(distance) => {
+                self.note_sensitivity(goal, Sensitivity::Inspections);
                 self.push_choice_point(Alternatives::Branch(distance));
                 Ok(true)
             }
+            Operation::Commit(distance) => self.commit(distance),
+            Operation::Cut => self.cut(),
             Operation::Skip(distance) => self.go_to(self.position + distance),
             Operation::Jump(position) => self.go_to(position),
             Operation::Choose => self.choose(goal),
@@ -122,7 +126,9 @@ impl<'a> Machine<'a> {
     #[inline]
     fn match_fact(&mut self, goal: Value, id: ClauseId) -> Flow {
         let fact = self.index.clause(id);
-        let lists_proofs = self.mode() == Mode::Proofs;
+        let is_stated_once =
+            matches!(fact.body, Body::Fact { duplicate: None, is_duplicate: false, .. });
+        let lists_proofs = !is_stated_once && self.call_mode().lists_proofs();
         if !lists_proofs && matches!(fact.body, Body::Fact { is_duplicate: true, .. })
             || !self.unify(goal, Value::ground(fact.head))?
         {
@@ -154,6 +160,8 @@ impl<'a> Machine<'a> {
             arguments.insert_many(0, own.iter().map(|&it| goal.part(it)));
             goal = self.bindings.compound(&mut self.terms, name, &arguments);
         }
+        let Self { terms, bindings, printed, .. } = self;
+        let goal = Invocation { terms, bindings, goal, printed }.runnable();
         match self.target(goal.term) {
             Some(Target::Predicate(predicate)) => self.call(predicate, goal),
             Some(Target::Builtin(builtin)) => self.call_builtin(builtin, goal, false),
@@ -209,6 +217,11 @@ impl<'a> Machine<'a> {
                 Ok(false)
             }
             Reply::Counts { first, last, .. } => Ok(first > last),
+            Reply::Each(instances) if negated => Ok(instances.is_empty()),
+            Reply::Each(instances) => {
+                let instances: Vec<_> = instances.into_iter().map(certain).collect();
+                self.offer(goal, &instances)
+            }
             Reply::Holds => Ok(!negated),
             Reply::Fails => {
                 self.bindings.undo(mark);

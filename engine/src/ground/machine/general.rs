@@ -70,7 +70,7 @@ impl Machine<'_> {
         for id in self.tables.ids() {
             let table = &self.tables[id];
             let kind = self.index.predicate(table.predicate).kind;
-            if kind == Kind::Helper || table.mode == Mode::Proofs || table.faults.is_fatal() {
+            if kind == Kind::Helper || table.mode.lists_proofs() || table.faults.is_fatal() {
                 continue;
             }
             let reached =

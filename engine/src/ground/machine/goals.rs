@@ -41,7 +41,12 @@ impl<'a> Machine<'a> {
 
     /// The answers of any goal.
     pub(in crate::ground) fn answers(&mut self, goal: TermId) -> Result<Vec<Instance>, Limit> {
-        if let Some(Target::Predicate(predicate)) = self.target(goal) {
+        if let Some(Target::Predicate(predicate)) = self.target(goal)
+            && !matches!(
+                self.terms.parts(goal).0,
+                TermId::COMMA | TermId::OR | TermId::IF | TermId::SOFT_IF
+            )
+        {
             return self.instances_of(predicate, goal);
         }
         let call = self.terms.compound(TermId::CALL, &[goal]);

@@ -27,11 +27,13 @@
 //! programs*, JACM 1996) with local scheduling (Freire, Swift and Warren, *Beyond depth-first*,
 //! JFLP 1998).
 
+mod aggregates;
 mod answers;
 mod calls;
 mod choices;
 mod collect;
 mod completion;
+mod cuts;
 mod cycles;
 mod execution;
 mod faults;
@@ -48,7 +50,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 pub(super) use faults::{FaultSet, Faults};
-use tables::{AnswerId, ConsumerId, Mode, TableId, Tables};
+use tables::{AnswerId, ConsumerId, TableId, Tables};
 
 use super::bindings::{BadTerm, Bindings, Mark, Value};
 use super::fault::{EvaluationError, Limit};
@@ -140,6 +142,8 @@ struct ChoicePoint<'a> {
     position: u32,
     mark: Mark,
     literals: u32,
+    /// Holds where no cut has ruled it out, with the position of that cut.
+    guard: Option<(Literal, u32)>,
     alternatives: Alternatives<'a>,
 }
 
@@ -274,6 +278,9 @@ impl<'a> Machine<'a> {
         while let Some(point) = self.choice_points.last() {
             self.bindings.undo(point.mark);
             self.literals.truncate(point.literals as usize);
+            if let Some(guard) = point.guard {
+                self.literals.push(guard);
+            }
             (self.frame, self.position) = (point.frame, point.position);
             match self.derive() {
                 Ok(()) => {}
@@ -304,6 +311,7 @@ impl<'a> Machine<'a> {
             position: self.position,
             mark,
             literals,
+            guard: None,
             alternatives,
         });
     }
@@ -319,7 +327,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn require(&mut self, literal: Literal) -> Flow {
         // An impossible proof is none. Going on could meet a cycle, and change the count of others.
-        if literal == Literal::FALSE && self.mode() == Mode::Proofs {
+        if literal == Literal::FALSE && self.mode().lists_proofs() {
             return Ok(false);
         }
         if literal != Literal::TRUE {

@@ -72,13 +72,23 @@ pub(super) enum Mode {
     Ordered,
     /// An answer for each proof, in the order of the clauses.
     Proofs,
+    /// Like `Proofs`, without the repeats that could not be the first answer of any world.
+    Firsts,
+}
+
+impl Mode {
+    /// Whether an answer stands for only some of the proofs of its atom.
+    #[inline]
+    pub(super) fn lists_proofs(self) -> bool {
+        matches!(self, Self::Proofs | Self::Firsts)
+    }
 }
 
 /// Why a more specific call could give other answers than the matching ones of a table.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sensitivity {
     None,
-    /// A negation, a `findall` or a builtin such as `var/1` saw an unbound variable.
+    /// A negation, a cut, a `findall` or a builtin such as `var/1` saw an unbound variable.
     Inspections,
     /// A negated head may inhibit some instances of a general answer.
     Exceptions,
@@ -99,6 +109,8 @@ pub(super) struct Table {
     pub(super) sensitivity: Sensitivity,
     /// Whether it, or once complete any table of its component, was called while open.
     pub(super) is_recursive: bool,
+    /// Whether a call that needs itself gave it solutions in an order that Prolog does not have.
+    pub(super) is_unordered: bool,
     pub(super) has_general_answer: bool,
     pub(super) answer_count: u32,
     /// Its position among the open tables.
@@ -154,6 +166,7 @@ impl Table {
             any: None,
             sensitivity: Sensitivity::None,
             is_recursive: false,
+            is_unordered: false,
             has_general_answer: false,
             answer_count: 0,
             position: None,

@@ -44,7 +44,7 @@ macro_rules! known_atoms {
 
 known_atoms! {
     NIL "[]" CONS "." COMMA "," NOT "\\+" TRUE "true" FALSE "false" CALL "call" TUPLE "$tuple"
-    MINUS "-" NAMED "$variable"
+    MINUS "-" NAMED "$variable" OR ";" IF "->" SOFT_IF "*->" CUT "!" CARET "^"
 }
 
 impl TermId {

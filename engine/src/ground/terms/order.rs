@@ -39,7 +39,7 @@ impl Terms {
         }
     }
 
-    fn compare(&self, left: TermId, right: TermId) -> Ordering {
+    pub(in crate::ground) fn compare(&self, left: TermId, right: TermId) -> Ordering {
         let mut pending: SmallVec<[_; 8]> = smallvec![(left, right)];
         while let Some((left, right)) = pending.pop() {
             if left == right {
