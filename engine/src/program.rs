@@ -223,6 +223,14 @@ impl Block {
         self.push_node(Node::List { has_tail, first })
     }
 
+    /// Gives an atom or a compound another name.
+    pub fn rename(&mut self, id: NodeId, name: &str) {
+        let new = self.push_name(name);
+        if let Node::Atom(name) | Node::Compound { name, .. } = &mut self.nodes[id.0 as usize] {
+            *name = new;
+        }
+    }
+
     /// Adds the heads of a clause.
     pub fn push_heads(&mut self, heads: impl IntoIterator<Item = Head>, exhaustive: bool) -> Heads {
         let start = self.heads.len() as u32;

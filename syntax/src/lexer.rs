@@ -7,7 +7,7 @@ use crate::names::continues_word;
 use crate::{Dialect, LINE_BREAKS, operators};
 
 /// How far a ProbLog quote may run before it counts as unclosed.
-const MAX_QUOTED_LINES: usize = 100;
+pub(crate) const MAX_QUOTED_LINES: usize = 100;
 
 /// A piece of text and what it is, before the parser tells word operators from names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -231,7 +231,7 @@ fn probalog_quote_length(text: &str, quote: u8) -> Option<usize> {
 }
 
 /// ProbLog's quotes may span lines. So that one left open while typing does not pair with a
-/// later one, it may not pass the end of a statement, and must close where a term can end.
+/// later one, it may not pass what looks like `text).`, and must close where a term can end.
 fn problog_quote_length(text: &str, quote: u8) -> Option<usize> {
     let bytes = text.as_bytes();
     let (mut index, mut line_start, mut lines) = (1, 0, 1);
@@ -239,7 +239,10 @@ fn problog_quote_length(text: &str, quote: u8) -> Option<usize> {
         if bytes[index] == b'\\' && !matches!(bytes.get(index + 1), Some(b'\n' | b'\r')) {
             index += 1;
         } else if matches!(bytes[index], b'\n' | b'\r') && !bytes[index..].starts_with(b"\r\n") {
-            if lines == MAX_QUOTED_LINES || may_end_statement(&text[line_start..index]) {
+            let count = |brackets: [char; 2]| text[..index].matches(brackets).count();
+            let ends_statement = may_end_statement(&text[line_start..index])
+                && count([')', ']']) > count(['(', '[']);
+            if lines == MAX_QUOTED_LINES || ends_statement {
                 return None;
             }
             (line_start, lines) = (index, lines + 1);
@@ -251,7 +254,7 @@ fn problog_quote_length(text: &str, quote: u8) -> Option<usize> {
 }
 
 /// Whether a line has a dot with only white space or a comment after it.
-pub(crate) fn may_end_statement(line: &str) -> bool {
+fn may_end_statement(line: &str) -> bool {
     let mut after_dots = line.match_indices('.').map(|(dot, _)| &line[dot + 1..]);
     after_dots.any(|after| {
         let after = after.trim_start_matches(is_blank);

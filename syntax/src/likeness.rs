@@ -72,7 +72,9 @@ fn is_probabilistic(statement: Statement<'_>) -> bool {
         Some(Form::Clause { heads, .. }) => heads.heads().all(|head| head.weight.is_some()),
         // Prolog programs often define a `query/1` of their own, by rules.
         Some(Form::Query { body, .. } | Form::Observation { body, .. }) => body.is_none(),
-        Some(Form::Directive(goal)) => goal.name().as_deref() == Some("csv_load"),
+        Some(Form::Directive(goal)) => {
+            matches!(goal.name().as_deref(), Some("csv_load" | "begin_lpad" | "begin_plp"))
+        }
         None => false,
     }
 }

@@ -230,14 +230,14 @@ impl<'a> Element<'a> {
     /// The heads, if this is the `heads` of a [`Form::Clause`].
     pub fn heads(self) -> impl Iterator<Item = Head<'a>> + use<'a> {
         let mut several = (self.kind() == SyntaxKind::Disjunction).then(|| self.arguments());
-        let mut only = Some(self);
+        let (mut only, is_choice) = (Some(self), several.is_some());
         std::iter::from_fn(move || {
             let head = several.as_mut().map_or_else(|| only.take(), Iterator::next)?;
-            Some(head.without_parentheses().head())
+            Some(head.without_parentheses().head(is_choice))
         })
     }
 
-    fn head(self) -> Head<'a> {
+    fn head(self, is_choice: bool) -> Head<'a> {
         let (mut literal, mut weight) = (self, None);
         if self.kind() == SyntaxKind::Weighted {
             let mut parts = self.arguments();
@@ -248,9 +248,36 @@ impl<'a> Element<'a> {
                 (number, Some(atom)) => (literal, weight) = (atom.without_parentheses(), number),
                 _ => {}
             }
+        } else if let Some((atom, after)) = self.around_colon()
+            && (is_choice || after.can_only_be_weight())
+        {
+            (literal, weight) = (atom, Some(after));
         }
         let negated = literal.negated_goal().map(Element::without_parentheses);
         Head { atom: negated.unwrap_or(literal), weight, negated: negated.is_some() }
+    }
+
+    /// The sides of `atom:term`, which is how cplint writes a head and its weight.
+    pub fn around_colon(self) -> Option<(Element<'a>, Element<'a>)> {
+        if self.kind() != SyntaxKind::Infix || self.name_token()?.text() != ":" {
+            return None;
+        }
+        let mut sides = self.arguments().map(Element::without_parentheses);
+        let is_atom = |it: &Self| matches!(it.kind(), SyntaxKind::Name | SyntaxKind::Compound);
+        sides.next().filter(is_atom).zip(sides.next())
+    }
+
+    /// In ProbLog `scope:goal` is a head like any other, but these are no goals.
+    fn can_only_be_weight(self) -> bool {
+        let is_name = |token: Self| matches!(token.kind(), SyntaxKind::Name | SyntaxKind::String);
+        match (self.kind(), self.name().as_deref()) {
+            (SyntaxKind::Float, _) => true,
+            (SyntaxKind::Infix, Some("+" | "-" | "*" | "/")) => !self.tokens().any(is_name),
+            (SyntaxKind::Compound, Some("uniform" | "discrete" | "finite" | "gaussian")) => {
+                self.arguments().next().is_some_and(|it| it.kind() == SyntaxKind::Variable)
+            }
+            _ => false,
+        }
     }
 
     /// ProbLog reads a capitalised word as a variable, so only Probalog has such a compound.

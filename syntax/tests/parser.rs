@@ -117,6 +117,18 @@ fn a_quote_spans_lines_only_within_a_statement() {
 }
 
 #[test]
+fn a_quote_may_hold_several_sentences_and_is_never_cut() {
+    let text = "a(\"One (or so).\nTwo.\nThree\").\nb.\nc.";
+    assert_eq!(parse(Problog, text).errors(), []);
+    for offset in 1..text.find('b').unwrap() {
+        assert_eq!(problens_syntax::next_cut(Problog, text, offset), text.find('b').unwrap());
+    }
+    // Typing the closing quote further down would change what these lines are.
+    let open = "a(\"One.\nTwo.\nThree.\n";
+    assert_eq!(problens_syntax::next_cut(Problog, open, 1), open.len());
+}
+
+#[test]
 fn long_lists_and_bodies_are_flat() {
     let text = format!("p([{}0]) :- {}b.", "0,".repeat(50_000), "a,".repeat(20_000));
     assert_eq!(parse(Problog, &text).errors(), []);

@@ -38,9 +38,9 @@ fn a_library_predicate_can_be_imported_under_another_name() {
 }
 
 #[test]
-fn a_name_that_a_module_shares_with_another_file_is_refused() {
+fn a_name_that_a_module_exports_and_another_file_defines_is_refused() {
     let main = ":- use_module(dice).\n0.5::helper.\n0.1::own.\nquery(roll). query(own).";
-    let module = ":- module(dice, [roll/0]).\nroll :- helper.\nhelper.";
+    let module = ":- module(dice, [roll/0, helper/0]).\nroll :- helper.\nhelper.";
     let output = run_main(&Folder::with(&[("main.pl", main), ("dice.pl", module)]));
     assert_eq!(output.codes(), ["unsupported@2"]);
     output.assert_answers(&[("own", 0.1)]);

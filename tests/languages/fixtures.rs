@@ -25,6 +25,7 @@ fixtures! {
     cuts_and_conditions "cases/control.pl",
     aggregates "cases/aggregates.pl",
     text "cases/text.pl",
+    cplint "cases/cplint.pl",
     all_solutions "cases/solutions.pl",
     builtins "cases/builtins.pl",
     libraries "cases/libraries.pl",

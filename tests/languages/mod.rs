@@ -1,4 +1,5 @@
 //! The meaning of programs in both dialects.
 
+mod files;
 mod fixtures;
 mod networks;

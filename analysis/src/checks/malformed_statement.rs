@@ -23,7 +23,6 @@ fn message(text: &str, malformation: Malformation) -> String {
         Malformation::HeadIsBuiltin => "is built into the language, and cannot be defined",
         Malformation::HeadLacksWeight => "needs a probability, as every head of a choice does",
         Malformation::SingleColon => "has `:` where a probability takes `::`",
-        Malformation::WeightAfterHead => "has its probability last; it goes first, before `::`",
         Malformation::NegatedFact => {
             "cannot be stated false; to observe that it is, use `evidence` with `false`"
         }
@@ -43,6 +42,7 @@ fn message(text: &str, malformation: Malformation) -> String {
         Malformation::UnknownMode => {
             "is not a way to treat undefined predicates: use `fail` or `error`"
         }
+        Malformation::TableOption => "is not an option of `csv_load`: there is only `no_header`",
         Malformation::NumberTooLarge => "is too large a number",
     };
     format!("`{text}` {reason}")
@@ -55,8 +55,7 @@ fn fix(context: &ChunkContext<'_>, range: TextRange, malformation: Malformation)
     let arguments: Vec<_> = term.arguments().map(|it: Element<'_>| &text[it.range()]).collect();
     let mended = match (malformation, &arguments[..]) {
         (Malformation::Truth, _) => truth(&context.text[range])?.to_owned(),
-        (Malformation::SingleColon, [weight, atom])
-        | (Malformation::WeightAfterHead, [atom, weight]) => format!("{weight}::{atom}"),
+        (Malformation::SingleColon, [weight, atom]) => format!("{weight}::{atom}"),
         (Malformation::PrologQuery, [_, goal]) => format!("query({goal})"),
         (Malformation::QueryOfSeveral, goals) => {
             let queries: Vec<_> = goals.iter().map(|goal| format!("query({goal})")).collect();

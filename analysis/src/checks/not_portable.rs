@@ -14,7 +14,13 @@ pub(super) fn check(context: &mut ChunkContext<'_>) {
 
 fn check_statement(context: &mut ChunkContext<'_>, statement: Statement<'_>) {
     let form = statement.form();
-    if let Some(Form::Clause { body: Some(body), .. }) = form {
+    if let Some(Form::Directive(load)) = form {
+        return report(context, load, "loading files", None);
+    }
+    if let Some(Form::Clause { heads, body: Some(body) }) = form {
+        if let Some(weight) = heads.heads().find_map(|head| head.weight) {
+            report(context, weight, "a probability on a rule", None);
+        }
         for literal in std::iter::once(body).chain(body.arguments()) {
             match literal.kind() {
                 SyntaxKind::Prefix => report(context, literal, "negation in a rule", None),

@@ -46,7 +46,8 @@ fn is_undefined<'a>(context: &ProgramContext<'a>, usage: &'a Usage) -> bool {
 
 fn guess<'a>(context: &ProgramContext<'a>, usage: &Usage) -> Option<Guess<'a>> {
     let is_problog = context.dialect == Dialect::Problog;
-    let mut libraries = Library::ALL.into_iter().filter(|_| is_problog);
+    // Outside cplint, a missing `prob/2` is more likely the program's own.
+    let mut libraries = Library::ALL.into_iter().filter(|it| is_problog && it.name != "pita");
     if let Some(library) = libraries.find(|it| defines(context.db, *it, usage)) {
         return Some(Guess::Library(library));
     }

@@ -31,7 +31,7 @@ pub(super) fn check_loads(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
         AssemblyError::Shared { at, name, arity, other } => {
             let name = wording::predicate(Dialect::Problog, name, *arity);
             let message =
-                format!("modules cannot keep their own `{name}` apart; rename one of them");
+                format!("a module exports its `{name}`, or has the name as data, so it cannot be kept apart from the other; rename one of them");
             let diagnostic = Diagnostic::new(Code::Unsupported, *at, message);
             Some(diagnostic.with_related(*other, "also defined here"))
         }

@@ -58,10 +58,11 @@ impl<'db> Scope<'db> {
         let (files, libraries, tables, known) = Default::default();
         let (dialect, others) = (file.dialect(db), programs.to_vec());
         let mut scope = Self { db, file, dialect, files, libraries, tables, known, others };
-        match dialect {
-            // Probalog loads no files, so there is no need to wait for it to be lowered.
-            Dialect::Probalog => scope.files.push(file),
-            Dialect::Problog => scope.add(file),
+        if may_load(db, file) {
+            scope.add(file);
+        } else {
+            scope.known.insert(file);
+            scope.files.push(file);
         }
         scope.add_programs_that_load(&[file].into_iter().collect());
         scope
@@ -141,7 +142,7 @@ impl<'db> Scope<'db> {
     fn add_programs_that_load(&mut self, files: &FxHashSet<FileId>) -> bool {
         let db = self.db;
         let loads = |program: &mut FileId| {
-            program.dialect(db) == Dialect::Problog
+            may_load(db, *program)
                 && source::files(db, *program).iter().any(|file| files.contains(file))
         };
         let added: Vec<_> = self.others.extract_if(.., loads).collect();
@@ -169,6 +170,12 @@ impl<'db> Scope<'db> {
             }
         }
     }
+}
+
+/// Most Probalog files load nothing, so there is no need to wait for them to be lowered.
+fn may_load(db: &dyn Db, file: FileId) -> bool {
+    let text = file.text(db);
+    file.dialect(db) == Dialect::Problog || text.contains("consult") || text.contains("csv_load")
 }
 
 fn entries(db: &dyn Db, file: FileId) -> impl Iterator<Item = PlacedEntry<'_>> {

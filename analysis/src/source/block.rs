@@ -121,6 +121,19 @@ impl BlockBuilder {
         self.block.push_statement(statement);
     }
 
+    /// Makes a predicate exist, even with no clauses.
+    pub(super) fn declare(
+        &mut self,
+        name: &str,
+        arity: usize,
+        at: TextRange,
+        statement: TextRange,
+    ) {
+        self.mention(name, arity, Role::Head, at);
+        let goal = self.general_goal(name, arity, at);
+        self.statement(Statement::Declaration { goal }, statement);
+    }
+
     /// Adds a stand-in for a statement that is left out.
     pub(super) fn broken(&mut self, defines: Option<&str>, range: TextRange) {
         let at = self.leaf(Leaf::Atom(defines.unwrap_or_default()), range);

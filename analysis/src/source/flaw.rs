@@ -68,8 +68,6 @@ pub(crate) enum Malformation {
     HeadLacksWeight,
     /// `0.3:a.`
     SingleColon,
-    /// `a:0.3.`
-    WeightAfterHead,
     /// `\+a.`
     NegatedFact,
     /// `?- a.`
@@ -92,6 +90,8 @@ pub(crate) enum Malformation {
     Indicator,
     /// `:- unknown(maybe).`
     UnknownMode,
+    /// `:- csv_load(File, p, headless).`
+    TableOption,
     /// `1e999`
     NumberTooLarge,
 }

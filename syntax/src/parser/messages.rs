@@ -174,8 +174,9 @@ impl FailureContext<'_> {
             (Expected::Comparison, _) if self.before?.text == "not" => {
                 self.before?.error("`not` is written `~` here").changing("~")
             }
-            (Expected::FullStop, Neck) | (Expected::BodyEnd, WeightMark) => found
-                .error("a rule takes no probability; put an uncertain fact in its body instead"),
+            (Expected::BodyEnd, WeightMark) => {
+                found.error("a rule's probability goes between its head and `:-`")
+            }
             _ => return None,
         })
     }

@@ -1,8 +1,10 @@
 //! Probalog's grammar, with negation and comparisons in bodies.
 //!
 //! ```text
-//! statement = ( atom [ "::" number ] | atom ":-" literal { "," literal }
-//!             | "?" atom | "!" [ "~" ] atom ) "."
+//! statement = ( atom [ "::" number ] | atom [ "::" weight ] ":-" literal { "," literal }
+//!             | "?" atom | "!" [ "~" ] atom | ":-" load ) "."
+//! weight    = number | variable
+//! load      = "consult" "(" string ")" | "csv_load" "(" string "," Predicate [ "," word ] ")"
 //! literal   = [ "~" ] atom | term comparison term
 //! atom      = Predicate "(" [ term { "," term } ] ")"
 //! term      = string | number | variable
@@ -27,6 +29,12 @@ impl Parser<'_> {
                 self.node(Observation, mark);
                 Expected::FullStop
             }
+            ":-" if matches!(self.text_at(self.after_next()), "consult" | "csv_load") => {
+                self.bump();
+                self.load();
+                self.node(Directive, mark);
+                Expected::FullStop
+            }
             _ if self.peek() == Some(Name) => self.clause(),
             _ => return self.fail(Expected::Statement),
         };
@@ -37,21 +45,49 @@ impl Parser<'_> {
     fn clause(&mut self) -> Expected {
         let mark = self.mark();
         self.atom();
-        if self.eat(WeightMark) {
-            if self.is_at_number() {
+        let is_weighted = self.eat(WeightMark);
+        if is_weighted {
+            let is_read =
+                self.peek() == Some(Variable) && self.kind_at(self.after_next()) == Some(Neck);
+            if self.is_at_number() || is_read {
                 self.bump()
             } else {
                 self.fail(Expected::Probability)
             }
             self.node(Weighted, mark);
-            Expected::FullStop
-        } else if self.eat(Neck) {
+        }
+        if self.eat(Neck) {
             self.body();
             self.node(Rule, mark);
-            Expected::BodyEnd
-        } else {
-            Expected::HeadEnd
+            return Expected::BodyEnd;
         }
+        if is_weighted { Expected::FullStop } else { Expected::HeadEnd }
+    }
+
+    fn load(&mut self) {
+        let (mark, is_table) = (self.mark(), self.peek_text() == "csv_load");
+        if self.peek().is_none() {
+            return self.fail(Expected::Statement);
+        }
+        self.bump_as(Name);
+        self.expect(OpenParenthesis, Expected::OpenParenthesis);
+        self.operand();
+        if is_table {
+            self.expect(Comma, Expected::ArgumentsEnd);
+            self.expect(Name, Expected::Predicate);
+            if self.eat(Comma) {
+                match self.peek() {
+                    Some(Variable) => self.bump_as(Name),
+                    _ => self.operand(),
+                }
+            }
+        }
+        self.expect(CloseParenthesis, Expected::CloseParenthesis);
+        self.node(Compound, mark);
+    }
+
+    fn after_next(&self) -> usize {
+        self.significant_from(self.position + 1)
     }
 
     fn body(&mut self) {

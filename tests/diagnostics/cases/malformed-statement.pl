@@ -8,7 +8,7 @@ c :- 0.5::a.
 c :- a, evidence(b).
 c :- a, 3.
 0.5::d; e.
-f:0.3.
+:- csv_load(t, p, headless).
 1/3:f.
 \+ a.
 a, b.

@@ -7,7 +7,7 @@ use problens_syntax::{Element, Form, Statement, SyntaxKind, called_argument, is_
 use crate::editing::names::{Meaning, Mention, Predicate, builtins, mentions};
 use crate::editing::scope::Scope;
 use crate::editing::text::{ChunkTree, has_word};
-use crate::source::{self, Dialect, Span};
+use crate::source::{self, Dialect, FileId, Span};
 
 /// Atoms that mean something to arithmetic, observations, lists or `compare`.
 pub(super) const RESERVED_ATOMS: &[&str] = &[
@@ -17,7 +17,7 @@ pub(super) const RESERVED_ATOMS: &[&str] = &[
 const RESERVED_PREDICATES: &[&str] = &["query", "evidence"];
 /// Predicates that turn data into goals or goals into data, in ways that the text does not show.
 const REFLECTIVE: &[&str] =
-    &["=..", "functor", "clause", "subquery", "aggregate", "convlist", "foldl_noinit"];
+    &["=..", "functor", "clause", "subquery", "aggregate", "convlist", "foldl_noinit", ":"];
 /// Builtins that turn a constant into text or into the name of a term, or the other way round.
 /// So does every predicate of `library(string)`.
 const SPELLING: &[&str] = &[
@@ -192,6 +192,12 @@ fn check_readable(scope: &Scope<'_>, name: &str) -> Result<(), String> {
     let mut examples = scope.files.iter().flat_map(|&file| source::example_files(db, file));
     if let Some(file) = examples.find(|file| has_word(file.text(db), name)) {
         return Err(format!("The examples in {} have this name too", file.name(db)));
+    }
+    let asks = |file: &FileId| {
+        file.text(scope.db).split_once("<examples>").is_some_and(|it| has_word(it.1, name))
+    };
+    if scope.files.iter().any(asks) {
+        return Err(format!("`{name}` is also in a comment of `<examples>`; rename it by hand"));
     }
     let hidden = scope.search(&scope.files, name, |file, statement| {
         let text = file.text(scope.db);

@@ -1,36 +1,60 @@
 //! What has to be left out of a program for reasons that no one chunk shows.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+use problens_syntax::TextSize;
+use rustc_hash::FxHashSet;
 
 use super::{Assembly, AssemblyError, PlacedBlock};
-use crate::source::lower::{Arities, Foreign, Item, lower};
-use crate::source::{Db, FileId, Usage, chunks, is_builtin};
+use crate::source::lower::{Arities, Foreign, Item, lower, lowered};
+use crate::source::{Db, FileId, Span, Usage, chunks, is_builtin};
 
 impl Assembly {
-    /// Leaves out each statement that uses a name with another arity than its first use does.
-    pub(super) fn exclude_wrong_arities(&mut self, db: &dyn Db, root: FileId) {
+    /// Leaves out each statement that uses a name with another arity than its table has, or else
+    /// its first use.
+    pub(super) fn exclude_wrong_arities(&mut self, db: &dyn Db) {
         let lenient = self.blocks.clone();
-        let mut arities = Arities::default();
-        let chunks = chunks(db, root);
-        for (placed, strict) in lenient.iter().zip(&mut self.blocks) {
-            let differing = placed.lowered.usages.iter().filter(|usage| {
-                let own = (usage.arity, placed.span(usage.first));
-                arities.entry(&usage.name).or_insert(own).0 != usage.arity
-            });
-            if differing.count() == 0 {
-                continue;
+        let (programs, tables): (Vec<_>, Vec<_>) =
+            lenient.iter().partition(|placed| self.files.contains(&placed.file));
+        let (mut arities, mut differing) = (Arities::default(), Vec::new());
+        for placed in tables.into_iter().chain(programs) {
+            let is_table = !self.files.contains(&placed.file);
+            let load =
+                self.links.iter().find(|link| is_table && link.1 == placed.file).map(|it| it.0);
+            for Usage { name, arity, first, .. } in &placed.lowered.usages {
+                let (at, arity) = (load.unwrap_or(placed.span(*first)), *arity);
+                let (first_arity, first) = *arities.entry(name).or_insert((arity, at));
+                if arity != first_arity && is_table {
+                    self.stand_in(at, [Some(&**name)]);
+                    let name = name.to_string();
+                    self.errors.push(AssemblyError::Arity { at, name, arity, first, first_arity });
+                } else if arity != first_arity {
+                    differing.push((placed.file, placed.offset));
+                }
             }
-            // Probalog loads nothing, so each block is a whole chunk of the root.
-            let index = chunks.partition_point(|(range, _)| range.start() <= placed.offset) - 1;
-            let mut lowered = lower(db, chunks[index].1, &arities);
-            if let Some(Item::Block(block)) = lowered.items.pop() {
-                strict.lowered = block;
-            }
-            self.errors.extend(lowered.mismatches.into_iter().map(|(range, name, arity)| {
-                let (first_arity, first) = arities[&*name];
-                AssemblyError::Arity { at: placed.span(range), name, arity, first, first_arity }
-            }));
         }
+        differing.sort_unstable();
+        differing.dedup();
+        differing.into_iter().for_each(|(file, at)| self.lower_again(db, file, at, &arities));
+    }
+
+    fn lower_again(&mut self, db: &dyn Db, file: FileId, offset: TextSize, arities: &Arities<'_>) {
+        let chunks = chunks(db, file);
+        let chunk = chunks[chunks.partition_point(|(range, _)| range.start() <= offset) - 1].1;
+        let strict = lower(db, chunk, arities, false);
+        for items in lowered(db, chunk).items.iter().zip(strict.items) {
+            if let (Item::Block(old), Item::Block(new)) = items
+                && let Some(placed) =
+                    self.blocks.iter_mut().find(|it| Arc::ptr_eq(&it.lowered, old))
+            {
+                placed.lowered = new;
+            }
+        }
+        self.errors.extend(strict.mismatches.into_iter().map(|(range, name, arity)| {
+            let (at, (first_arity, first)) =
+                (Span { file, range: range + offset }, arities[&*name]);
+            AssemblyError::Arity { at, name, arity, first, first_arity }
+        }));
     }
 
     /// Whatever is called but not defined may be what a foreign source would have defined.
@@ -62,28 +86,6 @@ impl Assembly {
         }
         for (at, names) in stand_ins {
             self.stand_in(at, names);
-        }
-    }
-
-    /// ProbLog keeps a module's predicates apart from others of the same name. Here all files
-    /// share one namespace, which gives the same answers unless two do use one name.
-    pub(super) fn exclude_shared(&mut self) {
-        if self.modules.is_empty() {
-            return;
-        }
-        let blocks = self.blocks.clone();
-        let mut firsts = FxHashMap::default();
-        for placed in blocks.iter().filter(|placed| !placed.lowered.block.is_library) {
-            for usage in &placed.lowered.usages {
-                let Some(at) = usage.definition.map(|range| placed.span(range)) else { continue };
-                let other = *firsts.entry((&usage.name, usage.arity)).or_insert(at);
-                let is_module = |file| self.modules.contains(&file);
-                if at.file != other.file && (is_module(at.file) || is_module(other.file)) {
-                    let (name, arity) = (usage.name.to_string(), usage.arity);
-                    self.errors.push(AssemblyError::Shared { at, name, arity, other });
-                    self.stand_in(at, [Some(&*usage.name)]);
-                }
-            }
         }
     }
 }

@@ -7,13 +7,13 @@ use problens_syntax::{Dialect, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
 use super::{Assembly, AssemblyError, PlacedBlock};
-use crate::source::block::LoweredBlock;
+use crate::source::block::{BlockBuilder, LoweredBlock};
 use crate::source::file_system::joined;
 use crate::source::flaw::DataError;
-use crate::source::lower::{Foreign, Item, Load, LoadTarget, lowered};
+use crate::source::lower::{Foreign, Item, Load, LoadTarget, LoweredChunk, lowered, lowered_lpad};
 use crate::source::network::network;
-use crate::source::table::table;
-use crate::source::{Chunk, Db, FileId, Library, ReadError, Span, chunks};
+use crate::source::table::{Format, table};
+use crate::source::{Db, FileId, Library, ReadError, Span, chunks};
 
 /// How many files may be in the middle of loading one another.
 const MAX_LOAD_DEPTH: usize = 200;
@@ -21,8 +21,16 @@ const MAX_LOAD_DEPTH: usize = 200;
 pub(super) fn load(db: &dyn Db, root: FileId) -> Assembly {
     let undefined_fails = root.dialect(db) == Dialect::Probalog;
     let assembly = Assembly { undefined_fails, ..Assembly::default() };
-    let mut loader = Loader { db, root, assembly, loaded: FxHashSet::default(), depth: 0 };
+    let mut loader = Loader {
+        db,
+        root,
+        assembly,
+        loaded: FxHashSet::default(),
+        empty_tables: Vec::new(),
+        depth: 0,
+    };
     loader.root();
+    loader.declare_empty_tables();
     loader.assembly
 }
 
@@ -32,6 +40,8 @@ struct Loader<'a> {
     assembly: Assembly,
     /// Each file that has been loaded, with the predicate if it was loaded as a table.
     loaded: FxHashSet<(FileId, Option<&'a str>)>,
+    /// The tables with no row and no header, each with its predicate.
+    empty_tables: Vec<(FileId, &'a str)>,
     depth: usize,
 }
 
@@ -54,20 +64,20 @@ impl<'a> Loader<'a> {
         let Assembly { files, libraries, .. } = &mut self.assembly;
         if file.is_library(self.db) { libraries } else { files }.push(file);
         self.depth += 1;
-        for &(range, chunk) in chunks(self.db, file) {
-            self.chunk(file, range.start(), chunk);
+        let (db, chunks) = (self.db, chunks(self.db, file));
+        let is_lpad = chunks.iter().any(|&(_, chunk)| lowered(db, chunk).is_lpad);
+        for &(range, chunk) in chunks {
+            let lowered = if is_lpad { lowered_lpad(db, chunk) } else { lowered(db, chunk) };
+            self.chunk(file, range.start(), lowered);
         }
         self.depth -= 1;
     }
 
-    fn chunk(&mut self, file: FileId, offset: TextSize, chunk: Chunk) {
-        let lowered = lowered(self.db, chunk);
+    fn chunk(&mut self, file: FileId, offset: TextSize, lowered: &'a LoweredChunk) {
         if let Some(fails) = lowered.undefined_fails {
             self.assembly.undefined_fails = fails;
         }
-        if lowered.is_module {
-            self.assembly.modules.push(file);
-        }
+        self.assembly.modules.extend(lowered.module.clone().map(|module| (file, module)));
         for item in &lowered.items {
             match item {
                 Item::Block(block) => {
@@ -83,8 +93,10 @@ impl<'a> Loader<'a> {
     fn load(&mut self, source: &'a LoadTarget, at: Span) {
         match source {
             LoadTarget::Program(name) => self.consult(name, at),
-            LoadTarget::Table { path, predicate } => self.table(path, predicate, at),
             LoadTarget::Examples(name) => self.examples(name, at),
+            LoadTarget::Table { path, predicate, has_header } => {
+                self.table(path, predicate, *has_header, at)
+            }
             LoadTarget::Foreign(source) => self.foreign(at, source.clone()),
             LoadTarget::Library(name) => match Library::named(name) {
                 Some(library) => self.file(self.db.library(library)),
@@ -94,9 +106,11 @@ impl<'a> Loader<'a> {
     }
 
     fn consult(&mut self, name: &str, at: Span) {
+        let is_probalog = at.file.dialect(self.db) == Dialect::Probalog;
         let mut file = self.neighbour(at.file, name);
         if self.is_absent(file) {
-            let mut guesses = ["pl", "problog"].into_iter();
+            let extensions = if is_probalog { ["probalog", "pdl"] } else { ["pl", "problog"] };
+            let mut guesses = extensions.into_iter();
             let guessed = guesses.find_map(|extension| {
                 let guess = self.neighbour(at.file, &format!("{name}.{extension}"));
                 (!self.is_absent(guess)).then_some(guess)
@@ -108,6 +122,10 @@ impl<'a> Loader<'a> {
                 self.foreign(at, Foreign::Python(format!("{name}.py")));
             }
             Some(refusal) => self.unreadable(at, name, refusal.to_string(), None),
+            None if is_probalog && file.dialect(self.db) != Dialect::Probalog => {
+                let reason = "it is not Probalog; end its name in `.probalog`, or load a table with `csv_load`";
+                self.unreadable(at, name, reason.to_owned(), None);
+            }
             None if self.depth >= MAX_LOAD_DEPTH => {
                 let reason = format!("files may consult one another at most {MAX_LOAD_DEPTH} deep");
                 self.unreadable(at, name, reason, None);
@@ -142,13 +160,15 @@ impl<'a> Loader<'a> {
         !self.is_absent(module)
     }
 
-    fn table(&mut self, name: &str, predicate: &'a str, at: Span) {
+    fn table(&mut self, name: &str, predicate: &'a str, has_header: bool, at: Span) {
         let file = self.neighbour(at.file, name);
         if let Some(refusal) = file.refusal(self.db) {
             return self.unreadable(at, name, refusal.to_string(), None);
         }
         self.assembly.links.push((at, file));
-        match table(self.db, file, predicate.to_owned()) {
+        let format = Format::of(file.path(self.db), has_header);
+        match table(self.db, file, predicate.to_owned(), format, at.file.dialect(self.db)) {
+            Ok(block) if block.usages.is_empty() => self.empty_tables.push((file, predicate)),
             Ok(block) if self.loaded.insert((file, Some(predicate))) => self.data(file, block),
             Ok(_) => {}
             Err(error) => self.unsound(at, name, file, error),
@@ -163,6 +183,18 @@ impl<'a> Loader<'a> {
         self.assembly.links.push((at, file));
         if !self.assembly.examples.contains(&file) {
             self.assembly.examples.push(file);
+        }
+    }
+
+    /// Such a table has as many columns as the program gives its predicate.
+    fn declare_empty_tables(&mut self) {
+        for (file, name) in std::mem::take(&mut self.empty_tables) {
+            let mut usages = self.assembly.blocks.iter().flat_map(|placed| &placed.lowered.usages);
+            if let Some(arity) = usages.find(|usage| &*usage.name == name).map(|it| it.arity) {
+                let mut builder = BlockBuilder::default();
+                builder.declare(name, arity, TextRange::default(), TextRange::default());
+                self.data(file, &builder.finish());
+            }
         }
     }
 

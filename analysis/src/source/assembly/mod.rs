@@ -3,6 +3,7 @@
 mod exclusions;
 mod loader;
 mod tasks;
+mod modules;
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use problens_engine::program::{Program, Weights};
 use problens_syntax::{Dialect, TextRange, TextSize};
 
 use super::block::{BlockBuilder, LoweredBlock};
+use super::lower::Module;
 use super::{Db, FileId, FileInput, Foreign, Span};
 
 #[derive(Debug, Default)]
@@ -27,7 +29,7 @@ pub(crate) struct Assembly {
     examples: Vec<FileId>,
     links: Vec<(Span, FileId)>,
     /// The files that declare themselves a module.
-    modules: Vec<FileId>,
+    modules: Vec<(FileId, Module)>,
 }
 
 /// A block, with the place that it was lowered from.
@@ -120,13 +122,13 @@ pub(crate) fn assemble(db: &dyn Db, root: FileId) -> &Assembly {
 fn assembly_of(db: &dyn Db, input: FileInput) -> Assembly {
     let root = input.id(db);
     let mut assembly = loader::load(db, root);
+    if root.dialect(db) == Dialect::Problog {
+        assembly.declare_decisions();
+    }
+    assembly.exclude_foreign();
     match root.dialect(db) {
-        Dialect::Probalog => assembly.exclude_wrong_arities(db, root),
-        Dialect::Problog => {
-            assembly.declare_decisions();
-            assembly.exclude_foreign();
-            assembly.exclude_shared();
-        }
+        Dialect::Probalog => assembly.exclude_wrong_arities(db),
+        Dialect::Problog => assembly.separate_modules(db),
     }
     let [evidence, interventions] = input.assumptions(db).map(|file| {
         assembly.files.extend(file);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use problens_engine::program::{Head, Leaf, Statement, Weight};
-use problens_syntax::{Element, Role, SyntaxKind, TextRange, is_connective, string_text};
+use problens_syntax::{Dialect, Element, Role, SyntaxKind, TextRange, is_connective, string_text};
 
 use super::{Item, Lowering};
 use crate::source::Malformation;
@@ -25,8 +25,15 @@ pub(crate) enum LoadTarget {
     Program(String),
     Library(String),
     Examples(String),
-    Table { path: String, predicate: String },
+    Table { path: String, predicate: String, has_header: bool },
     Foreign(Foreign),
+}
+
+/// What `:- module(Name, Exports).` declares.
+#[derive(Clone, Debug)]
+pub(crate) struct Module {
+    pub name: String,
+    pub exports: Vec<(String, usize)>,
 }
 
 /// Something that defines predicates in a way that is never run.
@@ -40,6 +47,8 @@ pub(crate) enum Foreign {
 impl<'a> Lowering<'a> {
     pub(super) fn directive(&mut self, goal: Element<'a>, range: TextRange) {
         let flaws = self.lowered.flaws.len();
+        // A check reads Probalog's directives from the tree.
+        self.is_mere_data &= self.dialect == Dialect::Problog;
         let goal = goal.without_parentheses();
         let goals = items(goal, SyntaxKind::Conjunction);
         let to_run: Vec<_> = goals.into_iter().filter(|&goal| !self.obey(goal, range)).collect();
@@ -75,12 +84,13 @@ impl<'a> Lowering<'a> {
                 self.load_programs(file);
                 self.rename_imports(imports, file.name().as_deref() == Some("library"), range);
             }
-            ("csv_load", &[file, predicate]) => {
-                let names = file_name(file).zip(file_name(predicate));
-                self.load(
-                    file,
-                    names.map(|(path, predicate)| LoadTarget::Table { path, predicate }),
-                );
+            ("csv_load", &[_, _, option]) if option.name().as_deref() != Some("no_header") => {
+                self.malformed(option, Malformation::TableOption);
+            }
+            ("csv_load", &[file, predicate] | &[file, predicate, _]) => {
+                let has_header = arguments.len() == 2;
+                let table = |(path, predicate)| LoadTarget::Table { path, predicate, has_header };
+                self.load(file, file_name(file).zip(file_name(predicate)).map(table));
             }
             ("learn_from", &[files]) => (items(files, SyntaxKind::List).into_iter())
                 .for_each(|file| self.load(file, file_name(file).map(LoadTarget::Examples))),
@@ -97,8 +107,12 @@ impl<'a> Lowering<'a> {
             ("dynamic", [_, ..]) => arguments.iter().for_each(|&list| self.declare(list, range)),
             // Every predicate is tabled, and its clauses may stand anywhere.
             ("table" | "discontiguous", [_, ..]) => {}
-            ("module", [_, _]) => self.lowered.is_module = true,
-            _ => return false,
+            ("module", &[name, exports]) => {
+                let exports = exports.arguments().filter_map(indicator).collect();
+                let name = file_name(name).unwrap_or_default();
+                self.lowered.module = Some(Module { name, exports });
+            }
+            _ => return self.obey_cplint(goal),
         }
         true
     }
@@ -136,9 +150,7 @@ impl<'a> Lowering<'a> {
                 self.malformed(item, Malformation::Indicator);
                 continue;
             };
-            self.builder.mention(&name, arity, Role::Head, item.range());
-            let goal = self.builder.general_goal(&name, arity, item.range());
-            self.builder.statement(Statement::Declaration { goal }, statement);
+            self.builder.declare(&name, arity, item.range(), statement);
         }
     }
 

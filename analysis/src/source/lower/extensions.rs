@@ -10,7 +10,10 @@ use crate::source::{Extension, Flaw};
 /// The distributions that ProbLog's sampler takes in place of a probability.
 const DISTRIBUTIONS: &[&str] = &[
     "beta",
+    "dirichlet",
+    "discrete",
     "exponential",
+    "finite",
     "fixed",
     "gamma",
     "gaussian",

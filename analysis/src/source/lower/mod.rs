@@ -7,6 +7,7 @@ mod broken;
 mod clauses;
 mod directives;
 mod extensions;
+mod lpad;
 mod probalog;
 mod terms;
 mod tunable;
@@ -23,7 +24,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use self::directives::Foreign;
-pub(super) use self::directives::{Load, LoadTarget};
+pub(super) use self::directives::{Load, LoadTarget, Module};
 use super::block::{BlockBuilder, LoweredBlock};
 use super::{Chunk, Flaw, Span, Usage};
 
@@ -33,7 +34,9 @@ pub(crate) struct LoweredChunk {
     pub(super) items: Vec<Item>,
     /// Set by `:- unknown(fail).`, and cleared by `:- unknown(error).`
     pub(super) undefined_fails: Option<bool>,
-    pub(super) is_module: bool,
+    pub(super) module: Option<Module>,
+    /// Set by `:- begin_lpad.`
+    pub(super) is_lpad: bool,
     /// Each goal that disagrees with the [`Arities`] given, with its name and its arity.
     pub(super) mismatches: Vec<(TextRange, String, usize)>,
     pub errors: Vec<SyntaxError>,
@@ -63,14 +66,28 @@ impl LoweredChunk {
 
 #[salsa::tracked(no_eq)]
 pub fn lowered(db: &dyn salsa::Database, chunk: Chunk) -> LoweredChunk {
-    lower(db, chunk, &Arities::default())
+    lower(db, chunk, &Arities::default(), false)
+}
+
+/// What a chunk means in a file that is written for cplint.
+#[salsa::tracked(no_eq)]
+pub(super) fn lowered_lpad(db: &dyn salsa::Database, chunk: Chunk) -> LoweredChunk {
+    let mut lowered = lower(db, chunk, &Arities::default(), true);
+    lowered.items.extend(lpad::questions(chunk.text(db)));
+    lowered
 }
 
 /// Lowers a chunk, also leaving out the statements that disagree with `arities`.
-pub(super) fn lower(db: &dyn salsa::Database, chunk: Chunk, arities: &Arities<'_>) -> LoweredChunk {
+pub(super) fn lower(
+    db: &dyn salsa::Database,
+    chunk: Chunk,
+    arities: &Arities<'_>,
+    is_lpad: bool,
+) -> LoweredChunk {
     // Not the memoized tree: that of a chunk of facts is large, and seldom needed again.
     let tree = parse(chunk.dialect(db), chunk.text(db));
     let mut lowering = Lowering::new(chunk.dialect(db), chunk.is_library(db));
+    lowering.is_lpad = is_lpad;
     for (index, statement) in tree.statements().enumerate() {
         if index % 1024 == 1023 {
             db.unwind_if_revision_cancelled();
@@ -124,11 +141,14 @@ pub(crate) fn lower_program(text: &str) -> Option<(Program, Weights)> {
 struct Lowering<'a> {
     dialect: Dialect,
     is_library: bool,
+    is_lpad: bool,
     lowered: LoweredChunk,
     builder: BlockBuilder,
     /// The numbers of the current statement's named variables.
     variables: FxHashMap<&'a str, u32>,
     variable_count: u32,
+    /// A variable that stands for this term.
+    substitution: Option<(&'a str, Element<'a>)>,
     /// Whether all so far is ground facts and rules, so that the checks need no tree.
     is_mere_data: bool,
 }
@@ -138,10 +158,12 @@ impl<'a> Lowering<'a> {
         Self {
             dialect,
             is_library,
+            is_lpad: false,
             lowered: LoweredChunk::default(),
             builder: BlockBuilder::default(),
             variables: FxHashMap::default(),
             variable_count: 0,
+            substitution: None,
             is_mere_data: true,
         }
     }
@@ -168,10 +190,15 @@ impl<'a> Lowering<'a> {
     /// Builds a statement unless it is flawed.
     fn build(&mut self, form: Form<'a>, range: TextRange) -> bool {
         let heads: SmallVec<[Head<'a>; 4]> = match form {
+            Form::Clause { heads, .. } if self.is_lpad => {
+                heads.heads().map(lpad::with_weight_after).collect()
+            }
             Form::Clause { heads, .. } => heads.heads().collect(),
             _ => SmallVec::new(),
         };
+        let draw = lpad::Draw::of(&heads);
         if let (Dialect::Problog, Form::Clause { heads: written, .. }) = (self.dialect, form)
+            && draw.is_none()
             && !self.judge_extensions(written, &heads)
         {
             return false;
@@ -181,6 +208,9 @@ impl<'a> Lowering<'a> {
             Dialect::Problog => self.judge_shape(form, &heads),
         };
         let statement = match form {
+            Form::Clause { body, .. } if let Some(draw) = &draw => {
+                is_sound.then(|| self.draw(draw, body))
+            }
             Form::Clause { body, .. } => self.clause(&heads, body, is_sound),
             Form::Query { goal, body } if is_sound => {
                 let goal = self.goal(goal, Role::Query);

@@ -45,7 +45,12 @@ impl<'a> Lowering<'a> {
             Form::Clause { heads, body: Some(body) } => {
                 let atoms = literals(body).into_iter().filter(|&literal| is_positive(literal));
                 known.extend(atoms.flat_map(named_variables));
-                self.require(heads, UnboundIn::Head, &mut known, statement);
+                // Under a weight, `heads` has only the variable of that weight.
+                for part in
+                    heads.heads().filter(|it| it.weight.is_some()).map(|it| it.atom).chain([heads])
+                {
+                    self.require(part, UnboundIn::Head, &mut known, statement);
+                }
                 for test in literals(body).into_iter().filter(|&literal| !is_positive(literal)) {
                     let place =
                         test.negated_goal().map_or(UnboundIn::Comparison, |_| UnboundIn::Negation);

@@ -65,6 +65,11 @@ impl<'a> Lowering<'a> {
 
     fn variable(&mut self, name: &'a str, range: TextRange) -> NodeId {
         self.is_mere_data = false;
+        if let Some((_, value)) = self.substitution.take_if(|it| it.0 == name) {
+            let node = self.term(value);
+            self.substitution = Some((name, value));
+            return node;
+        }
         let next = self.variable_count;
         let index = if name == "_" { next } else { *self.variables.entry(name).or_insert(next) };
         self.variable_count += u32::from(index == next);

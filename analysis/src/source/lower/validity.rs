@@ -71,7 +71,6 @@ fn head_malformation(head: Head<'_>, is_choice: bool, has_body: bool) -> Option<
         (SyntaxKind::Compound, "query") if !has_body => Malformation::QueryOfSeveral,
         (SyntaxKind::Infix, "-") if operand(0)?.text() == "?" => Malformation::PrologQuery,
         (SyntaxKind::Infix, ":") if is_fraction(operand(0)?) => Malformation::SingleColon,
-        (SyntaxKind::Infix, ":") if is_fraction(operand(1)?) => Malformation::WeightAfterHead,
         (SyntaxKind::Conjunction | SyntaxKind::Disjunction, _)
         | (SyntaxKind::Rule | SyntaxKind::Weighted | SyntaxKind::Prefix, _)
         | (SyntaxKind::Infix, "->" | "*->" | "|" | "&") => Malformation::HeadIsControl,

@@ -64,16 +64,14 @@ impl Record {
 
     /// Says what is wrong with a row that is written as `text` and should have `wanted` cells.
     pub(super) fn check(&self, text: &str, wanted: usize) -> Result<(), String> {
-        let found = self.width(wanted);
-        if text.contains(char::REPLACEMENT_CHARACTER) {
-            return Err("this row is not valid UTF-8; save the file as UTF-8".to_owned());
-        } else if text.contains(LINE_BREAKS) && text.matches('"').count() % 2 == 1 {
+        if text.contains(LINE_BREAKS) && text.matches('"').count() % 2 == 1 {
             return Err("a quote in this row is never closed".to_owned());
-        } else if found != wanted {
-            let found = counted(found, "cell");
-            return Err(format!("this row has {found}, but the header row has {wanted}"));
         }
-        Ok(())
+        check_row(text, self.width(wanted), wanted)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.record.len()
     }
 
     /// The number of cells, without the empty ones after the first `least`.
@@ -81,6 +79,17 @@ impl Record {
         let empty = (least..self.record.len()).rev().take_while(|&it| self.cell(it).is_empty());
         self.record.len() - empty.count()
     }
+}
+
+/// Says what is wrong with a row of any format, in which `found` cells were read.
+pub(super) fn check_row(text: &str, found: usize, wanted: usize) -> Result<(), String> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("this row is not valid UTF-8; save the file as UTF-8".to_owned());
+    } else if found != wanted {
+        let found = counted(found, "cell");
+        return Err(format!("this row has {found}, but the first row has {wanted}"));
+    }
+    Ok(())
 }
 
 /// A cell as an integer of any size.

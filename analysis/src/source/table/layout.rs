@@ -21,23 +21,39 @@ const SAMPLE_ROWS: usize = 200;
 const YEARS: RangeInclusive<f64> = 1800.0..=2200.0;
 
 pub(super) struct Layout<'a> {
+    /// Empty if the table has none.
     pub(super) header: Record,
+    pub(super) width: usize,
     pub(super) has_decimal_commas: bool,
     /// The rows after the header.
     pub(super) rows: Records<'a>,
 }
 
-pub(super) fn layout(text: &str) -> Result<Layout<'_>, DataError> {
+pub(super) fn layout(text: &str, has_header: bool) -> Result<Layout<'_>, DataError> {
     let (start, delimiter) = match stated_delimiter(text) {
         Some(stated) => stated,
         None => (0, delimiter(text)?),
     };
-    let rows = || Records::new(text, start, delimiter);
-    let sample = rows().first(SAMPLE_ROWS);
+    let sample = Records::new(text, start, delimiter).first(SAMPLE_ROWS);
+    let header = if has_header { header(&sample)? } else { Record::default() };
+    let width = if has_header { header.width(0) } else { sample.first().map_or(0, Record::len) };
+    let rows = || {
+        let mut rows = Records::new(text, start, delimiter);
+        if has_header {
+            rows.next();
+        }
+        rows
+    };
+    let has_decimal_commas = delimiter == b';' && has_decimal_commas(text, rows());
+    Ok(Layout { header, width, has_decimal_commas, rows: rows() })
+}
+
+/// The first row, if it can be taken to name the columns.
+fn header(sample: &[Record]) -> Result<Record, DataError> {
     let Some((header, data)) = sample.split_first() else {
         return Err(DataError::new(TextRange::default(), "it is empty, with not even a header"));
     };
-    if let Some(titles) = titles(&sample) {
+    if let Some(titles) = titles(sample) {
         let (rows, them) =
             if titles == 1 { ("this row is", "it") } else { ("these rows are", "them") };
         let message = format!(
@@ -47,16 +63,13 @@ pub(super) fn layout(text: &str) -> Result<Layout<'_>, DataError> {
         return Err(DataError::new(header.range.cover(sample[titles - 1].range), message));
     } else if let Some(sign) = sign_of_data(header, data) {
         let message = format!(
-            "the first row must name the columns, but this one is data: {sign}; add a header row above it"
+            "the first row must name the columns, but this one is data: {sign}; add a header row above it, or give `csv_load` a third argument, `no_header`"
         );
         return Err(DataError::new(header.range, message));
     } else if let Some(error) = (0..header.width(0)).find_map(|it| stray_text(header, data, it)) {
         return Err(error);
     }
-    let has_decimal_commas = delimiter == b';' && has_decimal_commas(text, rows());
-    let mut rows = rows();
-    rows.next();
-    Ok(Layout { header: header.clone(), has_decimal_commas, rows })
+    Ok(header.clone())
 }
 
 /// Where the table starts and what separates its cells, if a first line such as `sep=;` says.
@@ -146,7 +159,6 @@ fn has_decimal_commas(text: &str, mut rows: Records<'_>) -> bool {
         return false;
     }
     let (mut has_comma, mut has_point) = (false, false);
-    rows.next();
     while let Some(row) = rows.next() {
         for cell in row.cells().filter(|cell| decimal(cell, true).is_some()) {
             if cell.contains(',') && !text[row.range].contains(&format!("\"{cell}\"")) {

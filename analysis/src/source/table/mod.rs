@@ -1,16 +1,18 @@
-//! The rows of a CSV file as facts. The first row names the columns.
+//! The rows of a CSV file, or of one of Soufflé's, as facts.
 
 mod cases;
 mod cells;
 mod layout;
+mod souffle;
 
+use std::path::Path;
 use std::sync::Arc;
 
-use problens_engine::program::{Head, Leaf, Statement, Weight};
-use problens_syntax::{Role, TextRange};
+use problens_engine::program::{Head, Leaf, NodeId, Statement, Weight};
+use problens_syntax::{Dialect, Role, TextRange};
 
 pub(crate) use self::cases::cases;
-use self::cells::{Record, decimal, integer};
+use self::cells::{Record, check_row, decimal, integer};
 use self::layout::{Layout, layout};
 use super::block::{BlockBuilder, LoweredBlock};
 use super::file::{Db, FileId};
@@ -26,27 +28,66 @@ enum Column {
     Atoms,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Format {
+    Csv { has_header: bool },
+    Souffle,
+}
+
+impl Format {
+    pub(super) fn of(path: &Path, has_header: bool) -> Self {
+        let is_souffle = path.extension().is_some_and(|extension| extension == "facts");
+        if is_souffle { Self::Souffle } else { Self::Csv { has_header } }
+    }
+}
+
+/// The facts for a program in `dialect`. With no header and no rows, it names no predicate.
 #[salsa::tracked(no_eq)]
 pub(super) fn table(
     db: &dyn Db,
     file: FileId,
     predicate: String,
+    format: Format,
+    dialect: Dialect,
 ) -> Result<Arc<LoweredBlock>, DataError> {
     let text = file.text(db);
-    let Layout { header, has_decimal_commas, mut rows } = layout(text)?;
-    let columns = vec![Column::Undecided; header.width(0)];
-    let builder = BlockBuilder::default();
-    let mut facts = Facts { predicate: &predicate, header, has_decimal_commas, columns, builder };
-    while let Some(row) = rows.next() {
-        db.unwind_if_revision_cancelled();
-        facts.row(row, &text[row.range]).map_err(|message| DataError::new(row.range, message))?;
+    let mut facts = Facts {
+        predicate: &predicate,
+        dialect,
+        header: None,
+        has_decimal_commas: false,
+        columns: Vec::new(),
+        builder: BlockBuilder::default(),
+    };
+    match format {
+        Format::Csv { has_header: false } | Format::Souffle if text.trim().is_empty() => {
+            return Ok(facts.builder.finish());
+        }
+        Format::Csv { has_header } => {
+            let Layout { header, width, has_decimal_commas, mut rows } = layout(text, has_header)?;
+            (facts.header, facts.has_decimal_commas) = (has_header.then_some(header), has_decimal_commas);
+            facts.columns = vec![Column::Undecided; width];
+            while let Some(row) = rows.next() {
+                db.unwind_if_revision_cancelled();
+                facts.row(row, &text[row.range]).map_err(|it| DataError::new(row.range, it))?;
+            }
+        }
+        Format::Souffle => {
+            let width = souffle::lines(text).next().map_or(0, |it| souffle::cells(it.0).count());
+            facts.columns = vec![Column::Undecided; width];
+            for (line, range) in souffle::lines(text) {
+                db.unwind_if_revision_cancelled();
+                facts.line(line, range).map_err(|it| DataError::new(range, it))?;
+            }
+        }
     }
     Ok(facts.finish())
 }
 
 struct Facts<'a> {
     predicate: &'a str,
-    header: Record,
+    dialect: Dialect,
+    header: Option<Record>,
     has_decimal_commas: bool,
     columns: Vec<Column>,
     builder: BlockBuilder,
@@ -54,17 +95,43 @@ struct Facts<'a> {
 
 impl Facts<'_> {
     fn row(&mut self, row: &Record, text: &str) -> Result<(), String> {
-        let wanted = self.columns.len();
-        row.check(text, wanted)?;
+        row.check(text, self.columns.len())?;
         let first = self.builder.block.next_node();
-        for (index, cell) in row.cells().take(wanted).enumerate() {
+        for (index, cell) in row.cells().take(self.columns.len()).enumerate() {
             self.cell(index, cell, row.range)?;
         }
-        let atom = self.builder.compound(self.predicate, first, row.range);
+        self.end_fact(first, row.range);
+        Ok(())
+    }
+
+    fn line(&mut self, line: &str, range: TextRange) -> Result<(), String> {
+        check_row(line, souffle::cells(line).count(), self.columns.len())?;
+ let first = self.builder.block.next_node();
+        for cell in souffle::cells(line) {
+            match souffle::number(cell) {
+                Some(number) => _ = self.builder.leaf(number, range),
+                None => self.text(cell, range),
+            }
+        }
+        self.end_fact(first, range);
+        Ok(())
+    }
+
+    fn end_fact(&mut self, first: NodeId, range: TextRange) {
+        let atom = self.builder.compound(self.predicate, first, range);
         let head = Head { atom, negated: false, weight: Weight::Certain };
         let heads = self.builder.block.push_heads([head], true);
-        self.builder.statement(Statement::Clause { heads, body: None }, row.range);
-        Ok(())
+        self.builder.statement(Statement::Clause { heads, body: None }, range);
+    }
+
+    fn text(&mut self, cell: &str, range: TextRange) {
+        if self.dialect == Dialect::Probalog {
+            self.builder.leaf(Leaf::String(cell), range);
+            return;
+        }
+        // A program writes a quote within an atom as `\'`, and escapes stay as written.
+        let escaped = cell.contains('\'').then(|| cell.replace('\'', "\\'"));
+        self.builder.leaf(Leaf::Atom(escaped.as_deref().unwrap_or(cell)), range);
     }
 
     fn cell(&mut self, index: usize, cell: &str, range: TextRange) -> Result<(), String> {
@@ -76,9 +143,7 @@ impl Facts<'_> {
             };
         }
         if self.columns[index] == Column::Atoms || cell.is_empty() {
-            // A program writes a quote within an atom as `\'`, and escapes stay as written.
-            let escaped = cell.contains('\'').then(|| cell.replace('\'', "\\'"));
-            self.builder.leaf(Leaf::Atom(escaped.as_deref().unwrap_or(cell)), range);
+            self.text(cell, range);
             return Ok(());
         }
         let problem = match self.number(cell, self.columns[index]) {
@@ -91,7 +156,9 @@ impl Facts<'_> {
             }
             None => "is not a plain number, as the column's first value is",
         };
-        Err(format!("{} in column {} {problem}", quoted(cell), quoted(self.header.cell(index))))
+        let column =
+            self.header.as_ref().map_or((index + 1).to_string(), |it| quoted(it.cell(index)));
+        Err(format!("{} in column {column} {problem}", quoted(cell)))
     }
 
     fn number<'c>(&self, cell: &'c str, column: Column) -> Option<Leaf<'c>> {
@@ -104,8 +171,7 @@ impl Facts<'_> {
         let (start, arity) = (TextRange::default(), self.columns.len());
         self.builder.mention(self.predicate, arity, Role::Fact, start);
         if self.builder.is_empty() {
-            let goal = self.builder.general_goal(self.predicate, arity, start);
-            self.builder.statement(Statement::Declaration { goal }, start);
+            self.builder.declare(self.predicate, arity, start, start);
         }
         self.builder.finish()
     }
