@@ -42,12 +42,12 @@ fn probalog_loads_programs_tables_and_facts_files() {
     let output = run(&[
         ("main.probalog", main),
         ("rules.probalog", rules),
-        ("edge.facts", "<a: f(\"x\", y)>\t7\r\nin\t<a: f(\"x\", y)>\n7\tout\n7\t007\n"),
+        ("edge.facts", "<a: f(\"x\", y)>\t7\r\nin\t<a: f(\"x\", y)>\n7\tout\n7\t008\n"),
         ("none.facts", ""),
         ("source.csv", "name,chance\nin,40%\n"),
-        ("sink.csv", "out\n007\nother\n"),
+        ("sink.csv", "out\n008\nother\n"),
     ]);
-    output.assert_answers(&[("Leak(\"007\")", 0.4), ("Leak(\"out\")", 0.4)]);
+    output.assert_answers(&[("Leak(\"008\")", 0.4), ("Leak(\"out\")", 0.4)]);
     assert_eq!(output.codes(), [""; 0]);
 }
 

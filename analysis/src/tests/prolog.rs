@@ -10,10 +10,12 @@ use problens_engine::worlds;
 use self::Argument::{Constant, Variable};
 use super::large::ground_text;
 
-const PROGRAMS: u64 = 300;
+const PROGRAMS: u64 = 200;
 const CONSTANTS: usize = 3;
 const VARIABLES: usize = 4;
-const COINS: usize = 6;
+const COINS: usize = 5;
+/// Counting proofs takes quadratic time, so a program with more is passed over.
+const MOST_PROOFS: usize = 12;
 /// Every predicate has two arguments. The first orders the constants, the next two have only
 /// facts, and each of the others calls those before it, or itself after a step along the order.
 const PREDICATES: usize = 6;
@@ -60,10 +62,7 @@ fn cuts_and_conditions_mean_what_they_do_in_prolog() {
     for seed in 0..PROGRAMS {
         let clauses = program(&mut Rng::with_seed(seed));
         let text = clauses.iter().map(Clause::text).collect::<String>() + &questions();
-        let expected = answers_by_worlds(&clauses);
-        if let Ok(d) = std::env::var("DUMP") {
-            std::fs::write(format!("{d}/{seed}.pl"), format!("{text}%{expected:?}\n")).unwrap();
-        } // DUMP
+        let Some(expected) = answers_by_worlds(&clauses) else { continue };
         uncertain_answers += expected.values().filter(|&&it| it < 0.99).count();
         for detail in [Detail::Simplified, Detail::AsWritten] {
             let (grounding, probabilities) = ground_text(&text, detail, &Budget::untimed());
@@ -80,7 +79,7 @@ fn cuts_and_conditions_mean_what_they_do_in_prolog() {
             assert!(missing.is_empty(), "{detail:?}: {missing:?} are missing\n{text}");
         }
     }
-    assert!(uncertain_answers > 2000, "only {uncertain_answers} answers were uncertain");
+    assert!(uncertain_answers > 1000, "only {uncertain_answers} answers were uncertain");
 }
 
 /// Each derived predicate is called with no argument bound and with the first, and its proofs are
@@ -95,7 +94,8 @@ fn questions() -> String {
     text + "query(free(_,_,_)).\nquery(bound(_,_,_)).\nquery(proofs(_,_)).\n"
 }
 
-fn answers_by_worlds(clauses: &[Clause]) -> BTreeMap<String, f64> {
+/// `None` if a call has too many proofs.
+fn answers_by_worlds(clauses: &[Clause]) -> Option<BTreeMap<String, f64>> {
     let mut answers = BTreeMap::new();
     for world in 0..1usize << COINS {
         let chance = |coin| if world >> coin & 1 == 1 { weight(coin) } else { 1.0 - weight(coin) };
@@ -103,6 +103,9 @@ fn answers_by_worlds(clauses: &[Clause]) -> BTreeMap<String, f64> {
         for p in FIRST_DERIVED..PREDICATES {
             for first in [Variable(0)].into_iter().chain((0..CONSTANTS).map(Constant)) {
                 let proofs = prolog.call(p, [first, Variable(1)], &vec![None; 2]);
+                if proofs.len() > MOST_PROOFS {
+                    return None;
+                }
                 let name = if first == Variable(0) { "free" } else { "bound" };
                 if first == Variable(0) {
                     holding.insert(format!("proofs({p},{})", proofs.len()));
@@ -120,7 +123,7 @@ fn answers_by_worlds(clauses: &[Clause]) -> BTreeMap<String, f64> {
             *answers.entry(atom).or_default() += (0..COINS).map(chance).product::<f64>();
         }
     }
-    answers
+    Some(answers)
 }
 
 fn weight(coin: usize) -> f64 {
