@@ -11,7 +11,8 @@ fn warns(code: &str, program: &str) -> bool {
 #[test]
 fn a_solution_is_repeated_only_if_two_uncertain_proofs_can_hold_at_once() {
     let facts =
-        "0.5::a(1). 0.5::b(1). 0.5::a(2). e(1, x). e(1, y). c(1). c(1). 0.2::l(1); 0.8::r(1).";
+        "0.5::a(1). 0.5::b(1). 0.5::a(2). e(1, x). e(1, y). c(1). c(1). 0.2::l(1); 0.8::r(1).
+        either(X) :- a(X) ; b(X).";
     for (body, is_repeated) in [
         ("findall(X, (a(X) ; b(X)), L), length(L, N)", true),
         ("findall(X, (a(X) ; b(X)), L), length(L, N), L = [_|_]", true),
@@ -23,6 +24,8 @@ fn a_solution_is_repeated_only_if_two_uncertain_proofs_can_hold_at_once() {
         ("findall(X, (a(X), e(X, _)), L), length(L, N)", false),
         ("findall(one, (a(X), X > 0), L), length(L, N)", false),
         ("findall(X, c(X), L), length(L, N)", false),
+        ("aggregate_all(count, c(_), N)", false),
+        ("aggregate_all(count, either(_), N)", true),
     ] {
         let program = format!("{facts} q(N) :- {body}. query(q(_)).");
         assert_eq!(warns("repeated-solution", &program), is_repeated, "{body}");

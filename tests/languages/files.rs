@@ -1,4 +1,4 @@
-//! Programs of several files: modules, and what Probalog loads.
+//! Whole files: modules, LPADs, and what Probalog loads.
 
 use crate::support::command::{Folder, Output};
 
@@ -26,6 +26,14 @@ fn a_mistake_in_a_private_predicate_withholds_its_module_s_answers() {
     let output =
         run(&[("main.pl", main), ("dice.pl", ":- module(dice, [a/0]).\nh.\n2::h.\na :- h.")]);
     output.assert_answers(&[("h", 0.1)]);
+}
+
+#[test]
+fn an_lpad_s_drawing_code_need_not_run() {
+    let main = ":- begin_lpad.\na:0.5.\n:- end_lpad.\nshow :- draw(edge(a -> b)).\nquery(a).";
+    let output = run(&[("main.pl", main)]);
+    output.assert_answers(&[("a", 0.5)]);
+    assert_eq!(output.codes(), [""; 0]);
 }
 
 #[test]

@@ -28,11 +28,18 @@ pub(super) fn check(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
         let may_guess = (diagnostics.is_empty() || comparisons <= MAX_COMPARISONS)
             && !usage.name.starts_with('~');
         let guess = may_guess.then(|| guess(context, usage)).flatten();
-        let calls = usage.calls.iter().take(MAX_PER_CODE - diagnostics.len());
+        let calls = usage.calls.iter().filter(|&&it| !is_after_lpad(context, placed.span(it)));
+        let calls = calls.take(MAX_PER_CODE - diagnostics.len());
         diagnostics
             .extend(calls.map(|&call| diagnostic(context, placed, usage, call, guess.as_ref())));
     }
     diagnostics
+}
+
+/// Such a call is reported only if a query reaches it.
+fn is_after_lpad(context: &ProgramContext<'_>, call: Span) -> bool {
+    let mut ends = context.assembly.lpad_ends.iter();
+    ends.any(|&(file, end)| file == call.file && end <= call.range.start())
 }
 
 fn is_undefined<'a>(context: &ProgramContext<'a>, usage: &'a Usage) -> bool {

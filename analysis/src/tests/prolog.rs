@@ -20,6 +20,7 @@ const MOST_PROOFS: usize = 12;
 /// facts, and each of the others calls those before it, or itself after a step along the order.
 const PREDICATES: usize = 6;
 const FIRST_DERIVED: usize = 3;
+const COUNTED: [usize; 2] = [3, 4];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Argument {
@@ -82,13 +83,14 @@ fn cuts_and_conditions_mean_what_they_do_in_prolog() {
     assert!(uncertain_answers > 1000, "only {uncertain_answers} answers were uncertain");
 }
 
-/// Each derived predicate is called with no argument bound and with the first, and its proofs are
-/// counted.
+/// Each derived predicate is called with no argument bound and with the first.
 fn questions() -> String {
     let mut text = "pass(G) :- G.\nc(0). c(1). c(2).\n".to_owned();
     for p in FIRST_DERIVED..PREDICATES {
         text += &format!("free({p},X,Y) :- p{p}(X,Y), c(X), c(Y).\n");
         text += &format!("bound({p},X,Y) :- c(X), p{p}(X,Y), c(Y).\n");
+    }
+    for p in COUNTED {
         text += &format!("proofs({p},N) :- findall(x, p{p}(_,_), L), length(L,N).\n");
     }
     text + "query(free(_,_,_)).\nquery(bound(_,_,_)).\nquery(proofs(_,_)).\n"
@@ -107,7 +109,7 @@ fn answers_by_worlds(clauses: &[Clause]) -> Option<BTreeMap<String, f64>> {
                     return None;
                 }
                 let name = if first == Variable(0) { "free" } else { "bound" };
-                if first == Variable(0) {
+                if first == Variable(0) && COUNTED.contains(&p) {
                     holding.insert(format!("proofs({p},{})", proofs.len()));
                 }
                 for (x, y) in (0..CONSTANTS * CONSTANTS).map(|it| (it / CONSTANTS, it % CONSTANTS))

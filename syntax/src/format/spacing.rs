@@ -1,7 +1,7 @@
 //! The space between two tokens on one line.
 
 use crate::SyntaxKind::{self, *};
-use crate::{Dialect, SyntaxToken, operators};
+use crate::{Dialect, LINE_BREAKS, SyntaxToken, operators};
 
 /// Operators that bind tighter than this build values, such as `N-1` or `1/6`.
 const COMPARISON: u16 = 700;
@@ -19,6 +19,7 @@ pub(super) fn between<'a>(
         (Comment, _) if !written.is_empty() => true,
         (_, Comment) => next.text().starts_with('%'),
         (Comment, _) => false,
+        _ if !written.is_empty() && leads_branch(previous) => return written,
         (OpenParenthesis | OpenBracket, _) => false,
         (_, CloseParenthesis | CloseBracket | Comma | FullStop) => false,
         (_, OpenParenthesis) if parent(next) == Compound => false,
@@ -33,6 +34,17 @@ pub(super) fn between<'a>(
         _ => !is_tight(dialect, previous) && !is_tight(dialect, next),
     };
     if is_spaced { " " } else { "" }
+}
+
+/// Whether this is a `(`, `->` or `;` that starts a line, after which goals are lined up by hand.
+fn leads_branch(token: &SyntaxToken) -> bool {
+    let is_mark = match token.kind() {
+        OpenParenthesis => parent(token) == Parenthesized,
+        Semicolon => !joins_heads(token),
+        _ => matches!(token.text(), "->" | "*->"),
+    };
+    let is_line_end = |it: SyntaxToken| it.kind() == Whitespace && it.text().contains(LINE_BREAKS);
+    is_mark && token.prev_token().is_some_and(is_line_end)
 }
 
 /// Whether this is the `;` of an annotated disjunction.

@@ -22,6 +22,12 @@ fn spaces_problog() {
 }
 
 #[test]
+fn keeps_branches_lined_up() {
+    let text = "p(X) :-\n    (   X > 0\n    ->  q(a -> b), !\n    ;   r\n    ).\n";
+    check(Problog, text, text);
+}
+
+#[test]
 fn spaces_probalog() {
     check(
         Probalog,
@@ -57,7 +63,7 @@ Y)
 path(X, Y) :-
     edge(X, Z),  % one step
     % then the rest
-    (Z = Y
+    ( Z = Y
     ; path(Z,
         Y)
     ).

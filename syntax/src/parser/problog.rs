@@ -167,11 +167,20 @@ impl<'a> Parser<'a> {
             if is_one_token {
                 self.bump()
             } else {
-                self.term(ARGUMENT)
+                self.argument()
             }
             if !self.eat(Comma) {
                 break;
             }
+        }
+    }
+
+    /// An arrow needs no parentheses here, as in `edge(a -> b)`.
+    fn argument(&mut self) {
+        let mark = self.mark();
+        self.term(ARGUMENT);
+        if self.peek_text() == "->" {
+            self.operation(mark, ARGUMENT);
         }
     }
 

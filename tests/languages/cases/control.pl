@@ -85,3 +85,14 @@ far(N, End) :- step(N, M), far(M, End).
 ends(End) :- far(0, End), !.
 query(ends(_)).
 %> ends(end): 8.673617379884035e-19
+
+%%% An intervention may decide a condition, but has no place in the order of clauses
+0.5::rain. 0.5::free(a).
+wet :- ( rain -> true ; fail ).
+cold :- rain, !, fail.
+seat(D) :- free(D), !.
+do(rain). do(cold). do(free(b)).
+query(wet). query(cold). query(seat(_)).
+%> wet: 1
+%! unsupported@4
+%! unsupported@6

@@ -77,6 +77,7 @@ impl<'a> Loader<'a> {
         if let Some(fails) = lowered.undefined_fails {
             self.assembly.undefined_fails = fails;
         }
+        self.assembly.lpad_ends.extend(lowered.lpad_end.map(|end| (file, offset + end)));
         self.assembly.modules.extend(lowered.module.clone().map(|module| (file, module)));
         for item in &lowered.items {
             match item {

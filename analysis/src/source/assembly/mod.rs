@@ -2,8 +2,8 @@
 
 mod exclusions;
 mod loader;
-mod tasks;
 mod modules;
+mod tasks;
 
 use std::sync::Arc;
 
@@ -23,6 +23,8 @@ pub(crate) struct Assembly {
     /// Whether a fact for `do` would be an intervention.
     pub obeys_do: bool,
     has_utilities: bool,
+    /// Where an LPAD ends. What follows is for SWI-Prolog, and may call anything that it has.
+    pub lpad_ends: Vec<(FileId, TextSize)>,
     files: Vec<FileId>,
     libraries: Vec<FileId>,
     dependencies: Vec<FileId>,

@@ -48,7 +48,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn obey_cplint(&mut self, goal: Element<'a>) -> bool {
         match (&*goal.name().unwrap_or_default(), goal.arity()) {
             ("begin_lpad" | "begin_plp", 0) => self.lowered.is_lpad = true,
-            ("end_lpad" | "end_plp" | "pita" | "pitaind" | "mc" | "endif", 0) => {}
+            ("end_lpad" | "end_plp", 0) => self.lowered.lpad_end = Some(goal.range().end()),
+            ("pita" | "pitaind" | "mc" | "endif", 0) => {}
             ("use_rendering", 1 | 2) => {}
             ("if", 1) if goal.tokens().any(|it| it.text() == "use_rendering") => {}
             _ => return false,

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use problens_engine::program::{Block, NodeId, Program, Statement as Built, Weights};
 use problens_syntax::{
     Dialect, Element, Form, Goal, Head, Parse, Role, Statement, SyntaxError, SyntaxKind, TextRange,
-    parse,
+    TextSize, parse,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -37,6 +37,8 @@ pub(crate) struct LoweredChunk {
     pub(super) module: Option<Module>,
     /// Set by `:- begin_lpad.`
     pub(super) is_lpad: bool,
+    /// The place of `:- end_lpad.`
+    pub(super) lpad_end: Option<TextSize>,
     /// Each goal that disagrees with the [`Arities`] given, with its name and its arity.
     pub(super) mismatches: Vec<(TextRange, String, usize)>,
     pub errors: Vec<SyntaxError>,

@@ -65,7 +65,8 @@ pub(super) fn table(
         }
         Format::Csv { has_header } => {
             let Layout { header, width, has_decimal_commas, mut rows } = layout(text, has_header)?;
-            (facts.header, facts.has_decimal_commas) = (has_header.then_some(header), has_decimal_commas);
+            (facts.header, facts.has_decimal_commas) =
+                (has_header.then_some(header), has_decimal_commas);
             facts.columns = vec![Column::Undecided; width];
             while let Some(row) = rows.next() {
                 db.unwind_if_revision_cancelled();
@@ -106,7 +107,7 @@ impl Facts<'_> {
 
     fn line(&mut self, line: &str, range: TextRange) -> Result<(), String> {
         check_row(line, souffle::cells(line).count(), self.columns.len())?;
- let first = self.builder.block.next_node();
+        let first = self.builder.block.next_node();
         for cell in souffle::cells(line) {
             match souffle::number(cell) {
                 Some(number) => _ = self.builder.leaf(number, range),

@@ -129,7 +129,8 @@ pub(super) fn step(call: &mut Invocation<'_>) -> Fallible {
 /// has the variables of `Inner` that are neither among those nor in `Template`.
 pub(super) fn free_variables(call: &mut Invocation<'_>) -> Fallible {
     // An export proves that the terms are not too large to walk.
-    (call.export(0)?, call.export(1)?);
+    call.export(0)?;
+    call.export(1)?;
     let (mut hidden, mut inner) = (vec![call.argument(0)], call.argument(1));
     while let (TermId::CARET, &[variables, goal]) = call.terms.parts(inner.term) {
         hidden.push(inner.part(variables));

@@ -1,7 +1,7 @@
 //! `bagof`, `setof`, `aggregate_all` and `at_least`.
 
-use super::collect::{Instances, certain, group_by_key};
-use super::tables::{Mode, TableId};
+use super::collect::{Aggregate, Instances, certain, group_by_key};
+use super::tables::TableId;
 use super::{Halt, Machine};
 use crate::ground::arithmetic::{Number, calculate};
 use crate::ground::bindings::Value;
@@ -10,26 +10,6 @@ use crate::ground::grounding::Instance;
 use crate::ground::index::Fold;
 use crate::ground::terms::{TermId, View};
 use crate::logic::Literal;
-
-/// The first argument of `aggregate_all`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Aggregate {
-    Count,
-    Sum,
-    Bag,
-    Set,
-    Extreme { is_max: bool, has_witness: bool },
-}
-
-impl Aggregate {
-    pub(super) fn mode(self) -> Mode {
-        match self {
-            Self::Set | Self::Extreme { has_witness: false, .. } => Mode::Set,
-            // Of equal extremes, the first proof gives the witness.
-            _ => Mode::Proofs,
-        }
-    }
-}
 
 impl Machine<'_> {
     pub(super) fn aggregate_of(&self, template: Value) -> Result<Aggregate, EvaluationError> {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::tables::TableId;
+use super::tables::{Mode, TableId};
 use super::{Alternatives, Flow, Halt, Machine};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
@@ -14,6 +14,26 @@ use crate::ground::terms::TermId;
 use crate::logic::Literal;
 
 pub(super) type Instances = Result<Vec<Instance>, Halt>;
+
+/// The first argument of `aggregate_all`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aggregate {
+    Count,
+    Sum,
+    Bag,
+    Set,
+    Extreme { is_max: bool, has_witness: bool },
+}
+
+impl Aggregate {
+    pub(super) fn mode(self) -> Mode {
+        match self {
+            Self::Set | Self::Extreme { has_witness: false, .. } => Mode::Set,
+            // Of equal extremes, the first proof gives the witness.
+            _ => Mode::Proofs,
+        }
+    }
+}
 
 impl Machine<'_> {
     /// Goes on for each result that the complete table of `goal` gives for its purpose.
@@ -45,7 +65,13 @@ impl Machine<'_> {
             Purpose::Bag { is_set, fold } => self.bags(table, goal, template, (is_set, fold))?,
             Purpose::Aggregate => {
                 let items = self.items(table, goal, template)?;
-                self.aggregate(self.aggregate_of(template)?, &items)?
+                let aggregate = self.aggregate_of(template)?;
+                let is_named = self.index.predicate(solve.predicate).kind != Kind::Helper;
+                if aggregate == Aggregate::Count && is_named {
+                    let proofs = self.possible_answers(table);
+                    self.check_repeats(&proofs, &proofs, false);
+                }
+                self.aggregate(aggregate, &items)?
             }
             Purpose::AtLeast => {
                 let items = self.items(table, goal, template)?;

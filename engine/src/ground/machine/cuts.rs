@@ -25,7 +25,7 @@ use smallvec::SmallVec;
 use super::tables::{Mode, Sensitivity};
 use super::{Alternatives, Flow, Machine};
 use crate::ground::fault::FaultKind;
-use crate::ground::index::{Candidates, Operation, Order};
+use crate::ground::index::{Candidates, ClauseId, Operation, Order};
 use crate::logic::Literal;
 
 impl Machine<'_> {
@@ -55,7 +55,30 @@ impl Machine<'_> {
         let clauses = self.choice_points.iter().rposition(|it| {
             matches!(it.alternatives, Alternatives::Clauses(_) | Alternatives::Descent { .. })
         });
-        self.prune(clauses.expect("a clause with a cut is never suspended before it"))
+        let clauses = clauses.expect("a clause with a cut is never suspended before it");
+        if let Alternatives::Clauses(mut later) = self.choice_points[clauses].alternatives
+            && self.index.predicate(self.tables[self.frame.table].predicate).inhibitor.is_some()
+            && later.any(|it| self.is_intervention(it))
+        {
+            self.raise(FaultKind::Unsupported("a cut in a predicate that `do` makes true"), None);
+            return Ok(false);
+        }
+        self.prune(clauses)
+    }
+
+    /// An intervention has no place among the clauses, so it may not decide what comes first.
+    pub(super) fn refuses_intervention(&mut self) -> bool {
+        let is_refused = self.mode() == Mode::Firsts
+            && self.frame.clause.is_some_and(|it| self.is_intervention(it));
+        if is_refused {
+            let feature = "committing to the first solution of a predicate that `do` makes true";
+            self.raise(FaultKind::Unsupported(feature), None);
+        }
+        is_refused
+    }
+
+    fn is_intervention(&self, clause: ClauseId) -> bool {
+        self.index.clause(clause).site.is_some_and(|it| self.index.program.is_intervention(it))
     }
 
     /// Commits to the solution of a condition, whose `Branch` is `distance` instructions back.

@@ -39,6 +39,7 @@ impl<'a> Machine<'a> {
             Operation::Cut => self.cut(),
             Operation::Skip(distance) => self.go_to(self.position + distance),
             Operation::Jump(position) => self.go_to(position),
+            Operation::Choose if self.refuses_intervention() => Ok(false),
             Operation::Choose => self.choose(goal),
             Operation::Inhibit => self.inhibit(),
             Operation::Answer => self.answer(),
