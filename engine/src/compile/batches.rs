@@ -45,7 +45,7 @@ impl Job {
         self.whole.as_ref().map_or(0, Race::bytes) + self.batches.as_ref().map_or(0, Batches::bytes)
     }
 
-    fn steps(&self) -> u64 {
+    pub(super) fn steps(&self) -> u64 {
         self.whole_steps + self.batches.as_ref().map_or(0, |batches| batches.steps)
     }
 

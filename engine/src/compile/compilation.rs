@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::batches::Job;
 use super::circuit::Circuit;
 use super::compiled::Compiled;
+use super::diagrams::Diagrams;
 use super::method::Method;
 use super::part::Part;
 use super::problem::{Cutter, Group, Problem, Question};
 use super::race::Race;
+use super::selection::Selection;
 use super::simplify::simplify;
 use super::split::split;
 use crate::budget::{Budget, Stop};
@@ -19,9 +21,9 @@ const FIRST_ROUND: u64 = 1 << 15;
 
 /// Compiles every question of `problem`. Probabilities are not needed until it is counted.
 pub fn compile(problem: &Problem, budget: &Budget) -> Result<Compiled, Stop> {
-    let mut groups = Groups::of(problem, None, budget)?;
+    let mut selection = Selection::new(problem, None, budget)?;
     loop {
-        if let Some(compiled) = groups.take_turn(budget)? {
+        if let Some(compiled) = selection.take_turn(problem, budget)? {
             return Ok(compiled);
         }
     }
@@ -59,14 +61,14 @@ pub struct Compilation {
     problem: Arc<Problem>,
     forced: Option<Method>,
     /// `None` before the first round, and after the last.
-    groups: Option<Groups>,
+    selection: Option<Selection>,
     steps: u64,
 }
 
 impl Compilation {
     /// Does no work yet. A `forced` method runs alone wherever it applies.
     pub fn new(problem: Arc<Problem>, forced: Option<Method>) -> Self {
-        Self { problem, forced, groups: None, steps: 0 }
+        Self { problem, forced, selection: None, steps: 0 }
     }
 
     /// Does one round of work, about as long as all before it. `None` asks for another.
@@ -88,17 +90,17 @@ impl Compilation {
 
     /// The memory that it holds between rounds.
     pub fn bytes(&self) -> usize {
-        self.groups.as_ref().map_or(0, Groups::bytes)
+        self.selection.as_ref().map_or(0, Selection::bytes)
     }
 
     fn run_round(&mut self, end: u64, budget: &Budget) -> Result<Option<Compiled>, Stop> {
-        let groups = match &mut self.groups {
-            Some(groups) => groups,
-            unstarted => unstarted.insert(Groups::of(&self.problem, self.forced, budget)?),
+        let selection = match &mut self.selection {
+            Some(selection) => selection,
+            unstarted => unstarted.insert(Selection::new(&self.problem, self.forced, budget)?),
         };
         while budget.spent() < end {
-            if let Some(compiled) = groups.take_turn(budget)? {
-                self.groups = None;
+            if let Some(compiled) = selection.take_turn(&self.problem, budget)? {
+                self.selection = None;
                 return Ok(Some(compiled));
             }
         }
@@ -107,7 +109,7 @@ impl Compilation {
 }
 
 /// A simplified problem as independent groups, which are compiled one after another.
-struct Groups {
+pub(super) struct Groups {
     simple: Problem,
     forced: Option<Method>,
     /// The questions that are about a constant or one outcome, when there is no evidence.
@@ -118,10 +120,16 @@ struct Groups {
     job: Option<(Job, usize)>,
     parts: Vec<Part>,
     part_bytes: usize,
+    /// Those of the jobs that are over.
+    past_steps: u64,
 }
 
 impl Groups {
-    fn of(problem: &Problem, forced: Option<Method>, budget: &Budget) -> Result<Self, Stop> {
+    pub(super) fn of(
+        problem: &Problem,
+        forced: Option<Method>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
         let simple = simplify(problem, budget)?;
         let Problem { logic, questions, evidence } = &simple;
         let (mut direct, mut waiting) = (Vec::new(), Vec::new());
@@ -138,19 +146,37 @@ impl Groups {
             }
             waiting.reverse();
         }
-        Ok(Self { simple, forced, direct, waiting, job: None, parts: Vec::new(), part_bytes: 0 })
+        Ok(Self {
+            simple,
+            forced,
+            direct,
+            waiting,
+            job: None,
+            parts: Vec::new(),
+            part_bytes: 0,
+            past_steps: 0,
+        })
     }
 
-    fn bytes(&self) -> usize {
+    pub(super) fn logic(&self) -> &Logic {
+        &self.simple.logic
+    }
+
+    /// The steps that its turns would have taken with no interruption.
+    pub(super) fn steps(&self) -> u64 {
+        self.past_steps + self.job.as_ref().map_or(0, |(job, _)| job.steps())
+    }
+
+    pub(super) fn bytes(&self) -> usize {
         self.part_bytes + self.job.as_ref().map_or(0, |(job, _)| job.bytes())
     }
 
-    fn take_turn(&mut self, budget: &Budget) -> Result<Option<Compiled>, Stop> {
+    pub(super) fn take_turn(&mut self, budget: &Budget) -> Result<Option<Diagrams>, Stop> {
         budget.hold(self.part_bytes)?;
         let Some(group) = self.waiting.last() else {
             let (direct, parts) =
                 (std::mem::take(&mut self.direct), std::mem::take(&mut self.parts));
-            return Ok(Some(Compiled::new(&self.simple, direct, parts)));
+            return Ok(Some(Diagrams::new(&self.simple, direct, parts)));
         };
         let budget = &budget.beside(self.part_bytes);
         let (job, least_memory) = match &mut self.job {
@@ -161,6 +187,7 @@ impl Groups {
         match job.take_turn(&group.problem, budget) {
             Ok(None) => {}
             Ok(Some(parts)) => {
+                self.past_steps += job.steps();
                 self.part_bytes += parts.iter().map(Part::bytes).sum::<usize>();
                 self.parts.extend(parts.into_iter().map(|it| it.within(&self.simple.logic, group)));
                 self.job = None;

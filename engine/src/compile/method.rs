@@ -3,6 +3,8 @@
 /// A way to compile a problem. Each gives the same answers, at very different costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Method {
+    /// Variable elimination along a join tree. The others give decision diagrams.
+    Elimination,
     /// Frontier-based search, which builds the diagram from the top down.
     Frontier,
     /// Elimination of one atom at a time from BDDs.
@@ -16,7 +18,8 @@ pub enum Method {
 }
 
 impl Method {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
+        Self::Elimination,
         Self::Frontier,
         Self::Substitution,
         Self::DepthFirstSubstitution,
@@ -27,6 +30,7 @@ impl Method {
     /// Its name in statistics and on the command line.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Elimination => "elimination",
             Self::Frontier => "frontier",
             Self::Substitution => "substitution",
             Self::DepthFirstSubstitution => "depth-first-substitution",

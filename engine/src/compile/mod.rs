@@ -1,10 +1,10 @@
 //! Exact inference: a ground program in, circuits and numbers out.
 //!
-//! [`split`] cuts the questions into independent [`Problem`]s. [`compile`] simplifies one, turns
-//! its rules into `steps`, looks for an `order` of them, and runs a `race` between methods that
-//! all give a decision diagram: the top-down `frontier` sweep, `substitution` and the `worklist`
-//! on a BDD library, and `enumeration`. Probabilities come in only afterwards, when [`Compiled`]
-//! counts over that diagram.
+//! [`split`] cuts the questions into independent [`Problem`]s. [`compile`] prices `elimination`
+//! along join trees for one, and `selection` weighs that against decision diagrams. For those it
+//! simplifies the problem, turns its rules into `steps`, looks for an `order` of them, and runs a
+//! `race` between the top-down `frontier` sweep, `substitution` and the `worklist` on a BDD
+//! library, and `enumeration`. Probabilities come in only afterwards, when [`Compiled`] is counted.
 
 mod answer;
 mod batches;
@@ -14,6 +14,8 @@ mod compilation;
 mod compiled;
 mod conflict;
 mod counting;
+mod diagrams;
+mod elimination;
 mod enumeration;
 mod form;
 mod frontier;
@@ -23,6 +25,7 @@ mod order_search;
 mod part;
 mod problem;
 mod race;
+mod selection;
 mod sets;
 mod simplify;
 mod split;

@@ -90,6 +90,7 @@ impl Race {
         let planner = Planner::new(&steps);
         let search = OrderSearch::new(&planner, budget)?;
         let forced = forced.filter(|method| match method {
+            Method::Elimination => false,
             Method::Enumeration => problem.logic.outcome_count() <= enumeration::MOST_OUTCOMES,
             _ => true,
         });
@@ -261,6 +262,7 @@ impl Race {
         };
         match method {
             Method::Frontier => unreachable!("the sweep has turns of its own"),
+            Method::Elimination => unreachable!("it gives no diagram"),
             Method::Enumeration => enumeration::compile(problem, budget),
             Method::Worklist => worklist::compile(problem, &self.steps.choices_in(best), budget),
             Method::Substitution => substitute(best),

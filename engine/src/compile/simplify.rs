@@ -10,22 +10,33 @@ use crate::logic::{Atom, Components, Literal, Logic, Outcome, Rule, Subject};
 /// A problem over the same choices with the same answers. Its bodies are sorted and hold no
 /// constant, no repeated literal and not their own head. Some atoms may be needed no more.
 pub(super) fn simplify(problem: &Problem, budget: &Budget) -> Result<Problem, Stop> {
-    let simple = rewrite(problem, &[], budget)?;
+    let simple = rewrite(problem, &[], true, budget)?;
     let shared = problem.questions.iter().map(|question| question.given).min();
     match &simple.evidence[..shared.unwrap_or(problem.evidence.len())] {
         [] => Ok(simple),
-        assumed => rewrite(&simple, assumed, budget),
+        assumed => rewrite(&simple, assumed, true, budget),
     }
 }
 
+/// Like [`simplify`], but it keeps each `a :- b` and takes no evidence for granted.
+pub(super) fn fold_constants(problem: &Problem, budget: &Budget) -> Result<Problem, Stop> {
+    rewrite(problem, &[], false, budget)
+}
+
 /// Rules take `assumed` for granted, which changes no world that agrees with it.
-fn rewrite(problem: &Problem, assumed: &[Literal], budget: &Budget) -> Result<Problem, Stop> {
+fn rewrite(
+    problem: &Problem,
+    assumed: &[Literal],
+    replaces_aliases: bool,
+    budget: &Budget,
+) -> Result<Problem, Stop> {
     let old = &problem.logic;
     let mut simplifier = Simplifier {
         old,
         new: Logic::default(),
         components: &old.components(),
         assumed: assumed.iter().copied().collect(),
+        replaces_aliases,
         meanings: vec![Literal::FALSE; old.atom_count()],
         literals: Vec::new(),
         ends: Vec::new(),
@@ -53,6 +64,7 @@ struct Simplifier<'a> {
     new: Logic,
     components: &'a Components,
     assumed: FxHashSet<Literal>,
+    replaces_aliases: bool,
     /// What each old atom is in the new logic.
     meanings: Vec<Literal>,
     /// The new bodies of one atom, and where each ends.
@@ -97,9 +109,10 @@ impl Simplifier<'_> {
     /// Until it has a meaning the atom counts as false, which is right for rules that need it.
     fn add_alone(&mut self, atom: Atom) {
         self.rewrite_rules(&[atom]);
+        let is_fact = || self.old.bodies(atom).iter().all(|literal| literal.atom().is_none());
         self.meanings[atom.index()] = match (&self.ends[..], &self.literals[..]) {
             ([], _) => Literal::FALSE,
-            ([_], [only]) => *only,
+            ([_], [only]) if self.replaces_aliases || is_fact() => *only,
             (ends, _) if ends[0] == 0 || ends.windows(2).any(|it| it[0] == it[1]) => Literal::TRUE,
             _ => self.push_atom().into(),
         };

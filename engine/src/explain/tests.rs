@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::semiring::{self, Confidence, Failure, Labels, Polynomial, Token, Viterbi, Which, Why};
 use super::*;
 use crate::budget::Budget;
-use crate::compile::{Compiled, Event, Form, Problem, Question, compile};
+use crate::compile::{Compiled, Event, Form, Problem, Question, circuit, compile};
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule, Subject};
 use crate::real::{Probability, Real};
 use crate::worlds::{self, enumerate, random_logic, weight};
@@ -38,10 +38,12 @@ fn compiled(logic: &Logic, literal: Literal, evidence: &[Literal]) -> Compiled {
     compile(&problem, &Budget::untimed()).unwrap()
 }
 
-/// The diagram of the goal alone, cut out of a circuit that has the evidence too.
+/// The diagram of the goal alone, cut out of a circuit that has the evidence too, if there is one.
 fn diagram(logic: &Logic, goal: Literal, evidence: &[Literal]) -> Diagram {
-    let compiled = compiled(logic, goal, evidence);
-    Diagram::of(&compiled.circuit(0).unwrap(), logic, |it| it, &Budget::untimed()).unwrap()
+    let (compiled, alone) = (compiled(logic, goal, evidence), [vec![goal]]);
+    let afresh = || std::borrow::Cow::Owned(circuit(logic, &alone, &Budget::untimed()).unwrap());
+    Diagram::of(&compiled.circuit(0).unwrap_or_else(afresh), logic, |it| it, &Budget::untimed())
+        .unwrap()
 }
 
 fn influences(

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Solver;
+use super::compiler::Numbers;
 use super::plan::Part;
 use crate::budget::{Budget, Stop};
 use crate::compile::{self, Form, Problem, Question};
@@ -30,7 +31,13 @@ impl Conflict {
 impl Solver {
     /// The earliest contradiction, if one is proved.
     pub fn conflict(&self, budget: &Budget) -> Option<Conflict> {
-        self.plan.parts.iter().filter_map(|part| part.conflict(budget)).min_by_key(|it| it.fatal)
+        // Evidence with weight has a world, and that is quicker to see.
+        let is_weightless = |(part, numbers): &(&Part, &Numbers)| {
+            !part.evidence.is_empty()
+                && self.counts(part, numbers, budget).is_some_and(|it| it.evidence.is_zero())
+        };
+        let conflicts = self.parts().filter(is_weightless).filter_map(|it| it.0.conflict(budget));
+        conflicts.min_by_key(|conflict| conflict.fatal)
     }
 
     /// Observations that can all be left out together without changing any answer, as far as

@@ -1,12 +1,13 @@
 //! Seeded comparisons with the enumeration of worlds.
 
+mod networks;
 mod passes;
 mod scale;
 
 use super::part::Part;
 use super::*;
 use crate::budget::Budget;
-use crate::logic::{Atom, Literal, Outcome, OutcomeWeights};
+use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Probability;
 use crate::worlds::{self, World};
 
@@ -15,12 +16,36 @@ pub(super) struct Case {
     pub(super) problem: Problem,
     probabilities: Vec<f64>,
     worlds: Vec<World>,
+    method: Option<Method>,
 }
 
 pub(super) fn cases(count: u64) -> impl Iterator<Item = Case> {
-    (0..count).map(|seed| {
+    cases_of(count, worlds::random_logic, None)
+}
+
+/// Cases for diagrams, the same for join trees, and for these also some that are like networks.
+fn cases_by_each_form(count: u64) -> impl Iterator<Item = Case> {
+    let trees = Some(Method::Elimination);
+    let networks = cases_of(count, |rng| networks::random_network(rng, 4), trees);
+    cases(count).chain(cases_of(count, worlds::random_logic, trees)).chain(networks)
+}
+
+fn compile_by(problem: &Problem, method: Option<Method>) -> Compiled {
+    let mut compilation = Compilation::new(problem.clone().into(), method);
+    std::iter::repeat_with(|| compilation.advance(&Budget::untimed()).unwrap())
+        .flatten()
+        .next()
+        .unwrap()
+}
+
+fn cases_of(
+    count: u64,
+    generate: fn(&mut fastrand::Rng) -> (Logic, Vec<f64>),
+    method: Option<Method>,
+) -> impl Iterator<Item = Case> {
+    (0..count).map(move |seed| {
         let rng = &mut fastrand::Rng::with_seed(seed);
-        let (logic, probabilities) = worlds::random_logic(rng);
+        let (logic, probabilities) = generate(rng);
         let worlds = worlds::enumerate(&logic, &probabilities);
         let literal = |rng: &mut fastrand::Rng| {
             let subject = match rng.u8(..20) {
@@ -40,11 +65,25 @@ pub(super) fn cases(count: u64) -> impl Iterator<Item = Case> {
         let questions = (0..rng.usize(1..=5))
             .map(|_| Question { literal: literal(rng), given: rng.usize(fewest..=evidence.len()) })
             .collect();
-        Case { seed, problem: Problem { logic, questions, evidence }, probabilities, worlds }
+        Case {
+            seed,
+            problem: Problem { logic, questions, evidence },
+            probabilities,
+            worlds,
+            method,
+        }
     })
 }
 
 impl Case {
+    fn compile(&self, problem: &Problem) -> Compiled {
+        compile_by(problem, self.method)
+    }
+
+    fn compiled(&self) -> Compiled {
+        self.compile(&self.problem)
+    }
+
     fn weights(&self) -> OutcomeWeights {
         OutcomeWeights::from_probabilities(&self.problem.logic, &self.probabilities)
     }
@@ -91,15 +130,15 @@ impl Case {
 
 #[test]
 fn marginals_and_the_evidence_match_the_worlds() {
-    for case in cases(1000) {
+    for case in cases_by_each_form(1000) {
         let Problem { questions, evidence, .. } = &case.problem;
-        let compiled = compile(&case.problem, &Budget::untimed()).unwrap();
+        let compiled = case.compiled();
+        assert_eq!(compiled.is_consistent(), case.is_possible(evidence), "seed {}", case.seed);
         let counts = compiled.counts(&case.weights(), &|| ());
         for (question, marginal) in questions.iter().zip(counts.marginals) {
             case.check(*question, marginal);
         }
         case.assert_close(counts.evidence.to_f64(), worlds::weight(&case.worlds, evidence));
-        assert_eq!(compiled.is_consistent(), case.is_possible(evidence), "seed {}", case.seed);
     }
 }
 

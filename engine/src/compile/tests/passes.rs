@@ -1,17 +1,12 @@
 //! The pass down and the descent, also under weights of exactly 0 and 1.
 
-use super::{Case, cases};
-use crate::budget::Budget;
-use crate::compile::{Compiled, Event, Form, Pick, Problem, compile};
+use super::{Case, cases_by_each_form};
+use crate::compile::{Event, Form, Pick, Problem};
 use crate::logic::{Literal, OutcomeWeights};
 use crate::real::{Probability, Real};
 use crate::worlds::World;
 
 impl Case {
-    fn compiled(&self) -> Compiled {
-        compile(&self.problem, &Budget::untimed()).unwrap()
-    }
-
     /// Its own weights, but with some choices sure to come out one way.
     fn hardened_weights(&self) -> OutcomeWeights {
         let (logic, mut weights) = (&self.problem.logic, self.weights());
@@ -49,7 +44,7 @@ impl Case {
 
 #[test]
 fn a_likelihood_is_the_count_with_one_choice_made_sure() {
-    for case in cases(300) {
+    for case in cases_by_each_form(300) {
         let (logic, compiled, weights) =
             (&case.problem.logic, case.compiled(), case.hardened_weights());
         for (event, worlds) in case.events() {
@@ -69,7 +64,7 @@ fn a_likelihood_is_the_count_with_one_choice_made_sure() {
 
 #[test]
 fn a_descent_picks_the_heaviest_world_of_an_event() {
-    for case in cases(500) {
+    for case in cases_by_each_form(500) {
         let (compiled, weights) = (case.compiled(), case.hardened_weights());
         for (event, worlds) in case.events() {
             let heaviest = worlds.iter().map(|it| case.weight(it, &weights)).fold(0.0, f64::max);
@@ -87,7 +82,7 @@ fn a_descent_picks_the_heaviest_world_of_an_event() {
 fn random_descents_draw_each_world_as_often_as_it_weighs() {
     const COUNT: usize = 2000;
     let mut checked = 0;
-    for case in cases(60).filter(|case| case.worlds.len() <= 32) {
+    for case in cases_by_each_form(60).filter(|case| case.worlds.len() <= 32) {
         let (compiled, weights) = (case.compiled(), case.hardened_weights());
         for (event, worlds) in case.events() {
             let total: f64 = worlds.iter().map(|it| case.weight(it, &weights)).sum();
@@ -112,12 +107,12 @@ fn random_descents_draw_each_world_as_often_as_it_weighs() {
 
 #[test]
 fn switches_turn_observations_on_and_off_in_one_compiled_form() {
-    for case in cases(300) {
+    for case in cases_by_each_form(300) {
         let Problem { mut logic, mut questions, evidence: observed } = case.problem.clone();
         let evidence: Vec<_> = observed.iter().map(|it| logic.push_switch(*it).1).collect();
         questions.iter_mut().for_each(|question| question.given = evidence.len());
         let problem = Problem { logic, questions, evidence };
-        let compiled = compile(&problem, &Budget::untimed()).unwrap();
+        let compiled = case.compile(&problem);
         for given in 0..=observed.len() {
             let mut weights = case.weights();
             (0..observed.len())

@@ -1,0 +1,214 @@
+//! Chooses between join trees and decision diagrams.
+//!
+//! Join trees have a price before they are built, and diagrams have none. So the diagrams get a
+//! share of that price to finish in, and then the trees are built. Without cycles the share is
+//! small, as the price is close to the truth and diagrams seldom beat it.
+
+use std::time::Duration;
+
+use super::compilation::Groups;
+use super::compiled::{Compiled, Kind};
+use super::elimination::{NANOSECONDS_PER_STEP, Plan};
+use super::enumeration;
+use super::method::Method;
+use super::problem::Problem;
+use crate::budget::{Budget, Stop};
+use crate::logic::Logic;
+
+/// The steps for each literal of a program that a first plan may take, and for any program.
+const PLANNING_PER_LITERAL: f64 = 400.0;
+const PLANNING: f64 = 2e6;
+/// The diagrams' first turn takes about this many steps, so a smaller share is not worth starting.
+const FIRST_TURN: f64 = 1e6;
+/// On cycles the frontier search goes first for this many steps, which is enough for a narrow line.
+const HEAD_START: f64 = 150e3;
+const HEAD_START_PER_LITERAL: f64 = 30.0;
+/// The diagrams' share of the price, without cycles and with them.
+const SHARE: f64 = 1.0 / 16.0;
+const SHARE_ON_CYCLES: f64 = 1.0 / 4.0;
+/// A cycle that is priced above this is small and dense, so a line is about as narrow as a tree,
+/// and the diagrams get all of the price.
+const DENSE_PRICE_PER_LITERAL: f64 = 4000.0;
+/// While the trees have no price in reach, the diagrams get this many steps for each of theirs.
+const ODDS_WITHOUT_A_PRICE: f64 = 4.0;
+
+pub(super) struct Selection {
+    forced: Option<Method>,
+    /// `None` until their first turn, and once they are given up.
+    diagrams: Option<Groups>,
+    has_diagrams: bool,
+    trees: Trees,
+    is_cyclic: bool,
+    has_head_start: bool,
+    literals: f64,
+    /// The steps of the trees' turns that came to nothing.
+    wasted: f64,
+}
+
+enum Trees {
+    Unplanned,
+    Planned(Box<Plan>),
+    GivenUp,
+}
+
+impl Selection {
+    pub(super) fn new(
+        problem: &Problem,
+        forced: Option<Method>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let logic = &problem.logic;
+        let has_trees = forced
+            .map_or(logic.outcome_count() > enumeration::MOST_OUTCOMES, |method| {
+                method == Method::Elimination
+            });
+        // A cycle of certain rules is gone once the problem is simplified.
+        let diagrams =
+            (!has_trees || has_cycle(logic)).then(|| Groups::of(problem, forced, budget));
+        let diagrams = diagrams.transpose()?;
+        let literals: usize = logic.atoms().map(|atom| 1 + logic.bodies(atom).len()).sum();
+        let is_cyclic = has_trees && diagrams.as_ref().is_some_and(|it| has_cycle(it.logic()));
+        Ok(Self {
+            forced,
+            is_cyclic,
+            has_head_start: is_cyclic && forced.is_none(),
+            diagrams,
+            has_diagrams: true,
+            trees: if has_trees { Trees::Unplanned } else { Trees::GivenUp },
+            literals: (literals + problem.questions.len() + problem.evidence.len()) as f64,
+            wasted: 0.0,
+        })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.plan_bytes() + self.diagrams.as_ref().map_or(0, Groups::bytes)
+    }
+
+    /// Gives the trees or the diagrams a turn, whichever is behind.
+    pub(super) fn take_turn(
+        &mut self,
+        problem: &Problem,
+        budget: &Budget,
+    ) -> Result<Option<Compiled>, Stop> {
+        if self.has_head_start {
+            return self.give_head_start(problem, budget);
+        }
+        let done = self.diagrams.as_ref().map_or(0.0, |diagrams| diagrams.steps() as f64);
+        let due = self.steps_due_to_diagrams(budget);
+        if self.has_diagrams && done < due {
+            return self.advance_diagrams(problem, budget);
+        }
+        let allowance = self.allowance();
+        let turn = &budget.turn(allowance as u64);
+        let result = match &mut self.trees {
+            Trees::GivenUp => {
+                // More memory may be offered, so all starts again.
+                *self = Self::new(problem, self.forced, budget)?;
+                return Err(Stop::Memory);
+            }
+            Trees::Unplanned => Plan::new(problem, turn).map(|plan| {
+                self.trees = plan.map_or(Trees::GivenUp, |plan| Trees::Planned(Box::new(plan)));
+                None
+            }),
+            Trees::Planned(plan) => match plan.is_promising() {
+                true => plan.improve(budget).map(|()| None),
+                false if plan.peak_bytes() > budget.memory() as f64 => Err(Stop::Memory),
+                // The pass would take too long, and the diagrams have run out of memory.
+                false if due.is_infinite() => Err(Stop::Memory),
+                false => plan.build(turn).map(|trees| Some(Compiled(Kind::Trees(trees)))),
+            },
+        };
+        match result {
+            Err(Stop::Steps) if budget.steps_left() > 0 => self.wasted += allowance,
+            Err(Stop::Memory) => self.trees = Trees::GivenUp,
+            result => return result,
+        }
+        Ok(None)
+    }
+
+    /// Cuts short the turn that would go past the head start, as a turn can be far longer.
+    fn give_head_start(
+        &mut self,
+        problem: &Problem,
+        budget: &Budget,
+    ) -> Result<Option<Compiled>, Stop> {
+        let done = self.diagrams.as_ref().map_or(0, Groups::steps);
+        let steps = (HEAD_START + HEAD_START_PER_LITERAL * self.literals) as u64;
+        match self.advance_diagrams(problem, &budget.turn(steps.saturating_sub(done))) {
+            Err(Stop::Steps) if budget.steps_left() > 0 => self.has_head_start = false,
+            Ok(None) => self.has_head_start = self.has_diagrams && done < steps,
+            result => return result,
+        }
+        Ok(None)
+    }
+
+    fn advance_diagrams(
+        &mut self,
+        problem: &Problem,
+        budget: &Budget,
+    ) -> Result<Option<Compiled>, Stop> {
+        let budget = &budget.beside(self.plan_bytes());
+        let diagrams = match &mut self.diagrams {
+            Some(diagrams) => diagrams,
+            unstarted => unstarted.insert(Groups::of(problem, self.forced, budget)?),
+        };
+        match diagrams.take_turn(budget) {
+            Err(Stop::Memory) => {
+                (self.diagrams, self.has_diagrams) = (None, false);
+                Ok(None)
+            }
+            result => Ok(result?.map(|diagrams| Compiled(Kind::Diagrams(diagrams)))),
+        }
+    }
+
+    fn plan_bytes(&self) -> usize {
+        match &self.trees {
+            Trees::Planned(plan) => plan.bytes(),
+            _ => 0,
+        }
+    }
+
+    /// The steps that planning or building may take now. They double with each failure.
+    fn allowance(&self) -> f64 {
+        self.wasted
+            + match &self.trees {
+                Trees::Planned(plan) => PLANNING + 2.0 * plan.price(),
+                _ => PLANNING + PLANNING_PER_LITERAL * self.literals,
+            }
+    }
+
+    /// How many steps the diagrams should have had before the trees' next turn.
+    fn steps_due_to_diagrams(&self, budget: &Budget) -> f64 {
+        let share = |plan: &Plan| match self.is_cyclic {
+            true if plan.price() > DENSE_PRICE_PER_LITERAL * self.literals => plan.price(),
+            true => SHARE_ON_CYCLES * plan.price(),
+            false => SHARE * plan.price(),
+        };
+        let due = match &self.trees {
+            Trees::GivenUp => return f64::INFINITY,
+            Trees::Unplanned => 0.0,
+            Trees::Planned(plan) if plan.is_promising() => {
+                share(plan).min(ODDS_WITHOUT_A_PRICE * plan.effort())
+            }
+            // A pass is never given up, so none is begun that would end long after the deadline.
+            Trees::Planned(plan) if duration(plan.price()) > LONG_PASS.max(budget.time_left()) => {
+                return f64::INFINITY;
+            }
+            Trees::Planned(plan) => share(plan),
+        };
+        let due = due + ODDS_WITHOUT_A_PRICE * self.wasted;
+        let least = if self.is_cyclic { 2.0 * HEAD_START } else { FIRST_TURN };
+        if self.forced.is_some() || due < least { 0.0 } else { due }
+    }
+}
+
+/// A pass that is priced below this is begun however little time is left.
+const LONG_PASS: Duration = Duration::from_secs(1);
+
+fn duration(steps: f64) -> Duration {
+    Duration::from_nanos((steps * NANOSECONDS_PER_STEP) as u64)
+}
+
+fn has_cycle(logic: &Logic) -> bool {
+    logic.components().iter().len() < logic.atom_count()
+}
