@@ -109,6 +109,7 @@ codes! {
     RepeatedSolution "repeated-solution" Warning,
     UnmatchedConstant "unmatched-constant" Warning,
     FailedDirective "failed-directive" Warning,
+    UncertainUtility "uncertain-utility" Warning,
     OpenEvidence "open-evidence" Warning,
     UnusedObservation "unused-observation" Warning,
     UnfittedWeight "unfitted-weight" Warning,

@@ -111,6 +111,9 @@ fn refuses_what_is_not_the_users_to_rename() {
 
 #[test]
 fn refuses_what_could_change_an_answer_unseen() {
+    for text in ["0.5::‸a. do(a).", "?::‸a. utility(a, 1)."] {
+        assert!(renamed(problog(text), "b").starts_with("refused: `a` is also data"), "{text}");
+    }
     assert_eq!(
         renamed(problog("‸rain. holds(G) :- call(G).\nquery(holds(rain))."), "snow"),
         "refused: `rain` is also data on line 2, and the program calls data as goals"

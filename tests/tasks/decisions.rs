@@ -13,6 +13,7 @@ fn each_utility_counts_once() {
     assert_decides("?::d. utility(d, 2). utility(d, 1). utility(d, 1 + 1).", 3.0, &["d"]);
     assert_decides("n(1). n(2). ?::d(X) :- n(X). utility(d(_), 1).", 2.0, &["d(1)", "d(2)"]);
     assert_decides("?::d. 0.3::r. w :- d, r. utility(not w, -10). utility(d, -1).", -8.0, &["d"]);
+    assert_decides("?::d(-1). ?::d(2). utility(d(N), 3 * N).", 6.0, &["d(2)"]);
     assert_decides("0.3::r. utility(r, 10).", 3.0, &[]);
 }
 
@@ -70,6 +71,7 @@ fn mistakes_in_a_decision_problem_are_errors_for_check_too() {
     for (text, code) in [
         ("?::a; 0.5::b.\nutility(a, 1).", "unsupported@1"),
         ("?::a.\nutility(a, much).", "evaluation-error@2"),
+        ("?::a.\n0.5::utility(a, 1).", "malformed-statement@2"),
         ("?::a.\nutility(aa, 1).", "undefined-predicate@2"),
         ("?::a.\nb :- subquery(a, P), P > 0.1.\nutility(b, 1).", "unsupported@2"),
         ("?::a.\nutility(a, 1).\nutility(a, 2", "syntax-error@3"),

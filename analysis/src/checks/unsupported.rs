@@ -25,7 +25,7 @@ pub(super) fn check_loads(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
         AssemblyError::Foreign { at, source } => {
             Some(foreign(*at, source).with_severity(Severity::Warning))
         }
-        AssemblyError::Intervention { at, reason } => {
+        AssemblyError::Task { at, reason } => {
             Some(Diagnostic::new(Code::MalformedStatement, *at, (*reason).to_owned()))
         }
         AssemblyError::Shared { at, name, arity, other } => {

@@ -77,7 +77,7 @@ impl<'a> Namer<'a> {
         }
     }
 
-    pub(super) fn fact(&self, outcome: Outcome, holds: bool) -> Fact {
+    pub(crate) fn fact(&self, outcome: Outcome, holds: bool) -> Fact {
         let site = self.grounding.origin(outcome).head;
         let head = self.program.term(site);
         let mut bindings = self.grounding.choice_bindings(outcome);

@@ -20,6 +20,10 @@ pub(super) fn diagnostics(db: &dyn Db, root: FileId, grounding: &Grounding) -> V
                 let message = "this directive fails, which stops nothing and changes no answer";
                 found.push(Diagnostic::new(Code::FailedDirective, wording.span(site), message));
             }
+            Warning::UncertainUtility(site) => {
+                let message = "this utility counts in full even where its body fails; give it to an atom that a rule derives from both";
+                found.push(Diagnostic::new(Code::UncertainUtility, wording.span(site), message));
+            }
             Warning::RepeatedSolution { findall, item, are_items_solutions } => {
                 found.push(wording.repeated_solution(findall, item, are_items_solutions));
             }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::diagnostic::Diagnostic;
+use crate::explain::{Fact, Namer};
 use crate::inference::{self, Doubt, Grounder, Inference};
 use crate::settings::Limits;
 use crate::source::{self, Db, FileId};
@@ -40,8 +41,7 @@ pub struct Assigned {
 
 /// A program that is grounded, and whose evidence is checked.
 pub(super) struct Setup<'a> {
-    pub(super) db: &'a dyn Db,
-    pub(super) root: FileId,
+    grounder: Grounder<'a>,
     pub(super) inference: &'a Inference,
     pub(super) budget: &'a Budget<'a>,
 }
@@ -73,7 +73,7 @@ pub(super) fn solve<T>(
         let solver = grounder.weigh(Arc::new(plan));
         let inference =
             &inference::conclude(grounder, &grounded, &solver, limits, &budget.share(share));
-        let result = grounder.stage("search", || task(&Setup { db, root, inference, budget }));
+        let result = grounder.stage("search", || task(&Setup { grounder, inference, budget }));
         let (diagnostics, printed) = (inference.diagnostics.clone(), inference.printed.clone());
         Solved { result, diagnostics, printed }
     })
@@ -96,7 +96,8 @@ impl Setup<'_> {
         let own = queries.iter().filter(|it| it.is_ground).flat_map(|it| &it.instances);
         let own: FxHashSet<_> = own.map(|it| it.term).collect();
         for query in queries {
-            let line = query.goal.map(|goal| source::line(self.db, self.root, goal));
+            let line =
+                query.goal.map(|goal| source::line(self.grounder.db, self.grounder.root, goal));
             let instances =
                 query.instances.iter().filter(|it| query.is_ground || !own.contains(&it.term));
             asked.extend(instances.filter(|it| seen.insert(it.term)).map(|it| (*it, line)));
@@ -105,32 +106,18 @@ impl Setup<'_> {
     }
 
     pub(super) fn name(&self, term: TermId) -> String {
-        self.grounding().display(term, inference::notation(self.db, self.root)).to_string()
+        self.grounding()
+            .display(term, inference::notation(self.grounder.db, self.grounder.root))
+            .to_string()
     }
 
     /// Heads with whether each is taken, in the order of the text.
     pub(super) fn heads(&self, heads: impl Iterator<Item = (Outcome, bool)>) -> Vec<Assigned> {
-        let (grounding, program) = (self.grounding(), source::program(self.db, self.root));
+        let namer = Namer::new(self.grounder, self.grounding(), 0, &|_| None);
         let assigned = |(outcome, holds)| {
-            let origin = grounding.origin(outcome);
-            let is_hidden =
-                |name| name == "_" || program.term(origin.head).variables().all(|it| it != name);
-            let hidden =
-                grounding.choice_bindings(outcome).into_iter().filter(|it| is_hidden(it.0));
-            let bindings: Vec<_> =
-                hidden.map(|it| format!("{} = {}", it.0, self.name(it.1))).collect();
-            let is_written = !program.blocks[origin.head.block as usize].is_library;
-            let assigned = Assigned {
-                atom: format!(
-                    "{}{}",
-                    if origin.negated { "\\+" } else { "" },
-                    self.name(origin.atom)
-                ),
-                line: is_written.then(|| source::line(self.db, self.root, origin.head)),
-                holds,
-                bindings: (!bindings.is_empty()).then(|| bindings.join(", ")),
-            };
-            (origin.head, assigned)
+            let Fact { atom, bindings, place, .. } = namer.fact(outcome, holds);
+            let assigned = Assigned { atom, line: place.map(|it| it.line), holds, bindings };
+            (self.grounding().origin(outcome).head, assigned)
         };
         let mut all: Vec<_> = heads.map(assigned).collect();
         all.sort_by(|(a, x), (b, y)| (a, &x.atom, &x.bindings).cmp(&(b, &y.atom, &y.bindings)));

@@ -84,8 +84,10 @@ impl Task {
             Some(body) => machine.solutions(body, self.parts)?,
             None => vec![Instance { term: self.parts, literal: Literal::TRUE }],
         };
-        if self.role == Role::Observation && self.body.is_some() {
-            machine.require_actual(&all_parts, self.site);
+        match self.body.map(|_| self.role) {
+            Some(Role::Observation) => machine.require_actual(&all_parts, self.site),
+            Some(Role::Utility) => machine.expect_certain(&all_parts, self.site),
+            _ => {}
         }
         let mut instances = Vec::new();
         for parts in all_parts {
@@ -169,10 +171,18 @@ fn value(
     parts: TermId,
     found: &mut Vec<(Instance, bool)>,
 ) -> Result<(), Limit> {
-    let (start, worth) = (found.len(), machine.terms().arguments(parts)[1]);
+    let (start, [literal, worth]) =
+        (found.len(), [0, 1].map(|it| machine.terms().arguments(parts)[it]));
     ask(machine, parts, true, found)?;
+    let terms = machine.terms();
     for (instance, _) in &mut found[start..] {
-        instance.term = machine.terms().compound(TermId::TUPLE, &[instance.term, worth]);
+        // The literal may bind the worth, as in `utility(score(N), N)`.
+        let values = terms.matching(literal, instance.term).unwrap_or_default();
+        let worth = terms.rewrite(worth, |_, part| match part.as_variable() {
+            Some(variable) => values.get(&variable).copied().or(Some(part)),
+            None => part.is_ground().then_some(part),
+        });
+        instance.term = terms.compound(TermId::TUPLE, &[instance.term, worth]);
     }
     Ok(())
 }

@@ -14,6 +14,8 @@ pub enum Warning {
         /// Whether the template has all the goal's variables, so that equal items are one solution.
         are_items_solutions: bool,
     },
+    /// The body of a utility holds in only some worlds, which does not lessen the utility.
+    UncertainUtility(Site),
     UnmatchedConstant(NearMiss),
 }
 

@@ -222,7 +222,11 @@ fn calls_data(scope: &Scope<'_>) -> bool {
     let db = scope.db;
     let chunks = scope.files.iter().flat_map(|&file| source::chunks(db, file));
     let mut trees = chunks.map(|&(range, chunk)| ChunkTree::new(db, range.start(), chunk));
-    scope.dialect == Dialect::Problog && trees.any(|tree| tree.statements().any(has_unknown_goal))
+    // The atom in a `do`, a `utility` or a `decision` is written as data.
+    let mut programs = scope.files.iter().map(|&file| source::program(db, file));
+    programs.any(|it| it.has_utilities || it.has_interventions())
+        || scope.dialect == Dialect::Problog
+            && trees.any(|tree| tree.statements().any(has_unknown_goal))
 }
 
 fn has_unknown_goal(statement: Statement<'_>) -> bool {

@@ -50,8 +50,8 @@ pub(crate) enum AssemblyError {
     Unreadable { at: Span, name: String, reason: String, row: Option<Span> },
     /// A Python module, a database or a library that is not built in.
     Foreign { at: Span, source: Foreign },
-    /// A `do` that cannot be obeyed.
-    Intervention { at: Span, reason: &'static str },
+    /// A `do` or a `utility` that cannot be obeyed.
+    Task { at: Span, reason: &'static str },
     /// A module and another file both define a predicate.
     Shared { at: Span, name: String, arity: usize, other: Span },
     /// In Probalog, a name has another arity than at its first use.

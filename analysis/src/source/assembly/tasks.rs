@@ -44,7 +44,6 @@ impl Assembly {
 
         let mut set: FxHashMap<u64, Vec<(Term, bool)>> = FxHashMap::default();
         for request in &all {
-            let at = request.placed.span(request.placed.lowered.map.statement(request.statement));
             let action = request.action().and_then(|(atom, holds)| {
                 let earlier = set.entry(fingerprint(atom)).or_default();
                 match earlier.iter().find(|it| it.0 == atom) {
@@ -63,10 +62,7 @@ impl Assembly {
                 Ok(None) => {}
                 // With no query, the file may well be data for a program that calls `do`.
                 Err(_) if !has_query && more.is_empty() => {}
-                Err(reason) => {
-                    self.errors.push(AssemblyError::Intervention { at, reason });
-                    self.stand_in(at, [None]);
-                }
+                Err(reason) => self.refuse(request, reason),
             }
         }
     }
@@ -96,6 +92,9 @@ impl Assembly {
             });
         }
         let utilities: Vec<_> = requests(&blocks, "utility", 2).collect();
+        for request in utilities.iter().filter(|it| !it.is_certain) {
+            self.refuse(request, "a utility has no probability; give that to its literal");
+        }
         for same in utilities.chunk_by(|a, b| std::ptr::eq(a.placed, b.placed)) {
             self.add_beside(same[0].placed, |builder| {
                 for request in same {
@@ -108,6 +107,12 @@ impl Assembly {
 
     fn usages(&self, name: &str, arity: usize) -> impl Iterator<Item = &Usage> {
         usages(&self.blocks, name, arity)
+    }
+
+    fn refuse(&mut self, request: &Request, reason: &'static str) {
+        let at = request.placed.span(request.placed.lowered.map.statement(request.statement));
+        self.errors.push(AssemblyError::Task { at, reason });
+        self.stand_in(at, [None]);
     }
 
     /// No query reaches a request that is left out, and yet it could change any answer.

@@ -6,7 +6,9 @@ use crate::budget::Budget;
 use crate::ground::fault::{Fault, FaultKind, Limit};
 use crate::ground::grounding::Instance;
 use crate::ground::index::{PredicateId, Target};
+use crate::ground::request::Detail;
 use crate::ground::terms::{TermId, Terms};
+use crate::ground::warning::Warning;
 use crate::logic::Literal;
 use crate::program::Site;
 
@@ -96,6 +98,15 @@ impl<'a> Machine<'a> {
         if origins.iter().any(|it| program.is_intervention(it.head)) {
             let kind = FaultKind::Unsupported("an observation that ranges over what `do` changes");
             self.add_fault(Fault { kind, site, calls: Vec::new() });
+        }
+    }
+
+    /// Warns if a utility's body may fail for one of its `solutions`.
+    pub(in crate::ground) fn expect_certain(&mut self, solutions: &[Instance], site: Option<Site>) {
+        // Only simplifying finds all that is certain.
+        let is_uncertain = |it: &Instance| self.formula.truth(it.literal).is_none();
+        if self.detail == Detail::Simplified && solutions.iter().any(is_uncertain) {
+            self.warnings.all.extend(site.map(Warning::UncertainUtility));
         }
     }
 
