@@ -47,3 +47,12 @@ query(a). query(b). query(c).
 %! unsafe-rule@2
 %! evaluation-error@3
 %! evaluation-error@4
+
+%%% An escape is one character
+length_of(N) :- atom_length('it\'s\n', N).
+same :- atom_chars('a\\b\'', L), L = [_, _, _, _], atom_chars(A, L), A == 'a\\b\''.
+lines :- atomic_list_concat(L, '\n', 'a\nb'), L == [a, b], char_code('\n', 10).
+query(length_of(_)). query(same). query(lines).
+%> length_of(5): 1
+%> same: 1
+%> lines: 1

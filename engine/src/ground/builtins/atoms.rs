@@ -1,4 +1,6 @@
 //! Prolog's builtins on the text of atoms, strings and numbers.
+//!
+//! A term keeps its escapes as written, so they are undone when it is read and made anew after.
 
 use super::invocation::{Fallible, Invocation, Reply};
 use crate::ground::arithmetic::Number;
@@ -139,7 +141,8 @@ pub(super) fn join_or_split(call: &mut Invocation<'_>) -> Fallible {
         return call.give_text(last, &whole, Spelling::Atom);
     }
     let whole = call.known_text(last)?.filter(|_| !separator.is_empty()).ok_or(Unbound)?;
-    let parts: Vec<_> = whole.split(&separator).map(|it| call.terms.atom(it)).collect();
+    let parts: Vec<_> =
+        whole.split(&separator).map(|it| call.terms.atom(&escaped(it, '\''))).collect();
     let list = call.terms.list(&parts, TermId::NIL);
     call.give(0, Value::ground(list))
 }
@@ -200,7 +203,7 @@ impl Invocation<'_> {
     fn constant_text(&self, term: TermId) -> Fallible<String> {
         match self.terms.view(term) {
             View::Compound(..) => Err(WrongType { expected: "an atom, a string or a number" }),
-            _ => Ok(self.unquoted(term)),
+            _ => Ok(unescaped(&self.unquoted(term))),
         }
     }
 
@@ -227,12 +230,12 @@ impl Invocation<'_> {
                 number.intern(terms)
             }
             Spelling::Number => return Err(WrongType { expected: "the text of a number" }),
-            Spelling::Atom => terms.atom(text),
-            Spelling::String => terms.string(text),
+            Spelling::Atom => terms.atom(&escaped(text, '\'')),
+            Spelling::String => terms.string(&escaped(text, '"')),
             Spelling::Characters | Spelling::Codes => {
                 let item = |it: char| match spelling {
                     Spelling::Codes => terms.integer(u32::from(it).into()),
-                    _ => terms.atom(it.encode_utf8(&mut [0; 4])),
+                    _ => terms.atom(&escaped(it.encode_utf8(&mut [0; 4]), '\'')),
                 };
                 let items: Vec<_> = text.chars().map(item).collect();
                 terms.list(&items, TermId::NIL)
@@ -244,11 +247,41 @@ impl Invocation<'_> {
 /// The character that an atom of one character or a code stands for.
 fn character(view: View<'_>) -> Fallible<char> {
     let character = match view {
-        View::Atom(text) => text.parse().ok(),
+        View::Atom(text) => unescaped(text).parse().ok(),
         View::Integer(code) => u32::try_from(code).ok().and_then(char::from_u32),
         _ => None,
     };
     character.ok_or(WrongType { expected: "a character or its code" })
+}
+
+/// The letters that follow a backslash, and the characters that they stand for.
+const ESCAPES: [(char, char); 4] = [('\\', '\\'), ('n', '\n'), ('r', '\r'), ('t', '\t')];
+
+fn unescaped(written: &str) -> String {
+    let (mut text, mut characters) = (String::new(), written.chars().peekable());
+    while let Some(character) = characters.next() {
+        let meant = characters.peek().filter(|_| character == '\\').and_then(|&next| {
+            let listed = ESCAPES.iter().find(|it| it.0 == next).map(|it| it.1);
+            listed.or(matches!(next, '\'' | '"').then_some(next))
+        });
+        if meant.is_some() {
+            characters.next();
+        }
+        text.push(meant.unwrap_or(character));
+    }
+    text
+}
+
+/// A text as it is written between these quotes.
+fn escaped(text: &str, quote: char) -> String {
+    let mut written = String::new();
+    for character in text.chars() {
+        match ESCAPES.iter().chain([&(quote, quote)]).find(|it| it.1 == character) {
+            Some(&(letter, _)) => written.extend(['\\', letter]),
+            None => written.push(character),
+        }
+    }
+    written
 }
 
 /// Where each character starts, and where the last ends.
