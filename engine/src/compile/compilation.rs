@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::batches::Job;
+use super::canonical::sort_rules;
 use super::circuit::Circuit;
 use super::compiled::Compiled;
 use super::diagrams::Diagrams;
@@ -130,7 +131,7 @@ impl Groups {
         forced: Option<Method>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let simple = simplify(problem, budget)?;
+        let simple = sort_rules(simplify(problem, budget)?);
         let Problem { logic, questions, evidence } = &simple;
         let (mut direct, mut waiting) = (Vec::new(), Vec::new());
         if !evidence.is_empty() || questions.len() == 1 {

@@ -9,6 +9,7 @@
 mod answer;
 mod batches;
 mod bdd;
+mod canonical;
 mod circuit;
 mod compilation;
 mod compiled;
@@ -21,7 +22,6 @@ mod form;
 mod frontier;
 mod method;
 mod order;
-mod order_search;
 mod part;
 mod problem;
 mod race;

@@ -1,14 +1,17 @@
 //! Races the methods against each other, since none of them is safe alone.
 //!
-//! Each round gives every method twice the steps of the last. Steps do not depend on the clock,
-//! and a turn that is interrupted is either taken again or resumed to the same end, so the same
-//! problem always gives the same circuit.
+//! A round has three kinds of turn: the search for a variable order, the frontier sweep on the best
+//! order so far, and the bottom-up methods. Each round is twice as long as the last, so the losers
+//! cost only a constant factor (Luby, Sinclair and Zuckerman 1993). The sweep can tell how far it
+//! has come, and the others run only when it has far to go.
+//!
+//! Steps do not depend on the clock, and a turn that is interrupted is either taken again or
+//! resumed to the same end. So the same problem always gives the same circuit.
 
 use super::circuit::Circuit;
 use super::frontier::Sweep;
 use super::method::Method;
-use super::order::Planner;
-use super::order_search::{OrderSearch, Space};
+use super::order::{OrderSearch, Planner};
 use super::problem::Problem;
 use super::steps::Steps;
 use super::{enumeration, substitution, worklist};
@@ -19,16 +22,46 @@ use crate::logic::Logic;
 const FIRST_ROUND: u64 = 1 << 12;
 /// A BDD manager is not worth starting for fewer steps than this.
 const SHORTEST_BOTTOM_UP_TURN: u64 = 1 << 16;
-/// A sweep that seems this many rounds from its end runs alone, for at most that many.
-const ROUNDS_ALONE: u32 = 5;
 /// With no more coins than this, no function that the worklist builds is large.
 const FEW_COINS: usize = 24;
+/// A program is nearly a tree if it mentions each atom and outcome at most this often on average.
+const TREE_MENTIONS: f64 = 1.125;
+
+/// An order that scores less than this many passes is swept sooner than another is found.
+const NARROW_PASSES: f64 = 64.0;
+/// The search for an order gets at most this share of what the sweep has ahead, which is all
+/// that it could save.
+const SEARCH_SHARE: f64 = 1.0 / 3.0;
+/// Scores are rough, so a sweep starts again only on an order that costs less than this share of
+/// what it has ahead.
+const RESTART_SHARE: f64 = 0.85;
+/// A sweep with more than this many rounds' steps ahead is likely to be replaced, so it gets a
+/// short turn, only to show what it costs.
+const FAR_ROUNDS: f64 = 12.0;
+/// A sweep that seems this many doublings from its end runs alone, for at most that many.
+const ROUNDS_ALONE: u32 = 5;
+
+/// The steps of a turn, in quarters of the round.
+mod quarters {
+    /// Non-linear cycles have no sweep, and the score says little about their cost.
+    pub(super) const NON_LINEAR_SEARCH: u64 = 1;
+    pub(super) const FIRST_SEARCH: u64 = 4;
+    pub(super) const SEARCH: u64 = 8;
+    pub(super) const FAR_SWEEP: u64 = 2;
+    pub(super) const SWEEP: u64 = 8;
+    /// A bottom-up method starts afresh in each turn, so where it is the favourite it gets most.
+    pub(super) const FAVOURITE: u64 = 16;
+    pub(super) const BESIDE_FAR_SWEEP: u64 = 2;
+    /// The sweep has seemed near its end for longer than it should have taken.
+    pub(super) const BESIDE_LATE_SWEEP: u64 = 1;
+}
 
 /// The methods other than the sweep, the likeliest to win first.
 fn ranked(logic: &Logic, steps: &Steps) -> Vec<Method> {
     use Method::{DepthFirstSubstitution, Enumeration, Substitution, Worklist};
     let mentions: usize = logic.atoms().map(|atom| logic.bodies(atom).len()).sum();
-    let is_tree = 8 * mentions <= 9 * (logic.atom_count() + logic.outcome_count());
+    let is_tree =
+        mentions as f64 <= TREE_MENTIONS * (logic.atom_count() + logic.outcome_count()) as f64;
     // Substitution pays for atoms as well as for coins.
     let is_tangled = !steps.is_linear && logic.outcome_count() <= logic.atom_count();
     if logic.outcome_count() <= enumeration::MOST_OUTCOMES {
@@ -65,8 +98,8 @@ pub(super) struct Race {
     forced: Option<Method>,
     search: OrderSearch,
     sweep: Option<Sweep>,
-    /// What the best order seems to cost, as a share of the last one that a sweep was started on.
-    best_share: f64,
+    /// The score of the last order that a sweep was tried on.
+    swept_score: f64,
     rounds_alone: u32,
     /// In the order of their turns.
     bottom_up: Vec<Method>,
@@ -88,7 +121,7 @@ impl Race {
         let steps = Steps::of(problem);
         budget.spend(steps.len())?;
         let planner = Planner::new(&steps);
-        let search = OrderSearch::new(&planner, budget)?;
+        let search = OrderSearch::new(&steps, &planner, budget)?;
         let forced = forced.filter(|method| match method {
             Method::Elimination => false,
             Method::Enumeration => problem.logic.outcome_count() <= enumeration::MOST_OUTCOMES,
@@ -106,7 +139,7 @@ impl Race {
             forced,
             search,
             sweep: None,
-            best_share: 0.0,
+            swept_score: f64::INFINITY,
             rounds_alone: 0,
             bottom_up,
             next: Turn::Order,
@@ -140,9 +173,8 @@ impl Race {
                     return Err(Stop::Memory);
                 }
                 self.improve_order(&problem.logic, budget)?;
-                // Far from its end a sweep is likely to be replaced, and only shows what it costs.
-                let is_far = self.steps_ahead() > 12.0 * self.round as f64;
-                let steps = if is_far { self.round / 2 } else { 2 * self.round };
+                let is_far = self.steps_ahead() > FAR_ROUNDS * self.round as f64;
+                let steps = self.length(if is_far { quarters::FAR_SWEEP } else { quarters::SWEEP });
                 let until = self.sweep.as_ref().map_or(0, |sweep| sweep.spent + steps);
                 self.next = Turn::Sweep { until };
             }
@@ -154,9 +186,10 @@ impl Race {
                     Some(Err(stop)) => return Err(stop),
                 }
                 if self.sweep.is_none() {
+                    // Nothing is left that gains from short rounds.
                     self.round = self.round.max(4 * SHORTEST_BOTTOM_UP_TURN);
                 }
-                match self.bottom_up_turn().filter(|_| !self.bottom_up.is_empty()) {
+                match self.bottom_up_turn() {
                     Some(steps) => self.next = Turn::BottomUp { position: 0, steps },
                     None => self.end_round(),
                 }
@@ -190,8 +223,12 @@ impl Race {
         Ok(None)
     }
 
+    fn length(&self, quarters: u64) -> u64 {
+        self.round.saturating_mul(quarters) / 4
+    }
+
     fn end_round(&mut self) {
-        (self.round, self.next) = ((2 * self.round).min(u64::MAX / 16), Turn::Order);
+        (self.round, self.next) = (self.round.saturating_mul(2), Turn::Order);
     }
 
     fn drop_sweep(&mut self) {
@@ -207,26 +244,23 @@ impl Race {
 
     /// Looks for a better order, and starts again on it if that beats going on.
     fn improve_order(&mut self, logic: &Logic, budget: &Budget) -> Result<(), Stop> {
+        let is_narrow = self.search.best.score < NARROW_PASSES * self.planner.pass_cost() as f64;
         let effort = match self.sweep {
-            Some(_) => (2 * self.round).min((self.steps_ahead() / 3.0) as u64),
-            // A narrow program is swept in less time than another order takes to find.
-            None if self.search.best.score < 64.0 * self.planner.pass_cost() as f64 => 0,
-            None if self.steps.is_linear => self.round,
-            None => self.round / 4,
+            Some(_) => {
+                self.length(quarters::SEARCH).min((SEARCH_SHARE * self.steps_ahead()) as u64)
+            }
+            None if is_narrow => 0,
+            None if self.steps.is_linear => self.length(quarters::FIRST_SEARCH),
+            None => self.length(quarters::NON_LINEAR_SEARCH),
         };
-        let Self { steps, planner, is_plain, .. } = &*self;
-        let (space, start) = (Space { logic, steps, planner, is_plain: *is_plain }, budget.spent());
-        if effort > 0 {
-            let mut search = self.search.clone();
-            self.best_share *= search.improve(&space, effort, budget)?;
-            self.search = search;
-        }
+        let start = budget.spent();
+        self.search = self.search.continued(&self.planner, effort, budget)?;
         self.past_steps += budget.spent() - start;
         let may_sweep = self.forced.is_none_or(|method| method == Method::Frontier);
-        let rest = self.sweep.as_ref().map_or(1.0, |sweep| 1.0 - sweep.progress());
-        if may_sweep && self.best_share < 0.85 * rest {
+        let ahead = self.swept_score * (1.0 - self.sweep.as_ref().map_or(0.0, Sweep::progress));
+        if may_sweep && self.search.best.score < RESTART_SHARE * ahead {
             self.drop_sweep();
-            self.best_share = 1.0;
+            self.swept_score = self.search.best.score;
             self.sweep = Sweep::new(logic, &self.steps, self.search.best.clone(), self.is_plain);
         }
         Ok(())
@@ -234,24 +268,17 @@ impl Race {
 
     /// The steps that the first bottom-up method gets in this round, if any.
     fn bottom_up_turn(&mut self) -> Option<u64> {
-        let round = self.round;
-        if self.sweep.is_none() {
-            return Some(4 * round);
-        }
-        if self.forced.is_some() {
-            return None;
-        }
-        if self.bottom_up.first() == Some(&Method::DepthFirstSubstitution) {
-            return Some(4 * round).filter(|steps| *steps >= SHORTEST_BOTTOM_UP_TURN);
-        }
-        let is_near = self.steps_ahead() < round as f64 * f64::from(1 << ROUNDS_ALONE);
-        self.rounds_alone += u32::from(is_near && round >= SHORTEST_BOTTOM_UP_TURN);
-        let steps = match is_near {
-            true if self.rounds_alone <= ROUNDS_ALONE => 0,
-            true => round / 4,
-            false => round / 2,
+        let is_near = self.steps_ahead() < self.round as f64 * f64::from(1 << ROUNDS_ALONE);
+        self.rounds_alone += u32::from(is_near && self.round >= SHORTEST_BOTTOM_UP_TURN);
+        let quarters = match self.bottom_up.first()? {
+            _ if self.sweep.is_none() => quarters::FAVOURITE,
+            _ if self.forced.is_some() => return None,
+            Method::DepthFirstSubstitution => quarters::FAVOURITE,
+            _ if !is_near => quarters::BESIDE_FAR_SWEEP,
+            _ if self.rounds_alone > ROUNDS_ALONE => quarters::BESIDE_LATE_SWEEP,
+            _ => return None,
         };
-        (steps >= SHORTEST_BOTTOM_UP_TURN).then_some(steps)
+        Some(self.length(quarters)).filter(|steps| *steps >= SHORTEST_BOTTOM_UP_TURN)
     }
 
     fn run(&self, method: Method, problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {

@@ -68,7 +68,7 @@ const MOST_EDGES: usize = 1 << 29;
 
 /// The frontier method under way. It goes on from where its last turn ended.
 pub(super) struct Sweep {
-    pub(super) order: Order,
+    order: Order,
     /// The steps that it has taken.
     pub(super) spent: u64,
     runner: Runner,
@@ -133,29 +133,6 @@ impl Sweep {
         (self.queues, self.queue, self.table) = Default::default();
         let has_evidence = self.runner.script.evidence_ends.len() > 1;
         self.graph.reduce(self.circuit.clone(), has_evidence, budget).map(Some)
-    }
-
-    /// Explores only the worlds in which some choices are fixed, and returns the steps that took.
-    /// `fixed` tells for each such step whether it has its first outcome, or else its last.
-    pub(super) fn rehearse(
-        mut self,
-        fixed: &[Option<bool>],
-        limit: u64,
-        budget: &Budget,
-    ) -> Result<u64, Stop> {
-        let Script { operations, step_operations, .. } = &mut self.runner.script;
-        for (step, at) in self.order.steps.iter().zip(step_operations) {
-            if let Some(is_first) = fixed[*step as usize]
-                && let Operation::Step { outcomes, .. } = &mut operations[*at as usize]
-            {
-                let outcome = if is_first { outcomes.start } else { outcomes.end - 1 };
-                *outcomes = outcome..outcome + 1;
-            }
-        }
-        match self.explore(limit, budget) {
-            Err(Stop::Memory) => Ok(limit),
-            result => result.map(|_| self.spent),
-        }
     }
 
     /// Returns whether it has found every state.

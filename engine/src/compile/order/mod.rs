@@ -12,6 +12,7 @@
 mod anneal;
 mod factors;
 mod greedy;
+mod search;
 mod variables;
 mod width;
 
@@ -19,6 +20,7 @@ use fastrand::Rng;
 
 use self::factors::Factors;
 use self::greedy::{Tie, View, farthest};
+pub(super) use self::search::OrderSearch;
 use super::steps::Steps;
 use crate::budget::{Budget, Stop};
 

@@ -164,6 +164,40 @@ fn hard_work_stops_at_either_limit_and_when_cancelled() {
     }
 }
 
+/// Who is reached from node 0, with the atoms and the edges numbered by `shuffle`.
+fn shuffled_graph(shuffle: &mut fastrand::Rng) -> Problem {
+    const NODES: u32 = 10;
+    let rng = &mut fastrand::Rng::with_seed(0);
+    let pairs = (0..NODES).flat_map(|from| (0..NODES).map(move |to| (from, to)));
+    let mut edges: Vec<_> = pairs.filter(|(from, to)| from != to && rng.u8(..5) < 2).collect();
+    let mut nodes: Vec<u32> = (0..NODES).collect();
+    shuffle.shuffle(&mut edges);
+    shuffle.shuffle(&mut nodes);
+    let atom = |node| Atom(nodes.iter().position(|it| *it == node).unwrap() as u32);
+    let mut logic = Logic::default();
+    for node in &nodes {
+        for (from, _) in edges.iter().filter(|(_, to)| to == node) {
+            let edge = coin(&mut logic);
+            logic.push_rule([edge, if *from == 0 { Literal::TRUE } else { atom(*from).into() }]);
+        }
+        logic.finish_atom();
+    }
+    ask(logic, atom(NODES - 1))
+}
+
+#[test]
+fn the_order_of_facts_changes_neither_the_steps_nor_the_answer() {
+    let run = |seed| {
+        let problem = shuffled_graph(&mut fastrand::Rng::with_seed(seed));
+        let budget = Budget::untimed();
+        let compiled = compile(&problem, &budget).unwrap();
+        (budget.spent(), compiled.answers(&vec![0.3; problem.logic.outcome_count()]))
+    };
+    for seed in 1..4 {
+        assert_eq!(run(seed), run(0));
+    }
+}
+
 fn finish(compilation: &mut Compilation, budget: &Budget) -> Result<Compiled, Stop> {
     loop {
         if let Some(compiled) = compilation.advance(budget)? {
