@@ -189,9 +189,12 @@ impl<'a> Batcher<'a> {
             let is_new = !std::mem::replace(&mut self.is_answered[variable], true);
             let questions = if is_new { &self.questions[variable] } else { &[] };
             // A vertex is summed out where its last two tables meet, so it needs two.
-            if questions.is_empty()
-                && holders.get(self.numbers[vertex.index()] as usize) != Some(&1)
-            {
+            let is_constant = vertex.variable() == CONSTANT;
+            let held = if is_constant { 2 } else { holders[self.numbers[vertex.index()] as usize] };
+            if held == 0 {
+                self.push_ones(&mut batch.graph, vertex.variable());
+            }
+            if questions.is_empty() && held > 1 {
                 continue;
             }
             let leaf = self.push_ones(&mut batch.graph, vertex.variable());

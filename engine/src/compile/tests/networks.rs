@@ -187,6 +187,23 @@ fn trees_agree_with_diagrams_on_programs_too_large_to_enumerate() {
 }
 
 #[test]
+fn an_atom_on_a_cycle_whose_rules_cannot_fire_is_false() {
+    for observations in 0..3 {
+        let mut writer = Writer::default();
+        let [left, right, both, unfounded] = [(); 4].map(|()| writer.atom());
+        writer.disjunction(&[(0.5, left), (0.5, right)], &[]);
+        let founded = writer.fact(0.3);
+        writer.rule(both, &[left, right]);
+        writer.rule(unfounded, &[both, founded]);
+        writer.rule(founded, &[unfounded]);
+        let evidence = [left, !unfounded][..observations].to_vec();
+        let questions = (0..=observations).map(|given| Question { literal: unfounded, given });
+        let (answers, ..) = writer.solve(questions.collect(), evidence);
+        assert_eq!(answers, vec![0.0; observations + 1]);
+    }
+}
+
+#[test]
 fn questions_that_are_too_wide_together_get_a_tree_each() {
     let mut writer = Writer::default();
     let facts: Vec<Literal> =
