@@ -191,7 +191,9 @@ fn the_order_of_facts_changes_neither_the_steps_nor_the_answer() {
         let problem = shuffled_graph(&mut fastrand::Rng::with_seed(seed));
         let budget = Budget::untimed();
         let compiled = compile(&problem, &budget).unwrap();
-        (budget.spent(), compiled.answers(&vec![0.3; problem.logic.outcome_count()]))
+        let probabilities = vec![0.3; problem.logic.outcome_count()];
+        let weights = OutcomeWeights::from_probabilities(&problem.logic, &probabilities);
+        (budget.spent(), compiled.counts(&weights, &|| ()).marginals)
     };
     for seed in 1..4 {
         assert_eq!(run(seed), run(0));
