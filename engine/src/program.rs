@@ -383,6 +383,12 @@ impl Program {
         self.blocks[head.block as usize].is_intervention
     }
 
+    pub(crate) fn negated_heads(&self) -> impl Iterator<Item = Site> {
+        (0..).zip(&self.blocks).flat_map(|(block, own)| {
+            own.heads.iter().filter(|it| it.negated).map(move |it| Site { block, node: it.atom })
+        })
+    }
+
     /// The term at a site.
     pub fn term(&self, site: Site) -> Term<'_> {
         self.blocks[site.block as usize].term(site.node)

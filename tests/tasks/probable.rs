@@ -14,6 +14,20 @@ fn an_explanation_covers_what_queries_reach_and_sums_out_no_head() {
 }
 
 #[test]
+fn a_coin_counts_even_where_its_head_is_inhibited() {
+    assert_best("mpe", "0.4::s. 0.6::a. \\+a :- s. query(a).", 0.36, &["a"]);
+    assert_best("mpe", "0.8::a. 0.6::\\+a. query(a).", 0.48, &["a", "\\+a"]);
+    assert_best("mpe", "0.4::s. 0.6::a(1). \\+a(1) :- s. query(a(_)).", 0.36, &["a(1)"]);
+}
+
+#[test]
+fn a_coin_counts_even_where_its_head_is_certain() {
+    let text = "e(1, 2). 0.6::e(1, 3). e(2, 3). evidence(p(1, 3)).
+        p(X, Y) :- e(X, Y). p(X, Z) :- p(X, Y), p(Y, Z).";
+    assert_best("mpe", text, 0.6, &["e(1,3)"]);
+}
+
+#[test]
 fn two_atoms_cannot_explain_each_other() {
     let text = "0.1::spark(barn). 0.04::spark(shed). fire(B) :- spark(B).
         0.6::fire(shed) :- fire(barn). 0.9::fire(barn) :- fire(shed), wind. 0.3::wind.

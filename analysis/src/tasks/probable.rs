@@ -5,7 +5,7 @@ use problens_engine::real::{Probability, Real};
 use serde::Serialize;
 
 use super::setup::{Assigned, Needs, Solved, solve};
-use crate::inference::{self, Doubt};
+use crate::inference::Doubt;
 use crate::number;
 use crate::settings::Limits;
 use crate::source::{Db, FileId};
@@ -55,9 +55,8 @@ pub(crate) fn most_probable_world(
     limits: Limits,
 ) -> Solved<MostProbable> {
     // Simplifying would drop a clause whose head is certain anyway, and so change the product.
-    let is_cubic = inference::index(db, db.input(root)).has_non_linear_closure();
-    let detail = if is_cubic { Detail::Simplified } else { Detail::AsWritten };
-    solve(db, root, limits, Needs { goals, detail, marginals: false }, |setup| {
+    let needs = Needs { goals, detail: Detail::AsWritten, marginals: false };
+    solve(db, root, limits, needs, |setup| {
         let asked: Vec<_> = setup.asked()?.iter().map(|it| it.0.literal).collect();
         let world = setup.inference.solver.most_probable_world(&asked, setup.budget);
         let world = world.map_err(|_| Doubt::TooCostly)?.ok_or(Doubt::Contradicted)?;

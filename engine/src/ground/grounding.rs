@@ -128,6 +128,20 @@ impl Grounding {
         self.sources.rules[rule.index()]
     }
 
+    /// The helpers that hold where a negated head inhibits an atom. Each rule for the atom denies
+    /// one, though its clause does not.
+    pub(crate) fn inhibitors(&self) -> FxHashSet<Literal> {
+        let (logic, heads) = (&self.logic, self.program.negated_heads().collect::<FxHashSet<_>>());
+        let helpers = || logic.atoms().filter(|it| self.atom_term(*it).is_none());
+        let inhibits = |rule| self.rule_site(rule).is_some_and(|it| heads.contains(&it));
+        let mut all: FxHashSet<Literal> =
+            helpers().filter(|it| logic.rules(*it).any(inhibits)).map(Literal::from).collect();
+        // For a call with variables, one more helper joins those of its instances.
+        let joins = |atom: &Atom| logic.bodies(*atom).iter().any(|it| all.contains(it));
+        all.extend(helpers().filter(joins).map(Literal::from).collect::<Vec<_>>());
+        all
+    }
+
     pub fn display(&self, term: TermId, notation: Notation) -> impl Display {
         self.terms.display(term, notation)
     }

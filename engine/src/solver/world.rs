@@ -179,7 +179,7 @@ impl Switched {
 /// The choices that `roots` depend on, each with the bodies of its clause. A fact has an empty
 /// one, or none if the grounder wrote its outcome straight into the rules that need it.
 fn bodies_reached(grounding: &Grounding, roots: &[Literal]) -> Vec<(Choice, Vec<Vec<Literal>>)> {
-    let logic = &grounding.logic;
+    let (logic, inhibitors) = (&grounding.logic, grounding.inhibitors());
     let mut bodies: Vec<Option<Vec<_>>> = vec![None; logic.choice_count()];
     for outcome in roots.iter().filter_map(|it| it.outcome()) {
         bodies[logic.choice_of(outcome).index()].get_or_insert_default();
@@ -189,7 +189,9 @@ fn bodies_reached(grounding: &Grounding, roots: &[Literal]) -> Vec<(Choice, Vec<
         for outcome in body.iter().filter_map(|it| it.outcome()) {
             let own = bodies[logic.choice_of(outcome).index()].get_or_insert_default();
             if grounding.rule_site(rule) == Some(grounding.origin(outcome).head) {
-                own.push(body.iter().copied().filter(|it| *it != outcome.into()).collect());
+                let is_written =
+                    |it: &Literal| *it != outcome.into() && !inhibitors.contains(&!*it);
+                own.push(body.iter().copied().filter(is_written).collect());
             }
         }
     }
