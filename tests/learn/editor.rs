@@ -41,7 +41,10 @@ fn a_key_gives_a_value_for_each_and_a_table_is_followed() {
 fn the_examples_get_diagnostics_and_leave_no_number_standing() {
     let mut editor = editor();
     editor.open_as("d.examples", "plaintext", &examples("a | -a b"));
-    assert_eq!(editor.codes("d.examples"), ["contradictory-evidence@4"]);
+    assert_eq!(
+        editor.codes("d.examples"),
+        ["contradictory-evidence@3", "contradictory-evidence@4"]
+    );
     assert_eq!(editor.hints("m.pl"), ["4: no answer"]);
     editor.replace("d.examples", "b, true", "c, true");
     assert_eq!(editor.codes("d.examples"), ["undefined-predicate@4"]);

@@ -28,6 +28,8 @@ fn mistakes_in_examples_have_their_places() {
     let data = "evidence(a, 1).\n---\nevidence(a true).\n---\nevidence(3).\n---\na.\n";
     let malformed = |line| format!("malformed-statement@{line}");
     assert_eq!(codes(data), [malformed(1), "syntax-error@3".into(), malformed(5), malformed(7)]);
+    assert_eq!(codes("evidence(a).\nevidense(a, false).\n"), [malformed(2)]);
+    assert_eq!(codes("evidence(a).\ndo(a).\n"), ["unsupported@2"]);
     assert_eq!(codes("---\n"), ["unreadable-file@1"]);
 }
 
@@ -91,6 +93,10 @@ fn a_clause_with_a_key_becomes_one_for_each_value_and_stays_for_the_others() {
     assert_eq!(
         written("n(a). n(-1).\nt(_, X)::c(X) :- n(X). % c\n", "c(a) -c(-1)"),
         "n(a). n(-1).\n0.0::c((-1)) :- n((-1)).\n1.0::c(a) :- n(a). % c\n"
+    );
+    assert_eq!(
+        written("n(1).\nt(_, X)::a :- findall(X, n(X), [_]), n(X).", "a"),
+        "n(1).\n1.0::a :- findall(X, n(X), [_]), n(X), X == 1."
     );
     assert_eq!(written("t(_, X)::c(X).", "c(1)"), "1.0::c(1).\nt(_, X)::c(X) :- X \\== 1.");
     assert_eq!(

@@ -94,15 +94,19 @@ impl Examples {
             self.mistake(Code::SyntaxError, span, &error.message);
         }
         self.examples.push(Vec::new());
-        let (mut clauses, mut rules, mut observes) = (Vec::new(), Vec::new(), false);
+        let (mut clauses, mut rules) = (Vec::new(), Vec::new());
         for statement in tree.statements_from(start).filter(|_| tree.errors().is_empty()) {
             let span = Span { range: statement.range(), ..whole };
             let Some(Evidence { goal, truth, body }) = evidence(statement) else {
+                if is_intervention(statement) {
+                    let message = "an example can only observe, and `do` would change the fit";
+                    self.mistake(Code::Unsupported, span, message);
+                    continue;
+                }
                 let is_query = matches!(statement.form(), Some(Form::Query { .. }));
                 clauses.extend((!is_query).then_some(span));
                 continue;
             };
-            observes = true;
             let (atom, negated) = without_negations(goal);
             let (atom, truth) = (&text[atom.range()], truth.map_or("true", |it| &text[it.range()]));
             match body {
@@ -114,10 +118,12 @@ impl Examples {
                 }
             }
         }
-        if let Some(&first) = clauses.first().filter(|_| !observes) {
-            let message = "this example observes nothing; write `evidence(Atom, Truth).`";
-            let slip = Diagnostic::new(Code::MalformedStatement, first, message);
-            self.mistakes.push(slip.with_severity(Severity::Warning));
+        if rules.is_empty() {
+            for &span in &clauses {
+                let message = "this observes nothing; write `evidence(Atom, Truth).`";
+                let slip = Diagnostic::new(Code::MalformedStatement, span, message);
+                self.mistakes.push(slip.with_severity(Severity::Warning));
+            }
         } else if let Some(&(.., first)) = rules.first() {
             let clauses = clauses.iter().map(|it| format!("{}\n", &text[it.range]));
             let program: String = clauses.chain(rules.iter().map(|it| it.0.clone())).collect();
@@ -195,6 +201,11 @@ fn evidence(statement: Statement<'_>) -> Option<Evidence<'_>> {
         }
         _ => None,
     }
+}
+
+fn is_intervention(statement: Statement<'_>) -> bool {
+    matches!(statement.form(), Some(Form::Clause { heads, .. })
+        if heads.name().as_deref() == Some("do") && matches!(heads.arity(), 1 | 2))
 }
 
 fn without_negations(goal: Element<'_>) -> (Element<'_>, bool) {

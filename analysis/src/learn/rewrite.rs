@@ -44,11 +44,15 @@ impl Learning {
             let instance = |&(key, row): &(&Vec<String>, &FittedRow)| {
                 let numbers =
                     weights.iter().copied().zip(row.weights.iter().map(|it| decimal(*it)));
-                substituted(&replaced(span.text(db), numbers), &clause.variables, key)
+                let text = replaced(span.text(db), numbers);
+                match has_goal_on_unbound_variables(&text) {
+                    true => guarded(&text, clause, "==", [&key[..]].into_iter()),
+                    false => substituted(&text, &clause.variables, key),
+                }
             };
             let mut lines: Vec<_> = rows.iter().map(instance).collect();
             if !is_complete || rows.len() < clause.rows.len() {
-                lines.push(except(span.text(db), clause, rows.iter().map(|it| &it.0[..])));
+                lines.push(guarded(span.text(db), clause, "\\==", rows.iter().map(|it| &it.0[..])));
             }
             let line_end = line_ends(span.file.text(db)).next().unwrap_or("\n");
             edits.push(Edit { span, text: lines.join(line_end) });
@@ -93,10 +97,20 @@ fn operand(term: &str) -> String {
     if is_closed { term.to_owned() } else { format!("({term})") }
 }
 
-/// The text of a clause, with a body that fails for each of `keys`.
-fn except<'a>(
+/// Whether a clause could mean something else with a variable bound from its start.
+fn has_goal_on_unbound_variables(text: &str) -> bool {
+    const GOALS: &str = "findall all all_or_none bagof setof aggregate_all at_least forall subquery \
+        var nonvar ground copy_term once ! -> *->";
+    let tree = parse(Dialect::Problog, text);
+    let mut tokens = tree.statements().flat_map(|it| it.element().tokens());
+    tokens.any(|token| GOALS.split(' ').any(|goal| goal == token.text()))
+}
+
+/// The text of a clause, with a body that ends by comparing its key with each of `keys`.
+fn guarded<'a>(
     text: &str,
     clause: &FittedClause,
+    operator: &str,
     keys: impl Iterator<Item = &'a [String]>,
 ) -> String {
     let tuple = |parts: &[String]| match parts {
@@ -107,7 +121,8 @@ fn except<'a>(
         [only] => only.clone(),
         several => format!("[{}]", several.join(", ")),
     };
-    let tests = keys.map(|it| format!("{key} \\== {}", tuple(it))).collect::<Vec<_>>().join(", ");
+    let tests =
+        keys.map(|it| format!("{key} {operator} {}", tuple(it))).collect::<Vec<_>>().join(", ");
     let tree = parse(Dialect::Problog, text);
     let Some(Form::Clause { body: Some(body), .. }) =
         tree.statements().next().and_then(|it| it.form())
