@@ -24,6 +24,14 @@ fn a_declared_decision_replaces_a_weighted_fact() {
 }
 
 #[test]
+fn a_decision_that_may_match_a_weighted_fact_is_refused() {
+    for text in ["0.5::d(1). p(1). decision(d(X)) :- p(X).", "0.5::d(_). decision(d(1))."] {
+        let output = problens("decide", &format!("{text} utility(d(1), -1)."), &["--json"]);
+        assert!(output.status == 1 && output.codes().contains(&"malformed-statement@1".into()));
+    }
+}
+
+#[test]
 fn a_disjunction_takes_exactly_one_head() {
     assert_decides("?::a; ?::b. utility(a, -1). utility(b, -2).", -1.0, &["a"]);
     assert_decides("?::a; ?::b; ?::c. utility(a, -1). utility(b, -2).", 0.0, &["c"]);

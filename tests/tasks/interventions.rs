@@ -73,6 +73,14 @@ fn what_cannot_be_obeyed_withholds_every_answer() {
 }
 
 #[test]
+fn a_bad_action_is_not_ignored_in_a_file_with_no_query() {
+    let text = "0.5::a(1). 0.5::b :- a(1). do(a(_)).";
+    let output = problens("run", text, &["--json", "--query", "b"]);
+    assert_eq!((output.codes(), output.answers()), (vec!["malformed-statement@1".into()], vec![]));
+    assert_eq!(problens("run", "do(ann, chores).", &["--json"]).status, 0);
+}
+
+#[test]
 fn options_observe_and_intervene_in_both_dialects() {
     let probalog = "A(1)::0.5.\nN(1)::0.5.\nB(x) :- A(x), N(x).\n? A(1).\n? B(1).\n";
     let folder = Folder::with(&[("m.probalog", probalog)]);

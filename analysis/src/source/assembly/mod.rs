@@ -50,7 +50,7 @@ pub(crate) enum AssemblyError {
     Unreadable { at: Span, name: String, reason: String, row: Option<Span> },
     /// A Python module, a database or a library that is not built in.
     Foreign { at: Span, source: Foreign },
-    /// A `do` or a `utility` that cannot be obeyed.
+    /// A `do`, a `decision` or a `utility` that cannot be obeyed.
     Task { at: Span, reason: &'static str },
     /// A module and another file both define a predicate.
     Shared { at: Span, name: String, arity: usize, other: Span },

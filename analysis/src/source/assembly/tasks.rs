@@ -61,7 +61,7 @@ impl Assembly {
                 Ok(Some((atom, holds))) => self.add_markers(request, atom, holds, &blocks),
                 Ok(None) => {}
                 // With no query, the file may well be data for a program that calls `do`.
-                Err(_) if !has_query && more.is_empty() => {}
+                Err(_) if !has_query && more.is_empty() && !request.names_atom_of(&blocks) => {}
                 Err(reason) => self.refuse(request, reason),
             }
         }
@@ -86,6 +86,7 @@ impl Assembly {
         }
         self.exclude_broken(&blocks, "utility");
         self.remove_coins(declared.iter().map(|it| it.arguments[0]));
+        self.refuse_overlaps(&declared);
         for same in declared.chunk_by(|a, b| std::ptr::eq(a.placed, b.placed)) {
             self.add_beside(same[0].placed, |builder| {
                 same.iter().for_each(|it| it.decide(builder))
@@ -169,6 +170,37 @@ impl Assembly {
         }
     }
 
+    /// Which instances a decision with variables replaces shows only in grounding, too late.
+    fn refuse_overlaps(&mut self, declared: &[Request]) {
+        let blocks = self.blocks.clone();
+        let (mut all, mut general) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
+        for block in blocks.iter().filter(|_| !declared.is_empty()).map(|it| &it.lowered.block) {
+            for statement in block.statements() {
+                if let Statement::Clause { heads, body: None } = *statement
+                    && let [Head { atom, weight: Weight::Slot(_), negated: false }] =
+                        *block.heads(heads)
+                {
+                    let fact = block.term(atom);
+                    all.entry(signature(fact)).or_default().push(fact);
+                    general.extend(fact.has_variables().then_some(fact));
+                }
+            }
+        }
+        for request in declared {
+            let atom = request.arguments[0];
+            let may_unify = |fact: &Term| {
+                let mut pairs = fact.arguments().into_iter().zip(atom.arguments());
+                signature(*fact) == signature(atom)
+                    && pairs.all(|(a, b)| a == b || a.has_variables() || b.has_variables())
+            };
+            let facts =
+                if atom.has_variables() { all.get(&signature(atom)) } else { Some(&general) };
+            if facts.is_some_and(|it| it.iter().any(may_unify)) {
+                self.refuse(request, "a weighted fact may match this decision; remove the fact");
+            }
+        }
+    }
+
     /// Adds a block whose places are in the text of `origin`.
     fn add_beside(&mut self, origin: &PlacedBlock, build: impl FnOnce(&mut BlockBuilder)) {
         let mut builder = BlockBuilder::default();
@@ -194,6 +226,11 @@ impl<'a> Request<'a> {
             true => Ok((atom, holds != is_negated)),
             false => Err("an intervention sets one atom of the program, with no variables"),
         }
+    }
+
+    fn names_atom_of(&self, program: &[PlacedBlock]) -> bool {
+        signature(without_negation(self.arguments[0]).0)
+            .is_some_and(|(name, arity)| usages(program, name, arity).next().is_some())
     }
 
     fn decide(&self, builder: &mut BlockBuilder) {
