@@ -67,5 +67,5 @@ test("Helix draws hints, hovers and diagnostics", async (t) => {
   terminal.press("6gg", "fp", "Space", "k");
   await terminal.shows(witness);
   terminal.press("gl", "o", "evidence(edge(a, b)). evidence(edge(a, b), false).");
-  await terminal.shows(/● 1/);
+  await terminal.shows(/● 2/);
 });
