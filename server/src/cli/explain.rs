@@ -4,11 +4,10 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use problens_analysis::{Doubt, ExplainOptions, Explanation, Semiring, Settings, Severity, Stats};
-use serde::Serialize;
+use problens_analysis::{Doubt, ExplainOptions, Explanation, Semiring, Settings};
 
-use super::input::{Assumptions, DialectOption, LimitOptions};
-use super::{Status, print, print_json, progress, report};
+use super::input::ProgramOptions;
+use super::{Status, print, progress, report};
 
 /// The most steps of one proof, for a program to read.
 const JSON_STEPS: usize = 1000;
@@ -36,15 +35,8 @@ pub(super) struct Arguments {
     /// Significant digits of a probability
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(4..=14))]
     digits: u8,
-    /// Also tell the time and size of each stage
-    #[arg(long)]
-    stats: bool,
     #[command(flatten)]
-    assumptions: Assumptions,
-    #[command(flatten)]
-    input: DialectOption,
-    #[command(flatten)]
-    limits: LimitOptions,
+    program: ProgramOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -61,22 +53,10 @@ fn semiring_names() -> impl TypedValueParser<Value = Semiring> {
     })
 }
 
-#[derive(Serialize)]
-struct Json<'a> {
-    #[serde(flatten)]
-    explanation: &'a Explanation,
-    diagnostics: Vec<report::JsonDiagnostic<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stats: Option<Stats>,
-}
-
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
-    // The process ends next, which frees a large program faster than dropping it.
-    let mut host = ManuallyDrop::new(arguments.limits.host());
+    let (mut host, root) = arguments.program.open(&arguments.file)?;
     let digits = arguments.digits.into();
-    host.set_settings(Settings { digits, ..arguments.limits.settings() });
-    let root = arguments.input.read(&mut host, &arguments.file)?;
-    arguments.assumptions.apply(&mut host, root)?;
+    host.set_settings(Settings { digits, ..arguments.program.limits.settings() });
     let analysis = host.analysis();
     let mut options = ExplainOptions {
         top: arguments.top,
@@ -89,20 +69,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
             (usize::MAX, JSON_STEPS, LARGEST_COUNT_BITS);
     }
     let explain = || analysis.explain(root, &arguments.atom, options);
-    let explained = ManuallyDrop::new(progress::watch(arguments.limits.limits(), explain)?);
+    let explained = ManuallyDrop::new(progress::watch(arguments.program.limits.limits(), explain)?);
     let (explanation, diagnostics) = (&explained.0, &explained.0.diagnostics);
-    let stats = arguments.stats.then(|| analysis.stats(root)).transpose()?;
-    if arguments.json {
-        print_json(&Json {
-            explanation,
-            diagnostics: report::json(&analysis, diagnostics),
-            stats,
-        })?;
-    } else {
-        report::annotate(&analysis, diagnostics.iter().filter(|it| it.severity != Severity::Hint));
-        print(|out| out.write_all(for_people(explanation, arguments.format, digits).as_bytes()))?;
-        stats.inspect(|stats| report::note(stats.to_string().trim_end()));
-    }
+    let stats = arguments.program.stats(&analysis, root)?;
+    report::result(&analysis, arguments.json, explanation, diagnostics, stats, || {
+        print(|out| out.write_all(for_people(explanation, arguments.format, digits).as_bytes()))
+    })?;
     let own = match explanation.withheld {
         None if explanation.exact && !explanation.partial => Status::Fine,
         None | Some(Doubt::TooCostly | Doubt::Undecided) => Status::Inexact,

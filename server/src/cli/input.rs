@@ -1,11 +1,12 @@
 //! The options that say how to read and run a program, and the reading itself.
 
 use std::io::Read;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use problens_analysis::{Analysis, MAX_FILE_BYTES, ReadError, Stats, decode};
 use problens_analysis::{AnalysisHost, Dialect, Disk, FileId, Limits, Method, Settings};
-use problens_analysis::{MAX_FILE_BYTES, ReadError, decode};
 
 #[derive(clap::Args)]
 pub(super) struct DialectOption {
@@ -30,19 +31,35 @@ pub(super) struct LimitOptions {
     method: Option<Method>,
 }
 
+/// What every command that answers questions about one program takes.
 #[derive(clap::Args)]
-pub(super) struct Assumptions {
+pub(super) struct ProgramOptions {
+    /// Also tell the time and size of each stage
+    #[arg(long)]
+    stats: bool,
     /// Also observe this; \+ATOM for false; may be repeated
     #[arg(long, value_name = "ATOM")]
     evidence: Vec<String>,
     /// Make this true by intervening; \+ATOM for false; may be repeated
     #[arg(long = "do", value_name = "ATOM")]
     interventions: Vec<String>,
+    #[command(flatten)]
+    input: DialectOption,
+    #[command(flatten)]
+    pub(super) limits: LimitOptions,
 }
 
-impl Assumptions {
-    pub(super) fn apply(&self, host: &mut AnalysisHost, root: FileId) -> Result<(), String> {
-        Ok(host.assume(root, &self.evidence, &self.interventions)?)
+impl ProgramOptions {
+    /// The host is never dropped: the process ends next, which frees a large program faster.
+    pub(super) fn open(&self, path: &Path) -> Result<(ManuallyDrop<AnalysisHost>, FileId), String> {
+        let mut host = ManuallyDrop::new(self.limits.host());
+        let root = self.input.read(&mut host, path)?;
+        host.assume(root, &self.evidence, &self.interventions)?;
+        Ok((host, root))
+    }
+
+    pub(super) fn stats(&self, analysis: &Analysis, root: FileId) -> Result<Option<Stats>, String> {
+        Ok(self.stats.then(|| analysis.stats(root)).transpose()?)
     }
 }
 

@@ -4,12 +4,12 @@ use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use problens_analysis::{
-    Analysis, Code, Diagnostic, Encoding, LineEnds, Severity, Span, TextRange,
+    Analysis, Code, Diagnostic, Encoding, LineEnds, Severity, Span, Stats, TextRange,
 };
 use problens_syntax::{LINE_BREAKS, with_newlines};
 use serde::Serialize;
 
-use super::Status;
+use super::{Status, print_json};
 
 /// A terminal shows this many diagnostics of a file; `--json` has them all.
 const MOST_SHOWN: usize = 100;
@@ -141,4 +141,32 @@ pub(super) fn json<'a>(
         related: it.related.iter().map(|it| remark(it.span, &it.message)).collect(),
     };
     diagnostics.iter().map(describe).collect()
+}
+
+#[derive(Serialize)]
+struct JsonResult<'a, T> {
+    #[serde(flatten)]
+    result: &'a T,
+    diagnostics: Vec<JsonDiagnostic<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<Stats>,
+}
+
+/// Prints a command's result with its diagnostics and statistics: as one JSON object, or else
+/// with `print_text` between them.
+pub(super) fn result(
+    analysis: &Analysis,
+    is_json: bool,
+    result: &impl Serialize,
+    diagnostics: &[Diagnostic],
+    stats: Option<Stats>,
+    print_text: impl FnOnce() -> Result<(), String>,
+) -> Result<(), String> {
+    if is_json {
+        return print_json(&JsonResult { result, diagnostics: json(analysis, diagnostics), stats });
+    }
+    annotate(analysis, diagnostics.iter().filter(|it| it.severity != Severity::Hint));
+    print_text()?;
+    stats.inspect(|stats| note(stats.to_string().trim_end()));
+    Ok(())
 }

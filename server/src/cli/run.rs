@@ -3,11 +3,10 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use problens_analysis::{Answers, Severity, Stats};
-use serde::Serialize;
+use problens_analysis::Answers;
 
-use super::input::{Assumptions, DialectOption, LimitOptions};
-use super::{Status, print, print_json, progress, report};
+use super::input::ProgramOptions;
+use super::{Status, print, progress, report};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -22,51 +21,28 @@ pub(super) struct Arguments {
     /// Significant digits of a probability
     #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u8).range(4..=14))]
     digits: u8,
-    /// Also tell the time and size of each stage
-    #[arg(long)]
-    stats: bool,
     #[command(flatten)]
-    assumptions: Assumptions,
-    #[command(flatten)]
-    input: DialectOption,
-    #[command(flatten)]
-    limits: LimitOptions,
-}
-
-#[derive(Serialize)]
-struct Json<'a> {
-    #[serde(flatten)]
-    answers: &'a Answers,
-    diagnostics: Vec<report::JsonDiagnostic<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stats: Option<Stats>,
+    program: ProgramOptions,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
-    // The process ends next, which frees a large program faster than dropping it.
-    let mut host = ManuallyDrop::new(arguments.limits.host());
-    let root = arguments.input.read(&mut host, &arguments.file)?;
-    arguments.assumptions.apply(&mut host, root)?;
+    let (host, root) = arguments.program.open(&arguments.file)?;
     let analysis = host.analysis();
-    let inference = progress::watch(arguments.limits.limits(), || match &arguments.query[..] {
-        // Only JSON shows the hints that a full inference looks for.
-        [] if arguments.json => analysis.infer(root),
-        goals => analysis.ask(root, goals),
-    })?;
+    let inference =
+        progress::watch(arguments.program.limits.limits(), || match &arguments.query[..] {
+            // Only JSON shows the hints that a full inference looks for.
+            [] if arguments.json => analysis.infer(root),
+            goals => analysis.ask(root, goals),
+        })?;
     let inference = ManuallyDrop::new(inference);
     if !inference.printed.is_empty() {
         report::note(inference.printed.trim_end_matches('\n'));
     }
     let (answers, diagnostics) = (&analysis.answers(root, &inference)?, &inference.diagnostics);
-    let (status, stats) =
-        (report::status(diagnostics), arguments.stats.then(|| analysis.stats(root)).transpose()?);
-    if arguments.json {
-        print_json(&Json { answers, diagnostics: report::json(&analysis, diagnostics), stats })?;
-    } else {
-        report::annotate(&analysis, diagnostics.iter().filter(|it| it.severity != Severity::Hint));
-        print_answers(answers, arguments.digits.into(), status)?;
-        stats.inspect(|stats| report::note(stats.to_string().trim_end()));
-    }
+    let (status, stats) = (report::status(diagnostics), arguments.program.stats(&analysis, root)?);
+    report::result(&analysis, arguments.json, answers, diagnostics, stats, || {
+        print_answers(answers, arguments.digits.into(), status)
+    })?;
     let is_exact = answers.answers.iter().all(|answer| answer.exact);
     Ok(status.max(if is_exact { Status::Fine } else { Status::Inexact }))
 }

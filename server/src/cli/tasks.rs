@@ -1,14 +1,13 @@
 //! `problens mpe`, `map` and `decide`.
 
 use std::io::{self, Write};
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use problens_analysis::{Analysis, Assigned, Doubt, FileId, Severity, Solved, Stats};
+use problens_analysis::{Analysis, Assigned, Doubt, FileId, Solved};
 use serde::Serialize;
 
-use super::input::{Assumptions, DialectOption, LimitOptions};
-use super::{Status, print, print_json, progress, report};
+use super::input::ProgramOptions;
+use super::{Status, print, progress, report};
 
 /// What every task takes.
 #[derive(clap::Args)]
@@ -18,15 +17,8 @@ pub(super) struct Common {
     /// Print the result and diagnostics as one JSON object
     #[arg(long)]
     pub(super) json: bool,
-    /// Also tell the time and size of each stage
-    #[arg(long)]
-    stats: bool,
     #[command(flatten)]
-    assumptions: Assumptions,
-    #[command(flatten)]
-    input: DialectOption,
-    #[command(flatten)]
-    limits: LimitOptions,
+    program: ProgramOptions,
 }
 
 #[derive(clap::Args)]
@@ -43,15 +35,6 @@ pub(super) struct Queries {
     /// Take this instead of the file's queries; may be repeated
     #[arg(long, value_name = "ATOM")]
     pub(super) query: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Json<'a, T> {
-    #[serde(flatten)]
-    result: &'a T,
-    diagnostics: Vec<report::JsonDiagnostic<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stats: Option<Stats>,
 }
 
 pub(super) fn mpe(arguments: &Arguments, queries: &Queries) -> Result<Status, String> {
@@ -125,30 +108,19 @@ impl Common {
         show: impl FnOnce(T) -> Shown,
         write: impl FnOnce(&Shown, &mut dyn Write) -> io::Result<()>,
     ) -> Result<(Shown, Status), String> {
-        // The process ends next, which frees a large program faster than dropping it.
-        let mut host = ManuallyDrop::new(self.limits.host());
-        let root = self.input.read(&mut host, &self.file)?;
-        self.assumptions.apply(&mut host, root)?;
+        let (host, root) = self.program.open(&self.file)?;
         let analysis = host.analysis();
         let Solved { result, diagnostics, printed } =
-            progress::watch(self.limits.limits(), || solve(&analysis, root))?;
+            progress::watch(self.program.limits.limits(), || solve(&analysis, root))?;
         if !printed.is_empty() {
             report::note(printed.trim_end_matches('\n'));
         }
         let (doubt, result) =
             (result.as_ref().err().copied(), result.map(show).unwrap_or_default());
-        let stats = self.stats.then(|| analysis.stats(root)).transpose()?;
-        if self.json {
-            let diagnostics = report::json(&analysis, &diagnostics);
-            print_json(&Json { result: &result, diagnostics, stats })?;
-        } else {
-            report::annotate(
-                &analysis,
-                diagnostics.iter().filter(|it| it.severity != Severity::Hint),
-            );
-            print(|out| if doubt.is_none() { write(&result, out) } else { Ok(()) })?;
-            stats.inspect(|stats| report::note(stats.to_string().trim_end()));
-        }
+        let stats = self.program.stats(&analysis, root)?;
+        report::result(&analysis, self.json, &result, &diagnostics, stats, || {
+            print(|out| if doubt.is_none() { write(&result, out) } else { Ok(()) })
+        })?;
         let status = match doubt {
             None => Status::Fine,
             Some(Doubt::TooCostly) => {
