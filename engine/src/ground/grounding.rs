@@ -132,6 +132,9 @@ impl Grounding {
     /// one, though its clause does not.
     pub(crate) fn inhibitors(&self) -> FxHashSet<Literal> {
         let (logic, heads) = (&self.logic, self.program.negated_heads().collect::<FxHashSet<_>>());
+        if heads.is_empty() {
+            return FxHashSet::default();
+        }
         let helpers = || logic.atoms().filter(|it| self.atom_term(*it).is_none());
         let inhibits = |rule| self.rule_site(rule).is_some_and(|it| heads.contains(&it));
         let mut all: FxHashSet<Literal> =
