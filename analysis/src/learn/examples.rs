@@ -118,21 +118,19 @@ impl Examples {
                 }
             }
         }
-        if rules.is_empty() {
-            for &span in &clauses {
-                let message = "this observes nothing; write `evidence(Atom, Truth).`";
-                let slip = Diagnostic::new(Code::MalformedStatement, span, message);
-                self.mistakes.push(slip.with_severity(Severity::Warning));
-            }
-        } else if let Some(&(.., first)) = rules.first() {
-            let clauses = clauses.iter().map(|it| format!("{}\n", &text[it.range]));
-            let program: String = clauses.chain(rules.iter().map(|it| it.0.clone())).collect();
-            match derived(&program, budget) {
-                Ok(found) => found.into_iter().for_each(|(position, atom, truth)| {
-                    self.observe_as(&atom, &truth, rules[position].1, rules[position].2);
-                }),
-                Err((code, message)) => self.mistake(code, first, message),
-            }
+        let Some(&(.., first)) = rules.first() else {
+            let message = "this observes nothing; write `evidence(Atom, Truth).`";
+            let slip = |span| Diagnostic::new(Code::MalformedStatement, span, message);
+            let slips = clauses.into_iter().map(|it| slip(it).with_severity(Severity::Warning));
+            return self.mistakes.extend(slips);
+        };
+        let clauses = clauses.iter().map(|it| format!("{}\n", &text[it.range]));
+        let program: String = clauses.chain(rules.iter().map(|it| it.0.clone())).collect();
+        match derived(&program, budget) {
+            Ok(found) => found.into_iter().for_each(|(position, atom, truth)| {
+                self.observe_as(&atom, &truth, rules[position].1, rules[position].2);
+            }),
+            Err((code, message)) => self.mistake(code, first, message),
         }
     }
 
