@@ -157,7 +157,6 @@ impl Fraction {
     /// The greatest integer that is not above it, unless that has far more than `bits`.
     pub(crate) fn floor(&self, bits: u64) -> Option<BigInt> {
         let Parts { numerator, denominator, exponent } = self.big();
-        let power = |places: i64| BigInt::from(10).pow(places.max(0) as u32);
         let below = (-exponent).min(FAR_BELOW);
         (exponent <= bits as i64 / 3)
             .then(|| (numerator * power(exponent)).div_floor(&(denominator * power(below))))
@@ -280,6 +279,11 @@ impl<T: Integer + Signed + CheckedAdd + CheckedMul + Clone + From<u8>> Parts<T> 
     }
 }
 
+/// Ten to this power, or 1 if that is negative.
+fn power(places: i64) -> BigInt {
+    BigInt::from(10).pow(places.max(0) as u32)
+}
+
 /// Both without their common factors. `positive` is above 0.
 fn cancel<T: Integer + Clone>(any: &T, positive: &T) -> (T, T) {
     if positive.is_one() {
@@ -338,7 +342,6 @@ impl Parts<BigInt> {
     /// A multiple of `10^exponent`. If anything is lost its last digit is odd, so that it stays on
     /// its own side of every shorter decimal, such as 1.
     fn at_place(self, exponent: i64) -> Self {
-        let power = |places: i64| BigInt::from(10).pow(places.max(0) as u32);
         let dividend = self.numerator * power(self.exponent - exponent);
         let (digits, lost) =
             dividend.div_rem(&(self.denominator * power(exponent - self.exponent)));

@@ -383,7 +383,8 @@ impl Program {
         self.blocks[head.block as usize].is_intervention
     }
 
-    pub(crate) fn negated_heads(&self) -> impl Iterator<Item = Site> {
+    /// The heads that inhibit their atoms.
+    pub fn negated_heads(&self) -> impl Iterator<Item = Site> {
         (0..).zip(&self.blocks).flat_map(|(block, own)| {
             own.heads.iter().filter(|it| it.negated).map(move |it| Site { block, node: it.atom })
         })

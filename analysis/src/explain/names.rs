@@ -190,15 +190,14 @@ struct Heads {
 
 #[salsa::tracked]
 fn heads(db: &dyn Db, input: source::FileInput) -> Heads {
-    let root = input.id(db);
-    let mut found = Heads::default();
-    for (index, block) in (0..).zip(&source::program(db, root).blocks) {
+    let program = source::program(db, input.id(db));
+    let mut found = Heads { negated: program.negated_heads().collect(), ..Heads::default() };
+    for (index, block) in (0..).zip(&program.blocks) {
         for statement in block.statements() {
             let Statement::Clause { heads, body } = *statement else { continue };
             for head in block.heads(heads) {
                 let site = Site { block: index, node: head.atom };
                 found.of_rules.extend(body.map(|_| site));
-                found.negated.extend(head.negated.then_some(site));
                 if let Weight::Computed(weight) = head.weight {
                     found.computed.insert(site, weight);
                 }

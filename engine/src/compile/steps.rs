@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::problem::{Problem, Question};
 use super::sets::Lists;
-use crate::logic::{Atom, Choice, Components, Literal, Logic, Outcome, Subject};
+use crate::logic::{Atom, Choice, Components, Literal, Logic, Subject};
 
 /// A program as steps. Each makes at most one choice, and no choice is in two steps.
 ///
@@ -141,13 +141,6 @@ struct Drafts<'a> {
     outcome_mentions: Vec<u32>,
 }
 
-fn outcome_of(literal: Literal) -> Option<Outcome> {
-    match literal.subject() {
-        Subject::Outcome(outcome) => Some(outcome),
-        _ => None,
-    }
-}
-
 impl<'a> Drafts<'a> {
     fn new(Problem { logic, .. }: &'a Problem) -> Self {
         let mut atom_mentions = vec![0; logic.atom_count()];
@@ -217,7 +210,7 @@ impl<'a> Drafts<'a> {
         source: Option<Atom>,
         literals: impl Iterator<Item = Literal> + Clone,
     ) {
-        let choice = |it: Literal| Some((self.logic.choice_of(outcome_of(it)?), it));
+        let choice = |it: Literal| Some((self.logic.choice_of(it.outcome()?), it));
         let is_one_outcome = |(choice, literal): &(Choice, Literal)| {
             !literal.is_negated() || self.logic.outcomes(*choice).len() == 1
         };
@@ -233,7 +226,7 @@ impl<'a> Drafts<'a> {
         let owners: Vec<_> = owners.filter_map(|(it, index)| Some((it.own?.0.0, index))).collect();
         let owners: Lists<u32> = Lists::grouped(self.logic.choice_count(), &owners);
         let records = self.record_shared_choices(problem, &owners);
-        let about_atom = |literal: Literal| match outcome_of(literal) {
+        let about_atom = |literal: Literal| match literal.outcome() {
             Some(it) => records[it.index()].negated_if(literal.is_negated()),
             None => literal,
         };
@@ -267,7 +260,7 @@ impl<'a> Drafts<'a> {
         let mut is_read = vec![false; logic.outcome_count()];
         let asked = problem.questions.iter().map(|question| &question.literal);
         for literal in self.guards.iter().chain(asked).chain(&problem.evidence) {
-            outcome_of(*literal).inspect(|outcome| is_read[outcome.index()] = true);
+            literal.outcome().inspect(|outcome| is_read[outcome.index()] = true);
         }
         let mut records = vec![Literal::FALSE; logic.outcome_count()];
         for choice in logic.choices() {
@@ -299,7 +292,7 @@ impl Draft {
     /// The position of the outcome that its own choice must have.
     fn outcome(&self, logic: &Logic) -> u32 {
         let (choice, literal) = self.own.expect("it owns a choice");
-        let [outcome, first] = [outcome_of(literal), logic.outcomes(choice).next()];
+        let [outcome, first] = [literal.outcome(), logic.outcomes(choice).next()];
         outcome.zip(first).map_or(0, |(it, first)| it.0 - first.0) + u32::from(literal.is_negated())
     }
 }

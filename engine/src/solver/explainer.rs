@@ -191,7 +191,7 @@ impl Explainer {
             evidence = part.evidence.iter().filter_map(|it| evidence.get(*it).copied()).collect();
         }
         let switched =
-            Switched::new(grounding, self.weights().clone(), vec![], evidence, &[], compiler);
+            Switched::new(grounding, self.solver.own_weights(), vec![], evidence, &[], compiler);
         switched.solver.attempt(budget.time_left()).compile_all(budget);
         switched.most_probable(budget)
     }

@@ -77,8 +77,6 @@ impl Switched {
         compiler: &Arc<Compiler>,
     ) -> Self {
         let (mut logic, mut bodies, mut switches) = (grounding.logic.clone(), vec![], vec![]);
-        weights.outcomes.truncate(logic.outcome_count());
-        weights.nones.truncate(logic.choice_count());
         for (choice, mut alternatives) in bodies_reached(grounding, &[&evidence, asked].concat()) {
             if alternatives.is_empty() || alternatives.iter().any(Vec::is_empty) {
                 bodies.push((choice, Literal::TRUE));

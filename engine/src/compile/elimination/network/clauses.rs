@@ -125,9 +125,8 @@ impl<'a> Clauses<'a> {
         choice: Option<Choice>,
     ) -> impl Iterator<Item = Literal> + use<'a> {
         let logic = self.logic;
-        let is_kept = move |it: &Literal| {
-            outcome_of(*it).is_none_or(|it| Some(logic.choice_of(it)) != choice)
-        };
+        let is_kept =
+            move |it: &Literal| it.outcome().is_none_or(|it| Some(logic.choice_of(it)) != choice);
         logic.body(rule).iter().copied().filter(is_kept)
     }
 
@@ -159,7 +158,7 @@ impl<'a> Clauses<'a> {
             .map(|(position, literal)| (*literal, position < shared && literal.is_negated()));
         for (literal, is_denied) in questions.chain(evidence) {
             self.reach(literal, is_denied, &mut pending);
-            if let Some(outcome) = outcome_of(literal) {
+            if let Some(outcome) = literal.outcome() {
                 is_private[logic.choice_of(outcome).index()] = false;
             }
         }
@@ -188,7 +187,7 @@ impl<'a> Clauses<'a> {
         for (_, rule) in self.needed_rules() {
             let mut previous = None;
             for literal in self.logic.body(rule) {
-                let Some(outcome) = outcome_of(*literal) else { continue };
+                let Some(outcome) = literal.outcome() else { continue };
                 let choice = self.logic.choice_of(outcome);
                 let first = *first_rules[choice.index()].get_or_insert(rule);
                 let body = |rule| self.body_without(rule, Some(choice));
@@ -207,7 +206,7 @@ impl<'a> Clauses<'a> {
         let logic = self.logic;
         let (mut private_outcomes, mut effects) = (vec![None; logic.rule_count()], Vec::new());
         for (head, rule) in self.needed_rules() {
-            for outcome in logic.body(rule).iter().rev().filter_map(|it| outcome_of(*it)) {
+            for outcome in logic.body(rule).iter().rev().filter_map(|it| it.outcome()) {
                 let choice = logic.choice_of(outcome);
                 is_private[choice.index()] &= private_outcomes[rule.index()].is_none();
                 if is_private[choice.index()] {
@@ -250,12 +249,5 @@ impl<'a> Clauses<'a> {
             }
         }
         has_changed
-    }
-}
-
-fn outcome_of(literal: Literal) -> Option<Outcome> {
-    match literal.subject() {
-        Subject::Outcome(outcome) => Some(outcome),
-        _ => None,
     }
 }
