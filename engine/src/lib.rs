@@ -9,7 +9,7 @@
 //! use std::sync::Arc;
 //!
 //! use problens_engine::budget::Budget;
-//! use problens_engine::ground::{Detail, Goals, Index, Request, ground};
+//! use problens_engine::ground::{Detail, Goals, Index, GroundRequest, ground};
 //! use problens_engine::program::{Block, Head, Leaf, Program, Statement, Weight, Weights};
 //! use problens_engine::solver::{Plan, Solver};
 //!
@@ -31,7 +31,7 @@
 //! let weights = Weights { blocks: vec![Arc::from([0.3, 0.5])] };
 //!
 //! let budget = Budget::untimed();
-//! let request = Request { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
+//! let request = GroundRequest { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
 //! let index = Arc::new(Index::new(&program, &|| ()));
 //! let grounding = ground(&index, &request, &weights, &budget);
 //! assert!(grounding.faults.is_empty());

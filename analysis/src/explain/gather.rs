@@ -6,7 +6,7 @@ use std::sync::Arc;
 use problens_engine::budget::Budget;
 use problens_engine::estimate::Marginal;
 use problens_engine::explain::MinimalSets;
-use problens_engine::ground::{Detail, Goals, GroundQuery, Grounding, Request};
+use problens_engine::ground::{Detail, Goals, GroundQuery, GroundRequest, Grounding};
 use problens_engine::program::{Program, Statement, Term};
 use problens_engine::solver::Explainer;
 use serde_json::value::RawValue;
@@ -113,8 +113,10 @@ fn ground(
 ) -> (Grounded, Explainer, Option<Arc<Grounding>>) {
     let Grounder { db, root, compiler, .. } = grounder;
     let ground = |detail, budget: &Budget| {
-        grounder
-            .ground(&Request { goals: Goals::These(&[goal]), observations: true, detail }, budget)
+        grounder.ground(
+            &GroundRequest { goals: Goals::These(&[goal]), observations: true, detail },
+            budget,
+        )
     };
     let compile = |Grounded { grounding, .. }: &Grounded| {
         Explainer::at_once(

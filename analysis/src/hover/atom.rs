@@ -2,7 +2,7 @@
 
 use problens_engine::compile::Question;
 use problens_engine::estimate::Marginal;
-use problens_engine::ground::{Goals, Grounding, Instance, Request, TermId};
+use problens_engine::ground::{Goals, GroundRequest, Grounding, Instance, TermId};
 use problens_engine::logic::Literal;
 use problens_engine::program::Term;
 use problens_engine::solver::{Explainer, Solver};
@@ -99,7 +99,7 @@ impl Page<'_> {
         }
 
         let (budget, request) =
-            (self.budget.share(4), Request { goals: Goals::These(&[goal]), ..OWN_QUERIES });
+            (self.budget.share(4), GroundRequest { goals: Goals::These(&[goal]), ..OWN_QUERIES });
         let grounding = self.grounder.ground(&request, &budget).grounding;
         let in_order =
             source::program(self.db, self.root).observes_in_order && atom.role == Role::Query;

@@ -1,7 +1,7 @@
 //! Under `do`: what an atom's probability would be if the same were only seen.
 
 use problens_engine::estimate::Marginal;
-use problens_engine::ground::{Goals, Request};
+use problens_engine::ground::{Goals, GroundRequest};
 use problens_engine::program::{Block, Statement, Term};
 
 use super::page::Page;
@@ -21,7 +21,7 @@ impl Page<'_> {
             return None;
         }
         let goals: Vec<_> = [goal].into_iter().chain(actions.iter().map(|it| it.0)).collect();
-        let request = Request { goals: Goals::These(&goals), ..OWN_QUERIES };
+        let request = GroundRequest { goals: Goals::These(&goals), ..OWN_QUERIES };
         let grounding = self.grounder.ground(&request, &self.budget.share(4)).grounding;
         let (asked, set) = grounding.queries.split_first()?;
         let (mut seen, mut names) = (grounding.evidence(asked.given), Vec::new());

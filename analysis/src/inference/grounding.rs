@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use problens_engine::budget::Budget;
 use problens_engine::compile::Method;
-use problens_engine::ground::{self, Detail, Goals, Grounding, Host, Index, Notation, Request};
+use problens_engine::ground::{
+    self, Detail, Goals, GroundRequest, Grounding, Host, Index, Notation,
+};
 use problens_engine::ground::{Tuning, Unfitted};
 use problens_engine::program::{Site, Term, Weights};
 use problens_engine::solver::{Compiler, Plan, Solver};
@@ -24,8 +26,8 @@ const MOST_PRINTED: usize = 1 << 20;
 /// Learning is first given this long, so that all who need a quick fit share it.
 const QUICK_FIT: Duration = Duration::from_millis(125);
 
-pub(crate) const OWN_QUERIES: Request =
-    Request { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
+pub(crate) const OWN_QUERIES: GroundRequest =
+    GroundRequest { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
 
 /// Calls `work` with a budget that an edit, or the database's token, cancels.
 pub(crate) fn budget<T>(db: &dyn Db, limits: Limits, work: impl FnOnce(&Budget) -> T) -> T {
@@ -88,7 +90,7 @@ impl<'a> Grounder<'a> {
         result
     }
 
-    pub(crate) fn ground(&self, request: &Request, budget: &Budget) -> Grounded {
+    pub(crate) fn ground(&self, request: &GroundRequest, budget: &Budget) -> Grounded {
         let (Self { db, root, compiler, .. }, learning) = (*self, self.learning().cloned());
         let host =
             RootHost { db, root, learning: learning.as_deref(), printed: RefCell::default() };
@@ -113,7 +115,7 @@ impl<'a> Grounder<'a> {
         detail: Detail,
         budget: &Budget,
     ) -> Arc<Grounding> {
-        let request = Request { goals: Goals::These(&[goal]), observations: false, detail };
+        let request = GroundRequest { goals: Goals::These(&[goal]), observations: false, detail };
         self.ground(&request, budget).grounding
     }
 

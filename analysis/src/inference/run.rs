@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use problens_engine::budget::Budget;
 use problens_engine::estimate::Marginal;
-use problens_engine::ground::{Fault, FaultKind, Goals, GroundQuery, Grounding, Limit, Request};
+use problens_engine::ground::{
+    Fault, FaultKind, Goals, GroundQuery, GroundRequest, Grounding, Limit,
+};
 use problens_engine::logic::Outcome;
 use problens_engine::real::Probability;
 use problens_engine::solver::{Conflict, Plan, Solver, Strategy};
@@ -85,7 +87,7 @@ pub(crate) fn infer(
 pub(crate) fn answer(db: &dyn Db, root: FileId, goals: Goals, limits: Limits) -> Arc<Inference> {
     let grounder = Grounder::prepared(db, root, limits);
     budget(db, limits, |budget| {
-        let request = Request { goals, ..OWN_QUERIES };
+        let request = GroundRequest { goals, ..OWN_QUERIES };
         let grounded = grounder.ground(&request, &budget.at_most(grounding_limits(limits).time));
         let plan = Plan::of_queries(grounded.grounding.clone(), grounder.compiler.clone());
         conclude(grounder, &grounded, &grounder.weigh(Arc::new(plan)), limits, budget)

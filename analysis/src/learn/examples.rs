@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use problens_engine::budget::Budget;
-use problens_engine::ground::{self, Detail, FaultKind, Goals, Index, Notation, Request};
+use problens_engine::ground::{self, Detail, FaultKind, Goals, GroundRequest, Index, Notation};
 use problens_engine::program::{Block, NodeId};
 use problens_syntax::{Element, Form, LINE_BREAKS, Statement, SyntaxKind, parse};
 use rustc_hash::FxHashMap;
@@ -226,8 +226,11 @@ fn derived(text: &str, budget: &Budget) -> Result<Vec<Derived>, (Code, String)> 
         source::lower_goal(Dialect::Problog, &format!("{OBSERVED}(N, Atom, Truth)"))
             .expect("valid");
     let goals = [block.term(goal)];
-    let request =
-        Request { goals: Goals::These(&goals), observations: false, detail: Detail::Simplified };
+    let request = GroundRequest {
+        goals: Goals::These(&goals),
+        observations: false,
+        detail: Detail::Simplified,
+    };
     let index = Arc::new(Index::new(&program, &budget.checkpoint()));
     let grounding = ground::ground(&index, &request, &weights, budget);
     match grounding.faults.first().map(|it| &it.kind) {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use problens_engine::budget::{Budget, Stop};
 use problens_engine::ground::{
-    self, Detail, Fault, Goals, Grounding, Host, Index, Notation, Request, Tuning, Unfitted,
+    self, Detail, Fault, Goals, GroundRequest, Grounding, Host, Index, Notation, Tuning, Unfitted,
 };
 use problens_engine::logic::{Literal, Outcome};
 use problens_engine::program::{Site, Term, Weights};
@@ -157,8 +157,11 @@ impl Model<'_> {
     }
 
     fn ground(&self, goals: &[Term], budget: &Budget) -> Grounding {
-        let request =
-            Request { goals: Goals::These(goals), observations: false, detail: Detail::Simplified };
+        let request = GroundRequest {
+            goals: Goals::These(goals),
+            observations: false,
+            detail: Detail::Simplified,
+        };
         ground::ground(self.index, &request, self, budget).without_interventions()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use problens_engine::budget::Budget;
-use problens_engine::ground::{Detail, Goals, Grounding, Instance, Request, TermId};
+use problens_engine::ground::{Detail, Goals, GroundRequest, Grounding, Instance, TermId};
 use problens_engine::logic::Outcome;
 use problens_engine::solver::Plan;
 use rustc_hash::FxHashSet;
@@ -63,7 +63,7 @@ pub(super) fn solve<T>(
 ) -> Solved<T> {
     let grounder = Grounder::prepared(db, root, limits);
     inference::budget(db, limits, |budget| {
-        let request = Request { goals, observations: true, detail };
+        let request = GroundRequest { goals, observations: true, detail };
         let grounded = grounder.ground(&request, &budget.at_most(limits.time / 4 * 3));
         let (grounding, compiler) = (grounded.grounding.clone(), grounder.compiler.clone());
         let (plan, share) = match (marginals, grounding.observations.len()) {

@@ -2,7 +2,7 @@
 
 use problens_engine::budget::Budget;
 use problens_engine::ground::{
-    self, Detail, FaultKind, Goals, Grounding, Index, Instance, Limit, Notation, Request,
+    self, Detail, FaultKind, Goals, GroundRequest, Grounding, Index, Instance, Limit, Notation,
 };
 use problens_engine::logic::Literal;
 
@@ -13,7 +13,7 @@ pub(super) fn ground_text(text: &str, detail: Detail, budget: &Budget) -> (Groun
     let root = db.open("/model.pl", Dialect::Problog, text);
     let (index, weights) =
         (Index::new(source::program(&db, root), &|| ()), source::weights(&db, root));
-    let request = Request { goals: Goals::Queries, observations: true, detail };
+    let request = GroundRequest { goals: Goals::Queries, observations: true, detail };
     let grounding = ground::ground(&index.into(), &request, weights, budget);
     let probabilities = grounding.weights(weights).outcomes.iter().map(|it| it.to_f64()).collect();
     (grounding, probabilities)

@@ -1,7 +1,7 @@
 //! The probabilities that leave the grounder, to every digit.
 
 use problens_engine::budget::Budget;
-use problens_engine::ground::{self, Detail, Goals, Grounding, Index, Request};
+use problens_engine::ground::{self, Detail, Goals, GroundRequest, Grounding, Index};
 use problens_engine::program::Weights;
 
 use crate::source::{self, Database, Dialect};
@@ -10,7 +10,8 @@ fn ground(text: &str) -> (Grounding, Weights) {
     let mut db = Database::default();
     let root = db.open("/model.pl", Dialect::Problog, text);
     let (program, weights) = (source::program(&db, root), source::weights(&db, root).clone());
-    let request = Request { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
+    let request =
+        GroundRequest { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
     let index = Index::new(program, &|| ()).into();
     (ground::ground(&index, &request, &weights, &Budget::untimed()), weights)
 }

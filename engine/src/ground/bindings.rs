@@ -64,7 +64,7 @@ impl From<BadTerm> for EvaluationError {
 
 /// A state to go back to.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct TrailMark {
     cells: u32,
     trail: u32,
 }
@@ -126,12 +126,12 @@ impl Bindings {
     }
 
     #[inline]
-    pub(super) fn mark(&self) -> Mark {
-        Mark { cells: self.cells.len() as u32, trail: self.trail.len() as u32 }
+    pub(super) fn mark(&self) -> TrailMark {
+        TrailMark { cells: self.cells.len() as u32, trail: self.trail.len() as u32 }
     }
 
     #[inline]
-    pub(super) fn undo(&mut self, mark: Mark) {
+    pub(super) fn undo(&mut self, mark: TrailMark) {
         for &cell in &self.trail[mark.trail as usize..] {
             self.cells[cell as usize] = Value::cell(cell);
         }

@@ -12,12 +12,12 @@ pub struct Fault {
     /// Where it happened, outside the libraries. `None` is a goal of the request itself.
     pub site: Option<Site>,
     /// The calls that led there, innermost first, outside the libraries.
-    pub calls: Vec<Call>,
+    pub calls: Vec<Caller>,
 }
 
 /// A goal of the program, as it was called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Call {
+pub struct Caller {
     pub site: Site,
     pub goal: TermId,
 }

@@ -67,7 +67,7 @@ impl Origins {
             let total = match self.computed_nones.get(&choice) {
                 Some(&none) => Total::Partial(none),
                 None if logic.is_exhaustive(choice) => Total::Exhaustive,
-                None => Total::of_slots(&row.iter().map(|it| it.to_f64()).collect::<Row>()),
+                None => Total::of_slots(&row.iter().map(|it| it.to_f64()).collect::<WeightRow>()),
             };
             if let Total::Partial(none) = total {
                 return none;
@@ -80,7 +80,7 @@ impl Origins {
     }
 }
 
-type Row = SmallVec<[f64; 8]>;
+type WeightRow = SmallVec<[f64; 8]>;
 
 fn scale_to_one(row: &mut [Real]) {
     let sum: Real = row.iter().copied().sum();

@@ -4,7 +4,7 @@ use super::tunable::{Tuning, Unfitted};
 use crate::program::{Site, Term, Weights};
 
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub struct GroundRequest<'a> {
     pub goals: Goals<'a>,
     /// Whether to ground the program's observations too.
     pub observations: bool,

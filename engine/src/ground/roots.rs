@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::decisions::Utilities;
 use super::fault::{EvaluationError, Fault, FaultKind, Limit};
 use super::grounding::{GroundObservation, GroundQuery, Grounding, Instance};
-use super::index::{Direction, Index, PredicateId, Role, Target};
+use super::index::{Direction, Index, PredicateId, RootRole, Target};
 use super::machine::{FaultSet, Machine, Products};
-use super::request::{Detail, Goals, Request};
+use super::request::{Detail, Goals, GroundRequest};
 use super::terms::{TermId, Terms};
 use super::warning::Warning;
 use crate::logic::Literal;
@@ -15,9 +15,9 @@ use crate::program::Site;
 
 /// Something to ground, from the program or the request.
 #[derive(Clone, Copy)]
-pub(super) struct Task {
+pub(super) struct RootTask {
     pub(super) site: Option<Site>,
-    role: Role,
+    role: RootRole,
     parts: TermId,
     body: Option<PredicateId>,
 }
@@ -30,21 +30,27 @@ pub(super) struct Found {
 }
 
 /// The tasks of a request, in the order of the program.
-pub(super) fn tasks(index: &Index, request: &Request<'_>, terms: &mut Terms) -> Vec<Task> {
+pub(super) fn tasks(
+    index: &Index,
+    request: &GroundRequest<'_>,
+    terms: &mut Terms,
+) -> Vec<RootTask> {
     let is_wanted = |role| match role {
-        Role::Observation => request.observations,
-        Role::Query | Role::Utility | Role::Directive => matches!(request.goals, Goals::Queries),
+        RootRole::Observation => request.observations,
+        RootRole::Query | RootRole::Utility | RootRole::Directive => {
+            matches!(request.goals, Goals::Queries)
+        }
     };
     let roots = index.roots.iter().filter(|root| is_wanted(root.role));
     let mut tasks: Vec<_> = roots
-        .map(|it| Task { site: Some(it.site), role: it.role, parts: it.parts, body: it.body })
+        .map(|it| RootTask { site: Some(it.site), role: it.role, parts: it.parts, body: it.body })
         .collect();
     if let Goals::These(goals) = request.goals {
         tasks.extend(goals.iter().map(|&goal| {
             let goal = terms.import(goal);
-            Task {
+            RootTask {
                 site: None,
-                role: Role::Query,
+                role: RootRole::Query,
                 parts: terms.compound(TermId::TUPLE, &[goal]),
                 body: None,
             }
@@ -56,7 +62,7 @@ pub(super) fn tasks(index: &Index, request: &Request<'_>, terms: &mut Terms) -> 
 /// For each closure that the tasks ask about, the direction in which they share most atoms.
 pub(super) fn directions(
     index: &Index,
-    tasks: &[Task],
+    tasks: &[RootTask],
     terms: &Terms,
 ) -> FxHashMap<PredicateId, Direction> {
     let mut ends = FxHashMap::<PredicateId, [FxHashSet<TermId>; 2]>::default();
@@ -78,25 +84,25 @@ pub(super) fn directions(
     ends.into_iter().map(|(predicate, ends)| (predicate, direction(ends))).collect()
 }
 
-impl Task {
+impl RootTask {
     pub(super) fn run(&self, machine: &mut Machine<'_>) -> Result<Found, Limit> {
         let all_parts = match self.body {
             Some(body) => machine.solutions(body, self.parts)?,
             None => vec![Instance { term: self.parts, literal: Literal::TRUE }],
         };
         match self.body.map(|_| self.role) {
-            Some(Role::Observation) => machine.require_actual(&all_parts, self.site),
-            Some(Role::Utility) => machine.expect_certain(&all_parts, self.site),
+            Some(RootRole::Observation) => machine.require_actual(&all_parts, self.site),
+            Some(RootRole::Utility) => machine.expect_certain(&all_parts, self.site),
             _ => {}
         }
         let mut instances = Vec::new();
         for parts in all_parts {
             match self.role {
-                Role::Query => ask(machine, parts.term, self.body.is_some(), &mut instances)?,
-                Role::Observation => self.observe(machine, parts.term, &mut instances)?,
-                Role::Utility => value(machine, parts.term, &mut instances)?,
-                Role::Directive if parts.literal == Literal::FALSE => {}
-                Role::Directive => instances.push((parts, true)),
+                RootRole::Query => ask(machine, parts.term, self.body.is_some(), &mut instances)?,
+                RootRole::Observation => self.observe(machine, parts.term, &mut instances)?,
+                RootRole::Utility => value(machine, parts.term, &mut instances)?,
+                RootRole::Directive if parts.literal == Literal::FALSE => {}
+                RootRole::Directive => instances.push((parts, true)),
             }
         }
         if self.body.is_some() {
@@ -198,16 +204,16 @@ fn strip_negations(terms: &Terms, mut goal: TermId) -> (TermId, bool) {
 pub(super) fn assemble(
     index: &Index,
     detail: Detail,
-    results: impl Iterator<Item = (Task, Found)>,
+    results: impl Iterator<Item = (RootTask, Found)>,
     products: Products,
 ) -> Grounding {
-    let mut assembly = Assembly::new(index, products);
+    let mut assembly = Assembler::new(index, products);
     for (task, found) in results {
         match (task.role, task.site) {
-            (Role::Query, _) => assembly.add_query(task, found),
-            (Role::Observation, Some(site)) => assembly.add_observation(site, task, found),
-            (Role::Utility, Some(site)) => assembly.add_utility(site, found),
-            (Role::Directive, Some(site))
+            (RootRole::Query, _) => assembly.add_query(task, found),
+            (RootRole::Observation, Some(site)) => assembly.add_observation(site, task, found),
+            (RootRole::Utility, Some(site)) => assembly.add_utility(site, found),
+            (RootRole::Directive, Some(site))
                 if found.instances.is_empty()
                     && found.faults.is_empty()
                     && assembly.everywhere.is_empty()
@@ -221,7 +227,7 @@ pub(super) fn assemble(
     assembly.finish(index, detail)
 }
 
-struct Assembly {
+struct Assembler {
     products: Products,
     /// Each with its own faults and with those of the observations above it.
     queries: Vec<(GroundQuery, [FaultSet; 2])>,
@@ -233,7 +239,7 @@ struct Assembly {
     observed: FaultSet,
 }
 
-impl Assembly {
+impl Assembler {
     fn new(index: &Index, mut products: Products) -> Self {
         let everywhere = index
             .broken
@@ -249,7 +255,7 @@ impl Assembly {
         }
     }
 
-    fn add_query(&mut self, task: Task, found: Found) {
+    fn add_query(&mut self, task: RootTask, found: Found) {
         if task.body.is_some() && found.instances.is_empty() && found.faults.is_empty() {
             // Its body has no proof, so it asks nothing.
             return;
@@ -271,7 +277,7 @@ impl Assembly {
         self.queries.push((query, [found.faults, self.observed]));
     }
 
-    fn add_observation(&mut self, goal: Site, task: Task, mut found: Found) {
+    fn add_observation(&mut self, goal: Site, task: RootTask, mut found: Found) {
         let Products { terms, faults, .. } = &mut self.products;
         if found.faults.is_fatal() {
             let (term, negated) = strip_negations(terms, terms.arguments(task.parts)[0]);

@@ -8,14 +8,14 @@ use super::fault::{Fault, FaultKind};
 use super::grounding::Grounding;
 use super::index::Index;
 use super::machine::Machine;
-use super::request::{Host, Request};
+use super::request::{GroundRequest, Host};
 use super::roots::{self, Found};
 use crate::budget::Budget;
 
 /// Grounds what `request` asks for. Equal inputs give equal results, unless time runs out.
 pub fn ground(
     index: &Arc<Index>,
-    request: &Request<'_>,
+    request: &GroundRequest<'_>,
     host: &dyn Host,
     budget: &Budget<'_>,
 ) -> Grounding {
@@ -27,7 +27,7 @@ pub fn ground(
 
     let mut machine = new_machine();
     let mut results = vec![Found::default(); tasks.len()];
-    let mut queue = Queue::new(tasks.len());
+    let mut queue = TaskQueue::new(tasks.len());
     let mut given_up = Vec::new();
     while let Some((task, share)) = queue.next(budget) {
         machine.begin(tasks[task].site, share);
@@ -58,7 +58,7 @@ pub fn ground(
 }
 
 /// The tasks that the current machine has yet to run.
-struct Queue {
+struct TaskQueue {
     waiting: VecDeque<usize>,
     /// Those that it has run, which go to the back of the queue if it is given up.
     done: Vec<usize>,
@@ -70,7 +70,7 @@ struct Queue {
     started: Duration,
 }
 
-impl Queue {
+impl TaskQueue {
     fn new(tasks: usize) -> Self {
         Self {
             waiting: (0..tasks).collect(),

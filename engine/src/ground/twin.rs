@@ -25,8 +25,8 @@ impl Grounding {
         let twin = Twin { old: &old, affected, is_named: names.collect(), originals };
 
         let (mut logic, mut sites) = (old.without_rules(), Vec::new());
-        let copies = twin.originals.iter().map(|it| (*it, World::Changed));
-        for (atom, world) in old.atoms().map(|it| (it, World::Actual)).chain(copies) {
+        let copies = twin.originals.iter().map(|it| (*it, TwinWorld::Changed));
+        for (atom, world) in old.atoms().map(|it| (it, TwinWorld::Actual)).chain(copies) {
             for rule in old.rules(atom) {
                 let body = old.body(rule).iter().map(|it| twin.read(*it, world));
                 if body.clone().all(|it| it != Literal::FALSE) {
@@ -42,14 +42,14 @@ impl Grounding {
 
         self.observations
             .iter_mut()
-            .for_each(|it| it.literal = twin.read(it.literal, World::Actual));
+            .for_each(|it| it.literal = twin.read(it.literal, TwinWorld::Actual));
         let asked = self.queries.iter_mut().flat_map(|query| {
             query.instances.iter_mut().map(|it| &mut it.literal).chain([&mut query.any])
         });
         asked
             .chain(self.reached.iter_mut().map(|it| &mut it.literal))
             .chain(self.utilities.iter_mut().map(|it| &mut it.literal))
-            .for_each(|literal| *literal = twin.read(*literal, World::Changed));
+            .for_each(|literal| *literal = twin.read(*literal, TwinWorld::Changed));
         self.originals = twin.originals;
     }
 
@@ -74,7 +74,7 @@ impl Grounding {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum World {
+enum TwinWorld {
     Actual,
     Changed,
 }
@@ -88,13 +88,13 @@ struct Twin<'a> {
 }
 
 impl Twin<'_> {
-    fn read(&self, literal: Literal, world: World) -> Literal {
-        let marker = Literal::TRUE.negated_if(world == World::Actual);
+    fn read(&self, literal: Literal, world: TwinWorld) -> Literal {
+        let marker = Literal::TRUE.negated_if(world == TwinWorld::Actual);
         let subject = match literal.subject() {
             _ if !self.affected.has(literal) => return literal,
             Subject::Atom(atom) if self.is_named[atom.index()] || !self.is_marker_alone(atom) => {
                 let copy = self.old.atom_count() + self.originals.partition_point(|it| *it < atom);
-                if world == World::Actual { atom } else { Atom(copy as u32) }.into()
+                if world == TwinWorld::Actual { atom } else { Atom(copy as u32) }.into()
             }
             _ => marker,
         };

@@ -13,7 +13,7 @@ pub(super) use number::Number;
 
 use super::bindings::{Bindings, Value};
 use super::fault::EvaluationError;
-use super::terms::{MAX_TERM_SIZE, Terms, View};
+use super::terms::{MAX_TERM_SIZE, TermView, Terms};
 use crate::fraction::Fraction;
 use crate::program::Term;
 
@@ -27,19 +27,19 @@ pub fn evaluate(expression: Term<'_>) -> Result<Fraction, EvaluationError> {
 
 /// The value of an expression under `bindings`.
 pub(super) fn calculate(terms: &Terms, bindings: &mut Bindings, expression: Value) -> Evaluated {
-    enum Task<'a> {
+    enum PendingStep<'a> {
         Evaluate(Value),
         Apply(&'a str, usize),
     }
     if let Some(value) = bindings.resolve(expression).term.as_small_integer() {
         return Ok(Number::Integer(value));
     }
-    let mut tasks: SmallVec<[Task<'_>; 8]> = smallvec![Task::Evaluate(expression)];
+    let mut tasks: SmallVec<[PendingStep<'_>; 8]> = smallvec![PendingStep::Evaluate(expression)];
     let mut values = SmallVec::<[Number; 4]>::new();
     let mut work = 0;
     while let Some(task) = tasks.pop() {
         match task {
-            Task::Apply(name, arity) => {
+            PendingStep::Apply(name, arity) => {
                 let start = values.len() - arity;
                 let result = apply(name, &values[start..])?;
                 work +=
@@ -47,22 +47,22 @@ pub(super) fn calculate(terms: &Terms, bindings: &mut Bindings, expression: Valu
                 values.truncate(start);
                 values.push(result);
             }
-            Task::Evaluate(value) => {
+            PendingStep::Evaluate(value) => {
                 let value = bindings.resolve(value);
                 if let Some(integer) = value.term.as_small_integer() {
                     values.push(Number::Integer(integer));
                     continue;
                 }
                 match terms.view(value.term) {
-                    View::Variable(_) => return Err(EvaluationError::Unbound),
-                    View::Atom(name) => tasks.push(Task::Apply(name, 0)),
-                    View::Compound(name, arguments) => {
-                        tasks.push(Task::Apply(
+                    TermView::Variable(_) => return Err(EvaluationError::Unbound),
+                    TermView::Atom(name) => tasks.push(PendingStep::Apply(name, 0)),
+                    TermView::Compound(name, arguments) => {
+                        tasks.push(PendingStep::Apply(
                             terms.name(name).unwrap_or_default(),
                             arguments.len(),
                         ));
                         tasks.extend(
-                            arguments.iter().rev().map(|&it| Task::Evaluate(value.part(it))),
+                            arguments.iter().rev().map(|&it| PendingStep::Evaluate(value.part(it))),
                         );
                     }
                     view => values.push(Number::of(view).ok_or(NOT_A_NUMBER)?),

@@ -9,7 +9,7 @@ use num_traits::{Signed, ToPrimitive, Zero};
 use super::functions;
 use crate::fraction::Fraction;
 use crate::ground::fault::EvaluationError;
-use crate::ground::terms::{TermId, Terms, View};
+use crate::ground::terms::{TermId, TermView, Terms};
 
 /// The size of the largest integer, about 300,000 digits.
 pub const MAX_INTEGER_BITS: u64 = 1_000_000;
@@ -40,12 +40,12 @@ impl From<f64> for Number {
 
 impl Number {
     #[inline]
-    pub(in crate::ground) fn of(view: View<'_>) -> Option<Self> {
+    pub(in crate::ground) fn of(view: TermView<'_>) -> Option<Self> {
         match view {
-            View::Integer(value) => Some(Small(value)),
-            View::BigInteger(value) => Some(Big(value.clone())),
-            View::Float(value) => Some(Float(value.clone())),
-            View::NonFinite(value) => Some(NonFinite(value)),
+            TermView::Integer(value) => Some(Small(value)),
+            TermView::BigInteger(value) => Some(Big(value.clone())),
+            TermView::Float(value) => Some(Float(value.clone())),
+            TermView::NonFinite(value) => Some(NonFinite(value)),
             _ => None,
         }
     }

@@ -2,11 +2,11 @@
 //!
 //! A term keeps its escapes as written, so they are undone when it is read and made anew after.
 
-use super::invocation::{Fallible, Invocation, Reply};
+use super::invocation::{BuiltinReply, Fallible, Invocation};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
 use crate::ground::fault::EvaluationError::{HugeTerm, Unbound, WrongType};
-use crate::ground::terms::{MAX_TERM_SIZE, TermId, View};
+use crate::ground::terms::{MAX_TERM_SIZE, TermId, TermView};
 
 /// A way to hold a text in a term.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,12 +47,12 @@ pub(super) fn length(call: &mut Invocation<'_>) -> Fallible {
 
 pub(super) fn char_code(call: &mut Invocation<'_>) -> Fallible {
     match call.view(0) {
-        View::Variable(_) => {
+        TermView::Variable(_) => {
             call.count(1)?;
             let character = character(call.view(1))?;
             call.give_text(0, &character.to_string(), Spelling::Atom)
         }
-        view @ View::Atom(_) => {
+        view @ TermView::Atom(_) => {
             let code = u32::from(character(view)?);
             call.give_number(1, &Number::Integer(code.into()))
         }
@@ -76,10 +76,10 @@ pub(super) fn concatenate(call: &mut Invocation<'_>, spelling: Spelling) -> Fall
         [_, _, None] => Err(Unbound),
         [Some(front), _, Some(whole)] => whole
             .strip_prefix(&front)
-            .map_or(Ok(Reply::Fails), |it| call.give_text(1, it, spelling)),
-        [_, Some(back), Some(whole)] => {
-            whole.strip_suffix(&back).map_or(Ok(Reply::Fails), |it| call.give_text(0, it, spelling))
-        }
+            .map_or(Ok(BuiltinReply::Fails), |it| call.give_text(1, it, spelling)),
+        [_, Some(back), Some(whole)] => whole
+            .strip_suffix(&back)
+            .map_or(Ok(BuiltinReply::Fails), |it| call.give_text(0, it, spelling)),
         [None, None, Some(whole)] => {
             let (mut solutions, written) = (Solutions::default(), call.export(2)?);
             for middle in boundaries(&whole) {
@@ -87,7 +87,7 @@ pub(super) fn concatenate(call: &mut Invocation<'_>, spelling: Spelling) -> Fall
                 let back = call.spell(&whole[middle..], spelling)?;
                 solutions.add(call, &[front, back, written], whole.len())?;
             }
-            Ok(Reply::Each(solutions.goals))
+            Ok(BuiltinReply::Each(solutions.goals))
         }
     }
 }
@@ -102,7 +102,7 @@ pub(super) fn part(call: &mut Invocation<'_>, spelling: Spelling) -> Fallible {
     let offsets: Vec<usize> = boundaries(&whole).collect();
     let (size, [before, length, after]) = (offsets.len() as i64 - 1, counts);
     if counts.iter().flatten().any(|it| !(0..=size).contains(it)) {
-        return Ok(Reply::Fails);
+        return Ok(BuiltinReply::Fails);
     }
     let length = part.as_ref().map(|it| it.chars().count() as i64).or(length);
     let before = before.or(length.zip(after).map(|(length, after)| size - length - after));
@@ -121,7 +121,7 @@ pub(super) fn part(call: &mut Invocation<'_>, spelling: Spelling) -> Fallible {
             solutions.add(call, &[written, before, length, after, found], text.len())?;
         }
     }
-    Ok(Reply::Each(solutions.goals))
+    Ok(BuiltinReply::Each(solutions.goals))
 }
 
 /// `atomic_list_concat(Items, Separator, Whole)`, whose separator may be left out.
@@ -167,7 +167,7 @@ impl Solutions {
         }
         let goal = call.terms.compound(call.terms.parts(call.goal.term).0, arguments);
         let mark = call.bindings.mark();
-        if let Reply::Holds = call.unify(call.goal, Value::ground(goal))? {
+        if let BuiltinReply::Holds = call.unify(call.goal, Value::ground(goal))? {
             self.goals.push(goal);
         }
         call.bindings.undo(mark);
@@ -202,7 +202,7 @@ impl Invocation<'_> {
 
     fn constant_text(&self, term: TermId) -> Fallible<String> {
         match self.terms.view(term) {
-            View::Compound(..) => Err(WrongType { expected: "an atom, a string or a number" }),
+            TermView::Compound(..) => Err(WrongType { expected: "an atom, a string or a number" }),
             _ => Ok(unescaped(&self.unquoted(term))),
         }
     }
@@ -245,10 +245,10 @@ impl Invocation<'_> {
 }
 
 /// The character that an atom of one character or a code stands for.
-fn character(view: View<'_>) -> Fallible<char> {
+fn character(view: TermView<'_>) -> Fallible<char> {
     let character = match view {
-        View::Atom(text) => unescaped(text).parse().ok(),
-        View::Integer(code) => u32::try_from(code).ok().and_then(char::from_u32),
+        TermView::Atom(text) => unescaped(text).parse().ok(),
+        TermView::Integer(code) => u32::try_from(code).ok().and_then(char::from_u32),
         _ => None,
     };
     character.ok_or(WrongType { expected: "a character or its code" })

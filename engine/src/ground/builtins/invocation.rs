@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use crate::ground::arithmetic::{Number, calculate};
 use crate::ground::bindings::{Bindings, Value};
 use crate::ground::fault::EvaluationError;
-use crate::ground::terms::{MAX_TERM_SIZE, Notation, TermId, Terms, View};
+use crate::ground::terms::{MAX_TERM_SIZE, Notation, TermId, TermView, Terms};
 
-pub(super) type Fallible<T = Reply> = Result<T, EvaluationError>;
+pub(super) type Fallible<T = BuiltinReply> = Result<T, EvaluationError>;
 
 pub(in crate::ground) struct Invocation<'a> {
     pub(in crate::ground) terms: &'a mut Terms,
@@ -16,7 +16,7 @@ pub(in crate::ground) struct Invocation<'a> {
     pub(in crate::ground) printed: &'a mut String,
 }
 
-pub(in crate::ground) enum Reply {
+pub(in crate::ground) enum BuiltinReply {
     Fails,
     Holds,
     /// Holds with `variable` as each integer from `first` to `last`.
@@ -29,7 +29,7 @@ pub(in crate::ground) enum Reply {
     Each(Vec<TermId>),
 }
 
-impl From<bool> for Reply {
+impl From<bool> for BuiltinReply {
     fn from(holds: bool) -> Self {
         if holds { Self::Holds } else { Self::Fails }
     }
@@ -41,7 +41,7 @@ impl Invocation<'_> {
         self.bindings.resolve(self.goal.part(self.terms.arguments(self.goal.term)[position]))
     }
 
-    pub(super) fn view(&self, position: usize) -> View<'_> {
+    pub(super) fn view(&self, position: usize) -> TermView<'_> {
         self.terms.view(self.argument(position).term)
     }
 
@@ -57,8 +57,8 @@ impl Invocation<'_> {
     /// An argument that must be an integer, or `None` if it is unbound.
     pub(super) fn integer(&self, position: usize) -> Fallible<Option<Number>> {
         match self.view(position) {
-            View::Variable(_) => Ok(None),
-            view @ (View::Integer(_) | View::BigInteger(_)) => Ok(Number::of(view)),
+            TermView::Variable(_) => Ok(None),
+            view @ (TermView::Integer(_) | TermView::BigInteger(_)) => Ok(Number::of(view)),
             _ => Err(EvaluationError::WrongType { expected: "an integer" }),
         }
     }
@@ -143,7 +143,7 @@ impl Invocation<'_> {
 
     pub(super) fn unquoted(&self, term: TermId) -> String {
         match self.terms.view(term) {
-            View::Atom(words) | View::String(words) => words.to_owned(),
+            TermView::Atom(words) | TermView::String(words) => words.to_owned(),
             _ => self.terms.display(term, Notation::Prolog).to_string(),
         }
     }
@@ -151,6 +151,6 @@ impl Invocation<'_> {
     pub(super) fn print(&mut self, end: &str) -> Fallible {
         let text = self.text()?;
         self.printed.extend([&*text, end]);
-        Ok(Reply::Holds)
+        Ok(BuiltinReply::Holds)
     }
 }

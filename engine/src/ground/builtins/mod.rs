@@ -8,7 +8,7 @@ mod structure;
 mod table;
 mod text;
 
-pub(super) use invocation::{Invocation, Reply};
+pub(super) use invocation::{BuiltinReply, Invocation};
 pub use table::BUILTINS;
 
 use super::fault::EvaluationError;
@@ -23,25 +23,25 @@ pub struct Builtin {
     /// How it is called, such as `between(Low, High, X)`.
     pub signature: &'static str,
     pub documentation: &'static str,
-    pub(super) action: Action,
+    pub(super) action: BuiltinAction,
 }
 
-pub(super) type Run = fn(&mut Invocation<'_>) -> Result<Reply, EvaluationError>;
+pub(super) type BuiltinFunction = fn(&mut Invocation<'_>) -> Result<BuiltinReply, EvaluationError>;
 
 #[derive(Clone, Copy)]
-pub(super) enum Action {
+pub(super) enum BuiltinAction {
     /// Means the same whichever arguments are bound, or reports a fault.
-    Logical(Run),
+    Logical(BuiltinFunction),
     /// Its outcome can change once its variables are bound.
-    Inspects(Run),
+    Inspects(BuiltinFunction),
     /// Takes goals, so the compiler of bodies handles it.
-    Form(Form),
+    Form(SpecialForm),
     /// Reaching it is a fault that names this feature.
     Unsupported(&'static str),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum SpecialForm {
     /// A kind of [`Goal`](crate::program::Goal).
     Control,
     Call,
@@ -63,13 +63,13 @@ pub(super) enum Form {
 impl Builtin {
     /// Whether a program's own clauses cannot replace it.
     pub fn is_control(&self) -> bool {
-        matches!(self.action, Action::Form(Form::Control))
+        matches!(self.action, BuiltinAction::Form(SpecialForm::Control))
             || matches!(self.name, "true" | "fail" | "false" | "=" | "call")
     }
 
     /// Whether reaching it is an `Unsupported` fault.
     pub fn is_unsupported(&self) -> bool {
-        matches!(self.action, Action::Unsupported(_))
+        matches!(self.action, BuiltinAction::Unsupported(_))
     }
 
     /// The builtin of this name and arity.

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::invocation::{Fallible, Invocation, Reply};
+use super::invocation::{BuiltinReply, Fallible, Invocation};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
 use crate::ground::fault::EvaluationError;
-use crate::ground::terms::{Notation, View};
+use crate::ground::terms::{Notation, TermView};
 
 pub(super) fn is(call: &mut Invocation<'_>) -> Fallible {
     let value = call.calculate(1)?;
@@ -15,7 +15,7 @@ pub(super) fn is(call: &mut Invocation<'_>) -> Fallible {
 
 /// Compares two expressions, or two strings.
 pub(super) fn compare(call: &mut Invocation<'_>, accepts: fn(Ordering) -> bool) -> Fallible {
-    if let (View::String(left), View::String(right)) = (call.view(0), call.view(1)) {
+    if let (TermView::String(left), TermView::String(right)) = (call.view(0), call.view(1)) {
         return Ok(accepts(left.cmp(right)).into());
     }
     let order = call.calculate(0)?.compare(&call.calculate(1)?);
@@ -26,7 +26,7 @@ pub(super) fn compare(call: &mut Invocation<'_>, accepts: fn(Ordering) -> bool) 
 pub(super) fn between(call: &mut Invocation<'_>) -> Fallible {
     let (first, last) = (call.count(0)?, call.count(1)?);
     Ok(match call.integer(2)? {
-        None => Reply::Counts { variable: call.argument(2), first, last },
+        None => BuiltinReply::Counts { variable: call.argument(2), first, last },
         Some(number) => {
             matches!(number, Number::Integer(it) if (first..=last).contains(&it)).into()
         }
@@ -52,11 +52,11 @@ pub(super) fn plus(call: &mut Invocation<'_>) -> Fallible {
 
 pub(super) fn atom_number(call: &mut Invocation<'_>) -> Fallible {
     match (call.view(0), call.view(1)) {
-        (View::Atom(text), _) => {
-            Number::parse(text).map_or(Ok(Reply::Fails), |it| call.give_number(1, &it))
+        (TermView::Atom(text), _) => {
+            Number::parse(text).map_or(Ok(BuiltinReply::Fails), |it| call.give_number(1, &it))
         }
-        (View::Variable(_), View::Variable(_)) => Err(EvaluationError::Unbound),
-        (View::Variable(_), view) if Number::of(view).is_some() => {
+        (TermView::Variable(_), TermView::Variable(_)) => Err(EvaluationError::Unbound),
+        (TermView::Variable(_), view) if Number::of(view).is_some() => {
             let text = call.terms.display(call.argument(1).term, Notation::Prolog).to_string();
             let atom = call.terms.atom(&text);
             call.give(0, Value::ground(atom))

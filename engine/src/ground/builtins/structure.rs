@@ -2,17 +2,17 @@
 
 use std::cmp::Ordering;
 
-use super::invocation::{Fallible, Invocation, Reply};
+use super::invocation::{BuiltinReply, Fallible, Invocation};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
 use crate::ground::fault::EvaluationError;
-use crate::ground::terms::{TermId, View};
+use crate::ground::terms::{TermId, TermView};
 
 pub(super) fn cannot_unify(call: &mut Invocation<'_>) -> Fallible {
     let mark = call.bindings.mark();
     let unifies = call.give(0, call.argument(1));
     call.bindings.undo(mark);
-    Ok(matches!(unifies?, Reply::Fails).into())
+    Ok(matches!(unifies?, BuiltinReply::Fails).into())
 }
 
 pub(super) fn are_identical(call: &mut Invocation<'_>) -> Fallible<bool> {
@@ -32,7 +32,7 @@ pub(super) fn compare(call: &mut Invocation<'_>) -> Fallible {
 
 pub(super) fn subsumes(call: &mut Invocation<'_>) -> Fallible {
     let (specific, mark) = (call.export(1)?, call.bindings.mark());
-    let unifies = matches!(call.give(0, call.argument(1)), Ok(Reply::Holds));
+    let unifies = matches!(call.give(0, call.argument(1)), Ok(BuiltinReply::Holds));
     let is_unchanged = unifies && call.export(1)? == specific;
     call.bindings.undo(mark);
     Ok(is_unchanged.into())
@@ -54,7 +54,7 @@ pub(super) fn length(call: &mut Invocation<'_>) -> Fallible {
     }
     let missing = call.count(1)?.saturating_sub(items.len() as i64);
     if missing < 0 {
-        return Ok(Reply::Fails);
+        return Ok(BuiltinReply::Fails);
     }
     let rest = call.fresh_variables(missing)?;
     let rest = call.build_list(&rest);
@@ -124,7 +124,7 @@ pub(super) fn functor(call: &mut Invocation<'_>) -> Fallible {
     let (name, arguments) = call.terms.parts(term.term);
     let arity = Number::Integer(arguments.len() as i64);
     match call.give(1, Value::ground(name))? {
-        Reply::Holds => call.give_number(2, &arity),
+        BuiltinReply::Holds => call.give_number(2, &arity),
         reply => Ok(reply),
     }
 }
@@ -137,7 +137,7 @@ pub(super) fn arg(call: &mut Invocation<'_>) -> Fallible {
     let position = usize::try_from(position).ok().and_then(|it| it.checked_sub(1));
     match position.and_then(|it| call.terms.arguments(term.term).get(it)) {
         Some(&argument) => call.give(2, term.part(argument)),
-        None => Ok(Reply::Fails),
+        None => Ok(BuiltinReply::Fails),
     }
 }
 
@@ -161,9 +161,9 @@ const NOT_A_NAME: EvaluationError = EvaluationError::WrongType { expected: "an a
 fn apply(call: &mut Invocation<'_>, name: Value, arguments: &[Value]) -> Fallible<Value> {
     let name = call.bindings.resolve(name);
     match call.terms.view(name.term) {
-        View::Variable(_) => Err(EvaluationError::Unbound),
-        View::Atom(_) => Ok(call.build(name.term, arguments)),
-        View::Compound(..) => Err(NOT_A_NAME),
+        TermView::Variable(_) => Err(EvaluationError::Unbound),
+        TermView::Atom(_) => Ok(call.build(name.term, arguments)),
+        TermView::Compound(..) => Err(NOT_A_NAME),
         _ if arguments.is_empty() => Ok(name),
         _ => Err(NOT_A_NAME),
     }

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::Action::{Form as Takes, Inspects, Logical, Unsupported};
+use super::BuiltinAction::{Form as Takes, Inspects, Logical, Unsupported};
 use super::atoms::Spelling::{Atom, Characters, Codes, String};
-use super::invocation::Reply;
-use super::{Builtin, Form, atoms, control, numbers, structure, text};
+use super::invocation::BuiltinReply;
+use super::{Builtin, SpecialForm, atoms, control, numbers, structure, text};
 use crate::ground::fault::EvaluationError;
-use crate::ground::terms::View;
+use crate::ground::terms::TermView;
 
 macro_rules! builtins {
     ($($name:literal / $arity:literal $(..= $max:literal)? $signature:literal $text:literal => $action:expr;)*) => {
@@ -29,9 +29,9 @@ macro_rules! is {
     };
 }
 
-const SUCCEEDS: super::Action = Logical(|_| Ok(Reply::Holds));
-const FAILS: super::Action = Logical(|_| Ok(Reply::Fails));
-const CHANGES_CLAUSES: super::Action = Unsupported("changing the program while it runs");
+const SUCCEEDS: super::BuiltinAction = Logical(|_| Ok(BuiltinReply::Holds));
+const FAILS: super::BuiltinAction = Logical(|_| Ok(BuiltinReply::Fails));
+const CHANGES_CLAUSES: super::BuiltinAction = Unsupported("changing the program while it runs");
 
 /// All the builtins. Those whose name starts with `$` are for the libraries.
 pub static BUILTINS: &[Builtin] = builtins! {
@@ -39,36 +39,36 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "true"/0 "true" "Always holds." => SUCCEEDS;
     "fail"/0 "fail" "Never holds." => FAILS;
     "false"/0 "false" "Never holds." => FAILS;
-    ","/2 "A, B" "Both goals hold." => Takes(Form::Control);
-    ";"/2 "A ; B" "At least one of the goals holds." => Takes(Form::Control);
-    "\\+"/1 "\\+ Goal" "No instance of Goal holds." => Takes(Form::Control);
-    "not"/1 "not(Goal)" "No instance of Goal holds." => Takes(Form::Control);
-    "->"/2 "If -> Then ; Else" "In each world, Then holds for the first solution of If, or Else if it has none." => Takes(Form::Control);
-    "*->"/2 "If *-> Then ; Else" "In each world, Then holds for some solution of If, or Else if it has none." => Takes(Form::Control);
-    "!"/0 "!" "In each world that gets here, no other clause or earlier solution is tried." => Takes(Form::Control);
+    ","/2 "A, B" "Both goals hold." => Takes(SpecialForm::Control);
+    ";"/2 "A ; B" "At least one of the goals holds." => Takes(SpecialForm::Control);
+    "\\+"/1 "\\+ Goal" "No instance of Goal holds." => Takes(SpecialForm::Control);
+    "not"/1 "not(Goal)" "No instance of Goal holds." => Takes(SpecialForm::Control);
+    "->"/2 "If -> Then ; Else" "In each world, Then holds for the first solution of If, or Else if it has none." => Takes(SpecialForm::Control);
+    "*->"/2 "If *-> Then ; Else" "In each world, Then holds for some solution of If, or Else if it has none." => Takes(SpecialForm::Control);
+    "!"/0 "!" "In each world that gets here, no other clause or earlier solution is tried." => Takes(SpecialForm::Control);
     "$step"/4 "'$step'(Goal, Reached, Rest, Next)" "Next takes Goal towards its first cut." => Logical(control::step);
     "$settle"/1 "'$settle'(X)" "X is [] unless it is bound." => Logical(control::settle);
-    "call"/1..=9 "call(Goal, ...)" "Calls Goal with the other arguments added." => Takes(Form::Call);
-    "call_nc"/1..=9 "call_nc(Goal, ...)" "The same as call." => Takes(Form::Call);
-    "once"/1 "once(Goal)" "Calls Goal. As in ProbLog, it keeps every solution." => Takes(Form::Call);
-    "forall"/2 "forall(Condition, Goal)" "Goal holds for every solution of Condition." => Takes(Form::Forall);
-    "possible"/1 "possible(Goal)" "Certain for each instance of Goal that has a proof." => Takes(Form::Possible);
+    "call"/1..=9 "call(Goal, ...)" "Calls Goal with the other arguments added." => Takes(SpecialForm::Call);
+    "call_nc"/1..=9 "call_nc(Goal, ...)" "The same as call." => Takes(SpecialForm::Call);
+    "once"/1 "once(Goal)" "Calls Goal. As in ProbLog, it keeps every solution." => Takes(SpecialForm::Call);
+    "forall"/2 "forall(Condition, Goal)" "Goal holds for every solution of Condition." => Takes(SpecialForm::Forall);
+    "possible"/1 "possible(Goal)" "Certain for each instance of Goal that has a proof." => Takes(SpecialForm::Possible);
 
     // All solutions
-    "findall"/3 "findall(Template, Goal, List)" "List has Template for each proof of Goal, in clause order." => Takes(Form::Findall);
-    "all"/3 "all(Template, Goal, List)" "Like findall without repeats, and fails if there is no solution." => Takes(Form::All);
-    "all_or_none"/3 "all_or_none(Template, Goal, List)" "Like findall without repeats." => Takes(Form::AllOrNone);
-    "bagof"/3 "bagof(Template, Goal, List)" "Like findall, for each value of Goal's other variables but those in X^Goal. It fails if there is no solution." => Takes(Form::Bagof);
-    "setof"/3 "setof(Template, Goal, List)" "Like bagof, sorted and without repeats." => Takes(Form::Setof);
-    "^"/2 "X^Goal" "Goal holds for some X, by which bagof and setof do not group." => Takes(Form::Exists);
+    "findall"/3 "findall(Template, Goal, List)" "List has Template for each proof of Goal, in clause order." => Takes(SpecialForm::Findall);
+    "all"/3 "all(Template, Goal, List)" "Like findall without repeats, and fails if there is no solution." => Takes(SpecialForm::All);
+    "all_or_none"/3 "all_or_none(Template, Goal, List)" "Like findall without repeats." => Takes(SpecialForm::AllOrNone);
+    "bagof"/3 "bagof(Template, Goal, List)" "Like findall, for each value of Goal's other variables but those in X^Goal. It fails if there is no solution." => Takes(SpecialForm::Bagof);
+    "setof"/3 "setof(Template, Goal, List)" "Like bagof, sorted and without repeats." => Takes(SpecialForm::Setof);
+    "^"/2 "X^Goal" "Goal holds for some X, by which bagof and setof do not group." => Takes(SpecialForm::Exists);
     "$free"/4 "'$free'(Template, Goal, Inner, Key)" "Key has the variables by which bagof groups." => Inspects(control::free_variables);
-    "aggregate_all"/3 "aggregate_all(Aggregate, Goal, Result)" "Result is the count, sum(X), max(X), min(X), bag(X) or set(X) over the proofs of Goal." => Takes(Form::Aggregate);
-    "at_least"/3 "at_least(K, Template, Goal)" "Goal holds for at least K different values of Template." => Takes(Form::AtLeast);
-    "$group"/4 "'$group'(Value, Goal, Values, Key)" "For each Key, the Values in the solutions of Goal." => Takes(Form::Group);
-    "subquery"/2 "subquery(Goal, P)" "P is the probability of Goal, whatever the file observes." => Takes(Form::Subquery);
-    "subquery"/3 "subquery(Goal, P, Evidence)" "P is the probability of Goal given a list of goals." => Takes(Form::Subquery);
+    "aggregate_all"/3 "aggregate_all(Aggregate, Goal, Result)" "Result is the count, sum(X), max(X), min(X), bag(X) or set(X) over the proofs of Goal." => Takes(SpecialForm::Aggregate);
+    "at_least"/3 "at_least(K, Template, Goal)" "Goal holds for at least K different values of Template." => Takes(SpecialForm::AtLeast);
+    "$group"/4 "'$group'(Value, Goal, Values, Key)" "For each Key, the Values in the solutions of Goal." => Takes(SpecialForm::Group);
+    "subquery"/2 "subquery(Goal, P)" "P is the probability of Goal, whatever the file observes." => Takes(SpecialForm::Subquery);
+    "subquery"/3 "subquery(Goal, P, Evidence)" "P is the probability of Goal given a list of goals." => Takes(SpecialForm::Subquery);
     "$conjunction"/2 "'$conjunction'(Goals, Goal)" "Goal holds when all of Goals do." => Logical(structure::conjunction);
-    "clause"/2 "clause(Head, Body)" "The program has this clause. The body of a fact is true." => Takes(Form::Clause);
+    "clause"/2 "clause(Head, Body)" "The program has this clause. The body of a fact is true." => Takes(SpecialForm::Clause);
 
     // Unification and the standard order
     "="/2 "A = B" "The terms unify." => Logical(|call| call.give(0, call.argument(1)));
@@ -101,18 +101,18 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "atom_number"/2 "atom_number(Atom, Number)" "Atom spells Number." => Inspects(numbers::atom_number);
 
     // Kinds of terms
-    "var"/1 "var(X)" "X is unbound." => is!(View::Variable(_));
+    "var"/1 "var(X)" "X is unbound." => is!(TermView::Variable(_));
     "nonvar"/1 "nonvar(X)" "X is bound." => Inspects(|call| Ok((!call.argument(0).is_variable()).into()));
-    "atom"/1 "atom(X)" "X is an atom." => is!(View::Atom(_));
-    "string"/1 "string(X)" "X is a string." => is!(View::String(_));
-    "integer"/1 "integer(X)" "X is an integer." => is!(View::Integer(_) | View::BigInteger(_));
-    "float"/1 "float(X)" "X is a floating-point number." => is!(View::Float(_) | View::NonFinite(_));
-    "number"/1 "number(X)" "X is a number." => is!(View::Integer(_) | View::BigInteger(_) | View::Float(_) | View::NonFinite(_));
-    "atomic"/1 "atomic(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_) | View::NonFinite(_));
-    "primitive"/1 "primitive(X)" "X is an atom or a number." => is!(View::Atom(_) | View::Integer(_) | View::BigInteger(_) | View::Float(_) | View::NonFinite(_));
-    "simple"/1 "simple(X)" "X has no arguments." => Inspects(|call| Ok((!matches!(call.view(0), View::Compound(..))).into()));
-    "compound"/1 "compound(X)" "X has arguments." => is!(View::Compound(..));
-    "callable"/1 "callable(X)" "X is an atom or has arguments." => is!(View::Atom(_) | View::Compound(..));
+    "atom"/1 "atom(X)" "X is an atom." => is!(TermView::Atom(_));
+    "string"/1 "string(X)" "X is a string." => is!(TermView::String(_));
+    "integer"/1 "integer(X)" "X is an integer." => is!(TermView::Integer(_) | TermView::BigInteger(_));
+    "float"/1 "float(X)" "X is a floating-point number." => is!(TermView::Float(_) | TermView::NonFinite(_));
+    "number"/1 "number(X)" "X is a number." => is!(TermView::Integer(_) | TermView::BigInteger(_) | TermView::Float(_) | TermView::NonFinite(_));
+    "atomic"/1 "atomic(X)" "X is an atom or a number." => is!(TermView::Atom(_) | TermView::Integer(_) | TermView::BigInteger(_) | TermView::Float(_) | TermView::NonFinite(_));
+    "primitive"/1 "primitive(X)" "X is an atom or a number." => is!(TermView::Atom(_) | TermView::Integer(_) | TermView::BigInteger(_) | TermView::Float(_) | TermView::NonFinite(_));
+    "simple"/1 "simple(X)" "X has no arguments." => Inspects(|call| Ok((!matches!(call.view(0), TermView::Compound(..))).into()));
+    "compound"/1 "compound(X)" "X has arguments." => is!(TermView::Compound(..));
+    "callable"/1 "callable(X)" "X is an atom or has arguments." => is!(TermView::Atom(_) | TermView::Compound(..));
     "ground"/1 "ground(X)" "X has no unbound variable." => Inspects(|call| Ok(call.export(0)?.is_ground().into()));
     "is_list"/1 "is_list(X)" "X is a list, whose tail may be unbound." => Inspects(structure::is_list);
     "rational"/1 "rational(X)" "Never holds: a quotient is a float." => FAILS;

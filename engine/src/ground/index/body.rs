@@ -5,18 +5,21 @@ mod solutions;
 
 use rustc_hash::FxHashSet;
 
-use super::build::{Builder, Source};
-use super::{Fold, Instruction, Kind, Operation, Order, PredicateId, Purpose, Solve, Target};
-use crate::ground::builtins::{Action, Form};
+use super::build::{IndexBuilder, SourceBlock};
+use super::{
+    Instruction, ListFold, Opcode, PredicateId, PredicateKind, Purpose, SolutionOrder, Solve,
+    Target,
+};
+use crate::ground::builtins::{BuiltinAction, SpecialForm};
 use crate::ground::terms::{TermId, Terms};
 use crate::program::{Goal, Leaf, NodeId, Shape, Term};
 
 /// Most bodies are shorter, so their code need not grow.
 const USUAL_GOALS: usize = 8;
 
-pub(super) struct Compiler<'b, 'p> {
-    builder: &'b mut Builder,
-    source: Source<'p>,
+pub(super) struct BodyCompiler<'b, 'p> {
+    builder: &'b mut IndexBuilder,
+    source: SourceBlock<'p>,
     body: Option<Term<'p>>,
     /// How often each variable occurs in the statement.
     occurrences: Vec<u32>,
@@ -29,7 +32,7 @@ pub(super) struct Compiler<'b, 'p> {
     /// Whether the goal being compiled hands back even the variables that occur nowhere else.
     shows_all_variables: bool,
     /// That of the goal being compiled.
-    order: Order,
+    order: SolutionOrder,
     instructions: Vec<Instruction>,
 }
 
@@ -40,11 +43,11 @@ struct Subgoal {
     shared: TermId,
 }
 
-impl<'b, 'p> Compiler<'b, 'p> {
+impl<'b, 'p> BodyCompiler<'b, 'p> {
     /// `outer` are the statement's other terms.
     pub(super) fn new(
-        builder: &'b mut Builder,
-        source: Source<'p>,
+        builder: &'b mut IndexBuilder,
+        source: SourceBlock<'p>,
         outer: &[Term<'p>],
         body: Option<Term<'p>>,
     ) -> Self {
@@ -62,7 +65,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
             uncounted: FxHashSet::default(),
             optional: FxHashSet::default(),
             shows_all_variables: false,
-            order: Order::Any,
+            order: SolutionOrder::Any,
             instructions: Vec::with_capacity(USUAL_GOALS),
         }
     }
@@ -96,12 +99,13 @@ impl<'b, 'p> Compiler<'b, 'p> {
         let subgoal = self.subgoal(&[body], Keeps::All, |this| this.goal(body, &[]));
         for (part, argument) in parts.iter_mut().zip(arguments).filter(|it| is_aggregate(&it.1)) {
             let [function, value] = [0, 1].map(|it| self.import(argument.arguments()[it]));
-            let (list, fold) = (self.fresh(), self.fold_of((function, 2)).unwrap_or(Fold::Items));
+            let (list, fold) =
+                (self.fresh(), self.fold_of((function, 2)).unwrap_or(ListFold::Items));
             let (template, result) = (self.tuple(&[key, value]), self.tuple(&[key, list]));
             self.solve(&subgoal, Purpose::Group(fold), template, result, argument);
             *part = self.fresh();
             let goal = self.terms().compound(TermId::CALL, &[function, list, *part]);
-            self.push(Operation::CallTerm, goal, argument);
+            self.push(Opcode::CallTerm, goal, argument);
         }
         *atom = self.terms().compound(name, &parts);
         std::mem::take(&mut self.instructions)
@@ -115,7 +119,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
     ) -> Vec<Instruction> {
         self.instructions = code;
         let key = if self.occurrences.is_empty() { TermId::TUPLE } else { self.choice_key(outer) };
-        self.push(Operation::Choose, key, outer[0]);
+        self.push(Opcode::Choose, key, outer[0]);
         std::mem::take(&mut self.instructions)
     }
 
@@ -146,13 +150,13 @@ impl<'b, 'p> Compiler<'b, 'p> {
             Goal::Or(branches) => self.disjunction(goal, &branches),
             Goal::If { .. } => self.disjunction(goal, &[goal]),
             Goal::Not(negated) => self.negation(negated, goal),
-            Goal::Cut => self.push(Operation::Cut, TermId::TRUE, goal),
+            Goal::Cut => self.push(Opcode::Cut, TermId::TRUE, goal),
             Goal::Call { .. } => self.named_goal(goal, later),
             Goal::Unknown => {
                 let term = self.import(goal);
                 let call = self.terms().compound(TermId::CALL, &[term]);
                 self.bound.extend(goal.numbered_variables());
-                self.push(Operation::CallTerm, call, goal);
+                self.push(Opcode::CallTerm, call, goal);
             }
         }
     }
@@ -166,47 +170,53 @@ impl<'b, 'p> Compiler<'b, 'p> {
         };
         let operation = match target {
             Some(Target::Builtin(builtin)) => match builtin.action {
-                Action::Form(form) => return self.form(form, goal, later),
-                _ => Operation::Builtin { builtin, negated: false },
+                BuiltinAction::Form(form) => return self.form(form, goal, later),
+                _ => Opcode::Builtin { builtin, negated: false },
             },
-            Some(Target::Predicate(predicate)) => Operation::Call(predicate),
-            None => Operation::Undefined,
+            Some(Target::Predicate(predicate)) => Opcode::Call(predicate),
+            None => Opcode::Undefined,
         };
         self.call(operation, goal, flat);
     }
 
-    fn call(&mut self, operation: Operation, goal: Term<'p>, interned: Option<TermId>) {
+    fn call(&mut self, operation: Opcode, goal: Term<'p>, interned: Option<TermId>) {
         let term = interned.unwrap_or_else(|| self.import(goal));
         self.bound.extend(goal.numbered_variables());
         self.push(operation, term, goal);
     }
 
-    fn form(&mut self, form: Form, goal: Term<'p>, later: &[Term<'p>]) {
+    fn form(&mut self, form: SpecialForm, goal: Term<'p>, later: &[Term<'p>]) {
         let arguments = goal.arguments();
         match form {
-            Form::Control => unreachable!("it is a kind of goal"),
-            Form::Call if arguments.len() == 1 => self.enclosed(arguments[0]),
-            Form::Call => self.call(Operation::CallTerm, goal, None),
-            Form::Exists => self.enclosed(arguments[1]),
-            Form::Clause => self.call(Operation::Clause, goal, None),
-            Form::Forall => {
+            SpecialForm::Control => unreachable!("it is a kind of goal"),
+            SpecialForm::Call if arguments.len() == 1 => self.enclosed(arguments[0]),
+            SpecialForm::Call => self.call(Opcode::CallTerm, goal, None),
+            SpecialForm::Exists => self.enclosed(arguments[1]),
+            SpecialForm::Clause => self.call(Opcode::Clause, goal, None),
+            SpecialForm::Forall => {
                 let counterexample = self.subgoal(&arguments, Keeps::Shared, |this| {
                     this.enclosed(arguments[0]);
                     this.negation(arguments[1], arguments[1]);
                 });
                 self.solve(&counterexample, Purpose::Negate, TermId::TRUE, TermId::TRUE, goal);
             }
-            Form::Possible => {
+            SpecialForm::Possible => {
                 let subgoal = self.instances_of(arguments[0]);
                 self.bound.extend(goal.numbered_variables());
                 self.solve(&subgoal, Purpose::Possible, subgoal.goal, subgoal.goal, goal);
             }
-            Form::Subquery => self.subquery(goal, &arguments),
-            Form::Findall | Form::All | Form::AllOrNone => self.list(form, goal, later),
-            Form::Bagof | Form::Setof => self.bag(form == Form::Setof, goal, later),
-            Form::Group => self.collection(Purpose::Group(Fold::Items), goal, &arguments),
-            Form::Aggregate => self.collection(Purpose::Aggregate, goal, &arguments),
-            Form::AtLeast => {
+            SpecialForm::Subquery => self.subquery(goal, &arguments),
+            SpecialForm::Findall | SpecialForm::All | SpecialForm::AllOrNone => {
+                self.list(form, goal, later)
+            }
+            SpecialForm::Bagof | SpecialForm::Setof => {
+                self.bag(form == SpecialForm::Setof, goal, later)
+            }
+            SpecialForm::Group => {
+                self.collection(Purpose::Group(ListFold::Items), goal, &arguments)
+            }
+            SpecialForm::Aggregate => self.collection(Purpose::Aggregate, goal, &arguments),
+            SpecialForm::AtLeast => {
                 self.collection(Purpose::AtLeast, goal, &[arguments[1], arguments[2], arguments[0]])
             }
         }
@@ -228,7 +238,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
             template,
             result,
         });
-        let operation = Operation::Solve(solves.len() as u32 - 1);
+        let operation = Opcode::Solve(solves.len() as u32 - 1);
         self.push(operation, subgoal.goal, at);
     }
 
@@ -250,12 +260,12 @@ impl<'b, 'p> Compiler<'b, 'p> {
     ) -> Subgoal {
         let (outer_instructions, outer_bound) =
             (std::mem::take(&mut self.instructions), self.bound.len());
-        let outer_order = std::mem::replace(&mut self.order, Order::Any);
+        let outer_order = std::mem::replace(&mut self.order, SolutionOrder::Any);
         compile(self);
         self.order = outer_order;
         let instructions = std::mem::replace(&mut self.instructions, outer_instructions);
         self.bound.truncate(outer_bound);
-        let predicate = self.builder.index.add_predicate(Kind::Helper);
+        let predicate = self.builder.index.add_predicate(PredicateKind::Helper);
         let name = self.terms().atom(&format!("$goal{}", predicate.0));
         let arguments = self.variables_of(parts, keeps);
         let goal = self.terms().compound(name, &arguments);
@@ -294,7 +304,7 @@ impl<'b, 'p> Compiler<'b, 'p> {
         self.builder.target((name, arity), self.source.kind)
     }
 
-    fn push(&mut self, operation: Operation, goal: TermId, at: Term<'p>) {
+    fn push(&mut self, operation: Opcode, goal: TermId, at: Term<'p>) {
         let instruction = Instruction::new(operation, goal, self.source.site(at.id));
         self.instructions.push(Instruction { order: self.order, ..instruction });
     }

@@ -3,29 +3,29 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::body::Compiler;
+use super::body::BodyCompiler;
 use super::lookalikes::lookalikes;
 use super::prelude::prelude;
 use super::{
-    Body, Clause, ClauseId, Index, Instruction, Kind, Operation, PredicateId, Role, Root, Rule,
-    RuleHead, Target,
+    ClauseBody, ClauseId, CompiledRule, Index, IndexedClause, Instruction, Opcode, PredicateId,
+    PredicateKind, RootRole, RootStatement, RuleHead, Target,
 };
-use crate::ground::builtins::{Action, BUILTINS, Builtin};
+use crate::ground::builtins::{BUILTINS, Builtin, BuiltinAction};
 use crate::ground::terms::{PerTerm, TermId, Terms};
 use crate::program::{
     Block, Head, Heads, Leaf, NodeId, Program, Shape, Site, Statement, Term, Weight,
 };
 
-type Signature = (TermId, usize);
+type Functor = (TermId, usize);
 
 /// Each call is unified with each left-out head of its name, so only this many are told apart.
 const MOST_BROKEN_HEADS: usize = 256;
 
-pub(super) struct Builder {
+pub(super) struct IndexBuilder {
     pub(super) index: Index,
-    builtins: FxHashMap<Signature, &'static Builtin>,
-    /// The predicates of each [`Kind`]; the helpers are those of the prelude.
-    declared: [FxHashMap<Signature, PredicateId>; 3],
+    builtins: FxHashMap<Functor, &'static Builtin>,
+    /// The predicates of each [`PredicateKind`]; the helpers are those of the prelude.
+    declared: [FxHashMap<Functor, PredicateId>; 3],
     /// The atom and the predicate of every head, in order.
     heads: Vec<(TermId, PredicateId)>,
     /// One more than the latest fact with each head.
@@ -34,16 +34,16 @@ pub(super) struct Builder {
 
 /// A block, with whose it is.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct SourceBlock<'a> {
     pub(super) block: &'a Block,
     number: u32,
-    pub(super) kind: Kind,
+    pub(super) kind: PredicateKind,
 }
 
-impl Source<'_> {
+impl SourceBlock<'_> {
     /// The place of a node, if it is the user's.
     pub(super) fn site(&self, node: NodeId) -> Option<Site> {
-        (self.kind == Kind::User).then_some(self.any_site(node))
+        (self.kind == PredicateKind::User).then_some(self.any_site(node))
     }
 
     fn any_site(&self, node: NodeId) -> Site {
@@ -55,13 +55,14 @@ impl Index {
     /// Takes linear time, so it has no budget; `checkpoint` may still cancel it by unwinding.
     pub fn new(program: &Program, checkpoint: &dyn Fn()) -> Self {
         let prelude = prelude();
-        let mut sources = vec![Source { block: &prelude, number: u32::MAX, kind: Kind::Helper }];
-        sources.extend(program.blocks.iter().zip(0..).map(|(block, number)| Source {
+        let mut sources =
+            vec![SourceBlock { block: &prelude, number: u32::MAX, kind: PredicateKind::Helper }];
+        sources.extend(program.blocks.iter().zip(0..).map(|(block, number)| SourceBlock {
             block,
             number,
-            kind: if block.is_library { Kind::Library } else { Kind::User },
+            kind: if block.is_library { PredicateKind::Library } else { PredicateKind::User },
         }));
-        let mut builder = Builder::new(program);
+        let mut builder = IndexBuilder::new(program);
         for source in &sources {
             checkpoint();
             builder.declare(*source);
@@ -87,7 +88,7 @@ impl Index {
     }
 }
 
-impl Builder {
+impl IndexBuilder {
     fn new(program: &Program) -> Self {
         let statements = program.blocks.iter().map(|block| block.statements().len()).sum::<usize>();
         let mut terms = Terms::new();
@@ -123,7 +124,7 @@ impl Builder {
         }
     }
 
-    fn declare(&mut self, source: Source<'_>) {
+    fn declare(&mut self, source: SourceBlock<'_>) {
         for statement in source.block.statements() {
             match *statement {
                 Statement::Clause { heads, .. } => {
@@ -131,7 +132,7 @@ impl Builder {
                         let (atom, predicate) = self.declare_atom(source, head.atom);
                         self.heads.push((atom, predicate));
                         if head.negated && self.index.predicate(predicate).inhibitor.is_none() {
-                            let inhibitor = self.index.add_predicate(Kind::Helper);
+                            let inhibitor = self.index.add_predicate(PredicateKind::Helper);
                             self.index.predicate_mut(predicate).inhibitor = Some(inhibitor);
                             self.index.has_negated_heads = true;
                         }
@@ -146,7 +147,7 @@ impl Builder {
         }
     }
 
-    fn declare_broken(&mut self, source: Source<'_>, site: Site, defines: Option<NodeId>) {
+    fn declare_broken(&mut self, source: SourceBlock<'_>, site: Site, defines: Option<NodeId>) {
         let head = defines.map(|it| self.index.terms.import(source.block.term(it)));
         let name = head.map(|it| self.index.terms.parts(it).0);
         let left_out = self.index.broken.entry(name).or_default();
@@ -163,7 +164,7 @@ impl Builder {
     }
 
     #[inline]
-    fn declare_atom(&mut self, source: Source<'_>, node: NodeId) -> (TermId, PredicateId) {
+    fn declare_atom(&mut self, source: SourceBlock<'_>, node: NodeId) -> (TermId, PredicateId) {
         let atom = self.index.terms.import(source.block.term(node));
         let signature = self.signature(atom);
         let declared = self.declared[source.kind as usize].entry(signature);
@@ -175,13 +176,13 @@ impl Builder {
         let [user, library, prelude] = &self.declared;
         let targets = &mut self.index.targets;
         let predicate =
-            |(&signature, &id): (&Signature, &PredicateId)| (signature, Target::Predicate(id));
+            |(&signature, &id): (&Functor, &PredicateId)| (signature, Target::Predicate(id));
         targets.extend(library.iter().map(predicate));
         targets
             .extend(self.builtins.iter().map(|(&signature, &it)| (signature, Target::Builtin(it))));
         targets.extend(prelude.iter().map(predicate));
         let may_define =
-            |signature: &Signature| self.builtins.get(signature).is_none_or(|it| !it.is_control());
+            |signature: &Functor| self.builtins.get(signature).is_none_or(|it| !it.is_control());
         targets.extend(user.iter().filter(|(signature, _)| may_define(signature)).map(predicate));
         for (&(name, _), id) in user.iter().chain(library) {
             self.index.predicates[id.index()].is_broken =
@@ -190,26 +191,30 @@ impl Builder {
     }
 
     /// What a goal calls, in code of the given kind.
-    pub(super) fn target(&self, signature: Signature, kind: Kind) -> Option<Target> {
+    pub(super) fn target(&self, signature: Functor, kind: PredicateKind) -> Option<Target> {
         let builtin = || self.builtins.get(&signature).map(|&it| Target::Builtin(it));
         let library = || {
-            self.declared[Kind::Library as usize].get(&signature).map(|&it| Target::Predicate(it))
+            self.declared[PredicateKind::Library as usize]
+                .get(&signature)
+                .map(|&it| Target::Predicate(it))
         };
-        let own = if kind == Kind::User { None } else { builtin().or_else(library) };
+        let own = if kind == PredicateKind::User { None } else { builtin().or_else(library) };
         own.or_else(|| match *self.index.targets.get(&signature)? {
-            Target::Predicate(id) if self.index.predicate(id).kind == Kind::Helper => builtin(),
+            Target::Predicate(id) if self.index.predicate(id).kind == PredicateKind::Helper => {
+                builtin()
+            }
             target => Some(target),
         })
     }
 
-    pub(super) fn signature(&self, goal: TermId) -> Signature {
+    pub(super) fn signature(&self, goal: TermId) -> Functor {
         let (name, arguments) = self.index.terms.parts(goal);
         (name, arguments.len())
     }
 
     fn compile(
         &mut self,
-        source: Source<'_>,
+        source: SourceBlock<'_>,
         statement: &Statement,
         declared: &mut &[(TermId, PredicateId)],
     ) {
@@ -232,22 +237,27 @@ impl Builder {
             Statement::Query { goal, body } => {
                 let is_directive =
                     source.block.term(goal).shape() == Shape::Leaf(Leaf::Atom("$directive"));
-                let role = if is_directive { Role::Directive } else { Role::Query };
+                let role = if is_directive { RootRole::Directive } else { RootRole::Query };
                 self.compile_root(source, role, &[Some(goal)], body);
             }
             Statement::Observation { goal, truth, body } => {
-                self.compile_root(source, Role::Observation, &[Some(goal), truth], body);
+                self.compile_root(source, RootRole::Observation, &[Some(goal), truth], body);
             }
             Statement::Declaration { .. } | Statement::Broken { .. } => {}
         }
     }
 
-    fn compile_utility(&mut self, source: Source<'_>, heads: Heads, body: Option<NodeId>) {
+    fn compile_utility(&mut self, source: SourceBlock<'_>, heads: Heads, body: Option<NodeId>) {
         for head in source.block.heads(heads).iter().map(|it| source.block.term(it.atom)) {
             if head.shape() == Shape::Compound("utility")
                 && let [literal, worth] = head.arguments()[..]
             {
-                self.compile_root(source, Role::Utility, &[Some(literal.id), Some(worth.id)], body);
+                self.compile_root(
+                    source,
+                    RootRole::Utility,
+                    &[Some(literal.id), Some(worth.id)],
+                    body,
+                );
             }
         }
     }
@@ -255,7 +265,7 @@ impl Builder {
     fn is_plain_fact(&self, head: &Head, atom: TermId, predicate: PredicateId) -> bool {
         let predicate = self.index.predicate(predicate);
         atom.is_ground()
-            && predicate.kind == Kind::User
+            && predicate.kind == PredicateKind::User
             && predicate.inhibitor.is_none()
             && !matches!(head.weight, Weight::Computed(_))
     }
@@ -264,17 +274,18 @@ impl Builder {
         let id = ClauseId(self.index.clauses.len() as u32);
         let earlier = std::mem::replace(self.latest_fact.slot(head), id.0 + 1).checked_sub(1);
         if let Some(earlier) = earlier
-            && let Body::Fact { duplicate, .. } = &mut self.index.clauses[earlier as usize].body
+            && let ClauseBody::Fact { duplicate, .. } =
+                &mut self.index.clauses[earlier as usize].body
         {
             *duplicate = Some(id);
         }
-        let body = Body::Fact { weight, duplicate: None, is_duplicate: earlier.is_some() };
-        self.index.add_clause(predicate, Clause { head, site: Some(site), body });
+        let body = ClauseBody::Fact { weight, duplicate: None, is_duplicate: earlier.is_some() };
+        self.index.add_clause(predicate, IndexedClause { head, site: Some(site), body });
     }
 
     fn compile_rule(
         &mut self,
-        source: Source<'_>,
+        source: SourceBlock<'_>,
         heads: Heads,
         declared: &[(TermId, PredicateId)],
         body: Option<NodeId>,
@@ -290,7 +301,7 @@ impl Builder {
             }
         }
         let mut atoms: SmallVec<[TermId; 4]> = declared.iter().map(|it| it.0).collect();
-        let mut compiler = Compiler::new(self, source, &outer, body.map(|it| block.term(it)));
+        let mut compiler = BodyCompiler::new(self, source, &outer, body.map(|it| block.term(it)));
         let mut instructions = compiler.clause_body(outer[0], &mut atoms[0]);
         let is_random = written.len() > 1 || written[0].weight != Weight::Certain;
         if is_random {
@@ -301,7 +312,7 @@ impl Builder {
             |it: &(_, PredicateId)| self.index.predicate(it.1).inhibitor.is_some();
         if !block.is_intervention && declared.iter().any(may_be_inhibited) {
             instructions.push(Instruction::new(
-                Operation::Inhibit,
+                Opcode::Inhibit,
                 TermId::TRUE,
                 source.site(written[0].atom),
             ));
@@ -316,7 +327,7 @@ impl Builder {
             weight: head.weight,
             expression: import(weight_of(head)),
         });
-        let rule = Rule {
+        let rule = CompiledRule {
             code: 0..0,
             variables,
             body: body.map(|body| source.any_site(body)),
@@ -329,18 +340,18 @@ impl Builder {
             let own = declared[position].1;
             let predicate =
                 self.index.predicate(own).inhibitor.filter(|_| head.negated).unwrap_or(own);
-            let body = Body::Rule { rule, head: position as u32 };
+            let body = ClauseBody::Rule { rule, head: position as u32 };
             self.index.add_clause(
                 predicate,
-                Clause { head: atoms[position], site: source.site(head.atom), body },
+                IndexedClause { head: atoms[position], site: source.site(head.atom), body },
             );
         }
     }
 
     fn compile_root(
         &mut self,
-        source: Source<'_>,
-        role: Role,
+        source: SourceBlock<'_>,
+        role: RootRole,
         parts: &[Option<NodeId>],
         body: Option<NodeId>,
     ) {
@@ -351,9 +362,10 @@ impl Builder {
         imported.resize(parts.len(), TermId::TRUE);
         let parts = self.index.terms.compound(TermId::TUPLE, &imported);
         let body = body.map(|body| {
-            let mut compiler = Compiler::new(self, source, &written, Some(source.block.term(body)));
+            let mut compiler =
+                BodyCompiler::new(self, source, &written, Some(source.block.term(body)));
             let (instructions, variables) = (compiler.body(), compiler.variable_count());
-            let predicate = self.index.add_predicate(Kind::Helper);
+            let predicate = self.index.add_predicate(PredicateKind::Helper);
             self.index.add_plain_rule(
                 predicate,
                 parts,
@@ -363,16 +375,21 @@ impl Builder {
             );
             predicate
         });
-        self.index.roots.push(Root { site: source.any_site(written[0].id), role, parts, body });
+        self.index.roots.push(RootStatement {
+            site: source.any_site(written[0].id),
+            role,
+            parts,
+            body,
+        });
     }
 
-    pub(super) fn builtin(&mut self, name: &str, arity: usize) -> (TermId, Operation) {
+    pub(super) fn builtin(&mut self, name: &str, arity: usize) -> (TermId, Opcode) {
         let name = self.index.terms.atom(name);
-        (name, Operation::Builtin { builtin: self.builtins[&(name, arity)], negated: false })
+        (name, Opcode::Builtin { builtin: self.builtins[&(name, arity)], negated: false })
     }
 }
 
 /// Whether a builtin answers by itself, with no goals to solve.
 pub(super) fn is_direct(builtin: &Builtin) -> bool {
-    !matches!(builtin.action, Action::Form(_))
+    !matches!(builtin.action, BuiltinAction::Form(_))
 }

@@ -1,12 +1,12 @@
 //! A directive that asserts or retracts is not run, so what it would change has no known answers.
 
-use super::{Index, Instruction, Operation, Role, Target};
+use super::{Index, Instruction, Opcode, RootRole, Target};
 use crate::ground::terms::TermId;
 
 impl Index {
     /// Gives each head that is asserted or retracted a rule that reaches the unsupported goal.
     pub(super) fn guard_changed_predicates(&mut self) {
-        if !self.roots.iter().any(|root| root.role == Role::Directive) {
+        if !self.roots.iter().any(|root| root.role == RootRole::Directive) {
             return;
         }
         let changes: Vec<Instruction> =
@@ -31,6 +31,6 @@ impl Index {
 }
 
 fn is_change(instruction: &Instruction) -> bool {
-    matches!(instruction.operation, Operation::Builtin { builtin, .. }
+    matches!(instruction.operation, Opcode::Builtin { builtin, .. }
         if matches!(builtin.name, "assert" | "asserta" | "assertz" | "retract" | "retractall"))
 }

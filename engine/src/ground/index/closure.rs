@@ -3,7 +3,7 @@
 //! However a closure is written, it chains steps from its first argument to its second. Both
 //! definitions make the same calls of the step in the same order, so either may stand in.
 
-use super::{Body, ClauseId, Index, Instruction, Kind, Operation, PredicateId};
+use super::{ClauseBody, ClauseId, Index, Instruction, Opcode, PredicateId, PredicateKind};
 use crate::ground::terms::TermId;
 
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Closure {
 }
 
 /// A certain rule of arity 2 whose body only calls predicates.
-struct Chain {
+struct ChainRule {
     from: TermId,
     to: TermId,
     instructions: Vec<Instruction>,
@@ -51,7 +51,7 @@ impl Index {
     pub(super) fn rewrite_closures(&mut self) {
         for id in (0..self.predicates.len() as u32).map(PredicateId) {
             let predicate = self.predicate(id);
-            if predicate.kind != Kind::User
+            if predicate.kind != PredicateKind::User
                 || predicate.rules.is_empty()
                 || predicate.inhibitor.is_some()
                 || predicate.has_broken_head
@@ -91,7 +91,7 @@ impl Index {
 
     /// `p(X,Y) :- p(Y,X)`, which makes each step of a closure go both ways.
     fn is_symmetry(&self, id: PredicateId, clause: ClauseId) -> bool {
-        self.chain(clause).is_some_and(|Chain { from, to, instructions, .. }| {
+        self.chain(clause).is_some_and(|ChainRule { from, to, instructions, .. }| {
             let are_variables = from != to && from.as_variable().and(to.as_variable()).is_some();
             are_variables && self.only_calls(&instructions, id, [to, from])
         })
@@ -103,13 +103,13 @@ impl Index {
         id: PredicateId,
         arguments: [TermId; 2],
     ) -> bool {
-        matches!(*instructions, [Instruction { operation: Operation::Call(callee), goal, .. }]
+        matches!(*instructions, [Instruction { operation: Opcode::Call(callee), goal, .. }]
             if callee == id && self.terms.arguments(goal) == arguments)
     }
 
     /// A copy of a rule with the arguments of its head swapped.
     fn reverse(&mut self, id: PredicateId, clause: ClauseId) -> Option<ClauseId> {
-        let (Chain { from, to, instructions, variables }, clause) =
+        let (ChainRule { from, to, instructions, variables }, clause) =
             (self.chain(clause)?, *self.clause(clause));
         let head = self.terms.compound(self.terms.parts(clause.head).0, &[to, from]);
         let holder = self.add_stand_in(id);
@@ -135,13 +135,13 @@ impl Index {
     fn without_recursion(
         &self,
         id: PredicateId,
-        mut chain: Chain,
+        mut chain: ChainRule,
         direction: Direction,
-    ) -> Option<Chain> {
+    ) -> Option<ChainRule> {
         let is_left = direction == Direction::Left;
         let (passed, other) = if is_left { (chain.from, chain.to) } else { (chain.to, chain.from) };
         let is_recursive = |instruction: &Instruction| {
-            matches!(instruction.operation, Operation::Call(callee) if callee == id)
+            matches!(instruction.operation, Opcode::Call(callee) if callee == id)
                 && self.terms.arguments(instruction.goal)[usize::from(!is_left)] == passed
         };
         let position = chain.instructions.iter().position(is_recursive)?;
@@ -161,7 +161,7 @@ impl Index {
         (is_chained && (is_in_order || self.predicate(id).is_pure)).then_some(chain)
     }
 
-    fn are_variants(&mut self, first: &Chain, second: &Chain) -> bool {
+    fn are_variants(&mut self, first: &ChainRule, second: &ChainRule) -> bool {
         let [first, second] = [first, second].map(|chain| {
             let goals = chain.instructions.iter().map(|instruction| instruction.goal);
             let parts: Vec<_> = [chain.from, chain.to].into_iter().chain(goals).collect();
@@ -170,18 +170,17 @@ impl Index {
         self.terms.matching(first, second).is_some() && self.terms.matching(second, first).is_some()
     }
 
-    fn chain(&self, clause: ClauseId) -> Option<Chain> {
+    fn chain(&self, clause: ClauseId) -> Option<ChainRule> {
         let clause = self.clause(clause);
-        let (Body::Rule { rule, .. }, &[from, to]) =
+        let (ClauseBody::Rule { rule, .. }, &[from, to]) =
             (clause.body, self.terms.arguments(clause.head))
         else {
             return None;
         };
         let instructions = self.code(rule);
         let variables = self.rules[rule as usize].variables;
-        let is_call =
-            |instruction: &Instruction| matches!(instruction.operation, Operation::Call(_));
-        instructions.iter().all(is_call).then(|| Chain {
+        let is_call = |instruction: &Instruction| matches!(instruction.operation, Opcode::Call(_));
+        instructions.iter().all(is_call).then(|| ChainRule {
             from,
             to,
             instructions: instructions.to_vec(),
@@ -199,7 +198,7 @@ impl Index {
         let (instruction, holder) = (self.add_stand_in(id), self.add_stand_in(id));
         clauses.iter().for_each(|&clause| self.share_clause(instruction, clause));
         let (like, variables) = (*self.clause(like), self.chain(like)?.variables);
-        let call = Instruction::new(Operation::Call(instruction), like.head, like.site);
+        let call = Instruction::new(Opcode::Call(instruction), like.head, like.site);
         Some(self.add_plain_rule(holder, like.head, like.site, vec![call], variables))
     }
 
@@ -210,7 +209,7 @@ impl Index {
         recursive: ClauseId,
         written: Direction,
     ) -> Option<Closure> {
-        let Chain { from, to, instructions, variables } = self.chain(base)?;
+        let ChainRule { from, to, instructions, variables } = self.chain(base)?;
         let (name, site) =
             (self.terms.parts(self.clause(base).head).0, self.clause(recursive).site);
         let end = TermId::variable(variables);
@@ -221,8 +220,7 @@ impl Index {
                         (self.add_stand_in(id), instructions.clone());
                     let (head, call) =
                         (self.terms.compound(name, &head), self.terms.compound(name, &call));
-                    instructions
-                        .insert(position, Instruction::new(Operation::Call(id), call, site));
+                    instructions.insert(position, Instruction::new(Opcode::Call(id), call, site));
                     self.share_clause(definition, base);
                     self.add_plain_rule(definition, head, site, instructions, variables + 1);
                     definition
@@ -233,7 +231,7 @@ impl Index {
 
     /// A helper for some of the clauses of `id`.
     fn add_stand_in(&mut self, id: PredicateId) -> PredicateId {
-        let helper = self.add_predicate(Kind::Helper);
+        let helper = self.add_predicate(PredicateKind::Helper);
         let original = self.predicate(id);
         let traits = (original.is_pure, original.is_unstratified);
         let predicate = self.predicate_mut(helper);
@@ -244,5 +242,5 @@ impl Index {
 }
 
 fn is_cut(instruction: &Instruction) -> bool {
-    matches!(instruction.operation, Operation::Cut)
+    matches!(instruction.operation, Opcode::Cut)
 }

@@ -7,7 +7,7 @@ use crate::ground::builtins::Builtin;
 use crate::ground::terms::TermId;
 use crate::program::{Site, Weight};
 
-pub(in crate::ground) struct Rule {
+pub(in crate::ground) struct CompiledRule {
     /// Positions in the instructions of the index. An `Answer` follows them.
     pub(in crate::ground) code: Range<u32>,
     pub(in crate::ground) variables: u32,
@@ -20,7 +20,7 @@ pub(in crate::ground) struct Rule {
     pub(in crate::ground) is_computed: bool,
 }
 
-impl Rule {
+impl CompiledRule {
     pub(super) fn plain(variables: u32) -> Self {
         Self {
             code: 0..0,
@@ -45,18 +45,18 @@ pub(in crate::ground) struct RuleHead {
 
 #[derive(Clone, Copy)]
 pub(in crate::ground) struct Instruction {
-    pub(in crate::ground) operation: Operation,
+    pub(in crate::ground) operation: Opcode,
     pub(in crate::ground) goal: TermId,
     /// `None` in a library.
     pub(in crate::ground) site: Option<Site>,
-    /// The [`Run`] that starts here, as a position in the index.
+    /// The [`PureRun`] that starts here, as a position in the index.
     pub(in crate::ground) run: Option<u32>,
-    pub(in crate::ground) order: Order,
+    pub(in crate::ground) order: SolutionOrder,
 }
 
 /// What the cuts and conditions of its clause need of a goal's solutions.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::ground) enum Order {
+pub(in crate::ground) enum SolutionOrder {
     /// No cut follows it.
     Any,
     /// A cut may follow it, so they must come as in Prolog.
@@ -67,13 +67,13 @@ pub(in crate::ground) enum Order {
 }
 
 impl Instruction {
-    pub(in crate::ground) fn new(operation: Operation, goal: TermId, site: Option<Site>) -> Self {
-        Self { operation, goal, site, run: None, order: Order::Any }
+    pub(in crate::ground) fn new(operation: Opcode, goal: TermId, site: Option<Site>) -> Self {
+        Self { operation, goal, site, run: None, order: SolutionOrder::Any }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::ground) enum Operation {
+pub(in crate::ground) enum Opcode {
     /// Goes on for each answer of the goal.
     Call(PredicateId),
     /// Calls the goal's first argument, with the others added.
@@ -126,7 +126,7 @@ pub(in crate::ground) enum Purpose {
     Possible,
     /// An item for each proof.
     Findall {
-        fold: Fold,
+        fold: ListFold,
         /// Whether the clause takes the length of the list.
         is_counted: bool,
         /// Whether the template has every variable that the goal has to itself.
@@ -134,15 +134,15 @@ pub(in crate::ground) enum Purpose {
     },
     /// An item for each distinct template.
     All {
-        fold: Fold,
+        fold: ListFold,
         may_be_empty: bool,
     },
     /// The template and the result are pairs that start with a key. An item for each answer.
-    Group(Fold),
+    Group(ListFold),
     /// Like [`Purpose::Group`] for `bagof`, with an item for each proof, and for `setof`.
     Bag {
         is_set: bool,
-        fold: Fold,
+        fold: ListFold,
     },
     /// The template is the first argument of `aggregate_all`.
     Aggregate,
@@ -157,7 +157,7 @@ pub(in crate::ground) enum Purpose {
 /// What the clause reads of a collected list. Lists that agree in it are merged into one that
 /// does, so that counting or summing uncertain items is not exponential.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::ground) enum Fold {
+pub(in crate::ground) enum ListFold {
     Items,
     Count,
     Sum,
@@ -167,7 +167,7 @@ pub(in crate::ground) enum Fold {
 }
 
 /// Consecutive pure goals, which may be solved in any order.
-pub(in crate::ground) struct Run {
+pub(in crate::ground) struct PureRun {
     pub(in crate::ground) length: u32,
     /// At most 64.
     pub(in crate::ground) variables: Box<[u32]>,

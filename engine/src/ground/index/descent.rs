@@ -1,6 +1,6 @@
 //! Recognises predicates that only walk down a term, as `member/2` and `append/3` do.
 
-use super::{Body, Index, Instruction, Operation, PredicateId};
+use super::{ClauseBody, Index, Instruction, Opcode, PredicateId};
 
 impl Index {
     pub(super) fn find_descents(&mut self) {
@@ -12,17 +12,17 @@ impl Index {
     /// The argument that shrinks, if the only recursive rule has that call as its whole body.
     fn descent(&self, id: PredicateId) -> Option<usize> {
         let predicate = self.predicate(id);
-        let is_recursive = |instruction: &Instruction| matches!(instruction.operation, Operation::Call(callee) if self.predicate(callee).component == predicate.component);
+        let is_recursive = |instruction: &Instruction| matches!(instruction.operation, Opcode::Call(callee) if self.predicate(callee).component == predicate.component);
         let mut recursive =
             predicate.rules.iter().filter(|&&rule| self.code(rule).iter().any(is_recursive));
         let (&only, None) = (recursive.next()?, recursive.next()) else { return None };
-        let &[Instruction { operation: Operation::Call(callee), goal, .. }] = self.code(only)
-        else {
+        let &[Instruction { operation: Opcode::Call(callee), goal, .. }] = self.code(only) else {
             return None;
         };
         let mut clauses = predicate.clauses.iter().map(|&it| self.clause(it));
-        let head =
-            clauses.find(|it| matches!(it.body, Body::Rule { rule, .. } if rule == only))?.head;
+        let head = clauses
+            .find(|it| matches!(it.body, ClauseBody::Rule { rule, .. } if rule == only))?
+            .head;
         let mut pairs = self.terms.arguments(head).iter().zip(self.terms.arguments(goal));
         pairs
             .position(|(&whole, part)| self.terms.arguments(whole).contains(part))

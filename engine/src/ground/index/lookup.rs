@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{ClauseId, Index, Predicate};
+use super::{ClauseId, Index, IndexedPredicate};
 use crate::ground::terms::{TermId, hash_terms};
 
 /// Up to this many clauses, trying each is quicker than hashing.
@@ -58,7 +58,7 @@ impl Index {
     #[inline]
     pub(in crate::ground) fn candidates<'a>(
         &'a self,
-        predicate: &'a Predicate,
+        predicate: &'a IndexedPredicate,
         arguments: &[TermId],
     ) -> Candidates<'a> {
         let Some(lookup) = self.lookup(predicate, ground_mask(arguments)) else {
@@ -71,14 +71,14 @@ impl Index {
     }
 
     /// About how many clauses match a call that binds the arguments in `mask`.
-    pub(in crate::ground) fn fanout(&self, predicate: &Predicate, mask: u32) -> f32 {
+    pub(in crate::ground) fn fanout(&self, predicate: &IndexedPredicate, mask: u32) -> f32 {
         let all = predicate.clauses.len() as f32;
         self.lookup(predicate, mask)
             .map_or(if mask == 0 { all } else { all.min(1.0) }, |it| it.fanout)
     }
 
     #[inline]
-    fn lookup<'a>(&'a self, predicate: &'a Predicate, mask: u32) -> Option<&'a Lookup> {
+    fn lookup<'a>(&'a self, predicate: &'a IndexedPredicate, mask: u32) -> Option<&'a Lookup> {
         if mask == 0 || predicate.clauses.len() <= FEW_CLAUSES {
             return None;
         }
@@ -96,7 +96,7 @@ impl Index {
         }
     }
 
-    fn usable_arguments(&self, predicate: &Predicate) -> u32 {
+    fn usable_arguments(&self, predicate: &IndexedPredicate) -> u32 {
         if predicate.rules.is_empty() {
             return u32::MAX;
         }
@@ -110,7 +110,7 @@ impl Index {
         (0..32).filter(is_usable).map(|position| 1 << position).sum()
     }
 
-    fn build_lookup(&self, predicate: &Predicate, mask: u32) -> Lookup {
+    fn build_lookup(&self, predicate: &IndexedPredicate, mask: u32) -> Lookup {
         let buckets = 2 * predicate.clauses.len();
         let (mut starts, mut open) = (vec![0u32; buckets + 1], Vec::new());
         let mut placed = Vec::with_capacity(predicate.clauses.len());

@@ -14,7 +14,9 @@ mod purity;
 use rustc_hash::FxHashMap;
 
 pub(super) use closure::Direction;
-pub(super) use code::{Fold, Instruction, Operation, Order, Purpose, Rule, RuleHead, Run, Solve};
+pub(super) use code::{
+    CompiledRule, Instruction, ListFold, Opcode, PureRun, Purpose, RuleHead, SolutionOrder, Solve,
+};
 pub(super) use lookup::{Candidates, ground_mask, hash_arguments};
 
 use super::builtins::Builtin;
@@ -25,15 +27,15 @@ use crate::program::{Program, Site, Weight};
 pub struct Index {
     pub(super) program: Program,
     pub(super) terms: Terms,
-    pub(super) predicates: Vec<Predicate>,
-    pub(super) clauses: Vec<Clause>,
-    pub(super) rules: Vec<Rule>,
+    pub(super) predicates: Vec<IndexedPredicate>,
+    pub(super) clauses: Vec<IndexedClause>,
+    pub(super) rules: Vec<CompiledRule>,
     /// The code of all the rules.
     pub(super) instructions: Vec<Instruction>,
     pub(super) solves: Vec<Solve>,
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<PureRun>,
     /// The queries, observations and directives, in order.
-    pub(super) roots: Vec<Root>,
+    pub(super) roots: Vec<RootStatement>,
     /// What a name and an arity mean in the user's code.
     pub(super) targets: FxHashMap<(TermId, usize), Target>,
     /// The left-out statements by the name that they may define; `None` is any name.
@@ -63,8 +65,8 @@ pub(super) enum Target {
     Builtin(&'static Builtin),
 }
 
-pub(super) struct Predicate {
-    pub(super) kind: Kind,
+pub(super) struct IndexedPredicate {
+    pub(super) kind: PredicateKind,
     pub(super) clauses: Vec<ClauseId>,
     /// The rules among the clauses, as positions in [`Index::rules`].
     rules: Vec<u32>,
@@ -88,7 +90,7 @@ pub(super) struct Predicate {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum PredicateKind {
     User,
     Library,
     /// Made by the compiler. Its atoms have no name.
@@ -96,14 +98,14 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Clause {
+pub(super) struct IndexedClause {
     pub(super) head: TermId,
     pub(super) site: Option<Site>,
-    pub(super) body: Body,
+    pub(super) body: ClauseBody,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Body {
+pub(super) enum ClauseBody {
     /// A ground fact with a written weight, and the next one with the same head.
     Fact { weight: Weight, duplicate: Option<ClauseId>, is_duplicate: bool },
     /// One head of a rule.
@@ -112,9 +114,9 @@ pub(super) enum Body {
 
 /// A statement at which grounding starts.
 #[derive(Clone, Copy)]
-pub(super) struct Root {
+pub(super) struct RootStatement {
     pub(super) site: Site,
-    pub(super) role: Role,
+    pub(super) role: RootRole,
     /// A tuple of the goal and an observation's truth or a utility's worth.
     pub(super) parts: TermId,
     /// A predicate whose answers are the instances of `parts` for which the body holds.
@@ -122,7 +124,7 @@ pub(super) struct Root {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum RootRole {
     Query,
     Observation,
     Utility,
@@ -131,12 +133,12 @@ pub(super) enum Role {
 
 impl Index {
     #[inline]
-    pub(super) fn predicate(&self, id: PredicateId) -> &Predicate {
+    pub(super) fn predicate(&self, id: PredicateId) -> &IndexedPredicate {
         &self.predicates[id.index()]
     }
 
     #[inline]
-    pub(super) fn clause(&self, id: ClauseId) -> &Clause {
+    pub(super) fn clause(&self, id: ClauseId) -> &IndexedClause {
         &self.clauses[id.index()]
     }
 
@@ -155,12 +157,12 @@ impl Index {
         })
     }
 
-    fn predicate_mut(&mut self, id: PredicateId) -> &mut Predicate {
+    fn predicate_mut(&mut self, id: PredicateId) -> &mut IndexedPredicate {
         &mut self.predicates[id.index()]
     }
 
-    fn add_predicate(&mut self, kind: Kind) -> PredicateId {
-        self.predicates.push(Predicate {
+    fn add_predicate(&mut self, kind: PredicateKind) -> PredicateId {
+        self.predicates.push(IndexedPredicate {
             kind,
             clauses: Vec::new(),
             rules: Vec::new(),
@@ -177,7 +179,7 @@ impl Index {
         PredicateId(self.predicates.len() as u32 - 1)
     }
 
-    fn add_clause(&mut self, predicate: PredicateId, clause: Clause) -> ClauseId {
+    fn add_clause(&mut self, predicate: PredicateId, clause: IndexedClause) -> ClauseId {
         let id = ClauseId(self.clauses.len() as u32);
         self.clauses.push(clause);
         self.share_clause(predicate, id);
@@ -189,7 +191,7 @@ impl Index {
         let body = self.clause(id).body;
         let predicate = self.predicate_mut(predicate);
         predicate.clauses.push(id);
-        if let Body::Rule { rule, .. } = body
+        if let ClauseBody::Rule { rule, .. } = body
             && predicate.rules.last() != Some(&rule)
         {
             predicate.rules.push(rule);
@@ -205,18 +207,21 @@ impl Index {
         instructions: Vec<Instruction>,
         variables: u32,
     ) -> ClauseId {
-        let rule = self.add_rule(instructions, Rule::plain(variables));
-        self.add_clause(predicate, Clause { head, site, body: Body::Rule { rule, head: 0 } })
+        let rule = self.add_rule(instructions, CompiledRule::plain(variables));
+        self.add_clause(
+            predicate,
+            IndexedClause { head, site, body: ClauseBody::Rule { rule, head: 0 } },
+        )
     }
 
-    fn add_rule(&mut self, instructions: Vec<Instruction>, rule: Rule) -> u32 {
+    fn add_rule(&mut self, instructions: Vec<Instruction>, rule: CompiledRule) -> u32 {
         let start = self.instructions.len() as u32;
         self.instructions.extend(instructions);
         let end = self.instructions.len() as u32;
-        let ending = [Operation::Answer, Operation::Jump(end)];
+        let ending = [Opcode::Answer, Opcode::Jump(end)];
         self.instructions
             .extend(ending.map(|operation| Instruction::new(operation, TermId::TRUE, None)));
-        self.rules.push(Rule { code: start..end, ..rule });
+        self.rules.push(CompiledRule { code: start..end, ..rule });
         self.rules.len() as u32 - 1
     }
 
@@ -227,11 +232,11 @@ impl Index {
     }
 }
 
-impl Predicate {
+impl IndexedPredicate {
     /// Whether it is the user's and has only ground facts, so that a call needs no table.
     #[inline]
     pub(super) fn is_relation(&self) -> bool {
-        self.rules.is_empty() && self.kind == Kind::User
+        self.rules.is_empty() && self.kind == PredicateKind::User
     }
 }
 

@@ -2,7 +2,7 @@
 
 use Pattern::{Compound, Variable};
 
-use crate::ground::builtins::{Action, BUILTINS};
+use crate::ground::builtins::{BUILTINS, BuiltinAction};
 use crate::program::{Block, Head, Leaf, NodeId, Statement, Weight};
 
 enum Pattern<'a> {
@@ -32,7 +32,7 @@ const AT_CUT: Pattern = Compound(",", &[B, Compound("!", &[]), C]);
 pub(super) fn prelude() -> Block {
     let mut block = Block::default();
     block.is_library = true;
-    for builtin in BUILTINS.iter().filter(|it| matches!(it.action, Action::Form(_))) {
+    for builtin in BUILTINS.iter().filter(|it| matches!(it.action, BuiltinAction::Form(_))) {
         for arity in builtin.arity..=builtin.max_arity {
             let variables: Vec<_> = (0..arity as u32).map(Variable).collect();
             let goal = Compound(builtin.name, &variables);

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{
-    Body, ClauseId, Index, Instruction, Operation, Order, Predicate, PredicateId, Purpose, Run,
+    ClauseBody, ClauseId, Index, IndexedPredicate, Instruction, Opcode, PredicateId, PureRun,
+    Purpose, SolutionOrder,
 };
 use crate::ground::terms::TermId;
 use crate::logic::{Atom, Components};
@@ -12,7 +13,7 @@ use crate::logic::{Atom, Components};
 const LONGEST_RUN: usize = 32;
 const MOST_VARIABLES: usize = 64;
 
-type Variables = SmallVec<[u32; 16]>;
+type VariableNumbers = SmallVec<[u32; 16]>;
 
 impl Index {
     pub(super) fn classify_predicates(&mut self) {
@@ -52,7 +53,8 @@ impl Index {
                     self.pure_prefix(&self.instructions[start..code.end as usize]);
                 if length > 1 && !variables.is_empty() {
                     self.instructions[start].run = Some(self.runs.len() as u32);
-                    self.runs.push(Run { length: length as u32, variables: variables[..].into() });
+                    self.runs
+                        .push(PureRun { length: length as u32, variables: variables[..].into() });
                 }
                 start += length.max(1);
             }
@@ -62,27 +64,27 @@ impl Index {
     /// The variables that must be bound before an instruction of a run, if it is a test.
     pub(in crate::ground) fn tested_variables(&self, instruction: &Instruction) -> Option<TermId> {
         match instruction.operation {
-            Operation::Call(_) | Operation::Undefined => None,
-            Operation::Solve(solve) => Some(self.solves[solve as usize].shared),
+            Opcode::Call(_) | Opcode::Undefined => None,
+            Opcode::Solve(solve) => Some(self.solves[solve as usize].shared),
             _ => Some(instruction.goal),
         }
     }
 
     /// Each predicate that `predicate` calls, and whether it needs all the answers at once.
-    fn callees(&self, predicate: &Predicate) -> impl Iterator<Item = (PredicateId, bool)> {
+    fn callees(&self, predicate: &IndexedPredicate) -> impl Iterator<Item = (PredicateId, bool)> {
         let instructions = predicate.rules.iter().flat_map(|&rule| self.code(rule));
         let called = instructions.filter_map(|instruction| match instruction.operation {
-            Operation::Call(callee) => Some((callee, false)),
-            Operation::Solve(solve) => Some((self.solves[solve as usize].predicate, true)),
+            Opcode::Call(callee) => Some((callee, false)),
+            Opcode::Solve(solve) => Some((self.solves[solve as usize].predicate, true)),
             _ => None,
         });
         called.chain(predicate.inhibitor.map(|it| (it, true)))
     }
 
-    fn has_pure_clauses(&self, predicate: &Predicate) -> bool {
+    fn has_pure_clauses(&self, predicate: &IndexedPredicate) -> bool {
         let rule_of = |&id: &ClauseId| match self.clause(id).body {
-            Body::Fact { .. } => None,
-            Body::Rule { rule, .. } => Some(rule),
+            ClauseBody::Fact { .. } => None,
+            ClauseBody::Rule { rule, .. } => Some(rule),
         };
         let is_pure =
             |heads: &[ClauseId]| rule_of(&heads[0]).is_none_or(|it| self.is_pure_rule(it, heads));
@@ -98,7 +100,7 @@ impl Index {
         };
         let ends_well = match code[length..] {
             [] => true,
-            [Instruction { operation: Operation::Choose, goal, .. }] => {
+            [Instruction { operation: Opcode::Choose, goal, .. }] => {
                 is_bound(goal) && !self.rules[rule as usize].is_computed
             }
             _ => false,
@@ -108,8 +110,8 @@ impl Index {
     }
 
     /// How many instructions from the first are pure, and the variables that they bind.
-    fn pure_prefix(&self, instructions: &[Instruction]) -> (usize, Variables) {
-        let mut bound = Variables::new();
+    fn pure_prefix(&self, instructions: &[Instruction]) -> (usize, VariableNumbers) {
+        let mut bound = VariableNumbers::new();
         for (length, instruction) in instructions.iter().enumerate() {
             if length == LONGEST_RUN || !self.is_pure_instruction(instruction) {
                 return (length, bound);
@@ -118,7 +120,7 @@ impl Index {
             if tested.unwrap_or(instruction.goal).is_ground() {
                 continue;
             }
-            let mut new: Variables =
+            let mut new: VariableNumbers =
                 self.terms.variables(tested.unwrap_or(instruction.goal)).collect();
             new.sort_unstable();
             new.dedup();
@@ -133,21 +135,21 @@ impl Index {
 
     fn is_pure_instruction(&self, instruction: &Instruction) -> bool {
         let is_pure = match instruction.operation {
-            Operation::Call(callee) => self.predicate(callee).is_pure,
-            Operation::Undefined => self.program.undefined_fails,
-            Operation::Builtin { builtin, .. } => {
+            Opcode::Call(callee) => self.predicate(callee).is_pure,
+            Opcode::Undefined => self.program.undefined_fails,
+            Opcode::Builtin { builtin, .. } => {
                 matches!(
                     builtin.name,
                     "true" | "=" | "\\=" | "==" | "\\==" | "@<" | "@=<" | "@>" | "@>="
                 )
             }
-            Operation::Solve(solve) => {
+            Opcode::Solve(solve) => {
                 let solve = &self.solves[solve as usize];
                 solve.purpose == Purpose::Negate && self.predicate(solve.predicate).is_pure
             }
             _ => false,
         };
-        is_pure && instruction.order == Order::Any && self.is_flat(instruction.goal)
+        is_pure && instruction.order == SolutionOrder::Any && self.is_flat(instruction.goal)
     }
 
     /// Whether each argument is ground or a variable, so that no new term is built.

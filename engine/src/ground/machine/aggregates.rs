@@ -7,8 +7,8 @@ use crate::ground::arithmetic::{Number, calculate};
 use crate::ground::bindings::Value;
 use crate::ground::fault::EvaluationError;
 use crate::ground::grounding::Instance;
-use crate::ground::index::Fold;
-use crate::ground::terms::{TermId, View};
+use crate::ground::index::ListFold;
+use crate::ground::terms::{TermId, TermView};
 use crate::logic::Literal;
 
 impl Machine<'_> {
@@ -38,8 +38,8 @@ impl Machine<'_> {
         };
         let mut values: Vec<_> = items.iter().map(argument).collect();
         match aggregate {
-            Aggregate::Bag => self.lists(&values, Fold::Items),
-            Aggregate::Set => self.sets(values, Fold::Items),
+            Aggregate::Bag => self.lists(&values, ListFold::Items),
+            Aggregate::Set => self.sets(values, ListFold::Items),
             Aggregate::Count | Aggregate::Sum => {
                 for value in &mut values {
                     let is_count = aggregate == Aggregate::Count;
@@ -47,7 +47,7 @@ impl Machine<'_> {
                         if is_count { Number::Integer(1) } else { self.value(value.term)? };
                     value.term = number.intern(&mut self.terms);
                 }
-                let mut sums = self.lists(&values, Fold::Sum)?;
+                let mut sums = self.lists(&values, ListFold::Sum)?;
                 for sum in &mut sums {
                     sum.term = *self.terms.arguments(sum.term).first().unwrap_or(&TermId::ZERO);
                 }
@@ -63,7 +63,7 @@ impl Machine<'_> {
         table: TableId,
         goal: Value,
         pair: Value,
-        (is_set, fold): (bool, Fold),
+        (is_set, fold): (bool, ListFold),
     ) -> Instances {
         let (key, template) = match *self.terms.arguments(pair.term) {
             [key, template] => (pair.part(key), pair.part(template)),
@@ -104,8 +104,8 @@ impl Machine<'_> {
     pub(super) fn at_least(&mut self, count: Value, items: Vec<Instance>) -> Instances {
         let count = self.bindings.resolve(count).term;
         let needed = match self.terms.view(count) {
-            View::Integer(needed) => usize::try_from(needed).unwrap_or(0),
-            View::Variable(_) => return Err(EvaluationError::Unbound.into()),
+            TermView::Integer(needed) => usize::try_from(needed).unwrap_or(0),
+            TermView::Variable(_) => return Err(EvaluationError::Unbound.into()),
             _ => return Err(EvaluationError::WrongType { expected: "an integer" }.into()),
         };
         let mut items = self.merge_equal(items);
@@ -131,7 +131,7 @@ impl Machine<'_> {
         Ok(vec![Instance { literal: reached[needed], ..certain(count) }])
     }
 
-    fn sets(&mut self, items: Vec<Instance>, fold: Fold) -> Instances {
+    fn sets(&mut self, items: Vec<Instance>, fold: ListFold) -> Instances {
         let mut items = self.merge_equal(items);
         items.sort_by(|a, b| self.terms.compare(a.term, b.term));
         self.lists(&items, fold)

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::tables::{Answer, Mode};
+use super::tables::{TableAnswer, TableMode};
 use super::{Alternatives, Flow, MAX_ANSWERS, Machine};
 use crate::ground::fault::Limit;
-use crate::ground::index::{Kind, Predicate};
+use crate::ground::index::{IndexedPredicate, PredicateKind};
 use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
 use crate::logic::{Atom, Literal};
@@ -25,7 +25,7 @@ impl Machine<'_> {
         let is_certain = !keeps_rules && self.literals.len() == self.frame.first_literal as usize;
         if let Some(atom) = self.answer_literal(term, predicate, is_certain)?.atom() {
             self.add_rule(atom, keeps_rules);
-        } else if call.is_ground() && predicate.is_pure && self.mode() != Mode::Proofs {
+        } else if call.is_ground() && predicate.is_pure && self.mode() != TableMode::Proofs {
             self.drop_alternatives();
         }
         Ok(false)
@@ -36,13 +36,13 @@ impl Machine<'_> {
     fn answer_literal(
         &mut self,
         term: TermId,
-        predicate: &Predicate,
+        predicate: &IndexedPredicate,
         is_certain: bool,
     ) -> Result<Literal, Limit> {
         let (id, table) = (self.frame.table, &self.tables[self.frame.table]);
-        if table.mode != Mode::Proofs
+        if table.mode != TableMode::Proofs
             && let Some(answer) = self.tables.find_answer(id, term)
-            && (table.mode != Mode::Firsts || self.absorbs_repeat(self.tables[answer]))
+            && (table.mode != TableMode::Firsts || self.absorbs_repeat(self.tables[answer]))
         {
             let literal = &mut self.tables[answer].literal;
             if is_certain && let Some(atom) = std::mem::replace(literal, Literal::TRUE).atom() {
@@ -53,14 +53,14 @@ impl Machine<'_> {
         if table.answer_count >= MAX_ANSWERS && table.is_recursive && !predicate.is_pure {
             return Err(Limit::Answers);
         }
-        let name = (predicate.kind != Kind::Helper).then_some(term);
+        let name = (predicate.kind != PredicateKind::Helper).then_some(term);
         let literal = if is_certain { Literal::TRUE } else { self.formula.atom(name).into() };
         self.tables.add_answer(id, term, literal);
         Ok(literal)
     }
 
     /// Whether one more proof of an answer may join it without changing what any world finds first.
-    fn absorbs_repeat(&self, answer: Answer) -> bool {
+    fn absorbs_repeat(&self, answer: TableAnswer) -> bool {
         answer.next.some().is_none() || self.formula.truth(answer.literal) == Some(true)
     }
 

@@ -2,11 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::tables::{Mode, Sensitivity, Table, TableId};
+use super::tables::{CallTable, Sensitivity, TableId, TableMode};
 use super::{Alternatives, Flow, Frame, MAX_DEPTH, Machine};
 use crate::ground::bindings::Value;
 use crate::ground::fault::{FaultKind, Limit};
-use crate::ground::index::{Direction, Kind, Operation, Predicate, PredicateId, Purpose, Solve};
+use crate::ground::index::{
+    Direction, IndexedPredicate, Opcode, PredicateId, PredicateKind, Purpose, Solve,
+};
 use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
 use crate::logic::{Atom, Literal};
@@ -51,8 +53,8 @@ impl<'a> Machine<'a> {
         }
         let (call, mode) = (self.export(goal)?, self.call_mode());
         match self.settled_literal(predicate, call) {
-            Some(literal) if mode != Mode::Proofs => self.require(literal),
-            _ if mode == Mode::Set
+            Some(literal) if mode != TableMode::Proofs => self.require(literal),
+            _ if mode == TableMode::Set
                 && let Some(next) =
                     self.subsumption.answers(id, call, &self.terms, &mut self.tables) =>
             {
@@ -64,7 +66,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn call_relation(&mut self, predicate: &'a Predicate, goal: Value) -> Flow {
+    fn call_relation(&mut self, predicate: &'a IndexedPredicate, goal: Value) -> Flow {
         let mut arguments = SmallVec::<[TermId; 8]>::new();
         for position in 0..self.terms.arguments(goal.term).len() {
             let argument =
@@ -92,12 +94,14 @@ impl<'a> Machine<'a> {
             Purpose::Negate if let Some(literal) = self.settled_literal(predicate, call) => {
                 return self.deny(literal);
             }
-            Purpose::Negate | Purpose::Given | Purpose::AtLeast => Mode::Set,
-            Purpose::Bag { is_set: true, .. } => Mode::Set,
-            Purpose::Possible | Purpose::Subquery if self.call_mode() == Mode::Set => Mode::Set,
-            Purpose::Findall { .. } | Purpose::Bag { .. } => Mode::Proofs,
+            Purpose::Negate | Purpose::Given | Purpose::AtLeast => TableMode::Set,
+            Purpose::Bag { is_set: true, .. } => TableMode::Set,
+            Purpose::Possible | Purpose::Subquery if self.call_mode() == TableMode::Set => {
+                TableMode::Set
+            }
+            Purpose::Findall { .. } | Purpose::Bag { .. } => TableMode::Proofs,
             Purpose::Aggregate => self.aggregate_of(self.local(solve.template))?.mode(),
-            _ => Mode::Ordered,
+            _ => TableMode::Ordered,
         };
         self.call_table(solve.predicate, call, goal, mode)
     }
@@ -111,12 +115,20 @@ impl<'a> Machine<'a> {
         let goal = self.frame_call();
         self.note_sensitivity(goal, Sensitivity::Exceptions);
         let call = self.export(goal)?;
-        self.call_table(inhibitor, call, goal, Mode::Set)
+        self.call_table(inhibitor, call, goal, TableMode::Set)
     }
 
     #[inline]
-    pub(super) fn settled_literal(&self, predicate: &Predicate, call: TermId) -> Option<Literal> {
-        if predicate.kind == Kind::User && call.is_ground() { self.settled.get(call) } else { None }
+    pub(super) fn settled_literal(
+        &self,
+        predicate: &IndexedPredicate,
+        call: TermId,
+    ) -> Option<Literal> {
+        if predicate.kind == PredicateKind::User && call.is_ground() {
+            self.settled.get(call)
+        } else {
+            None
+        }
     }
 
     #[inline]
@@ -125,13 +137,15 @@ impl<'a> Machine<'a> {
         predicate: PredicateId,
         call: TermId,
         goal: Value,
-        mode: Mode,
+        mode: TableMode,
     ) -> Flow {
-        let mode = if mode != Mode::Proofs && call.is_ground() { Mode::Set } else { mode };
+        let mode =
+            if mode != TableMode::Proofs && call.is_ground() { TableMode::Set } else { mode };
         if let Some(table) = self.tables.find(call, predicate, mode) {
             return self.use_table(table, goal);
         }
-        let table = self.open_table(Table::new(call, predicate, mode), self.instruction().site)?;
+        let table =
+            self.open_table(CallTable::new(call, predicate, mode), self.instruction().site)?;
         self.push_choice_point(Alternatives::Return { table, goal });
         self.start_table(table);
         Ok(false)
@@ -140,7 +154,7 @@ impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn open_table(
         &mut self,
-        mut table: Table,
+        mut table: CallTable,
         site: Option<Site>,
     ) -> Result<TableId, Limit> {
         let caller = &self.tables[self.frame.table];
@@ -167,9 +181,9 @@ impl<'a> Machine<'a> {
     /// The predicate whose clauses answer a table: a closure runs from its bound end.
     #[inline]
     fn definition(&self, table: TableId) -> PredicateId {
-        let Table { call, predicate: id, mode, .. } = self.tables[table];
+        let CallTable { call, predicate: id, mode, .. } = self.tables[table];
         let predicate = self.index.predicate(id);
-        let may_rewrite = mode == Mode::Set && self.detail == Detail::Simplified;
+        let may_rewrite = mode == TableMode::Set && self.detail == Detail::Simplified;
         let Some(closure) = predicate.closure.filter(|_| may_rewrite) else { return id };
         let [from, to] = [0, 1].map(|it| self.terms.arguments(call)[it].is_ground());
         closure.definition(match (from, to) {
@@ -183,31 +197,32 @@ impl<'a> Machine<'a> {
     /// Does with a table what the current instruction is for.
     #[inline]
     pub(super) fn use_table(&mut self, id: TableId, goal: Value) -> Flow {
-        let Table { call, predicate, mode, faults, sensitivity, is_recursive, .. } =
+        let CallTable { call, predicate, mode, faults, sensitivity, is_recursive, .. } =
             self.tables[id];
         let is_complete = self.tables[id].is_complete();
         if !is_complete {
             self.tables.depend_on(id);
         }
-        let has_endless_proofs = mode == Mode::Proofs && is_recursive;
+        let has_endless_proofs = mode == TableMode::Proofs && is_recursive;
         if !is_complete || has_endless_proofs || self.tables[id].is_unordered {
-            let is_collected = matches!(self.instruction().operation, Operation::Solve(_));
+            let is_collected = matches!(self.instruction().operation, Opcode::Solve(_));
             if self.is_before_cut() && !(is_complete && is_collected) {
                 self.raise(FaultKind::CutInCycle, None);
                 return Ok(false);
             }
-            self.tables[self.frame.table].is_unordered |= mode == Mode::Proofs && !is_collected;
+            self.tables[self.frame.table].is_unordered |=
+                mode == TableMode::Proofs && !is_collected;
         }
         if is_complete && has_endless_proofs {
             // A call that needs itself may have endless proofs, so it lists each answer once.
-            return self.call_table(predicate, call, goal, Mode::Ordered);
+            return self.call_table(predicate, call, goal, TableMode::Ordered);
         }
         self.add_faults(faults);
         let solve = match self.instruction().operation {
-            Operation::Solve(solve) => &self.index.solves[solve as usize],
-            Operation::Inhibit if call.is_ground() || faults.is_fatal() => return self.negate(id),
-            Operation::Inhibit => return self.make_exceptions(id, goal),
-            Operation::Answer if is_complete => return self.require(self.literal_of_call(id)),
+            Opcode::Solve(solve) => &self.index.solves[solve as usize],
+            Opcode::Inhibit if call.is_ground() || faults.is_fatal() => return self.negate(id),
+            Opcode::Inhibit => return self.make_exceptions(id, goal),
+            Opcode::Answer if is_complete => return self.require(self.literal_of_call(id)),
             _ => {
                 self.tables[self.frame.table].add_sensitivity(sensitivity);
                 return self.consume(id, goal);
@@ -228,7 +243,7 @@ impl<'a> Machine<'a> {
     fn consume(&mut self, id: TableId, goal: Value) -> Flow {
         let table = &self.tables[id];
         if !table.is_complete() {
-            if table.mode != Mode::Proofs {
+            if table.mode != TableMode::Proofs {
                 let cells = self.bindings.cells_from(self.frame.call_base);
                 let literals = &self.literals[self.frame.first_literal as usize..];
                 self.tables.suspend((self.frame, self.position, goal), id, cells, literals);
@@ -258,8 +273,8 @@ impl<'a> Machine<'a> {
     /// A literal for "some answer of the table holds". An open table's gets its rules later.
     pub(super) fn any_answer(&mut self, id: TableId) -> Literal {
         let table = &self.tables[id];
-        let is_named =
-            table.call.is_ground() && self.index.predicate(table.predicate).kind != Kind::Helper;
+        let is_named = table.call.is_ground()
+            && self.index.predicate(table.predicate).kind != PredicateKind::Helper;
         let any = match table.any {
             Some(any) => any,
             None if !table.is_complete() => self.formula.atom(None).into(),
@@ -280,7 +295,7 @@ impl<'a> Machine<'a> {
 
     /// Whether certain atoms keep their rules: for proofs, or to find cycles through negation.
     #[inline]
-    pub(super) fn keeps_rules(&self, predicate: &Predicate) -> bool {
+    pub(super) fn keeps_rules(&self, predicate: &IndexedPredicate) -> bool {
         self.detail == Detail::AsWritten || predicate.is_unstratified
     }
 }

@@ -8,7 +8,7 @@ use crate::fraction::Fraction;
 use crate::ground::arithmetic::calculate;
 use crate::ground::bindings::Value;
 use crate::ground::fault::{EvaluationError, FaultKind};
-use crate::ground::index::{Body, ClauseId, Rule, RuleHead};
+use crate::ground::index::{ClauseBody, ClauseId, CompiledRule, RuleHead};
 use crate::ground::origins::{Chance, Origin};
 use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
@@ -21,7 +21,7 @@ use crate::real::Real;
 type Chances = SmallVec<[Option<Chance>; 4]>;
 
 #[derive(Default)]
-pub(super) struct Choices {
+pub(super) struct MadeChoices {
     of_facts: Vec<Option<Literal>>,
     /// Where in `heads` the choice of a rule under some bindings starts.
     of_rules: FxHashMap<(u32, TermId), u32>,
@@ -29,7 +29,7 @@ pub(super) struct Choices {
     heads: Vec<Literal>,
 }
 
-impl Choices {
+impl MadeChoices {
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.of_facts[..])
             + size_of_val(&self.heads[..])
@@ -43,15 +43,16 @@ impl Machine<'_> {
     pub(super) fn fact_literal(&mut self, first: ClauseId) -> Literal {
         let (index, clause) = (self.index, self.index.clause(first));
         let is_simplified = self.detail == Detail::Simplified;
-        if is_simplified && matches!(clause.body, Body::Fact { weight: Weight::Certain, .. }) {
+        if is_simplified && matches!(clause.body, ClauseBody::Fact { weight: Weight::Certain, .. })
+        {
             return Literal::TRUE;
         }
         if let Some(literal) = self.settled.get(clause.head) {
             return literal;
         }
         let duplicate = |&fact: &ClauseId| match index.clause(fact).body {
-            Body::Fact { duplicate, .. } => duplicate,
-            Body::Rule { .. } => None,
+            ClauseBody::Fact { duplicate, .. } => duplicate,
+            ClauseBody::Rule { .. } => None,
         };
         let literal = self.fact_atom(first, std::iter::successors(Some(first), duplicate));
         *self.settled.slot(clause.head) = Some(literal);
@@ -82,8 +83,8 @@ impl Machine<'_> {
     pub(super) fn fact_outcome(&mut self, fact: ClauseId) -> Literal {
         let clause = self.index.clause(fact);
         let (slot, head) = match (clause.body, clause.site) {
-            (Body::Fact { weight: Weight::Slot(slot), .. }, Some(head)) => (slot, head),
-            (Body::Fact { weight: Weight::Impossible, .. }, _) => return Literal::FALSE,
+            (ClauseBody::Fact { weight: Weight::Slot(slot), .. }, Some(head)) => (slot, head),
+            (ClauseBody::Fact { weight: Weight::Impossible, .. }, _) => return Literal::FALSE,
             _ => return Literal::TRUE,
         };
         if self.choices.of_facts.is_empty() {
@@ -98,7 +99,7 @@ impl Machine<'_> {
 
     /// Requires that the running rule's choice, under the bindings in `key`, falls on its head.
     pub(super) fn choose(&mut self, key: Value) -> Flow {
-        let Some(Body::Rule { rule: number, head }) =
+        let Some(ClauseBody::Rule { rule: number, head }) =
             self.frame.clause.map(|it| self.index.clause(it).body)
         else {
             return Ok(true);
@@ -119,7 +120,7 @@ impl Machine<'_> {
     }
 
     /// Gives each head its literal, unless there is a fault.
-    fn add_choice(&mut self, rule: &Rule, bindings: TermId) -> Flow {
+    fn add_choice(&mut self, rule: &CompiledRule, bindings: TermId) -> Flow {
         self.tick(rule.heads.len())?;
         if !bindings.is_ground() {
             self.raise_unbound_choice(rule.heads[0].site.block, bindings);
@@ -174,7 +175,10 @@ impl Machine<'_> {
     }
 
     /// The chances of the heads and that of none, or `None` after a fault.
-    fn computed_chances(&mut self, rule: &Rule) -> Result<Option<(Chances, Option<Real>)>, Halt> {
+    fn computed_chances(
+        &mut self,
+        rule: &CompiledRule,
+    ) -> Result<Option<(Chances, Option<Real>)>, Halt> {
         let mut values = SmallVec::<[Fraction; 4]>::new();
         let mut open = SmallVec::<[(usize, TermId); 4]>::new();
         for head in &rule.heads {
@@ -262,7 +266,7 @@ impl Machine<'_> {
 }
 
 /// The chances of a rule that computes none, and 0 for that of no head if it is exhaustive.
-fn written_chances(rule: &Rule) -> (Chances, Option<Real>) {
+fn written_chances(rule: &CompiledRule) -> (Chances, Option<Real>) {
     let chance = |head: &RuleHead| match head.weight {
         Weight::Slot(slot) => Some(Chance::Slot(slot)),
         Weight::Certain => Some(Chance::Computed(Real::ONE)),
@@ -273,7 +277,7 @@ fn written_chances(rule: &Rule) -> (Chances, Option<Real>) {
 }
 
 /// A lone head is taken or not, and a disjunction takes exactly one.
-fn decided_chances(rule: &Rule) -> (Chances, Option<Real>) {
+fn decided_chances(rule: &CompiledRule) -> (Chances, Option<Real>) {
     let (heads, chance) = (rule.heads.len(), |ways| Some(Chance::Decision { ways }));
     match heads {
         1 => (Chances::from_elem(chance(2), 1), None),

@@ -4,12 +4,12 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::tables::{Mode, TableId};
+use super::tables::{TableId, TableMode};
 use super::{Alternatives, Flow, Halt, Machine};
 use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
 use crate::ground::grounding::Instance;
-use crate::ground::index::{Body, Fold, Kind, Purpose, Solve, Target};
+use crate::ground::index::{ClauseBody, ListFold, PredicateKind, Purpose, Solve, Target};
 use crate::ground::terms::TermId;
 use crate::logic::Literal;
 
@@ -26,11 +26,11 @@ pub(super) enum Aggregate {
 }
 
 impl Aggregate {
-    pub(super) fn mode(self) -> Mode {
+    pub(super) fn mode(self) -> TableMode {
         match self {
-            Self::Set | Self::Extreme { has_witness: false, .. } => Mode::Set,
+            Self::Set | Self::Extreme { has_witness: false, .. } => TableMode::Set,
             // Of equal extremes, the first proof gives the witness.
-            _ => Mode::Proofs,
+            _ => TableMode::Proofs,
         }
     }
 }
@@ -66,7 +66,7 @@ impl Machine<'_> {
             Purpose::Aggregate => {
                 let items = self.items(table, goal, template)?;
                 let aggregate = self.aggregate_of(template)?;
-                let is_named = self.index.predicate(solve.predicate).kind != Kind::Helper;
+                let is_named = self.index.predicate(solve.predicate).kind != PredicateKind::Helper;
                 if aggregate == Aggregate::Count && is_named {
                     let proofs = self.possible_answers(table);
                     self.check_repeats(&proofs, &proofs, false);
@@ -86,7 +86,11 @@ impl Machine<'_> {
         let head = self.callable(goal.part(self.terms.arguments(goal.term)[0]))?;
         self.reach_broken(head);
         let predicate = match self.target(head.term) {
-            Some(Target::Predicate(id)) if self.index.predicate(id).kind != Kind::Helper => id,
+            Some(Target::Predicate(id))
+                if self.index.predicate(id).kind != PredicateKind::Helper =>
+            {
+                id
+            }
             _ => return Ok(false),
         };
         let (index, name, head) = (self.index, self.terms.parts(goal.term).0, self.export(head)?);
@@ -94,8 +98,8 @@ impl Machine<'_> {
         let clauses: Vec<_> = candidates
             .map(|id| {
                 let body = match index.clause(id).body {
-                    Body::Fact { .. } => None,
-                    Body::Rule { rule, .. } => index.rules[rule as usize].body,
+                    ClauseBody::Fact { .. } => None,
+                    ClauseBody::Rule { rule, .. } => index.rules[rule as usize].body,
                 };
                 let body =
                     body.map_or(TermId::TRUE, |it| self.terms.import(index.program.term(it)));
@@ -141,7 +145,7 @@ impl Machine<'_> {
     }
 
     /// For each key among the `(key, value)` pairs, the key with each list of its values.
-    fn groups(&mut self, pairs: &[Instance], fold: Fold) -> Instances {
+    fn groups(&mut self, pairs: &[Instance], fold: ListFold) -> Instances {
         let split = |pair: &Instance| {
             let parts = self.terms.arguments(pair.term);
             (parts[0], Instance { term: parts[1], ..*pair })
@@ -164,15 +168,15 @@ impl Machine<'_> {
     }
 
     /// Each list that the items make in some world. Equal lists are merged after each item.
-    pub(super) fn lists(&mut self, items: &[Instance], fold: Fold) -> Instances {
+    pub(super) fn lists(&mut self, items: &[Instance], fold: ListFold) -> Instances {
         let are_numbers =
             || items.iter().all(|item| Number::of(self.terms.view(item.term)).is_some());
-        let fold = if fold == Fold::Count || are_numbers() { fold } else { Fold::Items };
+        let fold = if fold == ListFold::Count || are_numbers() { fold } else { ListFold::Items };
         let mut lists = vec![certain(TermId::NIL)];
         for position in 0..items.len() {
             // A list grows at its front, and a sum must round as it would from the left.
             let item =
-                items[if fold == Fold::Items { items.len() - 1 - position } else { position }];
+                items[if fold == ListFold::Items { items.len() - 1 - position } else { position }];
             if item.literal == Literal::TRUE {
                 self.tick(lists.len())?;
                 for list in &mut lists {
@@ -186,7 +190,7 @@ impl Machine<'_> {
     }
 
     /// The lists with an uncertain item and without it.
-    fn branch_lists(&mut self, lists: &[Instance], item: Instance, fold: Fold) -> Instances {
+    fn branch_lists(&mut self, lists: &[Instance], item: Instance, fold: ListFold) -> Instances {
         let may_be_absent = self.formula.truth(item.literal).is_none();
         let (mut atoms, mut branched) = (FxHashMap::default(), Vec::new());
         for list in lists {
@@ -210,21 +214,21 @@ impl Machine<'_> {
     }
 
     /// A list that reads, for `fold`, like `list` with one more item.
-    fn extend(&mut self, list: TermId, item: TermId, fold: Fold) -> Result<TermId, Halt> {
+    fn extend(&mut self, list: TermId, item: TermId, fold: ListFold) -> Result<TermId, Halt> {
         let number = |term| Number::of(self.terms.view(term));
         let zero = TermId::ZERO;
         let (first, rest) = match (fold, self.terms.arguments(list)) {
-            (Fold::Count, _) => (zero, list),
-            (Fold::Items, _) => (item, list),
+            (ListFold::Count, _) => (zero, list),
+            (ListFold::Items, _) => (item, list),
             (_, &[first, rest])
                 if let (Some(so_far), Some(next)) = (number(first), number(item)) =>
             {
                 let folded = match fold {
-                    Fold::Max => so_far.extreme(&next, Ordering::Greater),
-                    Fold::Min => so_far.extreme(&next, Ordering::Less),
+                    ListFold::Max => so_far.extreme(&next, Ordering::Greater),
+                    ListFold::Min => so_far.extreme(&next, Ordering::Less),
                     _ => so_far.add(&next)?,
                 };
-                let padding = if fold == Fold::SumAndCount { &[zero][..] } else { &[] };
+                let padding = if fold == ListFold::SumAndCount { &[zero][..] } else { &[] };
                 (folded.intern(&mut self.terms), self.terms.list(padding, rest))
             }
             _ => (item, list),

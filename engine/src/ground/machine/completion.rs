@@ -3,7 +3,7 @@
 use super::faults::FaultSet;
 use super::tables::{ConsumerId, Leader, Sensitivity, TableId};
 use super::{Alternatives, Flow, Frame, Machine};
-use crate::ground::index::Kind;
+use crate::ground::index::PredicateKind;
 use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
 use crate::logic::{Atom, Literal};
@@ -91,10 +91,10 @@ impl Machine<'_> {
         let table = &self.tables[id];
         let predicate = self.index.predicate(table.predicate);
         let keeps_rules = self.keeps_rules(predicate);
-        let is_step = predicate.kind == Kind::Helper || table.mode.lists_proofs();
+        let is_step = predicate.kind == PredicateKind::Helper || table.mode.lists_proofs();
         let may_inline = is_step && !table.is_recursive && self.detail == Detail::Simplified;
         // Only then does an answer have the rules that a call for just that atom would give it.
-        let is_shared = predicate.kind == Kind::User
+        let is_shared = predicate.kind == PredicateKind::User
             && !table.mode.lists_proofs()
             && table.faults.is_empty()
             && table.sensitivity == Sensitivity::None

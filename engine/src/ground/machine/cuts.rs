@@ -17,36 +17,38 @@
 //!
 //! A cut that is reached in every world discards the choice points, so what Prolog would never run
 //! is not run. All this needs the solutions of the goals before the cut in Prolog's order, which is
-//! what a table in [`Mode::Firsts`] has. A goal that is still being solved has no such order, and
+//! what a table in [`TableMode::Firsts`] has. A goal that is still being solved has no such order, and
 //! that is a fault.
 
 use smallvec::SmallVec;
 
-use super::tables::{Mode, Sensitivity};
+use super::tables::{Sensitivity, TableMode};
 use super::{Alternatives, Flow, Machine};
 use crate::ground::fault::FaultKind;
-use crate::ground::index::{Candidates, ClauseId, Operation, Order};
+use crate::ground::index::{Candidates, ClauseId, Opcode, SolutionOrder};
 use crate::logic::Literal;
 
 impl Machine<'_> {
     /// What the current instruction needs of the table that it calls.
     #[inline]
-    pub(super) fn call_mode(&mut self) -> Mode {
+    pub(super) fn call_mode(&mut self) -> TableMode {
         let order = self.instruction().order;
         match order {
-            Order::Any => self.mode(),
-            Order::Written if self.mode() == Mode::Proofs => Mode::Proofs,
-            Order::First(visible) if self.bindings.is_ground(&self.terms, self.local(visible)) => {
-                Mode::Set
+            SolutionOrder::Any => self.mode(),
+            SolutionOrder::Written if self.mode() == TableMode::Proofs => TableMode::Proofs,
+            SolutionOrder::First(visible)
+                if self.bindings.is_ground(&self.terms, self.local(visible)) =>
+            {
+                TableMode::Set
             }
-            Order::Written | Order::First(_) => Mode::Firsts,
+            SolutionOrder::Written | SolutionOrder::First(_) => TableMode::Firsts,
         }
     }
 
     /// Whether a cut, here or in a caller, waits for the current instruction's solutions.
     #[inline]
     pub(super) fn is_before_cut(&self) -> bool {
-        self.instruction().order != Order::Any || self.mode() == Mode::Firsts
+        self.instruction().order != SolutionOrder::Any || self.mode() == TableMode::Firsts
     }
 
     /// Commits to the running clause, and to the solutions of its goals so far.
@@ -68,7 +70,7 @@ impl Machine<'_> {
 
     /// An intervention has no place among the clauses, so it may not decide what comes first.
     pub(super) fn refuses_intervention(&mut self) -> bool {
-        let is_refused = self.mode() == Mode::Firsts
+        let is_refused = self.mode() == TableMode::Firsts
             && self.frame.clause.is_some_and(|it| self.is_intervention(it));
         if is_refused {
             let feature = "committing to the first solution of a predicate that `do` makes true";
@@ -154,7 +156,7 @@ impl Machine<'_> {
     fn has_same_reach(&self, position: u32) -> bool {
         let is_cut = |position: u32| {
             let instruction = self.index.instructions.get(position as usize);
-            instruction.is_some_and(|it| matches!(it.operation, Operation::Cut))
+            instruction.is_some_and(|it| matches!(it.operation, Opcode::Cut))
         };
         position == self.position || is_cut(position) && is_cut(self.position)
     }

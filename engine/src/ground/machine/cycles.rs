@@ -12,7 +12,7 @@ use crate::program::Site;
 
 /// A literal of a rule of `from`.
 #[derive(Clone, Copy)]
-struct Edge {
+struct BodyLiteral {
     from: Atom,
     to: Atom,
     negated: bool,
@@ -37,7 +37,7 @@ impl Machine<'_> {
         let components = Components::of(count, |it| {
             self.edges(Atom(it.0 + first.0), first).map(|edge| local(edge.to))
         });
-        let is_inside = |edge: &Edge| {
+        let is_inside = |edge: &BodyLiteral| {
             components.index_of(local(edge.from)) == components.index_of(local(edge.to))
         };
         let mut edges = (first.0..).take(count).flat_map(|atom| self.edges(Atom(atom), first));
@@ -56,17 +56,17 @@ impl Machine<'_> {
         }))
     }
 
-    fn edges(&self, from: Atom, first: Atom) -> impl Iterator<Item = Edge> {
+    fn edges(&self, from: Atom, first: Atom) -> impl Iterator<Item = BodyLiteral> {
         self.formula.rules(from).flat_map(move |(body, site)| {
             let edge = move |literal: Literal| {
                 let to = literal.atom().filter(|&to| to >= first)?;
-                Some(Edge { from, to, negated: literal.is_negated(), site })
+                Some(BodyLiteral { from, to, negated: literal.is_negated(), site })
             };
             body.iter().filter_map(move |&literal| edge(self.formula.resolve(literal)))
         })
     }
 
-    fn shortest_cycle(&self, start: Edge, first: Atom) -> Vec<Edge> {
+    fn shortest_cycle(&self, start: BodyLiteral, first: Atom) -> Vec<BodyLiteral> {
         let mut reached_by = FxHashMap::from_iter([(start.to, start)]);
         let mut pending = VecDeque::from([start.to]);
         while let Some(atom) = pending.pop_front().filter(|&it| it != start.from) {
@@ -77,7 +77,7 @@ impl Machine<'_> {
                 });
             }
         }
-        let before = |edge: &Edge| (edge.to != start.to).then(|| reached_by[&edge.from]);
+        let before = |edge: &BodyLiteral| (edge.to != start.to).then(|| reached_by[&edge.from]);
         let mut cycle: Vec<_> =
             std::iter::successors(Some(reached_by[&start.from]), before).collect();
         cycle.reverse();
@@ -85,8 +85,8 @@ impl Machine<'_> {
     }
 
     /// Leaves out the helper atoms, whose negations go to the named atom before them.
-    fn name_steps(&self, cycle: &[Edge]) -> Vec<CycleStep> {
-        let is_named = |edge: &Edge| self.formula.term(edge.from).is_some();
+    fn name_steps(&self, cycle: &[BodyLiteral]) -> Vec<CycleStep> {
+        let is_named = |edge: &BodyLiteral| self.formula.term(edge.from).is_some();
         let start =
             if is_named(&cycle[0]) { 0 } else { cycle.iter().rposition(is_named).unwrap_or(0) };
         let mut steps = Vec::<CycleStep>::new();

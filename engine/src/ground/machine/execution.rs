@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::collect::certain;
-use super::tables::{Answer, Mode, Sensitivity};
+use super::tables::{Sensitivity, TableAnswer, TableMode};
 use super::{Alternatives, Flow, Halt, Machine};
 use crate::ground::bindings::Value;
-use crate::ground::builtins::{Action, Builtin, Invocation, Reply};
+use crate::ground::builtins::{Builtin, BuiltinAction, BuiltinReply, Invocation};
 use crate::ground::fault::{EvaluationError, FaultKind};
-use crate::ground::index::{Body, ClauseId, Operation, Target};
+use crate::ground::index::{ClauseBody, ClauseId, Opcode, Target};
 use crate::ground::terms::TermId;
 
 impl<'a> Machine<'a> {
@@ -17,32 +17,32 @@ impl<'a> Machine<'a> {
         let instruction = self.instruction();
         let (operation, goal) = (instruction.operation, self.local(instruction.goal));
         if let Some(run) = instruction.run
-            && self.mode() == Mode::Set
+            && self.mode() == TableMode::Set
         {
             let plan = self.plan(run);
             return self.go_to(plan);
         }
         match operation {
-            Operation::Call(predicate) if self.descends(predicate, goal) => Ok(false),
-            Operation::Call(predicate) => self.call(predicate, goal),
-            Operation::CallTerm => self.call_term(goal),
-            Operation::Undefined => self.call_undefined(goal),
-            Operation::Builtin { builtin, negated } => self.call_builtin(builtin, goal, negated),
-            Operation::Solve(solve) => self.solve(&self.index.solves[solve as usize], goal),
-            Operation::Clause => self.find_clauses(goal),
-            Operation::Branch(distance) => {
+            Opcode::Call(predicate) if self.descends(predicate, goal) => Ok(false),
+            Opcode::Call(predicate) => self.call(predicate, goal),
+            Opcode::CallTerm => self.call_term(goal),
+            Opcode::Undefined => self.call_undefined(goal),
+            Opcode::Builtin { builtin, negated } => self.call_builtin(builtin, goal, negated),
+            Opcode::Solve(solve) => self.solve(&self.index.solves[solve as usize], goal),
+            Opcode::Clause => self.find_clauses(goal),
+            Opcode::Branch(distance) => {
                 self.note_sensitivity(goal, Sensitivity::Inspections);
                 self.push_choice_point(Alternatives::Branch(distance));
                 Ok(true)
             }
-            Operation::Commit(distance) => self.commit(distance),
-            Operation::Cut => self.cut(),
-            Operation::Skip(distance) => self.go_to(self.position + distance),
-            Operation::Jump(position) => self.go_to(position),
-            Operation::Choose if self.refuses_intervention() => Ok(false),
-            Operation::Choose => self.choose(goal),
-            Operation::Inhibit => self.inhibit(),
-            Operation::Answer => self.answer(),
+            Opcode::Commit(distance) => self.commit(distance),
+            Opcode::Cut => self.cut(),
+            Opcode::Skip(distance) => self.go_to(self.position + distance),
+            Opcode::Jump(position) => self.go_to(position),
+            Opcode::Choose if self.refuses_intervention() => Ok(false),
+            Opcode::Choose => self.choose(goal),
+            Opcode::Inhibit => self.inhibit(),
+            Opcode::Answer => self.answer(),
         }
     }
 
@@ -107,8 +107,8 @@ impl<'a> Machine<'a> {
     fn enter(&mut self, id: ClauseId, goal: Value) -> Flow {
         let clause = self.index.clause(id);
         let variables = match clause.body {
-            Body::Fact { .. } => 0,
-            Body::Rule { rule, .. } => self.index.rules[rule as usize].variables,
+            ClauseBody::Fact { .. } => 0,
+            ClauseBody::Rule { rule, .. } => self.index.rules[rule as usize].variables,
         };
         self.frame.base = self.bindings.allocate(variables);
         if !self.unify(goal, self.local(clause.head))? {
@@ -116,8 +116,8 @@ impl<'a> Machine<'a> {
         }
         self.frame.clause = Some(id);
         match clause.body {
-            Body::Rule { rule, .. } => self.go_to(self.index.rules[rule as usize].code.start),
-            Body::Fact { .. } => {
+            ClauseBody::Rule { rule, .. } => self.go_to(self.index.rules[rule as usize].code.start),
+            ClauseBody::Fact { .. } => {
                 let outcome = self.fact_outcome(id);
                 if self.require(outcome)? { self.answer() } else { Ok(false) }
             }
@@ -128,9 +128,9 @@ impl<'a> Machine<'a> {
     fn match_fact(&mut self, goal: Value, id: ClauseId) -> Flow {
         let fact = self.index.clause(id);
         let is_stated_once =
-            matches!(fact.body, Body::Fact { duplicate: None, is_duplicate: false, .. });
+            matches!(fact.body, ClauseBody::Fact { duplicate: None, is_duplicate: false, .. });
         let lists_proofs = !is_stated_once && self.call_mode().lists_proofs();
-        if !lists_proofs && matches!(fact.body, Body::Fact { is_duplicate: true, .. })
+        if !lists_proofs && matches!(fact.body, ClauseBody::Fact { is_duplicate: true, .. })
             || !self.unify(goal, Value::ground(fact.head))?
         {
             return Ok(false);
@@ -140,7 +140,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub(super) fn match_answer(&mut self, goal: Value, answer: Answer) -> Flow {
+    pub(super) fn match_answer(&mut self, goal: Value, answer: TableAnswer) -> Flow {
         let value = self.bindings.instantiate(&self.terms, answer.term);
         if !self.unify(goal, value)? {
             return Ok(false);
@@ -198,33 +198,35 @@ impl<'a> Machine<'a> {
     fn call_builtin(&mut self, builtin: &Builtin, goal: Value, negated: bool) -> Flow {
         self.tick(1)?;
         let run = match builtin.action {
-            Action::Logical(run) | Action::Inspects(run) => run,
-            Action::Unsupported(feature) => {
+            BuiltinAction::Logical(run) | BuiltinAction::Inspects(run) => run,
+            BuiltinAction::Unsupported(feature) => {
                 self.raise(FaultKind::Unsupported(feature), None);
                 return Ok(false);
             }
-            Action::Form(_) => unreachable!("forms are compiled, or called through the prelude"),
+            BuiltinAction::Form(_) => {
+                unreachable!("forms are compiled, or called through the prelude")
+            }
         };
-        if negated || matches!(builtin.action, Action::Inspects(_)) {
+        if negated || matches!(builtin.action, BuiltinAction::Inspects(_)) {
             self.note_sensitivity(goal, Sensitivity::Inspections);
         }
         let mark = self.bindings.mark();
         let Self { terms, bindings, printed, .. } = self;
         match run(&mut Invocation { terms, bindings, goal, printed })? {
-            Reply::Counts { variable, first, last } if !negated => {
+            BuiltinReply::Counts { variable, first, last } if !negated => {
                 if first <= last {
                     self.push_choice_point(Alternatives::Integers { variable, next: first, last });
                 }
                 Ok(false)
             }
-            Reply::Counts { first, last, .. } => Ok(first > last),
-            Reply::Each(instances) if negated => Ok(instances.is_empty()),
-            Reply::Each(instances) => {
+            BuiltinReply::Counts { first, last, .. } => Ok(first > last),
+            BuiltinReply::Each(instances) if negated => Ok(instances.is_empty()),
+            BuiltinReply::Each(instances) => {
                 let instances: Vec<_> = instances.into_iter().map(certain).collect();
                 self.offer(goal, &instances)
             }
-            Reply::Holds => Ok(!negated),
-            Reply::Fails => {
+            BuiltinReply::Holds => Ok(!negated),
+            BuiltinReply::Fails => {
                 self.bindings.undo(mark);
                 Ok(negated)
             }
@@ -254,7 +256,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub(super) fn mode(&self) -> Mode {
+    pub(super) fn mode(&self) -> TableMode {
         self.tables[self.frame.table].mode
     }
 

@@ -5,10 +5,10 @@ use std::mem::{Discriminant, discriminant};
 use rustc_hash::FxHashMap;
 
 use super::Machine;
-use super::tables::{Table, TableId};
+use super::tables::{CallTable, TableId};
 use crate::ground::bindings::Value;
-use crate::ground::fault::{Call, EvaluationError, Fault, FaultKind};
-use crate::ground::index::{Kind, Operation};
+use crate::ground::fault::{Caller, EvaluationError, Fault, FaultKind};
+use crate::ground::index::{Opcode, PredicateKind};
 use crate::ground::terms::TermId;
 use crate::program::{Leaf, Shape, Site, Term};
 
@@ -178,7 +178,7 @@ impl Machine<'_> {
     fn failed_goal(&mut self) -> TermId {
         let table = &self.tables[self.frame.table];
         if let Some(site) = self.own_site()
-            && !matches!(self.instruction().operation, Operation::Answer)
+            && !matches!(self.instruction().operation, Opcode::Answer)
         {
             let (call, goal) = (table.call, self.local(self.instruction().goal));
             self.name_variables(site);
@@ -213,13 +213,13 @@ impl Machine<'_> {
     }
 
     /// The innermost call at each place on the way to the frame, but for the fault's own.
-    fn calls(&self, own: Option<Site>) -> Vec<Call> {
-        let mut calls = Vec::<Call>::new();
+    fn calls(&self, own: Option<Site>) -> Vec<Caller> {
+        let mut calls = Vec::<Caller>::new();
         for table in self.callers().filter(|it| self.is_users(it)) {
             if let Some(site) =
                 table.site.filter(|&it| Some(it) != own && calls.iter().all(|call| call.site != it))
             {
-                calls.push(Call { site, goal: table.call });
+                calls.push(Caller { site, goal: table.call });
             }
             if calls.len() == CALLS_SHOWN {
                 break;
@@ -228,15 +228,15 @@ impl Machine<'_> {
         calls
     }
 
-    fn callers(&self) -> impl Iterator<Item = &Table> {
+    fn callers(&self) -> impl Iterator<Item = &CallTable> {
         let ids = std::iter::successors(self.frame.table.some(), |&it: &TableId| {
             self.tables[it].caller.some()
         });
         ids.take(CALLERS_SEARCHED).map(|it| &self.tables[it])
     }
 
-    fn is_users(&self, table: &Table) -> bool {
-        self.index.predicate(table.predicate).kind == Kind::User
+    fn is_users(&self, table: &CallTable) -> bool {
+        self.index.predicate(table.predicate).kind == PredicateKind::User
     }
 }
 

@@ -11,12 +11,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::tables::{Mode, Sensitivity, TableId};
+use super::tables::{Sensitivity, TableId, TableMode};
 use super::{Flow, Machine};
 use crate::ground::bindings::Value;
 use crate::ground::fault::{EvaluationError, Limit};
 use crate::ground::grounding::Instance;
-use crate::ground::index::{Kind, PredicateId, ground_mask, hash_arguments};
+use crate::ground::index::{PredicateId, PredicateKind, ground_mask, hash_arguments};
 use crate::ground::terms::TermId;
 use crate::logic::Literal;
 
@@ -70,7 +70,8 @@ impl Machine<'_> {
         for id in self.tables.ids() {
             let table = &self.tables[id];
             let kind = self.index.predicate(table.predicate).kind;
-            if kind == Kind::Helper || table.mode.lists_proofs() || table.faults.is_fatal() {
+            if kind == PredicateKind::Helper || table.mode.lists_proofs() || table.faults.is_fatal()
+            {
                 continue;
             }
             let reached =
@@ -101,7 +102,7 @@ impl Machine<'_> {
         }
         let call = self.tables[inhibitors].call;
         let mut spared = vec![Instance { term: call, literal: !self.literal_of_call(inhibitors) }];
-        if self.mode() == Mode::Set {
+        if self.mode() == TableMode::Set {
             let exceptions =
                 self.merged_answers(inhibitors)?.into_iter().filter(|it| it.term != call);
             spared.extend(exceptions.map(|it| Instance { literal: !it.literal, ..it }));
@@ -138,7 +139,7 @@ impl Machine<'_> {
                 Ok(proved) if proved == proviso.proved => None,
                 Ok(proved) => {
                     self.add_proviso(Proviso { proved, ..proviso });
-                    Some(self.call_table(proviso.predicate, proved, goal, Mode::Set))
+                    Some(self.call_table(proviso.predicate, proved, goal, TableMode::Set))
                 }
                 Err(halt) => Some(Err(halt)),
             }

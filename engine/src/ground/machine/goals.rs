@@ -1,6 +1,6 @@
 //! Solves goals from outside: those of queries, observations and requests.
 
-use super::tables::{Mode, Sensitivity, Table, TableId};
+use super::tables::{CallTable, Sensitivity, TableId, TableMode};
 use super::{FaultSet, Frame, Machine};
 use crate::budget::Budget;
 use crate::ground::fault::{Fault, FaultKind, Limit};
@@ -126,10 +126,10 @@ impl<'a> Machine<'a> {
         if let Some(literal) = self.settled_literal(predicate, call) {
             return Ok((vec![Instance { term: call, literal }], None));
         }
-        let table = match self.tables.find(call, id, Mode::Set) {
+        let table = match self.tables.find(call, id, TableMode::Set) {
             Some(table) => table,
             None => {
-                let table = self.open_table(Table::new(call, id, Mode::Set), None)?;
+                let table = self.open_table(CallTable::new(call, id, TableMode::Set), None)?;
                 self.start_table(table);
                 self.run()?;
                 self.frame = Frame::default();

@@ -50,9 +50,9 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 pub(super) use faults::{FaultSet, Faults};
-use tables::{AnswerId, ConsumerId, TableId, Tables};
+use tables::{AnswerId, ConsumerId, TableId, TableSpace};
 
-use super::bindings::{BadTerm, Bindings, Mark, Value};
+use super::bindings::{BadTerm, Bindings, TrailMark, Value};
 use super::fault::{EvaluationError, Limit};
 use super::formula::Formula;
 use super::grounding::Instance;
@@ -84,10 +84,10 @@ pub(super) struct Machine<'a> {
 
     terms: Terms,
     formula: Formula,
-    tables: Tables,
+    tables: TableSpace,
     faults: Faults,
     warnings: warnings::Warnings,
-    choices: choices::Choices,
+    choices: choices::MadeChoices,
     plans: plan::Plans,
     subsumption: subsumption::Subsumption,
     /// The one literal of each ground atom of the user's that has all its rules.
@@ -140,7 +140,7 @@ struct Frame {
 struct ChoicePoint<'a> {
     frame: Frame,
     position: u32,
-    mark: Mark,
+    mark: TrailMark,
     literals: u32,
     /// Holds where no cut has ruled it out, with the position of that cut.
     guard: Option<(Literal, u32)>,
@@ -233,12 +233,12 @@ impl<'a> Machine<'a> {
             detail,
             budget,
             directions,
-            tables: Tables::new(index),
+            tables: TableSpace::new(index),
             terms,
             formula: Formula::default(),
             faults: Faults::default(),
             warnings: warnings::Warnings::default(),
-            choices: choices::Choices::default(),
+            choices: choices::MadeChoices::default(),
             plans: plan::Plans::default(),
             subsumption: subsumption::Subsumption::default(),
             settled: PerTerm::default(),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Machine;
-use crate::ground::index::{Instruction, Operation};
+use crate::ground::index::{Instruction, Opcode};
 use crate::ground::terms::TermId;
 
 /// Guesses at the answers of a derived predicate, which are not known before it has run.
@@ -79,7 +79,7 @@ impl Machine<'_> {
         }
         self.plans
             .instructions
-            .push((Instruction::new(Operation::Jump(end), TermId::TRUE, None), end));
+            .push((Instruction::new(Opcode::Jump(end), TermId::TRUE, None), end));
         start
     }
 
@@ -90,7 +90,7 @@ impl Machine<'_> {
         if let Some(tested) = self.index.tested_variables(instruction) {
             return if is_bound(tested) { 0.0 } else { f32::INFINITY };
         }
-        let Operation::Call(callee) = instruction.operation else { return 0.0 };
+        let Opcode::Call(callee) = instruction.operation else { return 0.0 };
         let (callee, arguments) =
             (self.index.predicate(callee), self.terms.arguments(instruction.goal));
         let mask =

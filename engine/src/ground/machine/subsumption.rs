@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::tables::{AnswerId, TableId, Tables};
+use super::tables::{AnswerId, TableId, TableSpace};
 use crate::ground::grounding::Instance;
 use crate::ground::index::{PredicateId, ground_mask, hash_arguments};
 use crate::ground::terms::{TermId, Terms};
@@ -16,7 +16,7 @@ pub(super) struct Subsumption {
 
 impl Subsumption {
     /// Takes a complete table that specific calls agree with, if its call is the most general.
-    pub(super) fn offer(&mut self, table: TableId, terms: &Terms, tables: &Tables) {
+    pub(super) fn offer(&mut self, table: TableId, terms: &Terms, tables: &TableSpace) {
         let arguments = terms.arguments(tables[table].call);
         if !arguments.is_empty()
             && arguments.iter().zip(0..).all(|(it, number)| it.as_variable() == Some(number))
@@ -32,7 +32,7 @@ impl Subsumption {
         predicate: PredicateId,
         call: TermId,
         terms: &Terms,
-        tables: &mut Tables,
+        tables: &mut TableSpace,
     ) -> Option<AnswerId> {
         let table = *self.tables.get(&predicate)?;
         let mask = ground_mask(terms.arguments(call));

@@ -22,7 +22,7 @@ macro_rules! ids {
             }
         }
 
-        impl std::ops::Index<$id> for Tables {
+        impl std::ops::Index<$id> for TableSpace {
             type Output = $item;
 
             #[inline]
@@ -31,7 +31,7 @@ macro_rules! ids {
             }
         }
 
-        impl std::ops::IndexMut<$id> for Tables {
+        impl std::ops::IndexMut<$id> for TableSpace {
             #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $item {
                 &mut self.$list[id.0 as usize]
@@ -41,14 +41,14 @@ macro_rules! ids {
 }
 
 ids! {
-    TableId tables Table,
-    AnswerId answers Answer,
+    TableId tables CallTable,
+    AnswerId answers TableAnswer,
     ConsumerId consumers Consumer,
 }
 
-pub(super) struct Tables {
-    tables: Vec<Table>,
-    answers: Vec<Answer>,
+pub(super) struct TableSpace {
+    tables: Vec<CallTable>,
+    answers: Vec<TableAnswer>,
     consumers: Vec<Consumer>,
     /// The latest table for each call, and the latest answer for each term.
     latest_table: PerTerm<TableId>,
@@ -65,7 +65,7 @@ pub(super) struct Tables {
 
 /// What a table keeps of its proofs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(super) enum TableMode {
     /// Each answer once, in any order.
     Set,
     /// Each answer once, in the order of the clauses.
@@ -76,7 +76,7 @@ pub(super) enum Mode {
     Firsts,
 }
 
-impl Mode {
+impl TableMode {
     /// Whether an answer stands for only some of the proofs of its atom.
     #[inline]
     pub(super) fn lists_proofs(self) -> bool {
@@ -94,10 +94,10 @@ pub(super) enum Sensitivity {
     Exceptions,
 }
 
-pub(super) struct Table {
+pub(super) struct CallTable {
     pub(super) call: TermId,
     pub(super) predicate: PredicateId,
-    pub(super) mode: Mode,
+    pub(super) mode: TableMode,
     pub(super) caller: TableId,
     /// The user's goal that made the call or led to it.
     pub(super) site: Option<Site>,
@@ -121,7 +121,7 @@ pub(super) struct Table {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Answer {
+pub(super) struct TableAnswer {
     pub(super) term: TermId,
     pub(super) literal: Literal,
     pub(super) next: AnswerId,
@@ -152,8 +152,8 @@ pub(super) struct Leader {
     consumers: u32,
 }
 
-impl Table {
-    pub(super) fn new(call: TermId, predicate: PredicateId, mode: Mode) -> Self {
+impl CallTable {
+    pub(super) fn new(call: TermId, predicate: PredicateId, mode: TableMode) -> Self {
         Self {
             call,
             predicate,
@@ -190,7 +190,7 @@ impl Table {
     }
 }
 
-impl Answer {
+impl TableAnswer {
     fn new(term: TermId, literal: Literal) -> Self {
         Self { term, literal, next: AnswerId(0), table: TableId(0), same_term: AnswerId(0) }
     }
@@ -213,12 +213,12 @@ impl Consumer {
     }
 }
 
-impl Tables {
+impl TableSpace {
     /// The placeholder table stands for the caller of the roots.
     pub(super) fn new(index: &Index) -> Self {
         Self {
-            tables: vec![Table::new(TermId::TRUE, index.caller(), Mode::Set)],
-            answers: vec![Answer::new(TermId::TRUE, Literal::TRUE)],
+            tables: vec![CallTable::new(TermId::TRUE, index.caller(), TableMode::Set)],
+            answers: vec![TableAnswer::new(TermId::TRUE, Literal::TRUE)],
             consumers: vec![Consumer::new(
                 Frame::default(),
                 0,
@@ -236,15 +236,20 @@ impl Tables {
     }
 
     #[inline]
-    pub(super) fn find(&self, call: TermId, predicate: PredicateId, mode: Mode) -> Option<TableId> {
+    pub(super) fn find(
+        &self,
+        call: TermId,
+        predicate: PredicateId,
+        mode: TableMode,
+    ) -> Option<TableId> {
         std::iter::successors(self.latest_table.get(call).some(), |&it| self[it].same_call.some())
             .find(|&it| self[it].predicate == predicate && self[it].mode == mode)
     }
 
-    pub(super) fn open(&mut self, table: Table, first_atom: Atom) -> TableId {
+    pub(super) fn open(&mut self, table: CallTable, first_atom: Atom) -> TableId {
         let (id, position) = (TableId(self.tables.len() as u32), self.open.len() as u32);
         let same_call = std::mem::replace(self.latest_table.slot(table.call), id);
-        self.tables.push(Table { same_call, position: Some(position), ..table });
+        self.tables.push(CallTable { same_call, position: Some(position), ..table });
         let (hungry, consumers) = (self.hungry.len() as u32, self.consumers.len() as u32);
         self.leaders.push(Leader { position, first_atom, hungry, consumers });
         self.open.push(id);
@@ -286,10 +291,10 @@ impl Tables {
         let answer = AnswerId(self.answers.len() as u32);
         let table = &mut self.tables[id.0 as usize];
         let same_term = match table.mode {
-            Mode::Proofs => AnswerId(0),
+            TableMode::Proofs => AnswerId(0),
             _ => std::mem::replace(self.latest_answer.slot(term), answer),
         };
-        self.answers.push(Answer { table: id, same_term, ..Answer::new(term, literal) });
+        self.answers.push(TableAnswer { table: id, same_term, ..TableAnswer::new(term, literal) });
         match std::mem::replace(&mut table.last_answer, answer).some() {
             Some(last) => self.answers[last.0 as usize].next = answer,
             None => table.first_answer = answer,
@@ -308,7 +313,8 @@ impl Tables {
     /// Stores answers that belong to no table, and gives the first.
     pub(super) fn add_loose_answers(&mut self, instances: &[Instance]) -> AnswerId {
         instances.iter().rfold(AnswerId(0), |next, instance| {
-            self.answers.push(Answer { next, ..Answer::new(instance.term, instance.literal) });
+            self.answers
+                .push(TableAnswer { next, ..TableAnswer::new(instance.term, instance.literal) });
             AnswerId(self.answers.len() as u32 - 1)
         })
     }
@@ -344,7 +350,7 @@ impl Tables {
 
     /// The next answer that a consumer has not read.
     #[inline]
-    pub(super) fn feed(&mut self, id: ConsumerId) -> Option<Answer> {
+    pub(super) fn feed(&mut self, id: ConsumerId) -> Option<TableAnswer> {
         let consumer = &self[id];
         let next =
             consumer.last_read.some().map_or(self[consumer.table].first_answer, |it| self[it].next);

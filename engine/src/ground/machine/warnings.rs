@@ -8,7 +8,7 @@ use super::Machine;
 use super::subquery::conditional;
 use crate::ground::bindings::Value;
 use crate::ground::grounding::Instance;
-use crate::ground::index::{Body, ClauseId, Kind, Predicate};
+use crate::ground::index::{ClauseBody, ClauseId, IndexedPredicate, PredicateKind};
 use crate::ground::terms::TermId;
 use crate::ground::warning::{NearMiss, Warning};
 use crate::logic::{Literal, OutcomeWeights};
@@ -38,7 +38,7 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn check_constants(
         &mut self,
-        predicate: &Predicate,
+        predicate: &IndexedPredicate,
         goal: Value,
         site: Option<Site>,
     ) {
@@ -47,7 +47,7 @@ impl Machine<'_> {
         };
         if !self.index.lookalikes.is_empty()
             && let Some(site) = site
-            && predicate.kind == Kind::User
+            && predicate.kind == PredicateKind::User
             && !predicate.is_broken
             && self.warnings.near_misses.len() < MOST_NEAR_MISSES
             && self.terms.arguments(goal.term).iter().any(has_lookalike)
@@ -63,7 +63,12 @@ impl Machine<'_> {
     }
 
     #[cold]
-    fn near_miss(&mut self, predicate: &Predicate, goal: TermId, call: Site) -> Option<NearMiss> {
+    fn near_miss(
+        &mut self,
+        predicate: &IndexedPredicate,
+        goal: TermId,
+        call: Site,
+    ) -> Option<NearMiss> {
         let (index, (name, arguments)) = (self.index, self.terms.parts(goal));
         let written = arguments.to_vec();
         let mut spellings = vec![written.clone()];
@@ -81,8 +86,8 @@ impl Machine<'_> {
             let respelt = self.terms.compound(name, spelling);
             let fact = index.clause(self.matching_clause(predicate, respelt)?);
             let is_fact = match fact.body {
-                Body::Fact { .. } => true,
-                Body::Rule { rule, .. } => index.rules[rule as usize].body.is_none(),
+                ClauseBody::Fact { .. } => true,
+                ClauseBody::Rule { rule, .. } => index.rules[rule as usize].body.is_none(),
             };
             let stated = self.terms.arguments(fact.head);
             let differs = |&it: &usize| written[it] != spelling[it] && spelling[it] == stated[it];
@@ -92,7 +97,7 @@ impl Machine<'_> {
         })
     }
 
-    fn matching_clause(&mut self, predicate: &Predicate, call: TermId) -> Option<ClauseId> {
+    fn matching_clause(&mut self, predicate: &IndexedPredicate, call: TermId) -> Option<ClauseId> {
         let index = self.index;
         index.candidates(predicate, self.terms.arguments(call)).find(|&id| {
             self.unchecked_steps += 1;

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use smallvec::SmallVec;
 
-use super::{TermId, Terms, View};
+use super::{TermId, TermView, Terms};
 
 /// How to write a term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,22 +68,22 @@ impl<'a> Printed<'a> {
         out: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
         match self.terms.view(term) {
-            View::Variable(number) => write!(out, "_{}", number + 1),
-            View::Integer(value) => write!(out, "{value}"),
-            View::BigInteger(value) => write!(out, "{value}"),
-            View::Float(value) => write!(out, "{value}"),
-            View::NonFinite(value) => out.write_str(&value.to_string().to_lowercase()),
-            View::String(text) => write_quoted(text, '"', out),
-            View::Atom(name) if self.notation == Notation::Datalog => write!(out, "{name}()"),
-            View::Atom(name) => write_atom(name, out),
-            View::Compound(TermId::NAMED, &[name]) => {
+            TermView::Variable(number) => write!(out, "_{}", number + 1),
+            TermView::Integer(value) => write!(out, "{value}"),
+            TermView::BigInteger(value) => write!(out, "{value}"),
+            TermView::Float(value) => write!(out, "{value}"),
+            TermView::NonFinite(value) => out.write_str(&value.to_string().to_lowercase()),
+            TermView::String(text) => write_quoted(text, '"', out),
+            TermView::Atom(name) if self.notation == Notation::Datalog => write!(out, "{name}()"),
+            TermView::Atom(name) => write_atom(name, out),
+            TermView::Compound(TermId::NAMED, &[name]) => {
                 out.write_str(self.terms.name(name).unwrap_or("_"))
             }
-            View::Compound(TermId::CONS, &[item, tail]) => {
+            TermView::Compound(TermId::CONS, &[item, tail]) => {
                 pending.extend([Piece::Tail(tail), Piece::Term(item, ARGUMENT)]);
                 out.write_char('[')
             }
-            View::Compound(name, arguments) => {
+            TermView::Compound(name, arguments) => {
                 let name = self.terms.name(name).unwrap_or_default();
                 let Some(own) = self.push_operation(name, arguments, priority, pending) else {
                     return self.write_application(name, arguments, pending, out);
@@ -157,10 +157,10 @@ impl<'a> Printed<'a> {
 
     fn starts_with_sign(&self, term: TermId) -> bool {
         match self.terms.view(term) {
-            View::Integer(value) => value < 0,
-            View::Float(value) => value.sign() < 0,
-            View::NonFinite(value) => value < 0.0,
-            View::Compound(TermId::MINUS | TermId::NOT, [_]) => true,
+            TermView::Integer(value) => value < 0,
+            TermView::Float(value) => value.sign() < 0,
+            TermView::NonFinite(value) => value < 0.0,
+            TermView::Compound(TermId::MINUS | TermId::NOT, [_]) => true,
             _ => false,
         }
     }

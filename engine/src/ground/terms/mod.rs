@@ -12,7 +12,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 pub use display::Notation;
-use store::{Entry, Store, Tag};
+use store::{Store, StoredTerm, Tag};
 
 use crate::fraction::Fraction;
 
@@ -84,7 +84,7 @@ impl TermId {
 
 /// The top of a term.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum View<'a> {
+pub(super) enum TermView<'a> {
     Variable(u32),
     Integer(i64),
     BigInteger(&'a BigInt),
@@ -172,7 +172,7 @@ impl Terms {
             return name;
         }
         let hash = hash_terms(std::iter::once(name).chain(arguments.iter().copied()));
-        let is_same = |store: &Store, entry: &Entry| {
+        let is_same = |store: &Store, entry: &StoredTerm| {
             entry.name == name && store.arguments(entry).iter().eq(arguments)
         };
         // A term with a part of this grounding's own cannot be among the shared ones.
@@ -197,22 +197,22 @@ impl Terms {
     }
 
     #[inline]
-    pub(super) fn view(&self, term: TermId) -> View<'_> {
+    pub(super) fn view(&self, term: TermId) -> TermView<'_> {
         if let Some(number) = term.as_variable() {
-            return View::Variable(number);
+            return TermView::Variable(number);
         }
         if let Some(value) = term.as_small_integer() {
-            return View::Integer(value);
+            return TermView::Integer(value);
         }
         let (store, entry) = self.entry(term);
         match entry.name {
-            Tag::ATOM => View::Atom(store.text(entry)),
-            Tag::STRING => View::String(store.text(entry)),
-            Tag::INTEGER => View::Integer(entry.bits() as i64),
-            Tag::FLOAT => View::Float(store.float(entry)),
-            Tag::NON_FINITE => View::NonFinite(f64::from_bits(entry.bits())),
-            Tag::BIG => View::BigInteger(store.big(entry)),
-            name => View::Compound(name, store.arguments(entry)),
+            Tag::ATOM => TermView::Atom(store.text(entry)),
+            Tag::STRING => TermView::String(store.text(entry)),
+            Tag::INTEGER => TermView::Integer(entry.bits() as i64),
+            Tag::FLOAT => TermView::Float(store.float(entry)),
+            Tag::NON_FINITE => TermView::NonFinite(f64::from_bits(entry.bits())),
+            Tag::BIG => TermView::BigInteger(store.big(entry)),
+            name => TermView::Compound(name, store.arguments(entry)),
         }
     }
 
@@ -237,7 +237,7 @@ impl Terms {
     #[inline]
     pub(super) fn name(&self, term: TermId) -> Option<&str> {
         match self.view(self.parts(term).0) {
-            View::Atom(text) => Some(text),
+            TermView::Atom(text) => Some(text),
             _ => None,
         }
     }
@@ -283,13 +283,13 @@ impl Terms {
     }
 
     #[inline]
-    fn entry(&self, term: TermId) -> (&Store, &Entry) {
+    fn entry(&self, term: TermId) -> (&Store, &StoredTerm) {
         let store = if term.position() < self.own.start() { &*self.shared } else { &self.own };
         (store, store.entry(term))
     }
 
     #[inline]
-    fn find(&self, hash: u32, is_same: impl Fn(&Store, &Entry) -> bool) -> Option<TermId> {
+    fn find(&self, hash: u32, is_same: impl Fn(&Store, &StoredTerm) -> bool) -> Option<TermId> {
         self.own.find(hash, &is_same).or_else(|| self.shared.find(hash, &is_same))
     }
 

@@ -5,34 +5,36 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{TermId, Terms, View};
+use super::{TermId, TermView, Terms};
 use crate::fraction::Fraction;
 
 impl Terms {
     /// The standard order, looking no deeper than names and arities.
     pub(in crate::ground) fn compare_tops(&self, left: TermId, right: TermId) -> Ordering {
         let rank = |view| match view {
-            View::Variable(_) => 0,
-            View::NonFinite(value) if value.is_nan() => 1,
-            View::NonFinite(..0.0) => 2,
-            View::Float(_) | View::Integer(_) | View::BigInteger(_) => 3,
-            View::NonFinite(_) => 4,
-            View::String(_) => 5,
-            View::Atom(_) => 6,
-            View::Compound(..) => 7,
+            TermView::Variable(_) => 0,
+            TermView::NonFinite(value) if value.is_nan() => 1,
+            TermView::NonFinite(..0.0) => 2,
+            TermView::Float(_) | TermView::Integer(_) | TermView::BigInteger(_) => 3,
+            TermView::NonFinite(_) => 4,
+            TermView::String(_) => 5,
+            TermView::Atom(_) => 6,
+            TermView::Compound(..) => 7,
         };
         // A float comes before the integer of the same value.
         let number = |view| match view {
-            View::Float(value) => Some((value.clone(), None)),
-            View::Integer(value) => Some((Fraction::from(value), Some(value.into()))),
-            View::BigInteger(value) => Some((Fraction::from(value), Some(value.clone()))),
+            TermView::Float(value) => Some((value.clone(), None)),
+            TermView::Integer(value) => Some((Fraction::from(value), Some(value.into()))),
+            TermView::BigInteger(value) => Some((Fraction::from(value), Some(value.clone()))),
             _ => None,
         };
         match (self.view(left), self.view(right)) {
-            (View::Variable(a), View::Variable(b)) => a.cmp(&b),
-            (View::Integer(a), View::Integer(b)) => a.cmp(&b),
-            (View::Atom(a), View::Atom(b)) | (View::String(a), View::String(b)) => a.cmp(b),
-            (View::Compound(_, a), View::Compound(_, b)) => {
+            (TermView::Variable(a), TermView::Variable(b)) => a.cmp(&b),
+            (TermView::Integer(a), TermView::Integer(b)) => a.cmp(&b),
+            (TermView::Atom(a), TermView::Atom(b)) | (TermView::String(a), TermView::String(b)) => {
+                a.cmp(b)
+            }
+            (TermView::Compound(_, a), TermView::Compound(_, b)) => {
                 a.len().cmp(&b.len()).then_with(|| self.name(left).cmp(&self.name(right)))
             }
             (a, b) => rank(a).cmp(&rank(b)).then_with(|| number(a).cmp(&number(b))),

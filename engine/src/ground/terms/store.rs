@@ -12,7 +12,7 @@ use crate::fraction::Fraction;
 /// An odd constant that spreads a number over all 64 bits.
 pub(super) const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// What stands for the name in the [`Entry`] of a term with no arguments.
+/// What stands for the name in the [`StoredTerm`] of a term with no arguments.
 pub(super) struct Tag;
 
 impl Tag {
@@ -25,7 +25,7 @@ impl Tag {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct StoredTerm {
     pub(super) name: TermId,
     /// Where the arguments or the text are, or the two halves of a number.
     start: u32,
@@ -34,7 +34,7 @@ pub(super) struct Entry {
     pub(super) variables: u32,
 }
 
-impl Entry {
+impl StoredTerm {
     fn leaf(kind: TermId, start: usize, end: usize) -> Self {
         Self { name: kind, start: start as u32, end: end as u32, size: 1, variables: 0 }
     }
@@ -47,7 +47,7 @@ impl Entry {
 #[derive(Clone, Default)]
 pub(super) struct Store {
     start: usize,
-    entries: Vec<Entry>,
+    entries: Vec<StoredTerm>,
     arguments: Vec<TermId>,
     text: String,
     bigs: Vec<BigInt>,
@@ -94,17 +94,17 @@ impl Store {
     }
 
     #[inline]
-    pub(super) fn entry(&self, term: TermId) -> &Entry {
+    pub(super) fn entry(&self, term: TermId) -> &StoredTerm {
         &self.entries[term.position() - self.start]
     }
 
     #[inline]
-    pub(super) fn arguments(&self, entry: &Entry) -> &[TermId] {
+    pub(super) fn arguments(&self, entry: &StoredTerm) -> &[TermId] {
         &self.arguments[entry.start as usize..entry.end as usize]
     }
 
     #[inline]
-    pub(super) fn text(&self, entry: &Entry) -> &str {
+    pub(super) fn text(&self, entry: &StoredTerm) -> &str {
         &self.text[entry.start as usize..entry.end as usize]
     }
 
@@ -114,11 +114,11 @@ impl Store {
         texts.map(|(entry, position)| (TermId(position), self.text(entry)))
     }
 
-    pub(super) fn float(&self, entry: &Entry) -> &Fraction {
+    pub(super) fn float(&self, entry: &StoredTerm) -> &Fraction {
         &self.floats[entry.start as usize]
     }
 
-    pub(super) fn big(&self, entry: &Entry) -> &BigInt {
+    pub(super) fn big(&self, entry: &StoredTerm) -> &BigInt {
         &self.bigs[entry.start as usize]
     }
 
@@ -126,7 +126,7 @@ impl Store {
     pub(super) fn find(
         &self,
         hash: u32,
-        is_same: impl Fn(&Self, &Entry) -> bool,
+        is_same: impl Fn(&Self, &StoredTerm) -> bool,
     ) -> Option<TermId> {
         let matches = |slot: &(TermId, u32)| slot.1 == hash && is_same(self, self.entry(slot.0));
         self.table.find(widen(hash), matches).map(|slot| slot.0)
@@ -143,33 +143,36 @@ impl Store {
     ) -> TermId {
         let start = self.arguments.len() as u32;
         self.arguments.extend(arguments.iter().copied());
-        self.push(hash, Entry { name, start, end: self.arguments.len() as u32, size, variables })
+        self.push(
+            hash,
+            StoredTerm { name, start, end: self.arguments.len() as u32, size, variables },
+        )
     }
 
     pub(super) fn push_text(&mut self, hash: u32, kind: TermId, text: &str) -> TermId {
         let start = self.text.len();
         self.text.push_str(text);
-        self.push(hash, Entry::leaf(kind, start, self.text.len()))
+        self.push(hash, StoredTerm::leaf(kind, start, self.text.len()))
     }
 
     pub(super) fn push_bits(&mut self, hash: u32, kind: TermId, bits: u64) -> TermId {
-        self.push(hash, Entry::leaf(kind, bits as u32 as usize, (bits >> 32) as usize))
+        self.push(hash, StoredTerm::leaf(kind, bits as u32 as usize, (bits >> 32) as usize))
     }
 
     pub(super) fn push_float(&mut self, hash: u32, value: &Fraction) -> TermId {
         self.number_bytes += size_of::<Fraction>() + value.bits() as usize / 8;
         self.floats.push(value.clone());
-        self.push(hash, Entry::leaf(Tag::FLOAT, self.floats.len() - 1, 0))
+        self.push(hash, StoredTerm::leaf(Tag::FLOAT, self.floats.len() - 1, 0))
     }
 
     pub(super) fn push_big(&mut self, hash: u32, value: &BigInt) -> TermId {
         self.number_bytes += size_of::<BigInt>() + value.bits() as usize / 8;
         self.bigs.push(value.clone());
-        self.push(hash, Entry::leaf(Tag::BIG, self.bigs.len() - 1, 0))
+        self.push(hash, StoredTerm::leaf(Tag::BIG, self.bigs.len() - 1, 0))
     }
 
     #[inline]
-    fn push(&mut self, hash: u32, entry: Entry) -> TermId {
+    fn push(&mut self, hash: u32, entry: StoredTerm) -> TermId {
         let term = TermId(self.end() as u32 | if entry.variables == 0 { 0 } else { OPEN });
         self.entries.push(entry);
         self.table.insert_unique(widen(hash), (term, hash), |slot| widen(slot.1));

@@ -2,22 +2,24 @@
 
 use smallvec::SmallVec;
 
-use super::{Compiler, Keeps};
+use super::{BodyCompiler, Keeps};
 use crate::ground::index::build::is_direct;
-use crate::ground::index::{Operation, Order, Purpose, Target};
+use crate::ground::index::{Opcode, Purpose, SolutionOrder, Target};
 use crate::ground::terms::TermId;
 use crate::program::{Goal, Term};
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> BodyCompiler<'_, 'p> {
     pub(super) fn conjunction(&mut self, goals: &[Term<'p>]) {
         let outer = self.order;
         let cuts: SmallVec<[bool; 8]> = goals.iter().map(|it| it.cuts()).collect();
         let mut start = 0;
         for end in (0..goals.len()).filter(|&it| cuts[it]) {
             let is_sure = matches!(goals[end].goal(), Goal::Cut);
-            self.order = if is_sure { self.first_of(&goals[start..end]) } else { Order::Written };
+            self.order =
+                if is_sure { self.first_of(&goals[start..end]) } else { SolutionOrder::Written };
             (start..end).for_each(|it| self.goal(goals[it], &goals[it + 1..]));
-            self.order = if cuts[end + 1..].contains(&true) { Order::Written } else { outer };
+            self.order =
+                if cuts[end + 1..].contains(&true) { SolutionOrder::Written } else { outer };
             self.goal(goals[end], &[]);
             start = end + 1;
         }
@@ -29,7 +31,7 @@ impl<'p> Compiler<'_, 'p> {
     pub(super) fn disjunction(&mut self, whole: Term<'p>, branches: &[Term<'p>]) {
         let (outer, mut exits) = (self.order, Vec::new());
         // A soft condition commits to nothing, but a cut in one of the branches may.
-        let soft_order = if whole.cuts() { Order::Written } else { outer };
+        let soft_order = if whole.cuts() { SolutionOrder::Written } else { outer };
         for (position, &branch) in branches.iter().enumerate() {
             let (is_last, goal) = (position + 1 == branches.len(), branch.goal());
             if is_last && !matches!(goal, Goal::If { .. }) {
@@ -37,7 +39,7 @@ impl<'p> Compiler<'_, 'p> {
                 break;
             }
             let start = self.instructions.len();
-            self.push(Operation::Branch(0), TermId::TRUE, branch);
+            self.push(Opcode::Branch(0), TermId::TRUE, branch);
             let mut unproved = None;
             match goal {
                 Goal::If { condition, then, is_soft } => {
@@ -54,9 +56,9 @@ impl<'p> Compiler<'_, 'p> {
                 _ => self.goal(branch, &[]),
             }
             exits.push(self.instructions.len());
-            self.push(Operation::Skip(0), TermId::TRUE, branch);
+            self.push(Opcode::Skip(0), TermId::TRUE, branch);
             self.instructions[start].operation =
-                Operation::Branch((self.instructions.len() - start) as u32);
+                Opcode::Branch((self.instructions.len() - start) as u32);
             if is_last {
                 self.push_builtin("fail", &[], branch);
             } else if let Some(condition) = unproved {
@@ -67,7 +69,7 @@ impl<'p> Compiler<'_, 'p> {
         }
         for exit in exits {
             self.instructions[exit].operation =
-                Operation::Skip((self.instructions.len() - exit) as u32);
+                Opcode::Skip((self.instructions.len() - exit) as u32);
         }
     }
 
@@ -76,7 +78,7 @@ impl<'p> Compiler<'_, 'p> {
             && is_direct(builtin)
         {
             let goal = self.import(negated);
-            return self.push(Operation::Builtin { builtin, negated: true }, goal, at);
+            return self.push(Opcode::Builtin { builtin, negated: true }, goal, at);
         }
         let subgoal = self.single_subgoal(negated, Keeps::Shared);
         self.solve(&subgoal, Purpose::Negate, TermId::TRUE, TermId::TRUE, at);
@@ -98,7 +100,7 @@ impl<'p> Compiler<'_, 'p> {
         self.bound.extend(
             goal.numbered_variables().filter(|it| keeps == Keeps::All || !own.contains(&it.0)),
         );
-        self.push(Operation::Call(subgoal.predicate), subgoal.goal, goal);
+        self.push(Opcode::Call(subgoal.predicate), subgoal.goal, goal);
         subgoal
     }
 
@@ -110,14 +112,14 @@ impl<'p> Compiler<'_, 'p> {
         self.enclosed(condition);
         self.order = outer;
         let distance = (self.instructions.len() - branch) as u32;
-        self.push(Operation::Commit(distance), TermId::TRUE, condition);
+        self.push(Opcode::Commit(distance), TermId::TRUE, condition);
     }
 
     /// The order for goals of which only the first solution is kept.
-    fn first_of(&mut self, goals: &[Term<'p>]) -> Order {
+    fn first_of(&mut self, goals: &[Term<'p>]) -> SolutionOrder {
         self.uncounted.extend(self.own_variables(goals));
         let keeps = if self.shows_all_variables { Keeps::All } else { Keeps::Shared };
         let visible = self.variables_of(goals, keeps);
-        Order::First(self.tuple(&visible))
+        SolutionOrder::First(self.tuple(&visible))
     }
 }

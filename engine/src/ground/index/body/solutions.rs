@@ -2,27 +2,27 @@
 
 use smallvec::SmallVec;
 
-use super::{Compiler, Keeps, Subgoal, as_variable, name_of};
-use crate::ground::builtins::Form;
-use crate::ground::index::{Fold, Kind, Purpose, Target};
+use super::{BodyCompiler, Keeps, Subgoal, as_variable, name_of};
+use crate::ground::builtins::SpecialForm;
+use crate::ground::index::{ListFold, PredicateKind, Purpose, Target};
 use crate::ground::terms::TermId;
 use crate::program::{Goal, Term};
 
 /// How far after a `findall` to look for the goals that read its list.
 const READERS_WITHIN: usize = 16;
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> BodyCompiler<'_, 'p> {
     /// `findall`, `all` or `all_or_none`.
-    pub(super) fn list(&mut self, form: Form, goal: Term<'p>, later: &[Term<'p>]) {
+    pub(super) fn list(&mut self, form: SpecialForm, goal: Term<'p>, later: &[Term<'p>]) {
         let arguments = goal.arguments();
         let readers = self.readers(arguments[2], later);
-        let fold = self.fold_of_readers(arguments[2], &readers).unwrap_or(Fold::Items);
-        let purpose = if form == Form::Findall {
+        let fold = self.fold_of_readers(arguments[2], &readers).unwrap_or(ListFold::Items);
+        let purpose = if form == SpecialForm::Findall {
             let are_items_solutions = self.own_variables(&arguments[1..2]).is_empty();
-            let is_counted = readers.contains(&Some(Fold::Count));
+            let is_counted = readers.contains(&Some(ListFold::Count));
             Purpose::Findall { fold, is_counted, are_items_solutions }
         } else {
-            Purpose::All { fold, may_be_empty: form == Form::AllOrNone }
+            Purpose::All { fold, may_be_empty: form == SpecialForm::AllOrNone }
         };
         self.collection(purpose, goal, &arguments);
     }
@@ -52,7 +52,7 @@ impl<'p> Compiler<'_, 'p> {
             self.bound.push(variable);
         }
         let readers = self.readers(arguments[2], later);
-        let fold = self.fold_of_readers(arguments[2], &readers).unwrap_or(Fold::Items);
+        let fold = self.fold_of_readers(arguments[2], &readers).unwrap_or(ListFold::Items);
         let [template, result] = [template, list].map(|it| self.tuple(&[key, it]));
         let purpose = Purpose::Bag { is_set, fold };
         self.solve(&Subgoal { shared, ..subgoal }, purpose, template, result, at);
@@ -111,7 +111,7 @@ impl<'p> Compiler<'_, 'p> {
     }
 
     /// What each later goal that starts with the variable `list` reads of it, where that is known.
-    fn readers(&mut self, list: Term<'p>, later: &[Term<'p>]) -> Vec<Option<Fold>> {
+    fn readers(&mut self, list: Term<'p>, later: &[Term<'p>]) -> Vec<Option<ListFold>> {
         let mut readers = Vec::new();
         for &goal in later.iter().take(READERS_WITHIN) {
             if let (Some(name), &[first, _]) = (name_of(goal), &goal.arguments()[..])
@@ -125,31 +125,33 @@ impl<'p> Compiler<'_, 'p> {
     }
 
     /// How a list can be folded, if it is a variable that only the likes of `length` read.
-    fn fold_of_readers(&self, list: Term<'p>, readers: &[Option<Fold>]) -> Option<Fold> {
+    fn fold_of_readers(&self, list: Term<'p>, readers: &[Option<ListFold>]) -> Option<ListFold> {
         let list = as_variable(list)?;
-        let folds: SmallVec<[Fold; 2]> = readers.iter().copied().collect::<Option<_>>()?;
+        let folds: SmallVec<[ListFold; 2]> = readers.iter().copied().collect::<Option<_>>()?;
         match folds[..] {
             _ if self.occurrences[list as usize] as usize != folds.len() + 1 => None,
-            [] => Some(Fold::Count),
+            [] => Some(ListFold::Count),
             [only] => Some(only),
-            [Fold::Count, Fold::Sum] | [Fold::Sum, Fold::Count] => Some(Fold::SumAndCount),
+            [ListFold::Count, ListFold::Sum] | [ListFold::Sum, ListFold::Count] => {
+                Some(ListFold::SumAndCount)
+            }
             _ => None,
         }
     }
 
-    pub(super) fn fold_of(&self, signature: (TermId, usize)) -> Option<Fold> {
+    pub(super) fn fold_of(&self, signature: (TermId, usize)) -> Option<ListFold> {
         let index = &self.builder.index;
         if let Target::Predicate(predicate) = self.builder.target(signature, self.source.kind)?
-            && index.predicate(predicate).kind == Kind::User
+            && index.predicate(predicate).kind == PredicateKind::User
         {
             return None;
         }
         match index.terms.name(signature.0)? {
-            "length" | "proper_length" | "count" => Some(Fold::Count),
-            "sum_list" | "sum" => Some(Fold::Sum),
-            "avg" => Some(Fold::SumAndCount),
-            "max_list" | "max" => Some(Fold::Max),
-            "min_list" | "min" => Some(Fold::Min),
+            "length" | "proper_length" | "count" => Some(ListFold::Count),
+            "sum_list" | "sum" => Some(ListFold::Sum),
+            "avg" => Some(ListFold::SumAndCount),
+            "max_list" | "max" => Some(ListFold::Max),
+            "min_list" | "min" => Some(ListFold::Min),
             _ => None,
         }
     }
