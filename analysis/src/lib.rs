@@ -51,10 +51,12 @@ pub use editing::{
     Link, Reference, SemanticToken, Signature, SignatureHelp, Symbol, SymbolKind, TokenKind,
 };
 pub use explain::{
-    Annotation, ExplainOptions, Explained, Explanation, Fact, FactSet, FactSets, Graph,
+    Annotation, DerivationGraph, ExplainOptions, Explained, Explanation, Fact, FactSet, FactSets,
 };
-pub use explain::{Influence, Instance, Line, Place, Provenance, Semiring, Step};
-pub use explain::{Weight, WeightId, WeightValue, WhatIf};
+pub use explain::{
+    FactInfluence, GoalInstance, Line, Provenance, SemiringName, SourcePlace, TreeLine,
+};
+pub use explain::{WeightId, WeightValue, WhatIf, WrittenWeight};
 pub use facade::{Analysis, AnalysisHost, CancellationToken, Dependency, Error, Learned, Result};
 pub use hints::Hint;
 pub use hover::Hover;

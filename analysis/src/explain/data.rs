@@ -7,8 +7,8 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::graph::Graph;
-use super::place::Place;
+use super::graph::DerivationGraph;
+use super::place::SourcePlace;
 use super::rows::WeightId;
 use crate::diagnostic::Diagnostic;
 use crate::inference::Doubt;
@@ -42,7 +42,7 @@ pub struct Explanation {
     /// The same, for a reader.
     pub prior_text: Option<String>,
     /// The likeliest instances of a goal with variables.
-    pub instances: Vec<Instance>,
+    pub instances: Vec<GoalInstance>,
     /// How many instances may hold, if the goal has variables.
     #[serde(skip)]
     pub instance_count: Option<usize>,
@@ -53,11 +53,11 @@ pub struct Explanation {
     #[serde(flatten, serialize_with = "cut_keys")]
     pub cuts: FactSets,
     /// One for each ground fact or choice, largest first.
-    pub influence: Vec<Influence>,
+    pub influence: Vec<FactInfluence>,
     /// One for each written probability, largest first.
-    pub weights: Vec<Weight>,
+    pub weights: Vec<WrittenWeight>,
     /// Where its proofs stop, or the observations that rule it out.
-    pub why_not: Vec<Step>,
+    pub why_not: Vec<TreeLine>,
     /// Whether `why_not` is of the second kind.
     #[serde(skip)]
     pub is_ruled_out: bool,
@@ -70,7 +70,7 @@ pub struct Explanation {
     pub notes: Vec<String>,
     /// The derivation graph, if it was asked for.
     #[serde(skip)]
-    pub graph: Option<Graph>,
+    pub graph: Option<DerivationGraph>,
     /// The mistakes of the program.
     #[serde(skip)]
     pub diagnostics: Vec<Diagnostic>,
@@ -78,7 +78,7 @@ pub struct Explanation {
 
 /// One instance of a goal with variables.
 #[derive(Serialize)]
-pub struct Instance {
+pub struct GoalInstance {
     /// The instance.
     pub atom: String,
     /// Given the evidence.
@@ -120,7 +120,7 @@ pub struct FactSet {
     /// Whether no world has both these facts and the evidence.
     pub ruled_out: bool,
     /// How a witness proves the goal.
-    pub proof: Vec<Step>,
+    pub proof: Vec<TreeLine>,
 }
 
 /// An uncertain fact, or one head of an instance of a probabilistic rule.
@@ -140,12 +140,12 @@ pub struct Fact {
     pub holds: bool,
     /// Nothing in a library's code.
     #[serde(flatten)]
-    pub place: Option<Place>,
+    pub place: Option<SourcePlace>,
 }
 
 /// A line of a tree that lists parents first.
 #[derive(Serialize)]
-pub struct Step {
+pub struct TreeLine {
     /// How many lines it is under.
     pub depth: usize,
     /// The goal, if the line is about one.
@@ -157,12 +157,12 @@ pub struct Step {
     pub(super) remark: String,
     /// Nothing in a library's code.
     #[serde(flatten)]
-    pub place: Option<Place>,
+    pub place: Option<SourcePlace>,
 }
 
 /// What one fact does to the goal.
 #[derive(Serialize)]
-pub struct Influence {
+pub struct FactInfluence {
     /// The fact.
     #[serde(flatten)]
     pub fact: Fact,
@@ -182,7 +182,7 @@ pub struct Influence {
 
 /// A written probability.
 #[derive(Serialize)]
-pub struct Weight {
+pub struct WrittenWeight {
     /// Names it to [`Analysis::what_if`](crate::Analysis::what_if), until the next edit.
     pub id: WeightId,
     /// The head, as written.
@@ -201,7 +201,7 @@ pub struct Weight {
     pub derivative_text: String,
     /// Of the number.
     #[serde(flatten)]
-    pub place: Place,
+    pub place: SourcePlace,
 }
 
 /// The value of a goal in a semiring.
@@ -209,7 +209,7 @@ pub struct Weight {
 pub struct Provenance {
     /// Which one.
     #[serde(skip)]
-    pub semiring: Semiring,
+    pub semiring: SemiringName,
     /// The value.
     pub value: Annotation,
     /// The same, for a reader.
@@ -234,10 +234,10 @@ pub enum Annotation {
     Number(f64),
 }
 
-/// A way to sum up the derivations of a goal; [`Semiring::summary`] tells what each gives.
+/// A way to sum up the derivations of a goal; [`SemiringName::summary`] tells what each gives.
 #[expect(missing_docs, reason = "each has a summary")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Semiring {
+pub enum SemiringName {
     Boolean,
     Which,
     Why,
@@ -246,7 +246,7 @@ pub enum Semiring {
     Viterbi,
 }
 
-impl Semiring {
+impl SemiringName {
     /// Each of them.
     pub const ALL: [Self; 6] =
         [Self::Boolean, Self::Which, Self::Why, Self::Polynomial, Self::Confidence, Self::Viterbi];

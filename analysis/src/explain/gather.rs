@@ -11,10 +11,10 @@ use problens_engine::program::{Program, Statement, Term};
 use problens_engine::solver::Explainer;
 use serde_json::value::RawValue;
 
-use super::data::{Explanation, FactSets, Instance, Semiring};
+use super::data::{Explanation, FactSets, GoalInstance, SemiringName};
 use super::names::Namer;
 use super::proofs::Prover;
-use super::subject::Subject;
+use super::subject::ExplainedGoal;
 use super::what_if::Explained;
 use super::{picture, provenance, weights, wording};
 use crate::inference::{self, Answer, Doubt, Grounded, Grounder};
@@ -41,7 +41,7 @@ pub struct ExplainOptions<'a> {
     /// The most bits of a count that is written as a JSON number.
     pub count_bits: u64,
     /// In which to give the goal's provenance.
-    pub semiring: Option<Semiring>,
+    pub semiring: Option<SemiringName>,
     /// Whether to draw the derivation graph.
     pub picture: bool,
     /// Gives the `location` of each place.
@@ -93,7 +93,7 @@ pub(crate) fn explain(
         if explanation.withheld.is_some() {
             return (explanation, None);
         }
-        let subject = Subject { goal, explainer: &explainer, namer };
+        let subject = ExplainedGoal { goal, explainer: &explainer, namer };
         let mut gatherer = Gatherer { subject, options, budget, explanation };
         grounder.stage("explain", || gatherer.gather(query, marginals, written));
         let explanation = gatherer.explanation;
@@ -150,7 +150,7 @@ fn asks_before_observing(program: &Program) -> bool {
 }
 
 struct Gatherer<'a> {
-    subject: Subject<'a>,
+    subject: ExplainedGoal<'a>,
     options: ExplainOptions<'a>,
     budget: &'a Budget<'a>,
     explanation: Explanation,
@@ -163,7 +163,7 @@ impl Gatherer<'_> {
         instances: &[Marginal],
         written: Option<Arc<Grounding>>,
     ) {
-        let (Subject { explainer, namer, .. }, budget) = (self.subject, self.budget);
+        let (ExplainedGoal { explainer, namer, .. }, budget) = (self.subject, self.budget);
         let marginal = explainer.marginal(&budget.share(4));
         let prior = (query.given > 0).then(|| explainer.prior(&budget.share(4)));
         self.headline(marginal, prior);
@@ -209,7 +209,7 @@ impl Gatherer<'_> {
             let answer = Answer::new(namer.term(term), None, marginal);
             let (probability, probability_text) =
                 (answer.probability, answer.display(namer.digits));
-            Instance { atom: answer.atom, probability, probability_text }
+            GoalInstance { atom: answer.atom, probability, probability_text }
         };
         self.explanation.instances = ranked.iter().take(self.options.top).map(instance).collect();
         self.explanation.instance_count = Some(ranked.len());
@@ -279,7 +279,7 @@ impl Gatherer<'_> {
 
     /// A proof from each witness, and the picture with the first that the evidence allows.
     fn proofs(&mut self, witnesses: &MinimalSets) {
-        let Subject { explainer, namer, .. } = self.subject;
+        let ExplainedGoal { explainer, namer, .. } = self.subject;
         let namer = Namer { digits: PROOF_DIGITS, ..namer };
         let prover = Prover::new(namer, explainer.weights(), explainer.question().literal);
         let (budget, mut highlighted) = (self.budget.share(2), None);

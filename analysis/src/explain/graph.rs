@@ -2,27 +2,27 @@
 
 use problens_engine::real::Probability;
 
-use super::place::Place;
+use super::place::SourcePlace;
 use crate::number;
 use crate::phrase::abridge;
 
 /// Few enough nodes to take in at a glance. The first is the goal.
 #[derive(Default)]
-pub struct Graph {
-    pub(super) nodes: Vec<Node>,
-    pub(super) edges: Vec<Edge>,
+pub struct DerivationGraph {
+    pub(super) nodes: Vec<GraphNode>,
+    pub(super) edges: Vec<GraphEdge>,
 }
 
-pub(super) struct Node {
-    pub(super) kind: Kind,
+pub(super) struct GraphNode {
+    pub(super) kind: GraphNodeKind,
     pub(super) label: String,
     pub(super) probability: Option<Probability>,
     pub(super) is_witness: bool,
-    pub(super) place: Option<Place>,
+    pub(super) place: Option<SourcePlace>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum GraphNodeKind {
     Atom,
     Fact,
     /// Joins the goals of one rule.
@@ -32,7 +32,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Edge {
+pub(super) struct GraphEdge {
     pub(super) from: usize,
     pub(super) to: usize,
     pub(super) is_negated: bool,
@@ -43,14 +43,14 @@ pub(super) const INK: &str = "#24292f";
 pub(super) const LINE: &str = "#8c959f";
 pub(super) const WITNESS_LINE: &str = "#0969da";
 
-impl Graph {
+impl DerivationGraph {
     /// The place of each node, by its number in the SVG.
-    pub fn places(&self) -> impl Iterator<Item = Option<&Place>> {
+    pub fn places(&self) -> impl Iterator<Item = Option<&SourcePlace>> {
         self.nodes.iter().map(|node| node.place.as_ref())
     }
 }
 
-impl Node {
+impl GraphNode {
     /// Its lines of text. A control character would break a line, or the whole file.
     pub(super) fn lines(&self, digits: usize) -> Vec<String> {
         let label = abridge(&self.label, 36).replace(
@@ -64,7 +64,7 @@ impl Node {
     pub(super) fn fill(&self) -> &'static str {
         match self.kind {
             _ if self.is_witness => "#ddf4ff",
-            Kind::Fact => "#f6f8fa",
+            GraphNodeKind::Fact => "#f6f8fa",
             _ => "#ffffff",
         }
     }

@@ -1,7 +1,7 @@
 //! Explanations: why an atom holds or does not, how it could fail, and what it depends on.
 //!
 //! [`explain`] gathers an [`Explanation`] as plain data, which serialises as JSON and renders as
-//! text or as a picture. Hovers take the parts that they have time for from the same [`Subject`].
+//! text or as a picture. Hovers take the parts that they have time for from the same [`ExplainedGoal`].
 
 mod data;
 mod gather;
@@ -18,15 +18,17 @@ mod weights;
 mod what_if;
 pub(crate) mod wording;
 
-pub use data::{Annotation, Provenance, Semiring};
-pub use data::{Explanation, Fact, FactSet, FactSets, Influence, Instance, Step, Weight};
+pub use data::{Annotation, Provenance, SemiringName};
+pub use data::{
+    Explanation, Fact, FactInfluence, FactSet, FactSets, GoalInstance, TreeLine, WrittenWeight,
+};
 pub use gather::ExplainOptions;
 pub(crate) use gather::explain;
-pub use graph::Graph;
+pub use graph::DerivationGraph;
 pub(crate) use names::Namer;
-pub use place::Place;
+pub use place::SourcePlace;
 pub(crate) use proofs::Prover;
 pub use rows::WeightId;
-pub(crate) use subject::Subject;
+pub(crate) use subject::ExplainedGoal;
 pub use text::Line;
 pub use what_if::{Explained, WeightValue, WhatIf};

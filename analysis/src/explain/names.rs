@@ -7,7 +7,7 @@ use problens_engine::real::Probability;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data::Fact;
-use super::place::Place;
+use super::place::SourcePlace;
 use crate::inference::{self, Grounder};
 use crate::number;
 use crate::phrase::abridge;
@@ -61,14 +61,14 @@ impl<'a> Namer<'a> {
     }
 
     /// `None` in a library's code.
-    pub(super) fn place(&self, site: Site) -> Option<Place> {
+    pub(super) fn place(&self, site: Site) -> Option<SourcePlace> {
         let Grounder { db, root, .. } = self.grounder;
         (!self.is_library(site)).then(|| self.place_of(source::span(db, root, site)))
     }
 
-    pub(super) fn place_of(&self, span: Span) -> Place {
+    pub(super) fn place_of(&self, span: Span) -> SourcePlace {
         let Grounder { db, root, .. } = self.grounder;
-        Place {
+        SourcePlace {
             file: span.file.path(db).to_string_lossy().into_owned(),
             line: source::line_index(db, span.file).line_col(span.range.start()).line + 1,
             location: (self.locate)(span),
@@ -115,7 +115,7 @@ impl<'a> Namer<'a> {
         if origin.negated { self.negation(&atom) } else { atom }
     }
 
-    fn heads(&self) -> &Heads {
+    fn heads(&self) -> &SpecialHeads {
         let Grounder { db, root, .. } = self.grounder;
         heads(db, db.input(root))
     }
@@ -181,7 +181,7 @@ impl<'a> Namer<'a> {
 
 /// The heads that are not plain facts.
 #[derive(Default, PartialEq)]
-struct Heads {
+struct SpecialHeads {
     of_rules: FxHashSet<Site>,
     negated: FxHashSet<Site>,
     /// With the expression of the weight.
@@ -189,9 +189,10 @@ struct Heads {
 }
 
 #[salsa::tracked]
-fn heads(db: &dyn Db, input: source::FileInput) -> Heads {
+fn heads(db: &dyn Db, input: source::FileInput) -> SpecialHeads {
     let program = source::program(db, input.id(db));
-    let mut found = Heads { negated: program.negated_heads().collect(), ..Heads::default() };
+    let mut found =
+        SpecialHeads { negated: program.negated_heads().collect(), ..SpecialHeads::default() };
     for (index, block) in (0..).zip(&program.blocks) {
         for statement in block.statements() {
             let Statement::Clause { heads, body } = *statement else { continue };

@@ -6,7 +6,7 @@ use crate::source::Span;
 
 /// Where something is written.
 #[derive(Clone, PartialEq, Serialize)]
-pub struct Place {
+pub struct SourcePlace {
     /// The path of its file.
     pub file: String,
     /// From 1.

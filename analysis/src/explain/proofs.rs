@@ -7,7 +7,7 @@ use problens_engine::explain::{Evaluator, Proof};
 use problens_engine::logic::{Atom, Literal, OutcomeWeights, Rule};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::data::Step;
+use super::data::TreeLine;
 use super::names::Namer;
 
 /// Proves one goal from its witnesses.
@@ -32,8 +32,8 @@ impl<'a> Prover<'a> {
     }
 
     /// About `most` lines of a proof: those nearest its root, with a mark where it goes on.
-    pub(crate) fn steps(&self, proof: &Proof, most: usize) -> Vec<Step> {
-        let tree = Tree { namer: self.namer, weights: self.weights, proof };
+    pub(crate) fn steps(&self, proof: &Proof, most: usize) -> Vec<TreeLine> {
+        let tree = ProofTree { namer: self.namer, weights: self.weights, proof };
         let roots = tree.visible(&[self.goal]);
         let opened = tree.opened(&roots, most);
         let mut stack: Vec<_> = roots.iter().take(most).rev().map(|it| (0, Ok(*it))).collect();
@@ -42,7 +42,7 @@ impl<'a> Prover<'a> {
             let (goal, goals) = match line {
                 Ok(goal) => (goal, tree.goals(goal)),
                 Err(more) => {
-                    steps.push(Step::new(depth, None, format!("and {more} more goals"), None));
+                    steps.push(TreeLine::new(depth, None, format!("and {more} more goals"), None));
                     continue;
                 }
             };
@@ -63,13 +63,13 @@ impl<'a> Prover<'a> {
     }
 }
 
-struct Tree<'a> {
+struct ProofTree<'a> {
     namer: Namer<'a>,
     weights: &'a OutcomeWeights,
     proof: &'a Proof,
 }
 
-impl Tree<'_> {
+impl ProofTree<'_> {
     /// The goals to open, breadth first, each with how many of its own goals there is room for.
     fn opened(&self, roots: &[Literal], most: usize) -> FxHashMap<Literal, usize> {
         let (mut opened, mut room) = (FxHashMap::default(), most.saturating_sub(roots.len()));
@@ -113,7 +113,7 @@ impl Tree<'_> {
         visible
     }
 
-    fn step(&self, goal: Literal, depth: usize, remark: Option<&str>) -> Step {
+    fn step(&self, goal: Literal, depth: usize, remark: Option<&str>) -> TreeLine {
         let rule = self.rule(goal);
         let body = rule.map_or(&[][..], |rule| self.namer.grounding.logic.body(rule));
         let coin = body.iter().copied().find(|it| it.outcome().is_some());
@@ -129,6 +129,6 @@ impl Tree<'_> {
         let own = || chance.into_iter().chain(case).collect::<Vec<_>>().join(", ");
         let (remark, place) =
             (remark.map_or_else(own, str::to_owned), site.and_then(|it| self.namer.place(it)));
-        Step::new(depth, Some(self.namer.literal(goal)), remark, place)
+        TreeLine::new(depth, Some(self.namer.literal(goal)), remark, place)
     }
 }

@@ -2,21 +2,21 @@
 
 use problens_engine::budget::Budget;
 use problens_engine::compile::Question;
-use problens_engine::explain::semiring::{self, Failure, Labels, Polynomial, Token};
+use problens_engine::explain::semiring::{self, FactToken, Labels, NoValue, Polynomial};
 use problens_engine::explain::semiring::{Boolean, Confidence, Viterbi, Which, Why};
 use problens_engine::logic::{Atom, Literal, Logic, Rule};
 use problens_engine::real::{Probability, Real};
 use problens_engine::solver::Solver;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::data::{Annotation, Provenance, Semiring};
+use super::data::{Annotation, Provenance, SemiringName};
 use super::names::Namer;
 
 /// The value of the goal of a grounding as written, or `None` if the budget ends first.
 pub(super) fn evaluate(
     namer: Namer,
     solver: &Solver,
-    semiring: Semiring,
+    semiring: SemiringName,
     budget: &Budget,
 ) -> Option<Provenance> {
     let tokens = Tokens::of(namer, solver, budget)?;
@@ -30,18 +30,18 @@ pub(super) fn evaluate(
         (Annotation::Number(holds.to_f64()), shown, false)
     };
     let (value, value_text, value_cut) = match semiring {
-        Semiring::Boolean => {
+        SemiringName::Boolean => {
             let truth = tokens.sum::<Boolean>(budget).ok()?.is_some();
             (Annotation::Truth(truth), truth.to_string(), false)
         }
-        Semiring::Which => {
+        SemiringName::Which => {
             let which = tokens.sum::<Which>(budget).ok()?;
             let (facts, is_cut) =
                 which.map(|it| (tokens.names(&it.facts), it.is_cut)).unwrap_or_default();
             let shown = list(&facts, is_cut);
             (Annotation::Facts(facts), shown, is_cut)
         }
-        Semiring::Why => {
+        SemiringName::Why => {
             // On tangled cycles, fewer sets take far fewer rounds to settle.
             let (mut sets, is_cut) =
                 tokens.why::<100>(&budget.share(3)).or_else(|| tokens.why::<5>(budget))?;
@@ -50,16 +50,16 @@ pub(super) fn evaluate(
             let shown = list(&sets.iter().map(|set| list(set, false)).collect::<Vec<_>>(), is_cut);
             (Annotation::Sets(sets), shown, is_cut)
         }
-        Semiring::Polynomial => match tokens.sum::<Polynomial>(budget) {
+        SemiringName::Polynomial => match tokens.sum::<Polynomial>(budget) {
             Ok(Some(polynomial)) => text(tokens.polynomial(&polynomial), polynomial.is_cut),
             Ok(None) => text("0".to_owned(), false),
-            Err(Failure::Cycle(atoms)) => text(tokens.cycle(&atoms), false),
-            Err(Failure::Stopped(_)) => return None,
+            Err(NoValue::Cycle(atoms)) => text(tokens.cycle(&atoms), false),
+            Err(NoValue::Stopped(_)) => return None,
         },
-        Semiring::Confidence => {
+        SemiringName::Confidence => {
             number(tokens.sum::<Confidence>(budget).ok()?.map_or(Real::ZERO, |it| it.0))
         }
-        Semiring::Viterbi => match tokens.sum::<Viterbi>(budget).ok()? {
+        SemiringName::Viterbi => match tokens.sum::<Viterbi>(budget).ok()? {
             Some(lost) if lost.0.is_zero() => return None,
             best => number(best.map_or(Real::ZERO, |it| it.0)),
         },
@@ -73,7 +73,7 @@ struct Tokens<'a> {
     namer: Namer<'a>,
     /// By rank.
     names: Vec<String>,
-    tokens: FxHashMap<Base, Token>,
+    tokens: FxHashMap<Base, FactToken>,
     impossible: FxHashSet<Literal>,
 }
 
@@ -136,12 +136,12 @@ impl<'a> Tokens<'a> {
             if names.last() != Some(&name) {
                 names.push(name);
             }
-            tokens.insert(base, Token { rank: names.len() as u32 - 1, probability });
+            tokens.insert(base, FactToken { rank: names.len() as u32 - 1, probability });
         }
         Self { namer, names, tokens, impossible }
     }
 
-    fn sum<S: semiring::Semiring>(&self, budget: &Budget) -> Result<Option<S>, Failure> {
+    fn sum<S: semiring::Semiring>(&self, budget: &Budget) -> Result<Option<S>, NoValue> {
         semiring::evaluate(
             &self.namer.grounding.logic,
             self.namer.grounding.queries[0].any,
@@ -204,11 +204,11 @@ impl Labels for Tokens<'_> {
         !self.impossible.contains(&leaf)
     }
 
-    fn leaf(&self, leaf: Literal) -> Option<Token> {
+    fn leaf(&self, leaf: Literal) -> Option<FactToken> {
         self.tokens.get(&Base::Leaf(leaf)).copied()
     }
 
-    fn rule(&self, rule: Rule) -> Option<Token> {
+    fn rule(&self, rule: Rule) -> Option<FactToken> {
         self.tokens.get(&Base::Fact(rule)).copied()
     }
 }

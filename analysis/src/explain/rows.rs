@@ -43,7 +43,7 @@ impl WeightId {
 }
 
 /// The written probabilities of one clause.
-pub(super) struct Row {
+pub(super) struct WeightRow {
     pub(super) heads: Vec<(WeightId, Site)>,
     is_exhaustive: bool,
 }
@@ -51,7 +51,7 @@ pub(super) struct Row {
 /// Values are multiples of one part in this many, so that they are short and add up as written.
 const PARTS: f64 = 1e12;
 
-impl Row {
+impl WeightRow {
     /// `None` if there is no such weight, or if a head beside it has one that is computed.
     pub(super) fn of(program: &Program, id: WeightId) -> Option<Self> {
         let block = program.blocks.get(id.block as usize)?;

@@ -11,7 +11,7 @@ use problens_engine::real::{Probability, Real};
 use problens_engine::solver::{Explainer, World};
 use rustc_hash::FxHashMap;
 
-use super::data::{FactSet, FactSets, Influence, Step};
+use super::data::{FactInfluence, FactSet, FactSets, TreeLine};
 use super::names::Namer;
 use super::wording;
 use crate::{number, reasons};
@@ -21,7 +21,7 @@ const STEPS_PER_NAME: usize = 16;
 
 /// A goal to explain, and the reader to explain it to.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
+pub(crate) struct ExplainedGoal<'a> {
     pub(crate) goal: Term<'a>,
     pub(crate) explainer: &'a Explainer,
     pub(crate) namer: Namer<'a>,
@@ -32,7 +32,7 @@ pub(super) fn by_size(derivative: Real) -> Reverse<i64> {
     Reverse((derivative.log10() * 1e9).round() as i64)
 }
 
-impl Subject<'_> {
+impl ExplainedGoal<'_> {
     /// Names the first `most` facts of each set. `whole` is the probability that any set holds.
     pub(crate) fn fact_sets(
         &self,
@@ -105,7 +105,7 @@ impl Subject<'_> {
     }
 
     /// The `top` largest influences that rounding can tell from none.
-    pub(crate) fn largest(&self, all: &[explain::Influence], top: usize) -> Vec<Influence> {
+    pub(crate) fn largest(&self, all: &[explain::Influence], top: usize) -> Vec<FactInfluence> {
         let namer = self.namer;
         let mut measurable: Vec<_> =
             all.iter().filter_map(|it| Some((it.derivative.value()?, it))).collect();
@@ -113,7 +113,7 @@ impl Subject<'_> {
             (by_size(*derivative), namer.grounding.origin(it.outcome).head, it.outcome)
         });
         let shown = |it: Option<_>| it.map_or("ruled out".to_owned(), |it| namer.probability(it));
-        let name = |(derivative, it): (Real, &explain::Influence)| Influence {
+        let name = |(derivative, it): (Real, &explain::Influence)| FactInfluence {
             fact: namer.fact(it.outcome, true),
             derivative: derivative.to_f64(),
             derivative_text: wording::derivative(derivative, namer.digits),
@@ -141,23 +141,23 @@ impl Subject<'_> {
     }
 
     /// Where the proofs of the goal stop, which holds in no world.
-    pub(crate) fn obstacles(&self, budget: &Budget) -> Vec<Step> {
+    pub(crate) fn obstacles(&self, budget: &Budget) -> Vec<TreeLine> {
         let namer = self.namer;
         let ground = |it: Term| namer.grounder.ground_alone(it, Detail::Simplified, budget);
         let obstacles = reasons::why_not(namer.program, self.goal, namer.notation, &ground, budget);
         let step = |it: reasons::Obstacle| {
-            Step::new(it.depth, None, it.message, it.site.and_then(|site| namer.place(site)))
+            TreeLine::new(it.depth, None, it.message, it.site.and_then(|site| namer.place(site)))
         };
         obstacles.into_iter().map(step).collect()
     }
 
     /// A minimal set of the observations that leaves the goal no world.
-    pub(crate) fn ruling_out(&self, budget: &Budget) -> Result<Vec<Step>, Stop> {
+    pub(crate) fn ruling_out(&self, budget: &Budget) -> Result<Vec<TreeLine>, Stop> {
         let namer = self.namer;
         let step = |index: usize| {
             let it = &namer.grounding.observations[index];
             let remark = format!("observed {}", it.holds);
-            Step::new(0, Some(namer.term(it.term)), remark, namer.place(it.goal))
+            TreeLine::new(0, Some(namer.term(it.term)), remark, namer.place(it.goal))
         };
         Ok(self.explainer.ruling_out(budget)?.into_iter().map(step).collect())
     }

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::data::{Explanation, Fact, FactSet, FactSets, Step};
-use super::place::Place;
+use super::data::{Explanation, Fact, FactSet, FactSets, TreeLine};
+use super::place::SourcePlace;
 use super::wording::{self, FEW_FACTS};
 use crate::markup::Markup;
 use crate::phrase::abridge;
@@ -20,13 +20,13 @@ pub struct Line<'a> {
     pub text: String,
     /// What it is about.
     #[serde(flatten)]
-    pub place: Option<&'a Place>,
+    pub place: Option<&'a SourcePlace>,
 }
 
 impl Explanation {
     /// The explanation for a person.
     pub fn lines(&self) -> Vec<Line<'_>> {
-        let mut page = Page { explanation: self, lines: Vec::new() };
+        let mut page = TextPage { explanation: self, lines: Vec::new() };
         page.headline();
         page.provenance();
         page.why_not();
@@ -46,12 +46,12 @@ impl Explanation {
     }
 }
 
-struct Page<'a> {
+struct TextPage<'a> {
     explanation: &'a Explanation,
     lines: Vec<Line<'a>>,
 }
 
-impl<'a> Page<'a> {
+impl<'a> TextPage<'a> {
     fn headline(&mut self) {
         let Explanation { atom, withheld, instances, instance_count, .. } = self.explanation;
         let atom = abridge(atom, 200);
@@ -128,10 +128,10 @@ impl<'a> Page<'a> {
     }
 
     /// A proof that shows each fact on a line of its own needs no list beside it.
-    fn set(&mut self, set: &'a FactSet, proof: &'a [Step]) {
+    fn set(&mut self, set: &'a FactSet, proof: &'a [TreeLine]) {
         let is_shown = |fact: &Fact| {
             let is_its_line =
-                |it: &Step| it.place == fact.place && it.atom.as_ref() == Some(&fact.atom);
+                |it: &TreeLine| it.place == fact.place && it.atom.as_ref() == Some(&fact.atom);
             fact.holds && proof.iter().any(is_its_line)
         };
         if set.facts.len() == set.size && set.facts.iter().all(is_shown) {
@@ -181,7 +181,7 @@ impl<'a> Page<'a> {
         &mut self,
         heading: &str,
         titles: [&str; 4],
-        mut rows: Vec<([String; 4], Option<&'a Place>)>,
+        mut rows: Vec<([String; 4], Option<&'a SourcePlace>)>,
     ) {
         if rows.is_empty() {
             return;
@@ -202,7 +202,7 @@ impl<'a> Page<'a> {
         self.more(1, set.size - set.facts.len().min(FEW_FACTS));
     }
 
-    fn steps(&mut self, indent: usize, steps: &'a [Step]) {
+    fn steps(&mut self, indent: usize, steps: &'a [TreeLine]) {
         for step in steps {
             self.line(indent + step.depth, step.text.clone(), step.place.as_ref());
         }
@@ -219,7 +219,7 @@ impl<'a> Page<'a> {
         self.line(0, heading, None);
     }
 
-    fn line(&mut self, indent: usize, text: String, place: Option<&'a Place>) {
+    fn line(&mut self, indent: usize, text: String, place: Option<&'a SourcePlace>) {
         let text = text.replace(char::is_control, " ");
         self.lines.push(Line { text: format!("{}{text}", "  ".repeat(indent)), place });
     }

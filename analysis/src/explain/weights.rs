@@ -7,9 +7,9 @@ use problens_engine::ground::Chance;
 use problens_engine::program::Site;
 use problens_engine::real::Real;
 
-use super::data::Weight;
+use super::data::WrittenWeight;
 use super::names::Namer;
-use super::rows::{Row, WeightId};
+use super::rows::{WeightId, WeightRow};
 use super::subject::by_size;
 use super::wording;
 use crate::inference::Grounder;
@@ -17,7 +17,7 @@ use crate::phrase::one_line;
 use crate::source;
 
 /// The `top` written probabilities that the answer changes most with.
-pub(super) fn largest(namer: Namer, all: &[Influence], top: usize) -> Vec<Weight> {
+pub(super) fn largest(namer: Namer, all: &[Influence], top: usize) -> Vec<WrittenWeight> {
     let mut sums = BTreeMap::new();
     for influence in all {
         let origin = namer.grounding.origin(influence.outcome);
@@ -34,12 +34,12 @@ pub(super) fn largest(namer: Namer, all: &[Influence], top: usize) -> Vec<Weight
     let Grounder { db, root, .. } = namer.grounder;
     let written = source::weights(db, root);
     let weight = |(derivative, id, head, coins): (Real, WeightId, Site, usize)| {
-        Some(Weight {
+        Some(WrittenWeight {
             id,
             atom: one_line(namer.place(head)?.span.text(db)),
             value: id.value(written),
             value_text: namer.probability(id.value(written).into()),
-            max: Row::of(namer.program, id)?.max(id, written),
+            max: WeightRow::of(namer.program, id)?.max(id, written),
             coins,
             derivative: derivative.to_f64(),
             derivative_text: wording::derivative(derivative, namer.digits),

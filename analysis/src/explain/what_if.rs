@@ -7,7 +7,7 @@ use problens_engine::real::Probability;
 use problens_engine::solver::Explainer;
 use serde::Serialize;
 
-use super::rows::{Row, WeightId};
+use super::rows::{WeightId, WeightRow};
 use crate::diagnostic::Edit;
 use crate::settings::Settings;
 use crate::source::{self, Db, FileId};
@@ -73,8 +73,8 @@ impl Explained {
             if values.contains_key(id) {
                 continue;
             }
-            let row =
-                Row::of(&self.program, *id).ok_or_else(|| format!("there is no weight {id}"))?;
+            let row = WeightRow::of(&self.program, *id)
+                .ok_or_else(|| format!("there is no weight {id}"))?;
             for (&(id, head), value) in row.heads.iter().zip(row.changed(written, &changes)) {
                 let span =
                     source::weight_span(db, root, head).filter(|_| value != id.value(written));

@@ -2,8 +2,8 @@
 
 use problens_engine::real::Real;
 
-use super::data::{Fact, FactSets, Step};
-use super::place::Place;
+use super::data::{Fact, FactSets, TreeLine};
+use super::place::SourcePlace;
 use crate::markup::Markup;
 use crate::number;
 use crate::phrase::abridge;
@@ -18,7 +18,7 @@ const LONGEST_ATOM: usize = 100;
 /// The most digits of a count that is written out in a sentence.
 pub(super) const LONGEST_COUNT: usize = 18;
 
-impl Place {
+impl SourcePlace {
     /// `line 3`, or `edges.csv line 3` outside the root.
     fn display(&self, markup: Markup) -> String {
         let file = self.file_name.as_ref().map(|name| markup.code(name) + " ");
@@ -27,7 +27,7 @@ impl Place {
 }
 
 /// `text` and then its place, if it has one.
-pub(super) fn placed(text: &str, place: Option<&Place>, markup: Markup) -> String {
+pub(super) fn placed(text: &str, place: Option<&SourcePlace>, markup: Markup) -> String {
     let code = markup.code(&abridge(text, LONGEST_ATOM));
     place.map(|place| format!("{code} {}", place.display(markup))).unwrap_or(code)
 }
@@ -53,12 +53,12 @@ impl Fact {
     }
 }
 
-impl Step {
+impl TreeLine {
     pub(super) fn new(
         depth: usize,
         atom: Option<String>,
         remark: String,
-        place: Option<Place>,
+        place: Option<SourcePlace>,
     ) -> Self {
         let step = Self { depth, atom, text: String::new(), remark, place };
         Self { text: step.display(Markup::Plain), ..step }

@@ -8,7 +8,7 @@ use problens_engine::program::Term;
 use problens_engine::solver::{Explainer, Solver};
 
 use super::page::{Page, Section};
-use crate::explain::{Namer, Subject};
+use crate::explain::{ExplainedGoal, Namer};
 use crate::inference::{self, Doubt, OWN_QUERIES};
 use crate::phrase::{abridge, one_line};
 use crate::source::{self, AtomAt, Role};
@@ -79,7 +79,7 @@ impl Page<'_> {
         {
             let (grounding, digits) = (explainer.grounding(), self.settings.digits);
             let namer = Namer::new(self.grounder, grounding, digits, &|_| None);
-            let subject = Subject { goal, explainer, namer };
+            let subject = ExplainedGoal { goal, explainer, namer };
             paragraphs.extend(self.why(subject, atom.role, posterior, prior.unwrap_or(posterior)));
         }
         Some((atom.range, paragraphs.join("\n\n")))

@@ -29,21 +29,21 @@ impl Page<'_> {
         self.clause()?.weight()
     }
 
-    fn clause(&self) -> Option<Clause<'_>> {
+    fn clause(&self) -> Option<HoveredClause<'_>> {
         let at = TextRange::empty(self.offset);
         let statement = source::statements_in(self.db, self.root, self.root, at).last()?;
-        Some(Clause { page: self, statement, budget: self.budget.at_most(PATIENCE) })
+        Some(HoveredClause { page: self, statement, budget: self.budget.at_most(PATIENCE) })
     }
 }
 
 /// The statement under the cursor.
-struct Clause<'a> {
+struct HoveredClause<'a> {
     page: &'a Page<'a>,
     statement: PlacedStatement<'a>,
     budget: Budget<'a>,
 }
 
-impl Clause<'_> {
+impl HoveredClause<'_> {
     /// The values for which the body can hold, or, if it needs a caller, those that queries reach.
     fn values(&self, variable: &str) -> Option<String> {
         let (goals, body) = match *self.statement.statement {

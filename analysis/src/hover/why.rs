@@ -7,7 +7,7 @@ use problens_engine::estimate::Marginal;
 use problens_engine::ground::Detail;
 
 use super::page::Page;
-use crate::explain::{FactSet, Namer, Prover, Step, Subject, wording};
+use crate::explain::{ExplainedGoal, FactSet, Namer, Prover, TreeLine, wording};
 use crate::source::{self, Role};
 
 /// The most facts of one set, and the most lines of one tree.
@@ -24,7 +24,7 @@ impl Page<'_> {
     /// The paragraphs that come after an atom's numbers.
     pub(super) fn why(
         &self,
-        subject: Subject,
+        subject: ExplainedGoal,
         role: Role,
         posterior: Marginal,
         prior: Marginal,
@@ -56,7 +56,7 @@ impl Page<'_> {
         self.budget.share(2).at_most(EXTRA_TIME)
     }
 
-    fn witnesses(&self, subject: Subject, prior: Marginal) -> Vec<String> {
+    fn witnesses(&self, subject: ExplainedGoal, prior: Marginal) -> Vec<String> {
         let (explainer, top) = (subject.explainer, self.settings.witnesses);
         let exact =
             |_| explainer.minimal_sets(true, top, COUNTING_STEPS, &self.budget.share(2)).ok();
@@ -76,7 +76,7 @@ impl Page<'_> {
         [lines.join("\n")].into_iter().chain(sets.overlap).collect()
     }
 
-    fn influence(&self, subject: Subject) -> Option<String> {
+    fn influence(&self, subject: ExplainedGoal) -> Option<String> {
         let largest = subject.largest(&subject.explainer.influence(&self.budget)?, 1).pop()?;
         largest.if_true.and(largest.if_false)?;
         let (fact, with, without) =
@@ -84,7 +84,7 @@ impl Page<'_> {
         Some(format!("Depends most on {fact}: {with} with it, {without} without"))
     }
 
-    fn world(&self, subject: Subject) -> Option<String> {
+    fn world(&self, subject: ExplainedGoal) -> Option<String> {
         let world = subject.explainer.most_probable_world(false, &self.extra()).ok()??;
         let set =
             Some(subject.world(&world, 2 * MOST_FACTS, &self.budget)).filter(|it| it.size > 1)?;
@@ -93,7 +93,7 @@ impl Page<'_> {
     }
 
     /// What is certain has no rules left in the subject's grounding, so it is grounded as written.
-    fn proof(&self, subject: Subject) -> Option<String> {
+    fn proof(&self, subject: ExplainedGoal) -> Option<String> {
         let budget = self.extra();
         let grounding = self.ground(subject.goal, Detail::AsWritten, &budget)?;
         let weights = grounding.weights(source::weights(self.db, self.root));
@@ -103,11 +103,11 @@ impl Page<'_> {
         self.tree(wording::CERTAIN, &steps).filter(|_| steps.len() > 1)
     }
 
-    fn tree(&self, heading: &str, steps: &[Step]) -> Option<String> {
+    fn tree(&self, heading: &str, steps: &[TreeLine]) -> Option<String> {
         // A proof may be one goal and one mark over its share of lines.
         let shown = if steps.len() <= MOST_LINES + 2 { steps.len() } else { MOST_LINES };
         let line =
-            |step: &Step| format!("{}- {}", "  ".repeat(step.depth), step.display(self.markup));
+            |step: &TreeLine| format!("{}- {}", "  ".repeat(step.depth), step.display(self.markup));
         let more = (shown < steps.len()).then(|| format!("- and {} more", steps.len() - shown));
         let lines: Vec<_> = steps[..shown].iter().map(line).chain(more).collect();
         (!lines.is_empty()).then(|| format!("{heading}\n{}", lines.join("\n")))
@@ -126,7 +126,7 @@ impl Page<'_> {
 }
 
 /// Whether the goal is a single coin, so that no other fact has a part in it.
-fn is_one_coin(Subject { explainer, .. }: Subject) -> bool {
+fn is_one_coin(ExplainedGoal { explainer, .. }: ExplainedGoal) -> bool {
     let (goal, logic) = ([explainer.question().literal], &explainer.grounding().logic);
     let leaves = goal[0].atom().map_or(&goal[..], |atom| logic.bodies(atom));
     matches!(leaves, [only] if only.outcome().is_some())

@@ -24,7 +24,7 @@ pub struct Diagram {
 
 /// The worlds in which a [`Diagram`] is true, or those in which it is false.
 #[derive(Clone, Copy)]
-pub struct Side<'a> {
+pub struct DiagramSide<'a> {
     pub(super) logic: &'a Logic,
     pub(super) diagram: &'a Diagram,
     pub(super) root: u32,
@@ -82,8 +82,8 @@ impl Diagram {
     }
 
     /// The worlds of `logic` in which the diagram has this truth value.
-    pub fn side<'a>(&'a self, logic: &'a Logic, truth: bool) -> Side<'a> {
-        Side { logic, diagram: self, root: self.root, target: truth.into() }
+    pub fn side<'a>(&'a self, logic: &'a Logic, truth: bool) -> DiagramSide<'a> {
+        DiagramSide { logic, diagram: self, root: self.root, target: truth.into() }
     }
 
     pub fn node_count(&self) -> usize {
@@ -129,7 +129,7 @@ impl Diagram {
     }
 }
 
-impl Side<'_> {
+impl DiagramSide<'_> {
     /// For each value, whether the sorted `literals` allow it.
     pub(super) fn allowed(self, literals: &[Literal]) -> Vec<bool> {
         let runs: rustc_hash::FxHashMap<_, _> = self.logic.by_choice(literals).collect();

@@ -15,9 +15,9 @@ mod sets;
 mod tests;
 
 pub use derivations::Derivations;
-pub use diagram::{Diagram, Side};
+pub use diagram::{Diagram, DiagramSide};
 pub use influence::{Influence, Slope};
-pub use model::{Evaluator, Model};
+pub use model::{Evaluator, PartialModel};
 pub use proof::Proof;
 pub(crate) use readers::Readers;
-pub use sets::{Count, MinimalSet, MinimalSets, SetSearch};
+pub use sets::{MinimalSet, MinimalSets, SetCount, SetSearch};

@@ -13,7 +13,7 @@ pub struct Evaluator<'a> {
 
 /// Truth in three values. What it settles is so in every world that fits the assumptions, but
 /// it leaves open what only an argument by cases would settle.
-pub struct Model {
+pub struct PartialModel {
     outcomes: Vec<Option<bool>>,
     /// Which atoms are sure, and which are possible.
     bounds: [Vec<bool>; 2],
@@ -28,10 +28,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The model in which the `assumed` literals, about outcomes, hold.
-    pub fn model(&self, assumed: &[Literal], budget: &Budget) -> Result<Model, Stop> {
+    pub fn model(&self, assumed: &[Literal], budget: &Budget) -> Result<PartialModel, Stop> {
         let nothing = vec![false; self.logic.atom_count()];
         let mut model =
-            Model { outcomes: self.outcomes(assumed), bounds: [nothing.clone(), nothing] };
+            PartialModel { outcomes: self.outcomes(assumed), bounds: [nothing.clone(), nothing] };
         let (mut missing, mut ready) = (vec![0; self.logic.rule_count()], Vec::new());
         for atoms in self.components.iter() {
             for bound in [SURE, POSSIBLE] {
@@ -51,7 +51,7 @@ impl<'a> Evaluator<'a> {
     fn start(
         &self,
         atoms: &[Atom],
-        model: &Model,
+        model: &PartialModel,
         bound: usize,
         missing: &mut [u32],
         ready: &mut Vec<Atom>,
@@ -100,7 +100,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-impl Model {
+impl PartialModel {
     /// Whether `literal` holds, if that is settled.
     pub fn truth(&self, literal: Literal) -> Option<bool> {
         let truth = match literal.subject() {

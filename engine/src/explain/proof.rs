@@ -1,7 +1,7 @@
 //! The shortest proof of a goal from a witness.
 
 use super::derivations::Derivations;
-use super::model::{Evaluator, Model};
+use super::model::{Evaluator, PartialModel};
 use super::readers::affirmed;
 use crate::budget::{Budget, Stop};
 use crate::logic::{Atom, Literal, OutcomeWeights, Rule};
@@ -12,7 +12,7 @@ use crate::logic::{Atom, Literal, OutcomeWeights, Rule};
 /// of the likeliest case, and some of its leaves are not [`Proof::is_given`].
 pub struct Proof {
     derivations: Derivations,
-    given: Model,
+    given: PartialModel,
 }
 
 /// The price of a leaf that the witness does not settle, in proof steps.
@@ -58,7 +58,11 @@ impl Proof {
 }
 
 /// Literals that settle every choice, each on its likeliest way that `given` allows.
-fn likeliest_case(evaluator: &Evaluator, given: &Model, weights: &OutcomeWeights) -> Vec<Literal> {
+fn likeliest_case(
+    evaluator: &Evaluator,
+    given: &PartialModel,
+    weights: &OutcomeWeights,
+) -> Vec<Literal> {
     let logic = evaluator.logic;
     let likeliest = |choice| {
         let is_open = !logic.outcomes(choice).any(|it| given.holds(it.into()));

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::semiring::{self, Confidence, Failure, Labels, Polynomial, Token, Viterbi, Which, Why};
+use super::semiring::{
+    self, Confidence, FactToken, Labels, NoValue, Polynomial, Viterbi, Which, Why,
+};
 use super::*;
 use crate::budget::Budget;
 use crate::compile::{Compiled, Event, Form, Problem, Question, circuit, compile};
@@ -71,7 +73,7 @@ impl Sample {
     }
 
     /// The goal and its opposite, whose minimal sets are the witnesses and the cuts.
-    fn sides(&self) -> [(Literal, Side<'_>); 2] {
+    fn sides(&self) -> [(Literal, DiagramSide<'_>); 2] {
         [true, false].map(|it| (self.goal.negated_if(!it), self.diagram.side(&self.logic, it)))
     }
 
@@ -292,12 +294,12 @@ impl Labels for Outcomes<'_> {
         !leaf.is_negated()
     }
 
-    fn leaf(&self, leaf: Literal) -> Option<Token> {
+    fn leaf(&self, leaf: Literal) -> Option<FactToken> {
         let outcome = leaf.outcome()?;
-        Some(Token { rank: outcome.0, probability: self.0[outcome.index()].into() })
+        Some(FactToken { rank: outcome.0, probability: self.0[outcome.index()].into() })
     }
 
-    fn rule(&self, _: Rule) -> Option<Token> {
+    fn rule(&self, _: Rule) -> Option<FactToken> {
         None
     }
 }
@@ -334,7 +336,7 @@ fn the_semirings_are_images_of_the_polynomial() {
                 assert_close(viterbi.0.to_f64(), terms().map(product).fold(0.0, f64::max), seed);
                 sums += usize::from(polynomial.terms.len() > 1);
             }
-            Err(Failure::Cycle(atoms)) => {
+            Err(NoValue::Cycle(atoms)) => {
                 for (atom, next) in atoms.iter().zip(atoms.iter().cycle().skip(1)) {
                     assert!(logic.bodies(*atom).contains(&(*next).into()), "seed {seed}");
                 }

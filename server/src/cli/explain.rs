@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use problens_analysis::{Doubt, ExplainOptions, Explanation, Semiring, Settings};
+use problens_analysis::{Doubt, ExplainOptions, Explanation, SemiringName, Settings};
 
 use super::input::ProgramOptions;
 use super::{Status, print, progress, report};
@@ -15,7 +15,7 @@ const JSON_STEPS: usize = 1000;
 const LARGEST_COUNT_BITS: u64 = 1000;
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct ExplainArguments {
     /// The program; - is standard input
     file: PathBuf,
     /// What to explain, under all the evidence; with variables, any instance of it
@@ -28,10 +28,10 @@ pub(super) struct Arguments {
     top: usize,
     /// Also give the atom's provenance
     #[arg(long, value_name = "NAME", value_parser = semiring_names())]
-    semiring: Option<Semiring>,
+    semiring: Option<SemiringName>,
     /// Text, or a picture of the derivation graph
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ExplanationFormat,
     /// Significant digits of a probability
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(4..=14))]
     digits: u8,
@@ -40,20 +40,20 @@ pub(super) struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum ExplanationFormat {
     Text,
     Dot,
     Svg,
 }
 
-fn semiring_names() -> impl TypedValueParser<Value = Semiring> {
-    let names = Semiring::ALL.map(|it| PossibleValue::new(it.name()).help(it.summary()));
+fn semiring_names() -> impl TypedValueParser<Value = SemiringName> {
+    let names = SemiringName::ALL.map(|it| PossibleValue::new(it.name()).help(it.summary()));
     PossibleValuesParser::new(names).try_map(|name| {
-        Semiring::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown semiring")
+        SemiringName::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown semiring")
     })
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
+pub(super) fn run(arguments: &ExplainArguments) -> Result<Status, String> {
     let (mut host, root) = arguments.program.open(&arguments.file)?;
     let digits = arguments.digits.into();
     host.set_settings(Settings { digits, ..arguments.program.limits.settings() });
@@ -61,7 +61,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     let mut options = ExplainOptions {
         top: arguments.top,
         semiring: arguments.semiring,
-        picture: arguments.format != Format::Text,
+        picture: arguments.format != ExplanationFormat::Text,
         ..ExplainOptions::default()
     };
     if arguments.json {
@@ -83,11 +83,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
     Ok(own.max(report::status(diagnostics)))
 }
 
-fn for_people(explanation: &Explanation, format: Format, digits: usize) -> String {
+fn for_people(explanation: &Explanation, format: ExplanationFormat, digits: usize) -> String {
     match (format, &explanation.graph) {
-        (Format::Dot, Some(graph)) => graph.dot(digits),
-        (Format::Svg, Some(graph)) => graph.svg(digits),
-        (Format::Text, _) if explanation.withheld.is_none() => {
+        (ExplanationFormat::Dot, Some(graph)) => graph.dot(digits),
+        (ExplanationFormat::Svg, Some(graph)) => graph.svg(digits),
+        (ExplanationFormat::Text, _) if explanation.withheld.is_none() => {
             explanation.lines().into_iter().map(|line| line.text + "\n").collect()
         }
         _ => {

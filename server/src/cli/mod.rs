@@ -44,7 +44,7 @@ enum Command {
     /// Report every mistake that the editor would show
     Check(check::Arguments),
     /// Tell why an atom holds or does not, and what its probability depends on
-    Explain(explain::Arguments),
+    Explain(explain::ExplainArguments),
     /// Fit the weights written t(_) to examples
     Learn(learn::Arguments),
     /// Find the most probable explanation of the evidence

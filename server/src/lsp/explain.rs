@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use problens_analysis::{Error, ExplainOptions, Explained, Explanation, FileId, Line, Place};
+use problens_analysis::{Error, ExplainOptions, Explained, Explanation, FileId, Line, SourcePlace};
 use problens_analysis::{Result, Span, WeightValue, WhatIf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -42,14 +42,14 @@ struct ExplainReply<'a> {
     #[serde(flatten)]
     explanation: &'a Explanation,
     lines: Vec<Line<'a>>,
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<NodePlace<'a>>,
     svg: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Node<'a> {
+struct NodePlace<'a> {
     #[serde(flatten)]
-    place: Option<&'a Place>,
+    place: Option<&'a SourcePlace>,
 }
 
 #[derive(Serialize)]
@@ -90,7 +90,7 @@ pub(super) fn explanation(
     let (explanation, explained) = analysis.explain(file, &atom, options)?;
     *last.lock() = explained.map(Arc::new);
     let (explanation, graph) = (&explanation, explanation.graph.as_ref());
-    let nodes = graph.iter().flat_map(|it| it.places()).map(|place| Node { place }).collect();
+    let nodes = graph.iter().flat_map(|it| it.places()).map(|place| NodePlace { place }).collect();
     let svg = graph.map(|it| it.svg(analysis.settings().digits));
     let reply = ExplainReply { explanation, lines: explanation.lines(), nodes, svg };
     Ok(serde_json::to_value(reply).ok())

@@ -10,10 +10,10 @@ use problens_engine::logic::{Atom, Literal, Logic, Rule};
 use problens_engine::solver::Explainer;
 use rustc_hash::FxHashMap;
 
-use crate::explain::graph::{Edge, Graph, Kind, Node};
+use crate::explain::graph::{DerivationGraph, GraphEdge, GraphNode, GraphNodeKind};
 use crate::explain::names::Namer;
-use crate::explain::place::Place;
-use crate::explain::subject::Subject;
+use crate::explain::place::SourcePlace;
+use crate::explain::subject::ExplainedGoal;
 
 const MOST_NODES: usize = 36;
 /// The proof leaves room to show that there are alternatives.
@@ -25,28 +25,28 @@ const TIME: Duration = Duration::from_secs(1);
 
 /// The graph of the goal of a subject, which is called `title`.
 pub(in crate::explain) fn graph(
-    subject: &Subject,
+    subject: &ExplainedGoal,
     title: &str,
     proof: Option<&Proof>,
     budget: &Budget,
-) -> Graph {
+) -> DerivationGraph {
     let goal = subject.explainer.question().literal;
-    let mut builder = Builder {
+    let mut builder = GraphBuilder {
         explainer: subject.explainer,
         logic: &subject.namer.grounding.logic,
         namer: subject.namer,
-        graph: Graph::default(),
+        graph: DerivationGraph::default(),
         atoms: Vec::new(),
         drawn: FxHashMap::default(),
     };
     let Some(root) = goal.atom() else {
         let probability = goal.outcome().is_none().then(|| f64::from(!goal.is_negated()).into());
-        builder.push(Node { probability, ..node(Kind::Atom, title.to_owned()) });
+        builder.push(GraphNode { probability, ..node(GraphNodeKind::Atom, title.to_owned()) });
         return builder.graph;
     };
     let top = builder.atom(root);
     if goal.is_negated() {
-        let to = builder.push(node(Kind::Atom, title.to_owned()));
+        let to = builder.push(node(GraphNodeKind::Atom, title.to_owned()));
         builder.link(top, to, true, false);
     } else if subject.namer.grounding.atom_term(root).is_none() {
         builder.graph.nodes[top].label = title.to_owned();
@@ -58,22 +58,22 @@ pub(in crate::explain) fn graph(
     builder.graph
 }
 
-fn node(kind: Kind, label: String) -> Node {
-    Node { kind, label, probability: None, is_witness: false, place: None }
+fn node(kind: GraphNodeKind, label: String) -> GraphNode {
+    GraphNode { kind, label, probability: None, is_witness: false, place: None }
 }
 
-struct Builder<'a> {
+struct GraphBuilder<'a> {
     explainer: &'a Explainer,
     logic: &'a Logic,
     namer: Namer<'a>,
-    graph: Graph,
+    graph: DerivationGraph,
     /// The atoms that have a node, nearest the goal first.
     atoms: Vec<Atom>,
     /// The node of each of those, and its rules that are drawn.
     drawn: FxHashMap<Atom, (usize, Vec<Rule>)>,
 }
 
-impl Builder<'_> {
+impl GraphBuilder<'_> {
     fn draw_proof(&mut self, root: Atom, proof: &Proof) {
         let mut queue = VecDeque::from([root]);
         while let Some(atom) = queue.pop_front() {
@@ -111,11 +111,11 @@ impl Builder<'_> {
         for atom in self.atoms.clone() {
             let (index, drawn) = (self.drawn[&atom].0, self.drawn[&atom].1.len());
             match self.logic.rules(atom).len() - drawn {
-                _ if self.graph.nodes[index].kind == Kind::Fact => {}
+                _ if self.graph.nodes[index].kind == GraphNodeKind::Fact => {}
                 0 => {}
-                _ if drawn == 0 => self.graph.nodes[index].kind = Kind::Folded,
+                _ if drawn == 0 => self.graph.nodes[index].kind = GraphNodeKind::Folded,
                 hidden => {
-                    let rest = self.push(node(Kind::Folded, format!("{hidden} more")));
+                    let rest = self.push(node(GraphNodeKind::Folded, format!("{hidden} more")));
                     self.link(rest, index, false, false);
                 }
             }
@@ -146,16 +146,19 @@ impl Builder<'_> {
     fn draw_rule(&mut self, head: Atom, rule: Rule, is_witness: bool) {
         let (mut target, goals) = (self.drawn[&head].0, self.goals(rule).collect::<Vec<_>>());
         self.drawn.entry(head).and_modify(|it| it.1.push(rule));
-        if self.graph.nodes[target].kind == Kind::Fact {
+        if self.graph.nodes[target].kind == GraphNodeKind::Fact {
             return;
         }
         let coin = self.logic.body(rule).iter().find(|it| it.outcome().is_some());
         if goals.len() != 1 || coin.is_some() {
-            let (kind, label) =
-                if goals.is_empty() { (Kind::Fact, "fact") } else { (Kind::Rule, "") };
+            let (kind, label) = if goals.is_empty() {
+                (GraphNodeKind::Fact, "fact")
+            } else {
+                (GraphNodeKind::Rule, "")
+            };
             let probability =
                 coin.map(|it| self.explainer.weights().probability(self.logic, &[*it]));
-            let joint = self.push(Node {
+            let joint = self.push(GraphNode {
                 probability,
                 is_witness,
                 place: self.place(rule),
@@ -169,7 +172,8 @@ impl Builder<'_> {
             self.link(from, target, goal.is_negated(), is_witness);
         }
         if goals.len() > MOST_GOALS {
-            let rest = self.push(node(Kind::Folded, format!("{} more", goals.len() - MOST_GOALS)));
+            let rest = self
+                .push(node(GraphNodeKind::Folded, format!("{} more", goals.len() - MOST_GOALS)));
             self.link(rest, target, false, is_witness);
         }
     }
@@ -182,25 +186,27 @@ impl Builder<'_> {
         let is_fact = rules().len() == 1 && rules().all(|rule| self.goals(rule).next().is_none());
         let label = self.namer.literal(atom.into());
         let place = rules().next().and_then(|rule| self.place(rule));
-        let index =
-            self.push(Node { place, ..node(if is_fact { Kind::Fact } else { Kind::Atom }, label) });
+        let index = self.push(GraphNode {
+            place,
+            ..node(if is_fact { GraphNodeKind::Fact } else { GraphNodeKind::Atom }, label)
+        });
         self.atoms.push(atom);
         self.drawn.insert(atom, (index, Vec::new()));
         index
     }
 
-    fn place(&self, rule: Rule) -> Option<Place> {
+    fn place(&self, rule: Rule) -> Option<SourcePlace> {
         self.namer.place(self.namer.grounding.rule_site(rule)?)
     }
 
-    fn push(&mut self, node: Node) -> usize {
+    fn push(&mut self, node: GraphNode) -> usize {
         self.graph.nodes.push(node);
         self.graph.nodes.len() - 1
     }
 
     fn link(&mut self, from: usize, to: usize, is_negated: bool, is_witness: bool) {
-        let edge = Edge { from, to, is_negated, is_witness };
-        if !self.graph.edges.iter().any(|it| Edge { is_witness, ..*it } == edge) {
+        let edge = GraphEdge { from, to, is_negated, is_witness };
+        if !self.graph.edges.iter().any(|it| GraphEdge { is_witness, ..*it } == edge) {
             self.graph.edges.push(edge);
         }
     }

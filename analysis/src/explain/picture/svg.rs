@@ -8,7 +8,7 @@ use layout::core::style::StyleAttr;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
 
-use crate::explain::graph::{Edge, Graph, INK, Kind, Node, stroke};
+use crate::explain::graph::{DerivationGraph, GraphEdge, GraphNode, GraphNodeKind, INK, stroke};
 
 const FONT_SIZE: f64 = 12.0;
 const CHARACTER_WIDTH: f64 = 0.61 * FONT_SIZE;
@@ -17,14 +17,14 @@ const MARGIN: f64 = 12.0;
 /// The space that is kept free around a node.
 const HALO: Point = Point { x: 16.0, y: 34.0 };
 
-impl Graph {
+impl DerivationGraph {
     /// The graph as one `svg` element, with probabilities to this many digits.
     pub fn svg(&self, digits: usize) -> String {
         svg(self, digits)
     }
 }
 
-fn svg(graph: &Graph, digits: usize) -> String {
+fn svg(graph: &DerivationGraph, digits: usize) -> String {
     let texts: Vec<_> = graph.nodes.iter().map(|it| it.lines(digits)).collect();
     let mut visual = VisualGraph::new(Orientation::TopToBottom);
     let handles: Vec<_> = texts.iter().map(|lines| visual.add_node(element(lines))).collect();
@@ -86,13 +86,13 @@ fn frame(points: impl Iterator<Item = Point>) -> (Point, Point) {
     (least.sub(Point::splat(MARGIN)), most.sub(least).add(Point::splat(2.0 * MARGIN)))
 }
 
-fn node(index: usize, node: &Node, lines: &[String], (corner, end): (Point, Point)) -> String {
+fn node(index: usize, node: &GraphNode, lines: &[String], (corner, end): (Point, Point)) -> String {
     let size = end.sub(corner);
     let (class, radius, dashes) = match node.kind {
-        Kind::Atom => ("atom", 8.0, ""),
-        Kind::Fact => ("fact", 0.0, ""),
-        Kind::Rule => ("rule", size.y / 2.0, ""),
-        Kind::Folded => ("folded", 8.0, " stroke-dasharray=\"4 3\""),
+        GraphNodeKind::Atom => ("atom", 8.0, ""),
+        GraphNodeKind::Fact => ("fact", 0.0, ""),
+        GraphNodeKind::Rule => ("rule", size.y / 2.0, ""),
+        GraphNodeKind::Folded => ("folded", 8.0, " stroke-dasharray=\"4 3\""),
     };
     let line = |(position, text): (usize, &String)| {
         let (x, y) = (corner.x + size.x / 2.0, corner.y + (position + 1) as f64 * LINE_HEIGHT);
@@ -113,7 +113,7 @@ fn node(index: usize, node: &Node, lines: &[String], (corner, end): (Point, Poin
 }
 
 /// `points` are those of a chain of cubic curves that ends at the arrowhead.
-fn edge(edge: &Edge, points: &[Point]) -> String {
+fn edge(edge: &GraphEdge, points: &[Point]) -> String {
     let pairs = |points: &[Point]| {
         points.iter().map(|it| format!("{:.1},{:.1}", it.x, it.y)).collect::<Vec<_>>().join(" ")
     };

@@ -12,7 +12,7 @@ use crate::source::file_system::joined;
 use crate::source::flaw::DataError;
 use crate::source::lower::{Foreign, Item, Load, LoadTarget, LoweredChunk, lowered, lowered_lpad};
 use crate::source::network::network;
-use crate::source::table::{Format, table};
+use crate::source::table::{TableFormat, table};
 use crate::source::{Db, FileId, Library, ReadError, Span, chunks};
 
 /// How many files may be in the middle of loading one another.
@@ -167,7 +167,7 @@ impl<'a> Loader<'a> {
             return self.unreadable(at, name, refusal.to_string(), None);
         }
         self.assembly.links.push((at, file));
-        let format = Format::of(file.path(self.db), has_header);
+        let format = TableFormat::of(file.path(self.db), has_header);
         match table(self.db, file, predicate.to_owned(), format, at.file.dialect(self.db)) {
             Ok(block) if block.usages.is_empty() => self.empty_tables.push((file, predicate)),
             Ok(block) if self.loaded.insert((file, Some(predicate))) => self.data(file, block),

@@ -8,7 +8,7 @@ use problens_syntax::{Dialect, TextRange, atom_spelling};
 use rustc_hash::FxHashSet;
 
 use super::cells::{decimal, integer};
-use super::layout::{Layout, layout};
+use super::layout::{TableLayout, layout};
 use crate::phrase::quoted;
 use crate::source::flaw::DataError;
 use crate::source::lower::lower_goal;
@@ -38,7 +38,7 @@ pub(crate) fn cases(
     program: &Program,
     mut take: impl FnMut(Case),
 ) -> Result<(), DataError> {
-    let Layout { header, has_decimal_commas, mut rows, .. } = layout(text, true)?;
+    let TableLayout { header, has_decimal_commas, mut rows, .. } = layout(text, true)?;
     let names = header.cells().take(header.width(0));
     let columns = names.map(|name| Column::named(name, program)).collect::<Result<Vec<_>, _>>();
     let columns = columns.map_err(|message| DataError::new(header.range, message))?;

@@ -20,7 +20,7 @@ const SAMPLE_ROWS: usize = 200;
 /// Numbers that often name columns.
 const YEARS: RangeInclusive<f64> = 1800.0..=2200.0;
 
-pub(super) struct Layout<'a> {
+pub(super) struct TableLayout<'a> {
     /// Empty if the table has none.
     pub(super) header: Record,
     pub(super) width: usize,
@@ -29,7 +29,7 @@ pub(super) struct Layout<'a> {
     pub(super) rows: Records<'a>,
 }
 
-pub(super) fn layout(text: &str, has_header: bool) -> Result<Layout<'_>, DataError> {
+pub(super) fn layout(text: &str, has_header: bool) -> Result<TableLayout<'_>, DataError> {
     let (start, delimiter) = match stated_delimiter(text) {
         Some(stated) => stated,
         None => (0, delimiter(text)?),
@@ -45,7 +45,7 @@ pub(super) fn layout(text: &str, has_header: bool) -> Result<Layout<'_>, DataErr
         rows
     };
     let has_decimal_commas = delimiter == b';' && has_decimal_commas(text, rows());
-    Ok(Layout { header, width, has_decimal_commas, rows: rows() })
+    Ok(TableLayout { header, width, has_decimal_commas, rows: rows() })
 }
 
 /// The first row, if it can be taken to name the columns.

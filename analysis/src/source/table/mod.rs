@@ -13,7 +13,7 @@ use problens_syntax::{Dialect, Role, TextRange};
 
 pub(crate) use self::cases::cases;
 use self::cells::{Record, check_row, decimal, integer};
-use self::layout::{Layout, layout};
+use self::layout::{TableLayout, layout};
 use super::block::{BlockBuilder, LoweredBlock};
 use super::file::{Db, FileId};
 use super::flaw::DataError;
@@ -21,7 +21,7 @@ use crate::phrase::quoted;
 
 /// As in ProbLog, a column's first value decides how the rest are read.
 #[derive(Clone, Copy, PartialEq)]
-enum Column {
+enum ColumnType {
     Undecided,
     Integers,
     Floats,
@@ -29,12 +29,12 @@ enum Column {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Format {
+pub(super) enum TableFormat {
     Csv { has_header: bool },
     Souffle,
 }
 
-impl Format {
+impl TableFormat {
     pub(super) fn of(path: &Path, has_header: bool) -> Self {
         let is_souffle = path.extension().is_some_and(|extension| extension == "facts");
         if is_souffle { Self::Souffle } else { Self::Csv { has_header } }
@@ -47,7 +47,7 @@ pub(super) fn table(
     db: &dyn Db,
     file: FileId,
     predicate: String,
-    format: Format,
+    format: TableFormat,
     dialect: Dialect,
 ) -> Result<Arc<LoweredBlock>, DataError> {
     let text = file.text(db);
@@ -60,22 +60,23 @@ pub(super) fn table(
         builder: BlockBuilder::default(),
     };
     match format {
-        Format::Csv { has_header: false } | Format::Souffle if text.trim().is_empty() => {
+        TableFormat::Csv { has_header: false } | TableFormat::Souffle if text.trim().is_empty() => {
             return Ok(facts.builder.finish());
         }
-        Format::Csv { has_header } => {
-            let Layout { header, width, has_decimal_commas, mut rows } = layout(text, has_header)?;
+        TableFormat::Csv { has_header } => {
+            let TableLayout { header, width, has_decimal_commas, mut rows } =
+                layout(text, has_header)?;
             (facts.header, facts.has_decimal_commas) =
                 (has_header.then_some(header), has_decimal_commas);
-            facts.columns = vec![Column::Undecided; width];
+            facts.columns = vec![ColumnType::Undecided; width];
             while let Some(row) = rows.next() {
                 db.unwind_if_revision_cancelled();
                 facts.row(row, &text[row.range]).map_err(|it| DataError::new(row.range, it))?;
             }
         }
-        Format::Souffle => {
+        TableFormat::Souffle => {
             let width = souffle::lines(text).next().map_or(0, |it| souffle::cells(it.0).count());
-            facts.columns = vec![Column::Undecided; width];
+            facts.columns = vec![ColumnType::Undecided; width];
             for (line, range) in souffle::lines(text) {
                 db.unwind_if_revision_cancelled();
                 facts.line(line, range).map_err(|it| DataError::new(range, it))?;
@@ -90,7 +91,7 @@ struct Facts<'a> {
     dialect: Dialect,
     header: Option<Record>,
     has_decimal_commas: bool,
-    columns: Vec<Column>,
+    columns: Vec<ColumnType>,
     builder: BlockBuilder,
 }
 
@@ -136,14 +137,14 @@ impl Facts<'_> {
     }
 
     fn cell(&mut self, index: usize, cell: &str, range: TextRange) -> Result<(), String> {
-        if self.columns[index] == Column::Undecided && !cell.is_empty() {
-            self.columns[index] = match self.number(cell, Column::Integers) {
-                Some(Leaf::Float(_) | Leaf::Decimal(_)) => Column::Floats,
-                Some(_) => Column::Integers,
-                None => Column::Atoms,
+        if self.columns[index] == ColumnType::Undecided && !cell.is_empty() {
+            self.columns[index] = match self.number(cell, ColumnType::Integers) {
+                Some(Leaf::Float(_) | Leaf::Decimal(_)) => ColumnType::Floats,
+                Some(_) => ColumnType::Integers,
+                None => ColumnType::Atoms,
             };
         }
-        if self.columns[index] == Column::Atoms || cell.is_empty() {
+        if self.columns[index] == ColumnType::Atoms || cell.is_empty() {
             self.text(cell, range);
             return Ok(());
         }
@@ -162,8 +163,8 @@ impl Facts<'_> {
         Err(format!("{} in column {column} {problem}", quoted(cell)))
     }
 
-    fn number<'c>(&self, cell: &'c str, column: Column) -> Option<Leaf<'c>> {
-        let integer = (column == Column::Integers).then(|| integer(cell)).flatten();
+    fn number<'c>(&self, cell: &'c str, column: ColumnType) -> Option<Leaf<'c>> {
+        let integer = (column == ColumnType::Integers).then(|| integer(cell)).flatten();
         let plain = integer.or_else(|| Leaf::decimal(cell));
         plain.or_else(|| decimal(cell, self.has_decimal_commas).map(Leaf::Float))
     }

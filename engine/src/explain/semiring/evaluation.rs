@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::{Semiring, Token};
+use super::{FactToken, Semiring};
 use crate::budget::{Budget, Stop};
 use crate::explain::derivations::Derivations;
 use crate::explain::readers::{Readers, affirmed};
@@ -16,21 +16,21 @@ pub trait Labels {
     fn is_possible(&self, leaf: Literal) -> bool;
 
     /// The token of such a leaf, unless it counts for nothing.
-    fn leaf(&self, leaf: Literal) -> Option<Token>;
+    fn leaf(&self, leaf: Literal) -> Option<FactToken>;
 
     /// The token of a rule that is a certain fact.
-    fn rule(&self, rule: Rule) -> Option<Token>;
+    fn rule(&self, rule: Rule) -> Option<FactToken>;
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Failure {
+pub enum NoValue {
     /// There are infinitely many derivations: each of these atoms can be derived from the next,
     /// and the last from the first.
     Cycle(Vec<Atom>),
     Stopped(Stop),
 }
 
-impl From<Stop> for Failure {
+impl From<Stop> for NoValue {
     fn from(stop: Stop) -> Self {
         Self::Stopped(stop)
     }
@@ -42,11 +42,11 @@ pub fn evaluate<S: Semiring>(
     goal: Literal,
     labels: &dyn Labels,
     budget: &Budget,
-) -> Result<Option<S>, Failure> {
+) -> Result<Option<S>, NoValue> {
     let Some(root) = affirmed(goal) else {
         return Ok(labels.is_possible(goal).then(|| value_of(labels.leaf(goal))));
     };
-    let graph = Graph::of(logic, root, labels, budget)?;
+    let graph = Derivable::of(logic, root, labels, budget)?;
     let components = Components::of(logic.atom_count(), |atom| graph.goals(atom));
     let readers = Readers::of(logic);
     let mut values: Vec<Option<S>> = vec![None; logic.atom_count()];
@@ -55,7 +55,7 @@ pub fn evaluate<S: Semiring>(
     for atoms in components.iter().filter(|atoms| graph.uses[atoms[0].index()] > 0) {
         let is_inside = |atom: &Atom| components.index_of(*atom) == components.index_of(atoms[0]);
         if !S::CONVERGES && graph.goals(atoms[0]).any(|it| is_inside(&it)) {
-            return Err(Failure::Cycle(graph.shortest_cycle(atoms[0])));
+            return Err(NoValue::Cycle(graph.shortest_cycle(atoms[0])));
         }
         let mut queue: VecDeque<Atom> = atoms.iter().rev().copied().collect();
         while let Some(atom) = queue.pop_front() {
@@ -82,7 +82,7 @@ pub fn evaluate<S: Semiring>(
     Ok(values.swap_remove(root.index()))
 }
 
-fn value_of<S: Semiring>(token: Option<Token>) -> S {
+fn value_of<S: Semiring>(token: Option<FactToken>) -> S {
     token.map_or_else(S::one, S::token)
 }
 
@@ -91,14 +91,14 @@ fn size<S: Semiring>(value: &Option<S>) -> usize {
 }
 
 /// The rules that take part in some derivation of a root.
-struct Graph<'a> {
+struct Derivable<'a> {
     logic: &'a Logic,
     is_live: Vec<bool>,
     /// How often those rules mention each atom, and once more for the root.
     uses: Vec<u32>,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> Derivable<'a> {
     fn of(
         logic: &'a Logic,
         root: Atom,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use super::{Semiring, Token};
+use super::{FactToken, Semiring};
 use crate::real::Real;
 
 /// The most facts in one set or product, and the most sets or terms in one value.
@@ -21,7 +21,7 @@ impl Semiring for Boolean {
         Self
     }
 
-    fn token(_: Token) -> Self {
+    fn token(_: FactToken) -> Self {
         Self
     }
 
@@ -35,21 +35,21 @@ impl Semiring for Boolean {
 }
 
 /// The weakest fact of the derivation whose weakest fact is strongest.
-pub type Confidence = Best<false>;
+pub type Confidence = BestScore<false>;
 
 /// The largest product of the probabilities of one derivation's facts.
-pub type Viterbi = Best<true>;
+pub type Viterbi = BestScore<true>;
 
 /// The score of the best derivation.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Best<const MULTIPLIES: bool>(pub Real);
+pub struct BestScore<const MULTIPLIES: bool>(pub Real);
 
-impl<const MULTIPLIES: bool> Semiring for Best<MULTIPLIES> {
+impl<const MULTIPLIES: bool> Semiring for BestScore<MULTIPLIES> {
     fn one() -> Self {
         Self(Real::ONE)
     }
 
-    fn token(token: Token) -> Self {
+    fn token(token: FactToken) -> Self {
         Self(token.probability)
     }
 
@@ -80,7 +80,7 @@ impl Semiring for Which {
         Self { facts: Vec::new(), is_cut: false }
     }
 
-    fn token(token: Token) -> Self {
+    fn token(token: FactToken) -> Self {
         Self { facts: vec![token.rank], is_cut: false }
     }
 
@@ -124,7 +124,7 @@ impl<const MOST: usize> Semiring for Why<MOST> {
         Self::new(vec![Vec::new()], false)
     }
 
-    fn token(token: Token) -> Self {
+    fn token(token: FactToken) -> Self {
         Self::new(vec![vec![token.rank]], false)
     }
 
@@ -185,7 +185,7 @@ impl Semiring for Polynomial {
         Self { terms: vec![(Vec::new(), 1u8.into())], is_cut: false }
     }
 
-    fn token(token: Token) -> Self {
+    fn token(token: FactToken) -> Self {
         Self { terms: vec![(vec![token.rank], 1u8.into())], is_cut: false }
     }
 

@@ -5,12 +5,12 @@
 mod evaluation;
 mod kinds;
 
-pub use evaluation::{Failure, Labels, evaluate};
-pub use kinds::{Best, Boolean, Confidence, Polynomial, Viterbi, Which, Why};
+pub use evaluation::{Labels, NoValue, evaluate};
+pub use kinds::{BestScore, Boolean, Confidence, Polynomial, Viterbi, Which, Why};
 
 /// A base fact.
 #[derive(Clone, Copy, Debug)]
-pub struct Token {
+pub struct FactToken {
     /// Its place in the order in which facts are printed.
     pub rank: u32,
     pub probability: crate::real::Real,
@@ -23,7 +23,7 @@ pub trait Semiring: Clone + PartialEq {
 
     fn one() -> Self;
 
-    fn token(token: Token) -> Self;
+    fn token(token: FactToken) -> Self;
 
     /// Either derivation.
     fn plus(&self, other: &Self) -> Self;

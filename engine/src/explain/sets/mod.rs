@@ -14,13 +14,13 @@ mod unambiguous;
 mod vocabulary;
 
 use self::vocabulary::Vocabulary;
-use super::diagram::Side;
+use super::diagram::DiagramSide;
 use crate::budget::{Budget, Stop};
 use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::Probability;
 
 /// A number of sets, however large.
-pub type Count = num_bigint::BigUint;
+pub type SetCount = num_bigint::BigUint;
 
 #[derive(Clone, Debug)]
 pub struct MinimalSet {
@@ -35,7 +35,7 @@ pub struct MinimalSet {
 pub struct MinimalSets {
     pub sets: Vec<MinimalSet>,
     /// How many there are in all, unless counting them was out of reach.
-    pub count: Option<Count>,
+    pub count: Option<SetCount>,
     /// Whether it is proved that no other set is likelier than one of these.
     pub is_ranked: bool,
 }
@@ -54,14 +54,14 @@ pub struct SetSearch<'a> {
 
 impl SetSearch<'_> {
     /// The sets of the goal, from the `side` of a diagram on which it holds.
-    pub fn exact(self, side: Side, budget: &Budget) -> Result<MinimalSets, Stop> {
+    pub fn exact(self, side: DiagramSide, budget: &Budget) -> Result<MinimalSets, Stop> {
         let vocabulary = Vocabulary::of(self.logic, self.goal);
         let half = budget.share(2);
         let count = unambiguous::count(self.logic, self.goal, &half).unwrap_or_default();
         let mut found = None;
         if let Some(count) = &count {
             let sets = ranking::by_paths(self, side, &vocabulary, budget)?;
-            let is_whole = sets.sets.len() >= self.top || Count::from(sets.sets.len()) == *count;
+            let is_whole = sets.sets.len() >= self.top || SetCount::from(sets.sets.len()) == *count;
             if is_whole && sets.is_ranked {
                 return Ok(MinimalSets { count: Some(count.clone()), ..sets });
             }

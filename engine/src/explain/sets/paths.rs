@@ -17,7 +17,7 @@ pub(super) fn cost_of(probability: Real) -> Cost {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
+pub(super) struct PricedEdge {
     pub(super) label: usize,
     pub(super) cost: Cost,
     pub(super) child: u32,
@@ -30,7 +30,7 @@ pub(super) struct Paths<Edges> {
     root: u32,
     /// The cheapest way on from each node.
     onward: Vec<Cost>,
-    found: Vec<Vec<Edge>>,
+    found: Vec<Vec<PricedEdge>>,
     detours: BinaryHeap<Reverse<Detour>>,
 }
 
@@ -42,7 +42,7 @@ struct Detour {
     label: u32,
 }
 
-impl<Edges: Fn(u32) -> Out, Out: Iterator<Item = Edge>> Paths<Edges> {
+impl<Edges: Fn(u32) -> Out, Out: Iterator<Item = PricedEdge>> Paths<Edges> {
     /// The paths from `root` to `target`, which is node 0 or 1. Children come before parents,
     /// and the edges out of a node have different labels.
     pub(super) fn new(edges: Edges, root: u32, target: u32, budget: &Budget) -> Result<Self, Stop> {
@@ -65,7 +65,7 @@ impl<Edges: Fn(u32) -> Out, Out: Iterator<Item = Edge>> Paths<Edges> {
         self.detours.peek().map(|it| it.0.cost)
     }
 
-    pub(super) fn next(&mut self, budget: &Budget) -> Result<Option<&[Edge]>, Stop> {
+    pub(super) fn next(&mut self, budget: &Budget) -> Result<Option<&[PricedEdge]>, Stop> {
         let Some(cost) = self.peek() else { return Ok(None) };
         let mut path = Vec::new();
         if let Some(Reverse(detour)) = self.detours.pop() {
@@ -84,7 +84,7 @@ impl<Edges: Fn(u32) -> Out, Out: Iterator<Item = Edge>> Paths<Edges> {
     }
 
     /// The cheapest edge on from the end of `path`. The others are kept as detours.
-    fn branch(&mut self, path: &[Edge], cost: Cost) -> Edge {
+    fn branch(&mut self, path: &[PricedEdge], cost: Cost) -> PricedEdge {
         let node = self.end(path);
         let mut taken = None;
         for edge in (self.edges)(node) {
@@ -104,7 +104,7 @@ impl<Edges: Fn(u32) -> Out, Out: Iterator<Item = Edge>> Paths<Edges> {
         taken.expect("a node's cost is that of one of its edges")
     }
 
-    fn end(&self, path: &[Edge]) -> u32 {
+    fn end(&self, path: &[PricedEdge]) -> u32 {
         path.last().map_or(self.root, |edge| edge.child)
     }
 }

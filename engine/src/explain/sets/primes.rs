@@ -12,17 +12,17 @@ use smallvec::SmallVec;
 use super::family::{EMPTY_SET, Families, NO_SETS, Split};
 use super::vocabulary::Vocabulary;
 use crate::budget::{Budget, Stop};
-use crate::explain::diagram::{Diagram, Side};
+use crate::explain::diagram::{Diagram, DiagramSide};
 
 /// The family of all minimal sets of `side`. Its items are those of [`item`].
 pub(super) fn all(
-    side: Side,
+    side: DiagramSide,
     vocabulary: &Vocabulary,
     budget: &Budget,
 ) -> Result<(Families, u32), Stop> {
     // Each node takes a step at least, so a large diagram is refused at once.
     budget.spend(side.root as usize)?;
-    let mut builder = Builder {
+    let mut builder = PrimeBuilder {
         diagram: Cow::Borrowed(side.diagram),
         target: side.target,
         vocabulary,
@@ -32,7 +32,7 @@ pub(super) fn all(
         families: Families::new(),
         of_node: vec![None; side.diagram.node_count()],
         of_denials: FxHashMap::default(),
-        stack: vec![Task::Node(side.root)],
+        stack: vec![PrimeTask::Node(side.root)],
     };
     builder.of_node[side.target as usize] = Some(EMPTY_SET);
     builder.of_node[1 - side.target as usize] = Some(NO_SETS);
@@ -41,7 +41,7 @@ pub(super) fn all(
             builder.stack.pop();
         }
     }
-    let root = builder.known(Task::Node(side.root)).expect("the stack is empty");
+    let root = builder.known(PrimeTask::Node(side.root)).expect("the stack is empty");
     Ok((builder.families, root))
 }
 
@@ -52,7 +52,7 @@ pub(super) fn item(diagram: &Diagram, level: usize, position: usize, is_denial: 
 }
 
 #[derive(Clone, Copy)]
-enum Task {
+enum PrimeTask {
     Node(u32),
     Denials(Denials),
 }
@@ -76,7 +76,7 @@ enum Allowed {
     More,
 }
 
-struct Builder<'a> {
+struct PrimeBuilder<'a> {
     /// Grows by conjunctions, which a monotone side never needs.
     diagram: Cow<'a, Diagram>,
     target: u32,
@@ -87,19 +87,19 @@ struct Builder<'a> {
     families: Families,
     of_node: Vec<Option<u32>>,
     of_denials: FxHashMap<Denials, u32>,
-    stack: Vec<Task>,
+    stack: Vec<PrimeTask>,
 }
 
-impl Builder<'_> {
-    fn known(&self, task: Task) -> Option<u32> {
+impl PrimeBuilder<'_> {
+    fn known(&self, task: PrimeTask) -> Option<u32> {
         match task {
-            Task::Node(node) => self.of_node[node as usize],
-            Task::Denials(denials) => self.of_denials.get(&denials).copied(),
+            PrimeTask::Node(node) => self.of_node[node as usize],
+            PrimeTask::Denials(denials) => self.of_denials.get(&denials).copied(),
         }
     }
 
     /// The result of `task`, which is put on the stack if it has none yet.
-    fn need(&mut self, task: Task) -> Option<u32> {
+    fn need(&mut self, task: PrimeTask) -> Option<u32> {
         let known = self.known(task);
         if known.is_none() {
             self.stack.push(task);
@@ -108,14 +108,14 @@ impl Builder<'_> {
     }
 
     /// Finishes `task` if all that it needs is known.
-    fn attempt(&mut self, task: Task) -> Result<bool, Stop> {
+    fn attempt(&mut self, task: PrimeTask) -> Result<bool, Stop> {
         self.budget.spend(1)?;
         Ok(match task {
-            Task::Node(node) => {
+            PrimeTask::Node(node) => {
                 self.of_node[node as usize] = self.node(node)?;
                 self.of_node[node as usize].is_some()
             }
-            Task::Denials(denials) => {
+            PrimeTask::Denials(denials) => {
                 let family = self.denials(denials)?;
                 self.of_denials.extend(family.map(|it| (denials, it)));
                 family.is_some()
@@ -135,12 +135,12 @@ impl Builder<'_> {
         };
         let unaffirmed = match ways.iter().any(|it| vocabulary.denies(*it)) {
             true => self.first_denials(node)?,
-            false => Task::Node(whatever),
+            false => PrimeTask::Node(whatever),
         };
         let waiting = self.stack.len();
-        let (unaffirmed, whatever) = (self.need(unaffirmed), self.need(Task::Node(whatever)));
+        let (unaffirmed, whatever) = (self.need(unaffirmed), self.need(PrimeTask::Node(whatever)));
         let affirmed: SmallVec<[_; 4]> = affirmable()
-            .filter_map(|it| Some((it, self.need(Task::Node(children[it]))?)))
+            .filter_map(|it| Some((it, self.need(PrimeTask::Node(children[it]))?)))
             .collect();
         let (Some(mut family), Some(whatever)) = (unaffirmed, whatever) else { return Ok(None) };
         if self.stack.len() > waiting {
@@ -155,7 +155,7 @@ impl Builder<'_> {
     }
 
     /// Starts by allowing the ways that cannot be denied.
-    fn first_denials(&mut self, node: u32) -> Result<Task, Stop> {
+    fn first_denials(&mut self, node: u32) -> Result<PrimeTask, Stop> {
         let mut denials =
             Denials { node, next: 0, conjunction: self.target, allowed: Allowed::Nothing };
         for (position, value) in self.diagram.values(self.diagram.level(node)).enumerate() {
@@ -178,17 +178,17 @@ impl Builder<'_> {
     }
 
     /// Moves `denials` on to the next way that can be denied, or finishes it.
-    fn task(&self, denials: Denials) -> Task {
+    fn task(&self, denials: Denials) -> PrimeTask {
         let ways = &self.diagram.ways()[self.diagram.values(self.diagram.level(denials.node))];
         let next =
             (denials.next..ways.len() as u32).find(|it| self.vocabulary.denies(ways[*it as usize]));
         let never = 1 - self.target;
         match next {
             Some(next) if denials.conjunction != never => {
-                Task::Denials(Denials { next, ..denials })
+                PrimeTask::Denials(Denials { next, ..denials })
             }
-            _ if denials.allowed == Allowed::More => Task::Node(denials.conjunction),
-            _ => Task::Node(never),
+            _ if denials.allowed == Allowed::More => PrimeTask::Node(denials.conjunction),
+            _ => PrimeTask::Node(never),
         }
     }
 

@@ -3,11 +3,11 @@
 use std::collections::BinaryHeap;
 
 use super::family::{EMPTY_SET, Families};
-use super::paths::{Cost, Edge, Paths, cost_of};
+use super::paths::{Cost, Paths, PricedEdge, cost_of};
 use super::vocabulary::Vocabulary;
 use super::{MinimalSet, MinimalSets, SetSearch, primes, shrinking};
 use crate::budget::{Budget, Stop};
-use crate::explain::diagram::Side;
+use crate::explain::diagram::DiagramSide;
 use crate::logic::Literal;
 use crate::real::{Probability, Real};
 
@@ -17,7 +17,7 @@ const NO_ITEM: usize = u32::MAX as usize;
 /// Counts and ranks the family at `root`, which holds all the minimal sets of `side`.
 pub(super) fn by_family(
     search: SetSearch,
-    side: Side,
+    side: DiagramSide,
     families: &Families,
     root: u32,
     budget: &Budget,
@@ -27,8 +27,8 @@ pub(super) fn by_family(
     let edges = |family| {
         let split = families.split(family);
         let label = split.item as usize;
-        let without = Edge { label: NO_ITEM, cost: 0, child: split.without };
-        [Edge { label, cost: items[label].1, child: split.with }, without].into_iter()
+        let without = PricedEdge { label: NO_ITEM, cost: 0, child: split.without };
+        [PricedEdge { label, cost: items[label].1, child: split.with }, without].into_iter()
     };
     let mut paths = Paths::new(edges, root, EMPTY_SET, budget)?;
     // Two denials in one choice are less likely than their costs say, so a path's cost is only a
@@ -59,7 +59,7 @@ pub(super) fn by_family(
 }
 
 /// The literal and the cost of each item of a family.
-fn items(search: SetSearch, side: Side) -> Vec<(Literal, Cost)> {
+fn items(search: SetSearch, side: DiagramSide) -> Vec<(Literal, Cost)> {
     let (diagram, shares) = (side.diagram, search.weights.shares(search.logic));
     let mut items = vec![(Literal::TRUE, 0); 2 * diagram.ways().len()];
     for level in 0..diagram.choices().len() {
@@ -86,13 +86,13 @@ fn true_cost(search: SetSearch, set: &MinimalSet) -> Cost {
 /// and are skipped. Otherwise each is shrunk to a minimal set, and a likelier one may be missed.
 pub(super) fn by_paths(
     search: SetSearch,
-    side: Side,
+    side: DiagramSide,
     vocabulary: &Vocabulary,
     budget: &Budget,
 ) -> Result<MinimalSets, Stop> {
     let (diagram, is_monotone) = (side.diagram, vocabulary.is_monotone(side.diagram));
     let costs = value_costs(search, side, vocabulary);
-    let edge = |(label, child)| Edge { label, cost: costs[label], child };
+    let edge = |(label, child)| PricedEdge { label, cost: costs[label], child };
     let edges = |node| diagram.edges(node).map(edge);
     let mut paths = Paths::new(edges, side.root, side.target, budget)?;
     let mut extra_steps = 0;
@@ -133,7 +133,7 @@ pub(super) fn by_paths(
 }
 
 /// For each value, the cost of what the vocabulary says of it.
-fn value_costs(search: SetSearch, side: Side, vocabulary: &Vocabulary) -> Vec<Cost> {
+fn value_costs(search: SetSearch, side: DiagramSide, vocabulary: &Vocabulary) -> Vec<Cost> {
     let (diagram, weights) = (side.diagram, side.weights(search.weights));
     let mut costs = Vec::with_capacity(weights.len());
     for level in 0..diagram.choices().len() {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::budget::{Budget, Stop};
-use crate::explain::diagram::Side;
+use crate::explain::diagram::DiagramSide;
 use crate::logic::Literal;
 
 /// A minimal subset of the sorted `literals`, which suffice for `side`.
@@ -11,7 +11,7 @@ use crate::logic::Literal;
 /// Going down level by level, it drops a literal if every node that this lets paths reach is
 /// still led to the target by the literals further down.
 pub(super) fn shrink(
-    side: Side,
+    side: DiagramSide,
     literals: Vec<Literal>,
     budget: &Budget,
 ) -> Result<Vec<Literal>, Stop> {
@@ -50,7 +50,7 @@ pub(super) fn shrink(
 }
 
 /// For each node, whether every path from it that `literals` allow leads to the target.
-fn safe_nodes(side: Side, literals: &[Literal], budget: &Budget) -> Result<Vec<bool>, Stop> {
+fn safe_nodes(side: DiagramSide, literals: &[Literal], budget: &Budget) -> Result<Vec<bool>, Stop> {
     let allowed = side.allowed(literals);
     let mut is_safe = vec![side.target == 0, side.target == 1];
     for node in 2..=side.root {
