@@ -19,8 +19,7 @@ const FRONT_END_CRATES: &[&str] = &[
 ];
 
 /// The folders whose files still import each other in a circle. This list may only shrink.
-const TANGLED: &[&str] =
-    &["engine/src/compile", "engine/src/ground/index", "engine/src/ground/machine"];
+const TANGLED: &[&str] = &["engine/src/ground/index", "engine/src/ground/machine"];
 
 #[test]
 fn each_module_uses_only_those_above_it() {

@@ -40,12 +40,12 @@ pub(super) fn run(
         // Also when cancellation unwinds through here, or the scope would wait for the workers.
         let _dismiss = Dismiss(&crew.is_dismissed);
         let (ended, endings) = channel();
-        let spawn = |job: Job| {
+        let spawn = |job: Duty| {
             let ended = ended.clone();
             // Nobody listens to a worker that was dismissed.
             scope.spawn(move || ended.send(catch_unwind(AssertUnwindSafe(|| crew.work(job)))).ok());
         };
-        spawn(Job::Compile);
+        spawn(Duty::Compile);
         let (mut running, mut next_report) = (1, FIRST_REPORT);
         let (mut has_helper, mut is_estimating) = (false, false);
         loop {
@@ -58,11 +58,11 @@ pub(super) fn run(
                 return;
             }
             if !std::mem::replace(&mut has_helper, true) {
-                spawn(Job::HelpCompile);
+                spawn(Duty::HelpCompile);
                 running += 1;
             }
             if !is_estimating && (running == 0 || elapsed >= patience) {
-                spawn(Job::Estimate);
+                spawn(Duty::Estimate);
                 (is_estimating, running) = (true, running + 1);
             }
             if elapsed >= next_report {
@@ -74,7 +74,7 @@ pub(super) fn run(
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Job {
+enum Duty {
     Compile,
     /// Compiles for as long as there is work for two.
     HelpCompile,
@@ -99,7 +99,7 @@ impl Drop for Dismiss<'_> {
 }
 
 impl Crew<'_> {
-    fn work(&self, job: Job) {
+    fn work(&self, job: Duty) {
         let clock = || {
             if self.is_dismissed.load(Relaxed) {
                 resume_unwind(Box::new(()));
@@ -108,7 +108,7 @@ impl Crew<'_> {
         };
         let budget = |memory| Budget::new(self.deadline.saturating_sub(clock()), memory, &clock);
         let mut attempt = self.solver.attempt(self.timeout);
-        if job == Job::Estimate {
+        if job == Duty::Estimate {
             while attempt.estimate(&budget(self.memory / 4)) {}
             return;
         }
@@ -116,7 +116,7 @@ impl Crew<'_> {
         let whole = self.memory / 4 * 3;
         loop {
             let is_shared = attempt.open_parts(whole / 2) > 1;
-            if !is_shared && (job == Job::HelpCompile || attempt.open_parts(whole) == 0) {
+            if !is_shared && (job == Duty::HelpCompile || attempt.open_parts(whole) == 0) {
                 return;
             }
             let budget = budget(if is_shared { whole / 2 } else { whole });

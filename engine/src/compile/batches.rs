@@ -5,7 +5,7 @@
 //! one of them does.
 
 use super::method::Method;
-use super::part::Part;
+use super::part::CircuitPart;
 use super::problem::{Cutter, Group, Problem};
 use super::race::Race;
 use super::simplify::simplify;
@@ -54,7 +54,7 @@ impl Job {
         &mut self,
         problem: &Problem,
         budget: &Budget,
-    ) -> Result<Option<Vec<Part>>, Stop> {
+    ) -> Result<Option<Vec<CircuitPart>>, Stop> {
         if let Some(batches) = &mut self.batches
             && batches.steps < self.allowance
             && !self.is_crowded
@@ -76,7 +76,7 @@ impl Job {
             Ok(finish) => {
                 // The race turns to its bottom-up methods when no order looks good.
                 (self.whole_steps, self.allowance) = (race.steps(), race.bottom_up_steps() / 2);
-                Ok(finish.map(|(method, circuit)| vec![Part::new(problem, circuit, method)]))
+                Ok(finish.map(|(method, circuit)| vec![CircuitPart::new(problem, circuit, method)]))
             }
             Err(Stop::Memory) if self.batches.is_some() => {
                 (self.whole, self.is_crowded) = (None, false);
@@ -93,7 +93,7 @@ struct Batches {
     /// Each has the number of observations that its questions are given. The next is last.
     waiting: Vec<(usize, Vec<usize>)>,
     current: Option<Box<Batch>>,
-    parts: Vec<Part>,
+    parts: Vec<CircuitPart>,
     part_bytes: usize,
     /// The steps of finished turns.
     steps: u64,
@@ -135,7 +135,7 @@ impl Batches {
         problem: &Problem,
         limit: u64,
         budget: &Budget,
-    ) -> Result<Option<Vec<Part>>, Stop> {
+    ) -> Result<Option<Vec<CircuitPart>>, Stop> {
         let mut cutter = Cutter::of(problem);
         while let Some((given, questions)) = self.waiting.last() {
             if self.steps >= limit {

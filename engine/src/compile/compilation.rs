@@ -2,18 +2,13 @@
 
 use std::sync::Arc;
 
-use super::batches::Job;
-use super::canonical::sort_rules;
 use super::circuit::Circuit;
 use super::compiled::Compiled;
-use super::diagrams::Diagrams;
 use super::method::Method;
-use super::part::Part;
-use super::problem::{Cutter, Group, Problem, Question};
+use super::problem::{Cutter, Problem, Question};
 use super::race::Race;
 use super::selection::Selection;
 use super::simplify::simplify;
-use super::split::split;
 use crate::budget::{Budget, Stop};
 use crate::logic::{Atom, Literal, Logic};
 
@@ -104,103 +99,6 @@ impl Compilation {
                 self.selection = None;
                 return Ok(Some(compiled));
             }
-        }
-        Ok(None)
-    }
-}
-
-/// A simplified problem as independent groups, which are compiled one after another.
-pub(super) struct Groups {
-    simple: Problem,
-    forced: Option<Method>,
-    /// The questions that are about a constant or one outcome, when there is no evidence.
-    direct: Vec<(usize, Literal)>,
-    /// The next is last.
-    waiting: Vec<Group>,
-    /// The work on the next group, and the least memory that it has had to fit in.
-    job: Option<(Job, usize)>,
-    parts: Vec<Part>,
-    part_bytes: usize,
-    /// Those of the jobs that are over.
-    past_steps: u64,
-}
-
-impl Groups {
-    pub(super) fn of(
-        problem: &Problem,
-        forced: Option<Method>,
-        budget: &Budget,
-    ) -> Result<Self, Stop> {
-        let simple = sort_rules(simplify(problem, budget)?);
-        let Problem { logic, questions, evidence } = &simple;
-        let (mut direct, mut waiting) = (Vec::new(), Vec::new());
-        if !evidence.is_empty() || questions.len() == 1 {
-            waiting.push(simple.trimmed());
-        } else {
-            // With facts and aliases gone, more questions turn out to share no atom.
-            for group in split(logic, questions, &[]) {
-                if group.problem.logic.atom_count() == 0 {
-                    direct.extend(group.questions.iter().map(|it| (*it, questions[*it].literal)));
-                } else {
-                    waiting.push(group);
-                }
-            }
-            waiting.reverse();
-        }
-        Ok(Self {
-            simple,
-            forced,
-            direct,
-            waiting,
-            job: None,
-            parts: Vec::new(),
-            part_bytes: 0,
-            past_steps: 0,
-        })
-    }
-
-    pub(super) fn logic(&self) -> &Logic {
-        &self.simple.logic
-    }
-
-    /// The steps that its turns would have taken with no interruption.
-    pub(super) fn steps(&self) -> u64 {
-        self.past_steps + self.job.as_ref().map_or(0, |(job, _)| job.steps())
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.part_bytes + self.job.as_ref().map_or(0, |(job, _)| job.bytes())
-    }
-
-    pub(super) fn take_turn(&mut self, budget: &Budget) -> Result<Option<Diagrams>, Stop> {
-        budget.hold(self.part_bytes)?;
-        let Some(group) = self.waiting.last() else {
-            let (direct, parts) =
-                (std::mem::take(&mut self.direct), std::mem::take(&mut self.parts));
-            return Ok(Some(Diagrams::new(&self.simple, direct, parts)));
-        };
-        let budget = &budget.beside(self.part_bytes);
-        let (job, least_memory) = match &mut self.job {
-            Some(job) => job,
-            none => none.insert((Job::new(&group.problem, self.forced, budget)?, usize::MAX)),
-        };
-        *least_memory = budget.memory().min(*least_memory);
-        match job.take_turn(&group.problem, budget) {
-            Ok(None) => {}
-            Ok(Some(parts)) => {
-                self.past_steps += job.steps();
-                self.part_bytes += parts.iter().map(Part::bytes).sum::<usize>();
-                self.parts.extend(parts.into_iter().map(|it| it.within(&self.simple.logic, group)));
-                self.job = None;
-                self.waiting.pop();
-            }
-            // A method that was given up in less memory may fit in this much.
-            Err(Stop::Memory) if *least_memory < budget.memory() => self.job = None,
-            Err(Stop::Memory) => {
-                self.job = None;
-                return Err(Stop::Memory);
-            }
-            Err(stop) => return Err(stop),
         }
         Ok(None)
     }

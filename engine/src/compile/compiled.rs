@@ -11,10 +11,10 @@ use crate::real::Real;
 
 /// A problem in a form that any weights can be counted over.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Compiled(pub(super) Kind);
+pub struct Compiled(pub(super) Representation);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum Representation {
     Diagrams(Diagrams),
     Trees(Elimination),
 }
@@ -23,23 +23,23 @@ impl Compiled {
     /// Whether some world agrees with all the evidence. It is quickest after a count.
     pub fn is_consistent(&self) -> bool {
         match &self.0 {
-            Kind::Diagrams(diagrams) => diagrams.is_consistent(),
-            Kind::Trees(trees) => trees.is_consistent(),
+            Representation::Diagrams(diagrams) => diagrams.is_consistent(),
+            Representation::Trees(trees) => trees.is_consistent(),
         }
     }
 
     pub fn bytes(&self) -> usize {
         match &self.0 {
-            Kind::Diagrams(diagrams) => diagrams.bytes(),
-            Kind::Trees(trees) => trees.bytes(),
+            Representation::Diagrams(diagrams) => diagrams.bytes(),
+            Representation::Trees(trees) => trees.bytes(),
         }
     }
 
     /// Its size, and how many of its parts each method gave, for statistics.
     pub fn sizes(&self) -> impl Iterator<Item = (&'static str, usize)> {
         match &self.0 {
-            Kind::Diagrams(diagrams) => diagrams.sizes().collect(),
-            Kind::Trees(trees) => trees.sizes().to_vec(),
+            Representation::Diagrams(diagrams) => diagrams.sizes().collect(),
+            Representation::Trees(trees) => trees.sizes().to_vec(),
         }
         .into_iter()
     }
@@ -47,15 +47,15 @@ impl Compiled {
     /// A reduced ordered diagram of a question together with its evidence, if this form has one.
     pub fn circuit(&self, question: usize) -> Option<Cow<'_, Circuit>> {
         match &self.0 {
-            Kind::Diagrams(diagrams) => Some(diagrams.circuit(question)),
-            Kind::Trees(_) => None,
+            Representation::Diagrams(diagrams) => Some(diagrams.circuit(question)),
+            Representation::Trees(_) => None,
         }
     }
 
     fn form(&self) -> &dyn Form {
         match &self.0 {
-            Kind::Diagrams(diagrams) => diagrams,
-            Kind::Trees(trees) => trees,
+            Representation::Diagrams(diagrams) => diagrams,
+            Representation::Trees(trees) => trees,
         }
     }
 }

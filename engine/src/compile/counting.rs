@@ -17,7 +17,7 @@ use crate::real::{Probability, Real};
 const NODES_PER_CHECKPOINT: usize = 1 << 16;
 
 /// The result of the pass up.
-pub(super) struct Count<'a> {
+pub(super) struct NodeWeights<'a> {
     circuit: &'a Circuit,
     /// The weights of the high and the low edge of each coin.
     coins: Vec<Probability>,
@@ -26,7 +26,7 @@ pub(super) struct Count<'a> {
     checkpoint: &'a dyn Fn(),
 }
 
-impl<'a> Count<'a> {
+impl<'a> NodeWeights<'a> {
     /// The pass up, in the semiring that adds with `plus`. Each choice is scaled to add up to 1
     /// there, so that a path may skip it. Both sides are counted, so that nothing is subtracted.
     pub(super) fn up(

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::circuit::{Circuit, NodeId};
-use super::counting::Count;
+use super::counting::NodeWeights;
 use super::form::{Assignment, Counts, Event, Form, Pick};
-use super::part::Part;
+use super::part::CircuitPart;
 use super::problem::Problem;
 use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::{Probability, Real};
@@ -18,12 +18,16 @@ pub(super) struct Diagrams {
     /// The questions that are about a constant or one outcome, when there is no evidence.
     direct: Vec<(usize, Literal)>,
     /// If there is evidence, the first part has all of it.
-    parts: Vec<Part>,
+    parts: Vec<CircuitPart>,
     is_consistent: bool,
 }
 
 impl Diagrams {
-    pub(super) fn new(problem: &Problem, direct: Vec<(usize, Literal)>, parts: Vec<Part>) -> Self {
+    pub(super) fn new(
+        problem: &Problem,
+        direct: Vec<(usize, Literal)>,
+        parts: Vec<CircuitPart>,
+    ) -> Self {
         Self {
             choices: problem.logic.without_rules(),
             question_count: problem.questions.len(),
@@ -39,12 +43,13 @@ impl Diagrams {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.parts.iter().map(Part::bytes).sum()
+        self.parts.iter().map(CircuitPart::bytes).sum()
     }
 
     /// Its size, and how many of its parts each method gave, for statistics.
     pub(super) fn sizes(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        let sizes = |part: &Part| [("nodes", part.circuit.nodes().len()), (part.method.name(), 1)];
+        let sizes =
+            |part: &CircuitPart| [("nodes", part.circuit.nodes().len()), (part.method.name(), 1)];
         self.parts.iter().flat_map(sizes)
     }
 
@@ -63,7 +68,7 @@ impl Diagrams {
                 true,
             );
         };
-        let in_part = |part: &'_ Part| part.questions.iter().position(|it| *it == question);
+        let in_part = |part: &'_ CircuitPart| part.questions.iter().position(|it| *it == question);
         match self.parts.iter().find_map(|part| Some((part, in_part(part)?))) {
             Some((part, local)) => part.answer(local, holds),
             None => {
@@ -101,7 +106,7 @@ impl Form for Diagrams {
     ) -> (Real, OutcomeWeights) {
         let (circuit, truth) = self.event(event);
         let (count, root) =
-            (Count::up(&circuit, weights, |a, b| a + b, checkpoint), circuit.roots()[0]);
+            (NodeWeights::up(&circuit, weights, |a, b| a + b, checkpoint), circuit.roots()[0]);
         let total = count.weight(root, truth);
         let mut likelihoods = OutcomeWeights::filled(&self.choices, total);
         count.likelihoods(root, truth, &mut likelihoods);
@@ -123,7 +128,7 @@ impl Form for Diagrams {
             Pick::Random { count, rng } => (count, |a, b| a + b, Some(rng)),
         };
         let [free, bound] =
-            [&every_choice, &circuit].map(|it| Count::up(it, weights, plus, checkpoint));
+            [&every_choice, &circuit].map(|it| NodeWeights::up(it, weights, plus, checkpoint));
         let mut goes_high = |high: Real, low: Real| match &mut rng {
             Some(rng) => (high + low) * Real::from(rng.f64()) < high,
             None => high > low,

@@ -18,7 +18,7 @@ pub(super) const MOST_OUTCOMES: usize = 16;
 pub(super) fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
     let Problem { logic, questions, evidence } = problem;
     let mut circuit = Circuit::over(logic, logic.choices());
-    let mut tables = Tables::new(logic, &circuit, budget)?;
+    let mut tables = TruthTables::new(logic, &circuit, budget)?;
     tables.reach_fixpoint(logic, budget)?;
     let excluded = if evidence.is_empty() { NodeId::FALSE } else { circuit.excluded() };
     let mut folder = Folder { circuit, known: FxHashMap::default() };
@@ -46,13 +46,13 @@ pub(super) fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Sto
 }
 
 /// A bit for each world, for each outcome and each atom. The last coin is a world's lowest bit.
-struct Tables {
+struct TruthTables {
     words: usize,
     outcomes: Vec<u64>,
     atoms: Vec<u64>,
 }
 
-impl Tables {
+impl TruthTables {
     fn new(logic: &Logic, circuit: &Circuit, budget: &Budget) -> Result<Self, Stop> {
         let coins = circuit.coins().len();
         let words = (1usize << coins).div_ceil(64);

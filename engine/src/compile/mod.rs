@@ -20,6 +20,7 @@ mod elimination;
 mod enumeration;
 mod form;
 mod frontier;
+mod groups;
 mod method;
 mod order;
 mod part;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::circuit::{Circuit, Node, NodeId};
-use super::counting::Count;
+use super::counting::NodeWeights;
 use super::method::Method;
 use super::problem::{Group, Problem};
 use crate::logic::{Logic, OutcomeWeights};
@@ -18,14 +18,14 @@ use crate::real::{Probability, Real};
 /// branch that tells whether its question holds, fails, or has its evidence contradicted. So one
 /// pass up and one pass down answer every question.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Part {
+pub(super) struct CircuitPart {
     pub(super) circuit: Circuit,
     pub(super) questions: Vec<usize>,
     pub(super) has_evidence: bool,
     pub(super) method: Method,
 }
 
-impl Part {
+impl CircuitPart {
     pub(super) fn new(problem: &Problem, circuit: Circuit, method: Method) -> Self {
         Self {
             circuit: if problem.is_plain() { circuit.into_plain() } else { circuit },
@@ -69,7 +69,7 @@ impl Part {
         checkpoint: &dyn Fn(),
     ) -> (Real, impl Iterator<Item = Option<Probability>> + use<>) {
         let (circuit, root) = (&self.circuit, self.circuit.roots()[0]);
-        let count = Count::up(circuit, weights, |a, b| a + b, checkpoint);
+        let count = NodeWeights::up(circuit, weights, |a, b| a + b, checkpoint);
         let mut odds = vec![[Real::ZERO; 2]; self.questions.len()];
         if self.is_plain() {
             odds[0] = [true, false].map(|truth| count.weight(root, truth));

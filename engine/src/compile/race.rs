@@ -11,7 +11,7 @@
 use super::circuit::Circuit;
 use super::frontier::Sweep;
 use super::method::Method;
-use super::order::{OrderSearch, Planner};
+use super::order::{OrderPlanner, OrderSearch};
 use super::problem::Problem;
 use super::steps::Steps;
 use super::{enumeration, substitution, worklist};
@@ -93,7 +93,7 @@ enum Turn {
 /// The methods at work on one simplified problem, which each call must be given.
 pub(super) struct Race {
     steps: Steps,
-    planner: Planner,
+    planner: OrderPlanner,
     is_plain: bool,
     forced: Option<Method>,
     search: OrderSearch,
@@ -120,7 +120,7 @@ impl Race {
     ) -> Result<Self, Stop> {
         let steps = Steps::of(problem);
         budget.spend(steps.len())?;
-        let planner = Planner::new(&steps);
+        let planner = OrderPlanner::new(&steps);
         let search = OrderSearch::new(&steps, &planner, budget)?;
         let forced = forced.filter(|method| match method {
             Method::Elimination => false,
@@ -301,7 +301,7 @@ impl Race {
 #[cfg(test)]
 mod tests {
     use super::super::order::RECIPES;
-    use super::super::part::Part;
+    use super::super::part::CircuitPart;
     use super::super::simplify::simplify;
     use super::super::tests::cases;
     use super::*;
@@ -314,7 +314,7 @@ mod tests {
             let group = simple.trimmed();
             let problem = &group.problem;
             let check = |method, circuit| {
-                let part = Part::new(problem, circuit, method);
+                let part = CircuitPart::new(problem, circuit, method);
                 case.check_parts([part.within(&simple.logic, &group)].into_iter());
             };
             let mut race = Race::new(problem, problem.is_plain(), None, budget).unwrap();

@@ -6,10 +6,10 @@
 
 use std::time::Duration;
 
-use super::compilation::Groups;
-use super::compiled::{Compiled, Kind};
-use super::elimination::{NANOSECONDS_PER_STEP, Plan};
+use super::compiled::{Compiled, Representation};
+use super::elimination::{NANOSECONDS_PER_STEP, TreePlan};
 use super::enumeration;
+use super::groups::Groups;
 use super::method::Method;
 use super::problem::Problem;
 use crate::budget::{Budget, Stop};
@@ -37,7 +37,7 @@ pub(super) struct Selection {
     /// `None` until their first turn, and once they are given up.
     diagrams: Option<Groups>,
     has_diagrams: bool,
-    trees: Trees,
+    trees: TreeProgress,
     is_cyclic: bool,
     has_head_start: bool,
     literals: f64,
@@ -45,9 +45,9 @@ pub(super) struct Selection {
     wasted: f64,
 }
 
-enum Trees {
+enum TreeProgress {
     Unplanned,
-    Planned(Box<Plan>),
+    Planned(Box<TreePlan>),
     GivenUp,
 }
 
@@ -74,7 +74,7 @@ impl Selection {
             has_head_start: is_cyclic && forced.is_none(),
             diagrams,
             has_diagrams: true,
-            trees: if has_trees { Trees::Unplanned } else { Trees::GivenUp },
+            trees: if has_trees { TreeProgress::Unplanned } else { TreeProgress::GivenUp },
             literals: (literals + problem.questions.len() + problem.evidence.len()) as f64,
             wasted: 0.0,
         })
@@ -101,26 +101,27 @@ impl Selection {
         let allowance = self.allowance();
         let turn = &budget.turn(allowance as u64);
         let result = match &mut self.trees {
-            Trees::GivenUp => {
+            TreeProgress::GivenUp => {
                 // More memory may be offered, so all starts again.
                 *self = Self::new(problem, self.forced, budget)?;
                 return Err(Stop::Memory);
             }
-            Trees::Unplanned => Plan::new(problem, turn).map(|plan| {
-                self.trees = plan.map_or(Trees::GivenUp, |plan| Trees::Planned(Box::new(plan)));
+            TreeProgress::Unplanned => TreePlan::new(problem, turn).map(|plan| {
+                self.trees = plan
+                    .map_or(TreeProgress::GivenUp, |plan| TreeProgress::Planned(Box::new(plan)));
                 None
             }),
-            Trees::Planned(plan) => match plan.is_promising() {
+            TreeProgress::Planned(plan) => match plan.is_promising() {
                 true => plan.improve(budget).map(|()| None),
                 false if plan.peak_bytes() > budget.memory() as f64 => Err(Stop::Memory),
                 // The pass would take too long, and the diagrams have run out of memory.
                 false if due.is_infinite() => Err(Stop::Memory),
-                false => plan.build(turn).map(|trees| Some(Compiled(Kind::Trees(trees)))),
+                false => plan.build(turn).map(|trees| Some(Compiled(Representation::Trees(trees)))),
             },
         };
         match result {
             Err(Stop::Steps) if budget.steps_left() > 0 => self.wasted += allowance,
-            Err(Stop::Memory) => self.trees = Trees::GivenUp,
+            Err(Stop::Memory) => self.trees = TreeProgress::GivenUp,
             result => return result,
         }
         Ok(None)
@@ -157,13 +158,13 @@ impl Selection {
                 (self.diagrams, self.has_diagrams) = (None, false);
                 Ok(None)
             }
-            result => Ok(result?.map(|diagrams| Compiled(Kind::Diagrams(diagrams)))),
+            result => Ok(result?.map(|diagrams| Compiled(Representation::Diagrams(diagrams)))),
         }
     }
 
     fn plan_bytes(&self) -> usize {
         match &self.trees {
-            Trees::Planned(plan) => plan.bytes(),
+            TreeProgress::Planned(plan) => plan.bytes(),
             _ => 0,
         }
     }
@@ -172,29 +173,31 @@ impl Selection {
     fn allowance(&self) -> f64 {
         self.wasted
             + match &self.trees {
-                Trees::Planned(plan) => PLANNING + 2.0 * plan.price(),
+                TreeProgress::Planned(plan) => PLANNING + 2.0 * plan.price(),
                 _ => PLANNING + PLANNING_PER_LITERAL * self.literals,
             }
     }
 
     /// How many steps the diagrams should have had before the trees' next turn.
     fn steps_due_to_diagrams(&self, budget: &Budget) -> f64 {
-        let share = |plan: &Plan| match self.is_cyclic {
+        let share = |plan: &TreePlan| match self.is_cyclic {
             true if plan.price() > DENSE_PRICE_PER_LITERAL * self.literals => plan.price(),
             true => SHARE_ON_CYCLES * plan.price(),
             false => SHARE * plan.price(),
         };
         let due = match &self.trees {
-            Trees::GivenUp => return f64::INFINITY,
-            Trees::Unplanned => 0.0,
-            Trees::Planned(plan) if plan.is_promising() => {
+            TreeProgress::GivenUp => return f64::INFINITY,
+            TreeProgress::Unplanned => 0.0,
+            TreeProgress::Planned(plan) if plan.is_promising() => {
                 share(plan).min(ODDS_WITHOUT_A_PRICE * plan.effort())
             }
             // A pass is never given up, so none is begun that would end long after the deadline.
-            Trees::Planned(plan) if duration(plan.price()) > LONG_PASS.max(budget.time_left()) => {
+            TreeProgress::Planned(plan)
+                if duration(plan.price()) > LONG_PASS.max(budget.time_left()) =>
+            {
                 return f64::INFINITY;
             }
-            Trees::Planned(plan) => share(plan),
+            TreeProgress::Planned(plan) => share(plan),
         };
         let due = due + ODDS_WITHOUT_A_PRICE * self.wasted;
         let least = if self.is_cyclic { 2.0 * HEAD_START } else { FIRST_TURN };

@@ -43,7 +43,7 @@ pub(super) struct Effect {
 impl Steps {
     /// The steps of a simplified problem. Steps with guards come after those that settle them.
     pub(super) fn of(problem: &Problem) -> Self {
-        let mut drafts = Drafts::new(problem);
+        let mut drafts = StepDrafts::new(problem);
         let components = problem.logic.components();
         for atoms in components.iter() {
             for atom in atoms {
@@ -124,7 +124,7 @@ const LONGEST_BODY: usize = 10;
 const MOST_PRIVATE_LITERALS: usize = 3;
 
 /// A rule on its way to a step.
-struct Draft {
+struct StepDraft {
     head: Atom,
     source: Option<Atom>,
     /// The literal about the choice that this rule would like to make itself.
@@ -132,16 +132,16 @@ struct Draft {
     guards: Range<usize>,
 }
 
-struct Drafts<'a> {
+struct StepDrafts<'a> {
     logic: &'a Logic,
     steps: Steps,
-    drafts: Vec<Draft>,
+    drafts: Vec<StepDraft>,
     guards: Vec<Literal>,
     atom_mentions: Vec<u32>,
     outcome_mentions: Vec<u32>,
 }
 
-impl<'a> Drafts<'a> {
+impl<'a> StepDrafts<'a> {
     fn new(Problem { logic, .. }: &'a Problem) -> Self {
         let mut atom_mentions = vec![0; logic.atom_count()];
         let mut outcome_mentions = vec![0; logic.outcome_count()];
@@ -218,7 +218,7 @@ impl<'a> Drafts<'a> {
         let own = own.min_by_key(|(_, literal)| self.mentions(*literal));
         let start = self.guards.len();
         self.guards.extend(literals.filter(|literal| own.is_none_or(|own| own.1 != *literal)));
-        self.drafts.push(Draft { head, source, own, guards: start..self.guards.len() });
+        self.drafts.push(StepDraft { head, source, own, guards: start..self.guards.len() });
     }
 
     fn finish(mut self, problem: &Problem) -> Steps {
@@ -284,7 +284,7 @@ impl<'a> Drafts<'a> {
     }
 }
 
-impl Draft {
+impl StepDraft {
     fn effect(&self, outcome: u32) -> Effect {
         Effect { outcome, source: self.source, head: self.head }
     }

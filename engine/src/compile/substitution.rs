@@ -32,7 +32,7 @@ pub(super) fn compile(
     is_plain: bool,
     budget: &Budget,
 ) -> Result<Circuit, Stop> {
-    let schedule = Schedule::new(problem, order);
+    let schedule = Agenda::new(problem, order);
     let choices = (0..=order.len()).flat_map(|position| &schedule.choices[position]);
     let circuit = Circuit::over(&problem.logic, choices.copied());
     let mut levels = Levels::new(&problem.logic, order.len());
@@ -64,7 +64,7 @@ pub(super) fn compile(
 }
 
 /// What happens at each position. The atoms are at 1 and up.
-struct Schedule {
+struct Agenda {
     positions: Vec<u32>,
     /// A rule is at its latest atom, and a choice at its earliest rule.
     rules: Lists<(Atom, Rule)>,
@@ -75,7 +75,7 @@ struct Schedule {
     selections: Lists<usize>,
 }
 
-impl Schedule {
+impl Agenda {
     fn new(Problem { logic, questions, evidence }: &Problem, order: &[Atom]) -> Self {
         let mut positions = vec![0; logic.atom_count()];
         order.iter().zip(1..).for_each(|(atom, position)| positions[atom.index()] = position);
@@ -123,7 +123,7 @@ type Holder = usize;
 
 struct Eliminator<'a> {
     problem: &'a Problem,
-    schedule: &'a Schedule,
+    schedule: &'a Agenda,
     levels: &'a Levels<'a>,
     is_plain: bool,
     /// The definition of each atom so far, and then the goals.
@@ -139,12 +139,7 @@ struct Eliminator<'a> {
 }
 
 impl<'a> Eliminator<'a> {
-    fn new(
-        problem: &'a Problem,
-        schedule: &'a Schedule,
-        levels: &'a Levels,
-        is_plain: bool,
-    ) -> Self {
+    fn new(problem: &'a Problem, schedule: &'a Agenda, levels: &'a Levels, is_plain: bool) -> Self {
         let trunk = problem.logic.atom_count();
         let mut functions = vec![Bdd::FALSE; trunk];
         functions.push(Bdd::TRUE);

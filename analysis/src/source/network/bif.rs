@@ -12,7 +12,7 @@
 use problens_syntax::{TextRange, TextSize, is_connective};
 
 use super::distribution::{Written, add_outcomes};
-use super::model::{Network, ProbabilityTable, TableRow, Variable};
+use super::model::{BifNetwork, BifVariable, ProbabilityTable, TableRow};
 use super::scanner::{Names, Scanner};
 use crate::phrase::{counted, quoted};
 use crate::source::builtins::is_control;
@@ -22,9 +22,9 @@ use crate::source::flaw::DataError;
 /// one short line can ask for any number of them.
 const MAX_DEFAULT_ATOMS: u64 = 2_000_000;
 
-type Result<T = ()> = std::result::Result<T, DataError>;
+type Parsed<T = ()> = std::result::Result<T, DataError>;
 
-pub(super) fn parse(text: &str) -> Result<Network> {
+pub(super) fn parse(text: &str) -> Parsed<BifNetwork> {
     let (network, variables, states, numbers, default_atoms) = Default::default();
     let scanner = Scanner::new(text);
     let mut parser = BifParser { scanner, network, variables, states, numbers, default_atoms };
@@ -37,7 +37,7 @@ pub(super) fn parse(text: &str) -> Result<Network> {
 
 struct BifParser<'a> {
     scanner: Scanner<'a>,
-    network: Network,
+    network: BifNetwork,
     variables: Names<'a>,
     /// For each variable.
     states: Vec<Names<'a>>,
@@ -47,7 +47,7 @@ struct BifParser<'a> {
 }
 
 impl<'a> BifParser<'a> {
-    fn block(&mut self) -> Result {
+    fn block(&mut self) -> Parsed {
         let start = self.scanner.start();
         if self.scanner.eat_keyword("network") {
             self.scanner.new_name(|_| false);
@@ -62,14 +62,14 @@ impl<'a> BifParser<'a> {
         }
     }
 
-    fn close_block(&mut self) -> Result {
+    fn close_block(&mut self) -> Parsed {
         self.scanner.skip_properties()?;
         self.scanner.expect(b'}')?;
         self.scanner.eat(b';');
         Ok(())
     }
 
-    fn variable(&mut self) -> Result {
+    fn variable(&mut self) -> Parsed {
         let start = self.scanner.start();
         let name =
             self.scanner.new_name(|_| false).ok_or_else(|| self.scanner.expected("a name"))?;
@@ -84,11 +84,11 @@ impl<'a> BifParser<'a> {
         self.scanner.skip_properties()?;
         let states = self.declared_states(range)?;
         let (name, table) = (atom_text(name, range)?, ProbabilityTable::default());
-        self.network.variables.push(Variable { name, states, range, table });
+        self.network.variables.push(BifVariable { name, states, range, table });
         self.close_block()
     }
 
-    fn declared_states(&mut self, variable: TextRange) -> Result<Vec<String>> {
+    fn declared_states(&mut self, variable: TextRange) -> Parsed<Vec<String>> {
         let start = self.scanner.start();
         if !(self.scanner.eat_keyword("type") && self.scanner.eat_keyword("discrete")) {
             return Err(self.scanner.expected("`type discrete`"));
@@ -121,7 +121,7 @@ impl<'a> BifParser<'a> {
         states.into_iter().map(|state| atom_text(state, variable)).collect()
     }
 
-    fn table(&mut self, start: TextSize) -> Result {
+    fn table(&mut self, start: TextSize) -> Parsed {
         let (child, mut table) = self.header(start)?;
         let mut sizes = table.parents.iter().map(|&parent| self.state_count(parent) as u64);
         let too_large = || DataError::new(table.header, "this table has too many rows to hold");
@@ -155,7 +155,7 @@ impl<'a> BifParser<'a> {
     }
 
     /// Reads `( child | parents )`, and gives the child with its table, as yet without rows.
-    fn header(&mut self, start: TextSize) -> Result<(usize, ProbabilityTable)> {
+    fn header(&mut self, start: TextSize) -> Parsed<(usize, ProbabilityTable)> {
         self.scanner.expect(b'(')?;
         let (child, mut parents) = (self.known_variable()?, Vec::new());
         self.scanner.eat(b'|');
@@ -177,14 +177,14 @@ impl<'a> BifParser<'a> {
         Err(DataError::new(header, problem))
     }
 
-    fn known_variable(&mut self) -> Result<usize> {
+    fn known_variable(&mut self) -> Parsed<usize> {
         self.scanner.known_name(&self.variables).ok_or_else(|| match self.scanner.is_at_name() {
             true => self.scanner.error_at_next(|it| format!("no variable {it} is declared above")),
             false => self.scanner.expected("a variable"),
         })
     }
 
-    fn combination(&mut self, parents: &[usize]) -> Result<u64> {
+    fn combination(&mut self, parents: &[usize]) -> Parsed<u64> {
         let mut combination = 0;
         for &parent in parents {
             let Some(state) = self.scanner.known_name(&self.states[parent]) else {
@@ -202,7 +202,7 @@ impl<'a> BifParser<'a> {
         start: TextSize,
         child: usize,
         table: &mut ProbabilityTable,
-    ) -> Result<TableRow> {
+    ) -> Parsed<TableRow> {
         let range = self.numbers(start, child, 1)?;
         let first = table.outcomes.len();
         add_outcomes(self.numbers.iter().copied(), &mut table.outcomes)
@@ -217,7 +217,7 @@ impl<'a> BifParser<'a> {
         child: usize,
         rows: u64,
         table: &mut ProbabilityTable,
-    ) -> Result {
+    ) -> Parsed {
         let range = self.numbers(start, child, rows)?;
         for combination in 0..rows {
             let row = self.numbers[combination as usize..].iter().copied().step_by(rows as usize);
@@ -235,7 +235,7 @@ impl<'a> BifParser<'a> {
     }
 
     /// Reads the numbers of some rows and a `;`, and gives the range from `start`.
-    fn numbers(&mut self, start: TextSize, child: usize, rows: u64) -> Result<TextRange> {
+    fn numbers(&mut self, start: TextSize, child: usize, rows: u64) -> Parsed<TextRange> {
         self.numbers.clear();
         self.numbers.extend(std::iter::from_fn(|| self.scanner.number()));
         if !self.scanner.eat(b';') {
@@ -262,7 +262,7 @@ impl<'a> BifParser<'a> {
         table: &mut ProbabilityTable,
         row_count: u64,
         default: Option<TableRow>,
-    ) -> Result {
+    ) -> Parsed {
         let mut written: Vec<_> = table.rows.iter().map(|it| (it.combination, it.range)).collect();
         written.sort_unstable_by_key(|&(combination, range)| (combination, range.start()));
         if let Some(pair) = written.windows(2).find(|pair| pair[0].0 == pair[1].0) {
@@ -310,7 +310,7 @@ fn is_reserved(name: &str) -> bool {
 }
 
 /// A name as a program has it between quotes.
-fn atom_text(name: &str, variable: TextRange) -> Result<String> {
+fn atom_text(name: &str, variable: TextRange) -> Parsed<String> {
     // Two different names may have been damaged into the same one.
     if name.contains(char::REPLACEMENT_CHARACTER) {
         return Err(DataError::new(

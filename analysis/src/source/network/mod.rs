@@ -20,7 +20,7 @@ use std::sync::Arc;
 use problens_engine::program::{Head, Leaf, NodeId, Statement, Weight};
 use problens_syntax::{Role, TextRange};
 
-use self::model::{Network, Variable};
+use self::model::{BifNetwork, BifVariable};
 use super::block::{BlockBuilder, LoweredBlock};
 use super::file::{Db, FileId, FileInput};
 use super::flaw::DataError;
@@ -37,7 +37,7 @@ pub(super) struct LoweredNetwork {
 pub(super) fn network(db: &dyn Db, input: FileInput) -> Result<LoweredNetwork, DataError> {
     let network = bif::parse(input.id(db).text(db))?;
     let (mut tables, mut queries) = (Vec::new(), BlockBuilder::default());
-    for variable @ &Variable { ref name, range, .. } in &network.variables {
+    for variable @ &BifVariable { ref name, range, .. } in &network.variables {
         db.unwind_if_revision_cancelled();
         tables.push(table(&network, variable));
         queries.mention(name, 1, Role::Query, range);
@@ -53,7 +53,10 @@ pub(crate) fn network_as_problog(db: &dyn Db, file: FileId) -> Option<String> {
 }
 
 /// The weights get no places: no edit of one number would leave its row sound.
-fn table(network: &Network, Variable { name, states, table, .. }: &Variable) -> Arc<LoweredBlock> {
+fn table(
+    network: &BifNetwork,
+    BifVariable { name, states, table, .. }: &BifVariable,
+) -> Arc<LoweredBlock> {
     let (mut builder, mut heads) = (BlockBuilder::default(), Vec::new());
     builder.mention(name, 1, Role::Head, table.header);
     for &parent in &table.parents {

@@ -10,13 +10,13 @@ use crate::source::flaw::DataError;
 
 /// Discrete variables, each with its conditional probability table.
 #[derive(Debug, Default)]
-pub(crate) struct Network {
-    pub(super) variables: Vec<Variable>,
+pub(crate) struct BifNetwork {
+    pub(super) variables: Vec<BifVariable>,
 }
 
 /// Names are those of atoms, so a quote or a backslash in one is escaped.
 #[derive(Debug)]
-pub(super) struct Variable {
+pub(super) struct BifVariable {
     pub(super) name: String,
     pub(super) states: Vec<String>,
     /// The name, where it is declared.
@@ -44,7 +44,7 @@ pub(super) struct TableRow {
     pub(super) range: TextRange,
 }
 
-impl Network {
+impl BifNetwork {
     /// The name and the state of each parent, in one combination.
     pub(super) fn conditions<'a>(
         &'a self,
@@ -104,9 +104,9 @@ impl Network {
 }
 
 /// The network as ProbLog: a choice for each row, and a query for each variable.
-impl fmt::Display for Network {
+impl fmt::Display for BifNetwork {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Variable { name, states, table, .. } in &self.variables {
+        for BifVariable { name, states, table, .. } in &self.variables {
             let name = atom_spelling(name);
             for row in &table.rows {
                 for (index, &(state, weight)) in

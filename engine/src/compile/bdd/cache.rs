@@ -9,24 +9,25 @@ use oxidd_manager_index::node::fixed_arity::{NodeWithLevel, NodeWithLevelCons};
 use oxidd_manager_index::terminal_manager::{StaticTerminalManager, StaticTerminalManagerCons};
 use oxidd_rules_bdd::simple::{BDDFunction, BDDOp, BDDRules, BDDTerminal};
 
-type Node<'id> = NodeWithLevel<'id, (), 2>;
-type Terminals<'id> = StaticTerminalManager<'id, BDDTerminal, Node<'id>, (), 2>;
+type BddNode<'id> = NodeWithLevel<'id, (), 2>;
+type Terminals<'id> = StaticTerminalManager<'id, BDDTerminal, BddNode<'id>, (), 2>;
 type Nodes = NodeWithLevelCons<2>;
 type Constants = StaticTerminalManagerCons<BDDTerminal>;
-pub(super) type Edge<'id> = index::Edge<'id, Node<'id>, ()>;
+pub(super) type BddEdge<'id> = index::Edge<'id, BddNode<'id>, ()>;
 pub(super) type Manager<'id> =
-    index::Manager<'id, Node<'id>, (), Terminals<'id>, BDDRules, Cache<'id>, 2>;
-pub(super) type ManagerRef = index::ManagerRef<Nodes, (), Constants, Parts, Parts, 2>;
-pub(super) type Function = BDDFunction<index::Function<Nodes, (), Constants, Parts, Parts, 2>>;
+    index::Manager<'id, BddNode<'id>, (), Terminals<'id>, BDDRules, Cache<'id>, 2>;
+pub(super) type ManagerRef = index::ManagerRef<Nodes, (), Constants, ManagerParts, ManagerParts, 2>;
+pub(super) type Function =
+    BDDFunction<index::Function<Nodes, (), Constants, ManagerParts, ManagerParts, 2>>;
 
 /// Tells OxiDD to build a manager from plain BDD rules and a [`Cache`].
-pub(super) struct Parts;
+pub(super) struct ManagerParts;
 
-impl index::DiagramRulesCons<Nodes, (), Constants, Parts, 2> for Parts {
+impl index::DiagramRulesCons<Nodes, (), Constants, ManagerParts, 2> for ManagerParts {
     type T<'id> = BDDRules;
 }
 
-impl index::ManagerDataCons<Nodes, (), Constants, Parts, 2> for Parts {
+impl index::ManagerDataCons<Nodes, (), Constants, ManagerParts, 2> for ManagerParts {
     type T<'id> = Cache<'id>;
 }
 
@@ -35,24 +36,24 @@ impl index::ManagerDataCons<Nodes, (), Constants, Parts, 2> for Parts {
 /// OxiDD cannot be cancelled. So once its steps are used up the cache claims that every result
 /// is false and stores none, and the operation drains at once. The caller throws that result
 /// away and may ask again, which picks up from the results that were stored.
-pub(super) struct Cache<'id>(Mutex<Table<'id>>);
+pub(super) struct Cache<'id>(Mutex<CacheTable<'id>>);
 
-pub(super) struct Table<'id> {
-    entries: Vec<Option<(Key, Own<Edge<'id>>)>>,
+pub(super) struct CacheTable<'id> {
+    entries: Vec<Option<(CacheKey, Own<BddEdge<'id>>)>>,
     pub(super) steps_left: usize,
 }
 
 /// The operands, with the operator in place of a missing third.
-type Key = [u32; 3];
+type CacheKey = [u32; 3];
 
 const INITIAL_ENTRIES: usize = 1 << 11;
 
 impl<'id> Cache<'id> {
     pub(super) fn new() -> Self {
-        Self(Mutex::new(Table { entries: empty(INITIAL_ENTRIES), steps_left: 0 }))
+        Self(Mutex::new(CacheTable { entries: empty(INITIAL_ENTRIES), steps_left: 0 }))
     }
 
-    pub(super) fn table(&self) -> MutexGuard<'_, Table<'id>> {
+    pub(super) fn table(&self) -> MutexGuard<'_, CacheTable<'id>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -61,7 +62,7 @@ fn empty<T>(count: usize) -> Vec<Option<T>> {
     std::iter::repeat_with(|| None).take(count).collect()
 }
 
-impl Table<'_> {
+impl CacheTable<'_> {
     pub(super) fn len(&self) -> usize {
         self.entries.len()
     }
@@ -80,7 +81,7 @@ impl Table<'_> {
     }
 
     #[inline]
-    fn place(&self, [first, second, third]: Key) -> usize {
+    fn place(&self, [first, second, third]: CacheKey) -> usize {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
         let pair = (u64::from(first) << 32 | u64::from(second)).wrapping_mul(ODD);
         let hash = (pair.rotate_left(29) ^ u64::from(third)).wrapping_mul(ODD);
@@ -89,7 +90,7 @@ impl Table<'_> {
 }
 
 #[inline]
-fn key<'id>(operator: BDDOp, operands: &[Ref<'_, Edge<'id>>]) -> Key {
+fn key<'id>(operator: BDDOp, operands: &[Ref<'_, BddEdge<'id>>]) -> CacheKey {
     let operand = |index: usize| operands.get(index).map(|edge| edge.raw().raw());
     [0, 1, 2].map(|index| operand(index).unwrap_or(u32::MAX - operator as u32))
 }
@@ -100,8 +101,8 @@ impl<'id> ApplyCache<Manager<'id>, BDDOp> for Cache<'id> {
         &self,
         manager: &Manager<'id>,
         operator: BDDOp,
-        (operands, _): (&[Ref<'_, Edge<'id>>], &[u32]),
-    ) -> Option<([Own<Edge<'id>>; EDGES], [u32; NUMBERS])> {
+        (operands, _): (&[Ref<'_, BddEdge<'id>>], &[u32]),
+    ) -> Option<([Own<BddEdge<'id>>; EDGES], [u32; NUMBERS])> {
         let (table, key) = (self.table(), key(operator, operands));
         if table.steps_left == 0 {
             let nothing = || manager.get_terminal(BDDTerminal::False).expect("it is static");
@@ -116,8 +117,8 @@ impl<'id> ApplyCache<Manager<'id>, BDDOp> for Cache<'id> {
         &self,
         manager: &Manager<'id>,
         operator: BDDOp,
-        (operands, _): (&[Ref<'_, Edge<'id>>], &[u32]),
-        (results, _): (&[Ref<'_, Edge<'id>>], &[u32]),
+        (operands, _): (&[Ref<'_, BddEdge<'id>>], &[u32]),
+        (results, _): (&[Ref<'_, BddEdge<'id>>], &[u32]),
     ) {
         let (mut table, key) = (self.table(), key(operator, operands));
         if table.steps_left == 0 {
@@ -150,8 +151,8 @@ impl<'id> HasApplyCache<Manager<'id>, BDDOp> for Cache<'id> {
     }
 }
 
-impl<'id> DropWith<Edge<'id>> for Cache<'id> {
-    fn drop_with(self, drop_edge: impl Fn(Own<Edge<'id>>)) {
+impl<'id> DropWith<BddEdge<'id>> for Cache<'id> {
+    fn drop_with(self, drop_edge: impl Fn(Own<BddEdge<'id>>)) {
         self.table().entries.drain(..).flatten().for_each(|(_, result)| drop_edge(result));
     }
 }

@@ -8,7 +8,7 @@ use oxidd_core::util::{AllocResult, Own, Ref};
 use oxidd_core::{HasApplyCache, HasLevel, InnerNode, LevelView, Manager as _, ManagerRef as _};
 use rustc_hash::FxHashMap;
 
-use self::cache::{Cache, Edge, Function, Manager, ManagerRef};
+use self::cache::{BddEdge, Cache, Function, Manager, ManagerRef};
 pub(super) use self::levels::Levels;
 use crate::budget::{Budget, Stop};
 
@@ -42,7 +42,7 @@ impl Bdd {
 pub(super) struct Bdds<'a, 'id> {
     manager: &'a Manager<'id>,
     budget: &'a Budget<'a>,
-    edges: FxHashMap<Bdd, Own<Edge<'id>>>,
+    edges: FxHashMap<Bdd, Own<BddEdge<'id>>>,
     results: usize,
     node_limit: usize,
 }
@@ -149,7 +149,7 @@ impl<'id> Bdds<'_, 'id> {
     }
 
     /// Pays for a slice of an operation, and returns the result unless it was interrupted.
-    fn end_slice(&mut self, result: AllocResult<Own<Edge<'id>>>) -> Result<Option<Bdd>, Stop> {
+    fn end_slice(&mut self, result: AllocResult<Own<BddEdge<'id>>>) -> Result<Option<Bdd>, Stop> {
         let result = self.keep(result.map_err(|_| Stop::Memory)?);
         let mut table = self.manager.apply_cache().table();
         let results = RESULTS_PER_SLICE - table.steps_left;
@@ -209,11 +209,11 @@ impl<'id> Bdds<'_, 'id> {
         Ok(roots.iter().filter_map(|root| values[root.0 as usize]).collect())
     }
 
-    fn edge(&self, function: Bdd) -> Ref<'_, Edge<'id>> {
+    fn edge(&self, function: Bdd) -> Ref<'_, BddEdge<'id>> {
         self.edges[&function].borrowed()
     }
 
-    fn keep(&mut self, edge: Own<Edge<'id>>) -> Bdd {
+    fn keep(&mut self, edge: Own<BddEdge<'id>>) -> Bdd {
         let function = Bdd(edge.node_id() as u32);
         if let Some(duplicate) = self.edges.insert(function, edge) {
             self.manager.drop_edge(duplicate);

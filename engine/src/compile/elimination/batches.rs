@@ -6,12 +6,12 @@
 
 use super::factors::{Factors, ValueSet, Vertex};
 use super::network::{CONSTANT, Definition, Network, VariableId};
-use super::tree::{Domain, Graph, Role};
+use super::tree::{Domain, Hypergraph, VertexRole};
 use crate::compile::sets::{Lists, Partition};
 
 /// A question or an observation, as a test of the variable of one leaf.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Test {
+pub(super) struct LeafTest {
     /// Its position among the problem's questions, or its observations.
     pub(super) position: usize,
     pub(super) leaf: u32,
@@ -21,13 +21,13 @@ pub(super) struct Test {
 /// The factors for one tree, with what is read from it.
 #[derive(Default)]
 pub(super) struct Batch {
-    pub(super) graph: Graph,
+    pub(super) graph: Hypergraph,
     /// The first leaves. Each of the others is a table of ones over one vertex or none.
     pub(super) factors: Vec<VariableId>,
     /// The derivatives by the leaf of a question are the weights of its variable's values.
-    pub(super) questions: Vec<Test>,
+    pub(super) questions: Vec<LeafTest>,
     /// The observations that only some questions are given. Their leaves can be switched on.
-    pub(super) switches: Vec<Test>,
+    pub(super) switches: Vec<LeafTest>,
     /// The parts of the evidence that it has.
     pub(super) parts: Vec<u32>,
 }
@@ -201,12 +201,12 @@ impl<'a> Batcher<'a> {
             batch.questions.extend(questions.iter().map(|position| {
                 let condition = self.network.questions[*position as usize];
                 let values = self.factors.resolve(self.network, condition).1;
-                Test { position: *position as usize, leaf, values }
+                LeafTest { position: *position as usize, leaf, values }
             }));
         }
         for (position, (variable, values)) in switches {
             let leaf = self.push_ones(&mut batch.graph, variable);
-            batch.switches.push(Test { position, leaf, values });
+            batch.switches.push(LeafTest { position, leaf, values });
         }
         if batch.graph.cells.is_empty() {
             self.push_ones(&mut batch.graph, CONSTANT);
@@ -215,7 +215,7 @@ impl<'a> Batcher<'a> {
         batch
     }
 
-    fn push_ones(&self, graph: &mut Graph, variable: VariableId) -> u32 {
+    fn push_ones(&self, graph: &mut Hypergraph, variable: VariableId) -> u32 {
         let vertex = Vertex::value(variable);
         graph.scopes.push((variable != CONSTANT).then(|| self.numbers[vertex.index()]));
         graph.cells.push(self.factors.size(vertex));
@@ -224,9 +224,9 @@ impl<'a> Batcher<'a> {
 
     fn domain(&self, vertex: Vertex) -> Domain {
         let role = match self.network.variable(vertex.variable()).definition {
-            Definition::Cyclic(_) => Role::Cyclic,
-            _ if vertex.is_accumulator() => Role::Accumulator,
-            _ => Role::Plain,
+            Definition::Cyclic(_) => VertexRole::Cyclic,
+            _ if vertex.is_accumulator() => VertexRole::Accumulator,
+            _ => VertexRole::Plain,
         };
         Domain { size: self.factors.size(vertex), role }
     }

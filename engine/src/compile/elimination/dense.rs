@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::factors::Cell;
 use super::schedule::{Join, Loops, Operand, Triple};
-use super::tree::{Graph, Overlap, Role, Shape};
+use super::tree::{Hypergraph, Overlap, TableShape, VertexRole};
 
 /// A run this long hides the cost of starting it, and stays in the nearest cache.
 const LONGEST_INNER: u32 = 256;
@@ -18,7 +18,7 @@ const SHORTEST_INNER: u32 = 4;
 const LONGEST_MIDDLE: usize = 1024;
 
 pub(super) struct DenseJoiner<'a> {
-    graph: &'a Graph,
+    graph: &'a Hypergraph,
     /// The distance between the values of each vertex in each table, or 0 where it is absent.
     strides: Vec<Triple>,
     layout: Vec<u32>,
@@ -66,7 +66,7 @@ pub(super) fn gate_values(closer: u32, operands: [&Operand; 2]) -> [[u32; 3]; 4]
 }
 
 impl<'a> DenseJoiner<'a> {
-    pub(super) fn new(graph: &'a Graph) -> Self {
+    pub(super) fn new(graph: &'a Hypergraph) -> Self {
         let strides = vec![Triple::default(); graph.vertices.len()];
         Self { graph, strides, layout: Vec::new() }
     }
@@ -80,7 +80,7 @@ impl<'a> DenseJoiner<'a> {
     pub(super) fn join(
         &mut self,
         operands: [Operand; 2],
-        shapes: [&Shape; 2],
+        shapes: [&TableShape; 2],
         scope: &[u32],
         closers: &[u32],
         loops: &mut Loops,
@@ -109,7 +109,7 @@ impl<'a> DenseJoiner<'a> {
                 (strides.result, stride) = (stride, stride * domain.size);
                 self.layout.push(vertex);
             }
-            let is_gate = domain.role == Role::Accumulator
+            let is_gate = domain.role == VertexRole::Accumulator
                 && strides.small.min(strides.big).min(strides.result) > 0;
             let gate = is_gate.then(|| gate_values(closers[vertex as usize], [&small, &big]));
             axes.push(Axis { size: domain.size, strides, gate });
@@ -152,7 +152,7 @@ impl<'a> DenseJoiner<'a> {
     fn orient<'o>(
         &self,
         [a, b]: [Operand<'o>; 2],
-        shapes: [&Shape; 2],
+        shapes: [&TableShape; 2],
         scope: &[u32],
     ) -> [Operand<'o>; 2] {
         let mut overlap = Overlap::NONE;

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::network::{Condition, Definition, Network, RULED_OUT, VariableId, extend_rows};
+use super::network::{Definition, Network, RULED_OUT, ValueCondition, VariableId, extend_rows};
 use crate::budget::{Budget, Stop};
 use crate::compile::sets::Lists;
 
@@ -90,7 +90,7 @@ struct Propagation<'a> {
 impl Propagation<'_> {
     fn run<'c>(
         &mut self,
-        observed: impl Iterator<Item = &'c Condition>,
+        observed: impl Iterator<Item = &'c ValueCondition>,
         budget: &Budget,
     ) -> Result<(), Stop> {
         let network = self.network;

@@ -10,7 +10,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::evidence::Domains;
-use super::network::{CONSTANT, Condition, Definition, Network, UNIT_TERM, VariableId};
+use super::network::{CONSTANT, Definition, Network, UNIT_TERM, ValueCondition, VariableId};
 use crate::budget::{Budget, Stop};
 
 /// The value of a variable, or the accumulator of a gate.
@@ -136,9 +136,9 @@ impl Factors {
     pub(super) fn resolve(
         &self,
         network: &Network,
-        condition: Condition,
+        condition: ValueCondition,
     ) -> (VariableId, ValueSet) {
-        let Condition { variable, is_negated, .. } = condition;
+        let ValueCondition { variable, is_negated, .. } = condition;
         let left = network.values(condition).iter().filter_map(|it| self.position(variable, *it));
         let values = ValueSet { positions: left.collect(), is_negated };
         (if self.domains.size(variable) > 1 { variable } else { CONSTANT }, values)

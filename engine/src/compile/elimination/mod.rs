@@ -25,8 +25,8 @@ use std::sync::OnceLock;
 
 use self::factors::Cell;
 use self::network::Way;
-pub(super) use self::plan::Plan;
-use self::schedule::{Schedule, Source};
+pub(super) use self::plan::TreePlan;
+use self::schedule::{NodeSource, Schedule};
 pub(super) use self::tree::NANOSECONDS_PER_STEP;
 use super::method::Method;
 use super::sets::Lists;
@@ -42,13 +42,13 @@ pub(super) struct Elimination {
     /// For each question, the number of observations that it is given.
     givens: Vec<usize>,
     /// The last has all the evidence.
-    stages: Vec<Stage>,
+    stages: Vec<EvidenceStage>,
     is_consistent: OnceLock<bool>,
 }
 
 /// The trees whose values were struck out by the same observations.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Stage {
+struct EvidenceStage {
     /// If not, it has no trees.
     is_possible: bool,
     cells: Vec<Cell>,
@@ -67,7 +67,7 @@ impl Elimination {
     /// For statistics: the number of trees, of their joins, and of the entries of those.
     pub(super) fn sizes(&self) -> [(&'static str, usize); 3] {
         let nodes = self.schedules().flat_map(|schedule| &schedule.nodes);
-        let joins = nodes.filter(|node| matches!(node.source, Source::Join(_)));
+        let joins = nodes.filter(|node| matches!(node.source, NodeSource::Join(_)));
         [
             (Method::Elimination.name(), self.schedules().count()),
             ("joins", joins.clone().count()),

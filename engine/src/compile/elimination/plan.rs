@@ -8,8 +8,8 @@ use super::evidence::Domains;
 use super::factors::Factors;
 use super::network::Network;
 use super::schedule::Schedule;
-use super::tree::{NANOSECONDS_PER_STEP, Search};
-use super::{Elimination, Stage};
+use super::tree::{NANOSECONDS_PER_STEP, TreeSearch};
+use super::{Elimination, EvidenceStage};
 use crate::budget::{Budget, Stop};
 use crate::compile::problem::Problem;
 use crate::logic::Logic;
@@ -22,7 +22,7 @@ const UP_AND_DOWN: f64 = 2.0;
 const BYTES_PER_ENTRY: f64 = 16.0;
 
 /// The trees for a problem.
-pub(in crate::compile) struct Plan {
+pub(in crate::compile) struct TreePlan {
     network: Network,
     /// The problem's choices, with no rules.
     choices: Logic,
@@ -45,12 +45,12 @@ struct StagePlan {
 
 struct BatchPlan {
     batch: Batch,
-    search: Search,
+    search: TreeSearch,
     /// How many times a count takes the price of the tree.
     passes: f64,
 }
 
-impl Plan {
+impl TreePlan {
     /// A first plan, or `None` if the problem is hopelessly wide.
     pub(in crate::compile) fn new(
         problem: &Problem,
@@ -61,7 +61,7 @@ impl Plan {
         let shared = givens.iter().copied().min().unwrap_or(all);
         let choices = problem.logic.without_rules();
         let network = Network::of(problem, shared, budget)?;
-        let planner = Planner { network: &network, givens: &givens, budget };
+        let planner = TreePlanner { network: &network, givens: &givens, budget };
         let stages = planner.stages(shared..=all)?;
         Ok(stages.map(|stages| Self { network, choices, givens, stages, improved: 0 }))
     }
@@ -112,7 +112,7 @@ impl Plan {
         let (mut stages, mut bytes) = (Vec::new(), self.bytes() + self.peak_bytes() as usize);
         budget.hold(bytes)?;
         for plan in &self.stages {
-            let mut stage = Stage { parts: plan.parts, ..Stage::default() };
+            let mut stage = EvidenceStage { parts: plan.parts, ..EvidenceStage::default() };
             if let Some(factors) = &plan.factors {
                 for BatchPlan { batch, search, .. } in &plan.batches {
                     let budget = &budget.beside(bytes);
@@ -156,13 +156,13 @@ impl BatchPlan {
 }
 
 /// Each of its methods gives `None` where it is hopeless, or dearer than its `limit`.
-struct Planner<'a> {
+struct TreePlanner<'a> {
     network: &'a Network,
     givens: &'a [usize],
     budget: &'a Budget<'a>,
 }
 
-impl Planner<'_> {
+impl TreePlanner<'_> {
     /// One stage whose later observations are switched on one by one, or a stage for each number
     /// of observations, which can strike out values for all of them.
     fn stages(&self, given: RangeInclusive<usize>) -> Result<Option<Vec<StagePlan>>, Stop> {
@@ -231,7 +231,7 @@ impl Planner<'_> {
 
     fn batch(&self, batch: Batch) -> Result<Option<BatchPlan>, Stop> {
         self.budget.spend(16 + 3 * batch.graph.cells.len())?;
-        let Some(search) = Search::start(&batch.graph, self.budget)? else { return Ok(None) };
+        let Some(search) = TreeSearch::start(&batch.graph, self.budget)? else { return Ok(None) };
         let is_lone = batch.questions.windows(2).all(|pair| pair[0].leaf == pair[1].leaf);
         let mut passes = if is_lone { 1.0 } else { UP_AND_DOWN };
         if !batch.switches.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::batches::Test;
+use super::batches::LeafTest;
 use super::factors::Cell;
 
 /// Positions in the two tables of a join and in its result, or distances between positions.
@@ -40,7 +40,7 @@ pub(super) struct Join {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Source {
+pub(super) enum NodeSource {
     /// A packed table has one entry for each cell, and no zeros between them.
     Factor {
         cells: Range<u32>,
@@ -52,8 +52,8 @@ pub(super) enum Source {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Node {
-    pub(super) source: Source,
+pub(super) struct ScheduleNode {
+    pub(super) source: NodeSource,
     /// The number of its entries.
     pub(super) size: u32,
     /// The first node below it, or itself.
@@ -72,10 +72,10 @@ pub(super) struct Loops {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Schedule {
     /// Each comes right after those below it.
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<ScheduleNode>,
     pub(super) loops: Loops,
-    pub(super) questions: Vec<Test>,
-    pub(super) switches: Vec<Test>,
+    pub(super) questions: Vec<LeafTest>,
+    pub(super) switches: Vec<LeafTest>,
     /// The batches whose evidence it has.
     pub(super) parts: Vec<u32>,
 }
@@ -92,7 +92,7 @@ pub(super) struct Operand<'a> {
 }
 
 impl Schedule {
-    pub(super) fn node(&self, node: u32) -> &Node {
+    pub(super) fn node(&self, node: u32) -> &ScheduleNode {
         &self.nodes[node as usize]
     }
 
@@ -109,7 +109,7 @@ impl Schedule {
         size_of_val(&self.nodes[..])
             + size_of_val(&self.loops.triples[..])
             + size_of_val(&self.loops.offsets[..])
-            + size_of::<Test>() * (self.questions.len() + self.switches.len())
+            + size_of::<LeafTest>() * (self.questions.len() + self.switches.len())
     }
 }
 

@@ -1,12 +1,12 @@
 //! Lays out the tables of a tree from the leaves up, and has the loops of each join listed.
 
-use super::batches::{Batch, Test};
-use super::cycles::{CyclicJoin, Row};
+use super::batches::{Batch, LeafTest};
+use super::cycles::{CycleRow, CyclicJoin};
 use super::dense::DenseJoiner;
 use super::factors::{Factor, Factors};
 use super::network::Network;
-use super::schedule::{Loops, Node, Operand, Schedule, Source, slice};
-use super::tree::{Role, Tree};
+use super::schedule::{Loops, NodeSource, Operand, Schedule, ScheduleNode, slice};
+use super::tree::{JoinTree, VertexRole};
 use crate::budget::{Budget, Stop};
 use crate::compile::sets::Lists;
 
@@ -15,7 +15,7 @@ impl Schedule {
         network: &Network,
         factors: &Factors,
         batch: &Batch,
-        tree: &Tree,
+        tree: &JoinTree,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let order = tree.post_order();
@@ -42,7 +42,8 @@ impl Schedule {
                 Some(children) => scheduler.push_join(id, children, budget)?,
             }
         }
-        let place = |test: &Test| Test { leaf: positions[test.leaf as usize], ..test.clone() };
+        let place =
+            |test: &LeafTest| LeafTest { leaf: positions[test.leaf as usize], ..test.clone() };
         Ok(Self {
             nodes: scheduler.nodes,
             loops: scheduler.loops,
@@ -58,17 +59,17 @@ struct Scheduler<'a> {
     network: &'a Network,
     factors: &'a Factors,
     batch: &'a Batch,
-    tree: &'a Tree,
+    tree: &'a JoinTree,
     positions: &'a [u32],
     /// For each accumulator, the position of the factor that closes its gate.
     closers: Vec<u32>,
     /// For each atom on a cycle, the positions of its first piece and of its last.
     pieces: Vec<[u32; 2]>,
     dense: DenseJoiner<'a>,
-    nodes: Vec<Node>,
+    nodes: Vec<ScheduleNode>,
     layouts: Lists<u32>,
     /// Those of the results with atoms that are not yet joined, the latest last.
-    rows: Vec<Vec<Row>>,
+    rows: Vec<Vec<CycleRow>>,
     loops: Loops,
 }
 
@@ -83,8 +84,8 @@ impl<'a> Scheduler<'a> {
             let (Some(factor), Some(&first)) = (self.factor(id), scope.first()) else { continue };
             let (vertex, position) = (first as usize, self.positions[id as usize]);
             match (graph.vertices[vertex].role, factor.feeds) {
-                (Role::Accumulator, None) => self.closers[vertex] = position,
-                (Role::Cyclic, Some(_)) => {
+                (VertexRole::Accumulator, None) => self.closers[vertex] = position,
+                (VertexRole::Cyclic, Some(_)) => {
                     let [first, last] = self.pieces[vertex];
                     self.pieces[vertex] = [first.min(position), last.max(position)];
                 }
@@ -95,12 +96,12 @@ impl<'a> Scheduler<'a> {
 
     fn push_leaf(&mut self, id: u32) -> Result<(), Stop> {
         let (position, scope) = (self.nodes.len() as u32, &self.batch.graph.scopes[id as usize]);
-        let source = self.factor(id).map_or(Source::Ones, |factor| {
+        let source = self.factor(id).map_or(NodeSource::Ones, |factor| {
             let (cells, terms) = (factor.cells.clone(), factor.terms.clone());
-            Source::Factor { cells, terms, is_packed: false }
+            NodeSource::Factor { cells, terms, is_packed: false }
         });
         let size = self.batch.graph.size(scope).ok_or(Stop::Memory)?;
-        self.nodes.push(Node { source, size, first: position, parent: position });
+        self.nodes.push(ScheduleNode { source, size, first: position, parent: position });
         self.layouts.push(scope.iter().copied());
         Ok(())
     }
@@ -139,30 +140,35 @@ impl<'a> Scheduler<'a> {
         };
         self.pack(join.small);
         [join.small, join.big].into_iter().for_each(|it| self.nodes[it as usize].parent = position);
-        self.nodes.push(Node { source: Source::Join(join), size, first, parent: position });
+        self.nodes.push(ScheduleNode {
+            source: NodeSource::Join(join),
+            size,
+            first,
+            parent: position,
+        });
         budget.hold(size_of_val(&self.loops.triples[..]))?;
         budget.spend(10 + (self.loops.triples.len() - listed) / 4)
     }
 
     /// The rows of an operand of a join on a cycle. The first child is the later in the schedule.
-    fn take_rows(&mut self, id: u32) -> Vec<Row> {
+    fn take_rows(&mut self, id: u32) -> Vec<CycleRow> {
         let node = self.tree.node(id);
         if node.children.is_some() && node.shape.atoms > 0 {
             return self.rows.pop().expect("a result with atoms has rows");
         }
         let Some(factor) = self.factor(id) else {
             let size = self.nodes[self.positions[id as usize] as usize].size;
-            return (0..size).map(|index| Row::new(index, None)).collect();
+            return (0..size).map(|index| CycleRow::new(index, None)).collect();
         };
         let premises = factor.premises(self.network);
         let fires = |term: u32| self.network.term_values[term as usize] == 1;
         let cells = slice(&self.factors.cells, &factor.cells).iter();
-        cells.map(|cell| Row::new(cell.index, premises.filter(|_| fires(cell.term)))).collect()
+        cells.map(|cell| CycleRow::new(cell.index, premises.filter(|_| fires(cell.term)))).collect()
     }
 
     fn pack(&mut self, position: u32) {
         let node = &mut self.nodes[position as usize];
-        if let Source::Factor { cells, is_packed, .. } = &mut node.source {
+        if let NodeSource::Factor { cells, is_packed, .. } = &mut node.source {
             (*is_packed, node.size) = (true, cells.len() as u32);
         }
     }

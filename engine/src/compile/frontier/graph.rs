@@ -1,6 +1,6 @@
 //! The graph of states that a sweep finds, and its reduction to a circuit.
 
-use super::runner::Exit;
+use super::runner::RunEnd;
 use super::unique::{UniqueTable, hash};
 use crate::budget::{Budget, Stop};
 use crate::compile::circuit::{Circuit, Node, NodeId};
@@ -15,16 +15,16 @@ pub(super) struct Layer {
 
 /// Leads to a state, and tells the verdict if that was reached on the way.
 #[derive(Clone, Copy)]
-pub(super) struct Edge(u32);
+pub(super) struct Transition(u32);
 
 const EXCLUDED: u32 = 0;
 const AGREED: u32 = 1;
 
-impl Edge {
-    /// The target of an edge that exits at an operation is left to [`Edge::point_at`].
+impl Transition {
+    /// The target of an edge that exits at an operation is left to [`Transition::point_at`].
     #[inline]
-    pub(super) fn new(exit: Exit, verdict: Option<bool>) -> Self {
-        let target = if exit == Exit::Agreed { AGREED } else { EXCLUDED };
+    pub(super) fn new(exit: RunEnd, verdict: Option<bool>) -> Self {
+        let target = if exit == RunEnd::Agreed { AGREED } else { EXCLUDED };
         Self(target << 2 | verdict.map_or(0, |holds| 2 | u32::from(holds)))
     }
 
@@ -37,13 +37,13 @@ impl Edge {
 /// States are numbered through the layers. The first edge is the root, and then come the ways on
 /// from each state.
 #[derive(Default)]
-pub(super) struct Graph {
+pub(super) struct StateGraph {
     pub(super) layers: Vec<Layer>,
-    pub(super) edges: Vec<Edge>,
+    pub(super) edges: Vec<Transition>,
     pub(super) states: u32,
 }
 
-impl Graph {
+impl StateGraph {
     /// Merges equivalent states from the bottom up, into `circuit`.
     pub(super) fn reduce(
         &self,
@@ -92,7 +92,7 @@ struct Reducer {
 
 impl Reducer {
     #[inline]
-    fn follow(&mut self, Edge(edge): Edge) -> NodeId {
+    fn follow(&mut self, Transition(edge): Transition) -> NodeId {
         let (rest, holds) = (self.nodes[edge as usize >> 2], edge & 1 == 1);
         if edge & 2 == 0 || rest == self.excluded {
             return rest;

@@ -1,7 +1,7 @@
 //! What the rest of a script can still do with the recursive atoms, so that states forget the rest.
 
 use super::columns::{self, MOST_COLUMNS, TRUTH};
-use super::script::{Action, Operand, Operation, Script};
+use super::script::{AtomField, Script, ScriptOp, StateUpdate};
 
 /// In place of a successor: leads to a guard or an observation that is still to come.
 const READ: u32 = 1 << MOST_COLUMNS;
@@ -26,7 +26,7 @@ impl Lookahead {
         let mut successors = vec![0; script.columns + 1];
         for (at, operation) in script.operations.iter().enumerate().rev() {
             step_back(script, operation, &mut successors);
-            if let Operation::Step { .. } = operation {
+            if let ScriptOp::Step { .. } = operation {
                 starts[at] = views.len() as u32;
                 views.extend(&successors);
                 views.push(successors.iter().fold(0, |open, row| open | row) % READ);
@@ -67,11 +67,11 @@ impl Lookahead {
 }
 
 /// Turns the successors after `operation` into those before it.
-fn step_back(script: &Script, operation: &Operation, successors: &mut [u32]) {
+fn step_back(script: &Script, operation: &ScriptOp, successors: &mut [u32]) {
     match *operation {
-        Operation::Step { ref tests, ref outcomes, .. } => {
+        ScriptOp::Step { ref tests, ref outcomes, .. } => {
             for action in outcomes.clone().flat_map(|outcome| &script.actions[outcome as usize]) {
-                if let Action::Link { from, head } = *action {
+                if let StateUpdate::Link { from, head } = *action {
                     successors[from.map_or(script.columns, usize::from)] |= 1 << head;
                 }
             }
@@ -81,14 +81,14 @@ fn step_back(script: &Script, operation: &Operation, successors: &mut [u32]) {
                 }
             }
         }
-        Operation::Open { column } => {
+        ScriptOp::Open { column } => {
             let onward = std::mem::take(&mut successors[column as usize]);
             for row in successors.iter_mut().filter(|row| **row >> column & 1 == 1) {
                 *row = (*row | onward) & !(1 << column);
             }
         }
-        Operation::Ask { operand: Operand::Column(it), .. } => successors[it as usize] |= ASKED,
-        Operation::Observe { operand: Operand::Column(it), .. } => successors[it as usize] |= READ,
+        ScriptOp::Ask { operand: AtomField::Column(it), .. } => successors[it as usize] |= ASKED,
+        ScriptOp::Observe { operand: AtomField::Column(it), .. } => successors[it as usize] |= READ,
         _ => {}
     }
 }

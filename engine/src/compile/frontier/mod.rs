@@ -50,13 +50,13 @@ mod script;
 mod shortcuts;
 mod unique;
 
-use self::graph::{Edge, Graph, Layer};
-use self::queues::{HEADER, Queue, Queues};
-use self::runner::{Exit, Runner};
-use self::script::{Operation, Script};
+use self::graph::{Layer, StateGraph, Transition};
+use self::queues::{HEADER, Queues, StateQueue};
+use self::runner::{RunEnd, Runner};
+use self::script::{Script, ScriptOp};
 use self::unique::UniqueTable;
 use super::circuit::{Circuit, Node};
-use super::order::Order;
+use super::order::StepOrder;
 use super::steps::Steps;
 use crate::budget::{Budget, Stop};
 use crate::logic::Logic;
@@ -68,11 +68,11 @@ const MOST_EDGES: usize = 1 << 29;
 
 /// The frontier method under way. It goes on from where its last turn ended.
 pub(super) struct Sweep {
-    order: Order,
+    order: StepOrder,
     /// The steps that it has taken.
     pub(super) spent: u64,
     runner: Runner,
-    graph: Graph,
+    graph: StateGraph,
     /// Has the coins, and no nodes yet.
     circuit: Circuit,
     /// The first coin of each operation that makes a choice.
@@ -82,7 +82,7 @@ pub(super) struct Sweep {
     queues: Queues,
     table: UniqueTable,
     /// The states of the last layer, where each different one starts, and how many are expanded.
-    queue: Queue,
+    queue: StateQueue,
     distinct: Vec<u32>,
     /// Where the states of `queue` start that have not been compared with the others yet.
     merged: usize,
@@ -91,7 +91,12 @@ pub(super) struct Sweep {
 
 impl Sweep {
     /// `None` if the method does not suit the program in this order.
-    pub(super) fn new(logic: &Logic, steps: &Steps, order: Order, is_plain: bool) -> Option<Self> {
+    pub(super) fn new(
+        logic: &Logic,
+        steps: &Steps,
+        order: StepOrder,
+        is_plain: bool,
+    ) -> Option<Self> {
         let script =
             steps.is_linear.then(|| Script::new(logic, steps, &order.steps, is_plain))??;
         let choices = order.steps.iter().map(|step| steps.choices[*step as usize]);
@@ -103,7 +108,7 @@ impl Sweep {
         }
         let queues = Queues::new(coins.len());
         let (runner, graph, table) =
-            (Runner::new(script), Graph::default(), UniqueTable::default());
+            (Runner::new(script), StateGraph::default(), UniqueTable::default());
         let mut sweep = Self {
             order,
             spent: 0,
@@ -114,7 +119,7 @@ impl Sweep {
             at: 0,
             queues,
             table,
-            queue: Queue::default(),
+            queue: StateQueue::default(),
             distinct: Vec::new(),
             merged: 0,
             expanded: 0,
@@ -163,13 +168,13 @@ impl Sweep {
     }
 
     /// Starts a layer with the states that wait at the next operation.
-    fn open(&mut self, queue: Queue) {
+    fn open(&mut self, queue: StateQueue) {
         self.table.reset(queue.count);
         self.distinct.clear();
         (self.merged, self.expanded) = (0, 0);
         self.queues.recycle(std::mem::replace(&mut self.queue, queue));
         let coin = match self.runner.script.operations[self.at] {
-            Operation::Select { question } => Node::selector(question as usize),
+            ScriptOp::Select { question } => Node::selector(question as usize),
             _ => self.coins[self.at],
         };
         self.graph.layers.push(Layer { coin, ways: self.runner.ways(self.at) as u32, states: 0 });
@@ -215,10 +220,10 @@ impl Sweep {
 
     /// Records where the runner has got to.
     #[inline]
-    fn add_edge(&mut self, exit: Exit) {
-        if let Exit::At(at) = exit {
+    fn add_edge(&mut self, exit: RunEnd) {
+        if let RunEnd::At(at) = exit {
             self.queues.push(at, self.graph.edges.len() as u32, &self.runner.state);
         }
-        self.graph.edges.push(Edge::new(exit, self.runner.verdict));
+        self.graph.edges.push(Transition::new(exit, self.runner.verdict));
     }
 }

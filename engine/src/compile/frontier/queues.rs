@@ -7,12 +7,12 @@ pub(super) const HEADER: usize = 3;
 
 /// The states that wait at one operation, each as a header and its words.
 #[derive(Default)]
-pub(super) struct Queue {
+pub(super) struct StateQueue {
     pub(super) words: Vec<u32>,
     pub(super) count: usize,
 }
 
-impl Queue {
+impl StateQueue {
     /// The state whose header is at `start`.
     #[inline]
     pub(super) fn state(&self, start: u32) -> &[u32] {
@@ -25,16 +25,20 @@ impl Queue {
 pub(super) struct Queues {
     /// For each operation, the position of its queue, or 0 if it has none.
     positions: Vec<u32>,
-    queues: Vec<Queue>,
+    queues: Vec<StateQueue>,
     vacant: Vec<u32>,
-    spare: Vec<Queue>,
+    spare: Vec<StateQueue>,
     /// The capacity of all the queues.
     pub(super) words: usize,
 }
 
 impl Queues {
     pub(super) fn new(operations: usize) -> Self {
-        Self { positions: vec![0; operations], queues: vec![Queue::default()], ..Self::default() }
+        Self {
+            positions: vec![0; operations],
+            queues: vec![StateQueue::default()],
+            ..Self::default()
+        }
     }
 
     #[inline]
@@ -42,7 +46,7 @@ impl Queues {
         if self.positions[at] == 0 {
             self.open(at);
         }
-        let Queue { words, count } = &mut self.queues[self.positions[at] as usize];
+        let StateQueue { words, count } = &mut self.queues[self.positions[at] as usize];
         let capacity = words.capacity();
         words.extend_from_slice(&[edge, state.len() as u32, hash(state)]);
         words.extend_from_slice(state);
@@ -52,14 +56,14 @@ impl Queues {
 
     fn open(&mut self, at: usize) {
         let position = self.vacant.pop().unwrap_or_else(|| {
-            self.queues.push(Queue::default());
+            self.queues.push(StateQueue::default());
             self.queues.len() as u32 - 1
         });
         self.positions[at] = position;
         self.queues[position as usize] = self.spare.pop().unwrap_or_default();
     }
 
-    pub(super) fn take(&mut self, at: usize) -> Option<Queue> {
+    pub(super) fn take(&mut self, at: usize) -> Option<StateQueue> {
         let position =
             Some(std::mem::take(&mut self.positions[at])).filter(|position| *position != 0)?;
         self.vacant.push(position);
@@ -67,10 +71,10 @@ impl Queues {
     }
 
     /// Keeps the memory of a queue that is done with, unless enough is kept already.
-    pub(super) fn recycle(&mut self, mut queue: Queue) {
+    pub(super) fn recycle(&mut self, mut queue: StateQueue) {
         if self.spare.len() < 4 {
             queue.words.clear();
-            self.spare.push(Queue { count: 0, ..queue });
+            self.spare.push(StateQueue { count: 0, ..queue });
         } else {
             self.words -= queue.words.capacity();
         }

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use super::columns::{self, TRUTH};
 use super::lookahead::Lookahead;
-use super::script::{Action, Operand, Operation, Place, Script};
+use super::script::{AtomField, BitField, Script, ScriptOp, StateUpdate};
 use super::shortcuts::Shortcuts;
 
 /// Where a run ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Exit {
+pub(super) enum RunEnd {
     /// At an operation that has several ways on, or that is a pause.
     At(usize),
     /// Nothing that is left can contradict the evidence.
@@ -61,44 +61,44 @@ impl Runner {
     /// The number of ways on from an operation where a run may end.
     pub(super) fn ways(&self, at: usize) -> usize {
         match &self.script.operations[at] {
-            Operation::Step { outcomes, .. } => outcomes.len(),
-            Operation::Select { .. } => 2,
+            ScriptOp::Step { outcomes, .. } => outcomes.len(),
+            ScriptOp::Select { .. } => 2,
             _ => 1,
         }
     }
 
     /// Takes `state` one way on from the operation `at`. The first way of a selector selects.
     #[inline]
-    pub(super) fn go_on(&mut self, state: &[u32], at: usize, way: usize) -> Exit {
+    pub(super) fn go_on(&mut self, state: &[u32], at: usize, way: usize) -> RunEnd {
         self.state.clear();
         self.state.extend_from_slice(state);
         (self.verdict, self.work) = (None, 0);
         match &self.script.operations[at] {
-            Operation::Step { outcomes, .. } => {
+            ScriptOp::Step { outcomes, .. } => {
                 act(&self.script, outcomes.start as usize + way, &mut self.state);
             }
-            Operation::Select { question } if way == 0 => self.set_role(role::WAITING, *question),
+            ScriptOp::Select { question } if way == 0 => self.set_role(role::WAITING, *question),
             _ => {}
         }
         self.run(at + 1)
     }
 
-    pub(super) fn run(&mut self, mut at: usize) -> Exit {
+    pub(super) fn run(&mut self, mut at: usize) -> RunEnd {
         loop {
             at = self.run_quietly(at);
             let Some(operation) = self.script.operations.get(at) else {
                 return self.settle(at).expect("at the end everything is decided");
             };
             let exit = match *operation {
-                Operation::Step { ref outcomes, .. } => self.reach_choice(at, outcomes.clone()),
-                Operation::Ask { question, operand, negated } => {
+                ScriptOp::Step { ref outcomes, .. } => self.reach_choice(at, outcomes.clone()),
+                ScriptOp::Ask { question, operand, negated } => {
                     self.ask(at, question, operand, negated)
                 }
-                Operation::Observe { index, operand, negated } => {
+                ScriptOp::Observe { index, operand, negated } => {
                     self.observe(index, operand, negated)
                 }
-                Operation::Select { .. } if self.role().0 != role::TRUNK => None,
-                _ => self.settle(at).or(Some(Exit::At(at))),
+                ScriptOp::Select { .. } if self.role().0 != role::TRUNK => None,
+                _ => self.settle(at).or(Some(RunEnd::At(at))),
             };
             match exit {
                 Some(exit) => return exit,
@@ -115,7 +115,7 @@ impl Runner {
         while let Some(operation) = script.operations.get(at) {
             work += 1;
             match operation {
-                Operation::Step { trigger, tests, outcomes } => {
+                ScriptOp::Step { trigger, tests, outcomes } => {
                     let tests = || script.tests[tests.start as usize..tests.end as usize].iter();
                     if bits(state, *trigger) != trigger.mask
                         || tests().any(|test| bits(state, test.place) != test.value)
@@ -132,15 +132,15 @@ impl Runner {
                         break;
                     }
                 }
-                Operation::Open { column } => {
+                ScriptOp::Open { column } => {
                     state[script.first_column + *column as usize] = 1 << column
                 }
-                Operation::Seal { mask } => {
+                ScriptOp::Seal { mask } => {
                     columns::remove(&mut state[script.first_column..], *mask);
                 }
-                Operation::Clear(place) => state[place.word as usize] &= !place.mask,
-                Operation::Pause if work < LONGEST_RUN && script.columns == 0 => {}
-                Operation::Pause if work < LONGEST_RUN / 4 => {}
+                ScriptOp::Clear(place) => state[place.word as usize] &= !place.mask,
+                ScriptOp::Pause if work < LONGEST_RUN && script.columns == 0 => {}
+                ScriptOp::Pause if work < LONGEST_RUN / 4 => {}
                 _ => break,
             }
             at += 1;
@@ -151,13 +151,13 @@ impl Runner {
 
     /// Stops at a choice, unless it makes no difference which outcome it has.
     #[inline]
-    fn reach_choice(&mut self, at: usize, outcomes: Range<u32>) -> Option<Exit> {
+    fn reach_choice(&mut self, at: usize, outcomes: Range<u32>) -> Option<RunEnd> {
         if !self.matters(outcomes) {
             return None;
         }
         let exit = self.settle(at);
         if exit.is_some() || self.script.columns == 0 {
-            return exit.or(Some(Exit::At(at)));
+            return exit.or(Some(RunEnd::At(at)));
         }
         let asks = matches!(self.role().0, role::TRUNK | role::WAITING);
         let columns = &mut self.state[self.script.first_column..];
@@ -165,7 +165,7 @@ impl Runner {
         let has_lost_target = self.role().0 >= role::SEEKING && self.state[self.goal_word()] == 0
             || self.state.len() > self.goal_word() + 2;
         let exit = if has_lost_target { self.settle(at) } else { None };
-        exit.or(Some(Exit::At(at)))
+        exit.or(Some(RunEnd::At(at)))
     }
 
     /// Whether any outcome of a choice changes the state.
@@ -175,8 +175,8 @@ impl Runner {
         for outcome in outcomes {
             for action in &self.script.actions[outcome as usize] {
                 let changes = match *action {
-                    Action::Set(place) => bits(&self.state, place) == 0,
-                    Action::Link { from, head } => {
+                    StateUpdate::Set(place) => bits(&self.state, place) == 0,
+                    StateUpdate::Link { from, head } => {
                         columns::would_link(columns, source(columns, from), head)
                     }
                 };
@@ -208,11 +208,17 @@ impl Runner {
         self.script.first_column + self.script.columns
     }
 
-    fn ask(&mut self, at: usize, question: u32, operand: Operand, negated: bool) -> Option<Exit> {
+    fn ask(
+        &mut self,
+        at: usize,
+        question: u32,
+        operand: AtomField,
+        negated: bool,
+    ) -> Option<RunEnd> {
         if self.role() != (role::WAITING, question) {
             return None;
         }
-        let Operand::Column(column) = operand else {
+        let AtomField::Column(column) = operand else {
             self.decide(self.holds(operand) != negated);
             return self.settle(at);
         };
@@ -222,12 +228,12 @@ impl Runner {
         None
     }
 
-    fn observe(&mut self, index: u32, operand: Operand, negated: bool) -> Option<Exit> {
+    fn observe(&mut self, index: u32, operand: AtomField, negated: bool) -> Option<RunEnd> {
         if index >= self.given() {
             return None;
         }
-        let Operand::Column(column) = operand else {
-            return (self.holds(operand) == negated).then_some(Exit::Excluded);
+        let AtomField::Column(column) = operand else {
+            return (self.holds(operand) == negated).then_some(RunEnd::Excluded);
         };
         let (column, forbidden_word) =
             (self.state[self.script.first_column + column as usize], self.goal_word() + 1);
@@ -238,8 +244,8 @@ impl Runner {
         None
     }
 
-    fn holds(&self, operand: Operand) -> bool {
-        !matches!(operand, Operand::Bit(place) if bits(&self.state, place) == 0)
+    fn holds(&self, operand: AtomField) -> bool {
+        !matches!(operand, AtomField::Bit(place) if bits(&self.state, place) == 0)
     }
 
     /// A branch that follows all the evidence rejoins the trunk, whose states it shares.
@@ -252,11 +258,11 @@ impl Runner {
 
     /// Brings the state to its canonical form, and ends the run if nothing is left to find out.
     #[inline]
-    fn settle(&mut self, at: usize) -> Option<Exit> {
+    fn settle(&mut self, at: usize) -> Option<RunEnd> {
         let mut is_agreed = at >= self.script.evidence_ends[self.given() as usize] as usize;
         if self.script.columns > 0 {
             if !self.settle_evidence() {
-                return Some(Exit::Excluded);
+                return Some(RunEnd::Excluded);
             }
             is_agreed &= matches!(self.state[self.goal_word() + 1..], [0]);
             self.settle_goal(is_agreed);
@@ -265,7 +271,7 @@ impl Runner {
             role::TRUNK => self.verdict.is_some() || at >= self.script.selectors_end as usize,
             role => role == role::CHECKING,
         };
-        (is_agreed && is_done).then_some(Exit::Agreed)
+        (is_agreed && is_done).then_some(RunEnd::Agreed)
     }
 
     /// Returns whether the evidence can still hold.
@@ -316,7 +322,7 @@ impl Runner {
 }
 
 #[inline]
-fn bits(state: &[u32], place: Place) -> u32 {
+fn bits(state: &[u32], place: BitField) -> u32 {
     state[place.word as usize] & place.mask
 }
 
@@ -324,8 +330,8 @@ fn bits(state: &[u32], place: Place) -> u32 {
 fn act(script: &Script, outcome: usize, state: &mut [u32]) {
     for action in &script.actions[outcome] {
         match *action {
-            Action::Set(place) => state[place.word as usize] |= place.mask,
-            Action::Link { from, head } => {
+            StateUpdate::Set(place) => state[place.word as usize] |= place.mask,
+            StateUpdate::Link { from, head } => {
                 let columns = &mut state[script.first_column..];
                 columns::link(columns, source(columns, from), head);
             }

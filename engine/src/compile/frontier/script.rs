@@ -12,12 +12,12 @@ const PAUSE_PERIOD: usize = 32;
 
 /// Some bits of one word of a state. An atom holds if its place has a bit set.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Place {
+pub(super) struct BitField {
     pub(super) word: u32,
     pub(super) mask: u32,
 }
 
-impl Place {
+impl BitField {
     /// The number of each of its bits, counted through the whole state.
     pub(super) fn slots(self) -> impl Iterator<Item = u32> {
         let masks =
@@ -28,15 +28,15 @@ impl Place {
 
 /// Passes if the bits at `place` equal `value`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Test {
-    pub(super) place: Place,
+pub(super) struct BitTest {
+    pub(super) place: BitField,
     pub(super) value: u32,
 }
 
 /// What a step does for one outcome of its choice.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Action {
-    Set(Place),
+pub(super) enum StateUpdate {
+    Set(BitField),
     /// Whatever implies the atom of column `from`, or truth if none, now implies `head`.
     Link {
         from: Option<u8>,
@@ -45,11 +45,11 @@ pub(super) enum Action {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Operation {
+pub(super) enum ScriptOp {
     /// If the tests pass, takes the actions of one of the outcomes. `trigger` is a bit that they
     /// need to be set, and is tested first; it is empty if there is none.
     Step {
-        trigger: Place,
+        trigger: BitField,
         tests: Range<u32>,
         outcomes: Range<u32>,
     },
@@ -64,27 +64,27 @@ pub(super) enum Operation {
         mask: u32,
     },
     /// Nothing reads these bits any more.
-    Clear(Place),
+    Clear(BitField),
     Select {
         question: u32,
     },
     /// The literal of a question is `negated` or not, and about `operand`.
     Ask {
         question: u32,
-        operand: Operand,
+        operand: AtomField,
         negated: bool,
     },
     Observe {
         index: u32,
-        operand: Operand,
+        operand: AtomField,
         negated: bool,
     },
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Operand {
+pub(super) enum AtomField {
     True,
-    Bit(Place),
+    Bit(BitField),
     Column(u8),
 }
 
@@ -94,14 +94,14 @@ pub(super) enum Operand {
 /// each that is. If there are columns, three more kinds follow: the goal, the forbidden atoms, and
 /// any number of obligations.
 pub(super) struct Script {
-    pub(super) operations: Vec<Operation>,
-    pub(super) tests: Vec<Test>,
+    pub(super) operations: Vec<ScriptOp>,
+    pub(super) tests: Vec<BitTest>,
     /// By outcome.
-    pub(super) actions: Lists<Action>,
+    pub(super) actions: Lists<StateUpdate>,
     /// A multiple of [`LANES`].
     pub(super) columns: usize,
     pub(super) first_column: usize,
-    /// For each position in the order, its [`Operation::Step`].
+    /// For each position in the order, its [`ScriptOp::Step`].
     pub(super) step_operations: Vec<u32>,
     /// For each number of observations, the operation after the last that is about one of them.
     pub(super) evidence_ends: Vec<u32>,
@@ -136,7 +136,7 @@ impl Script {
     pub(super) fn new(logic: &Logic, steps: &Steps, order: &[u32], is_plain: bool) -> Option<Self> {
         let lives = lives(steps, order);
         let (places, columns, first_column) = places(steps, order, &lives)?;
-        let mut writer = Writer {
+        let mut writer = ScriptWriter {
             steps,
             places,
             script: Script {
@@ -205,7 +205,11 @@ fn lives(steps: &Steps, order: &[u32]) -> Vec<LiveRange> {
 }
 
 /// The place of each atom, the number of columns, and the word of the first.
-fn places(steps: &Steps, order: &[u32], lives: &[LiveRange]) -> Option<(Vec<Place>, usize, usize)> {
+fn places(
+    steps: &Steps,
+    order: &[u32],
+    lives: &[LiveRange],
+) -> Option<(Vec<BitField>, usize, usize)> {
     const NONE: u32 = u32::MAX;
     let mut slots = vec![NONE; steps.atom_count()];
     let mut is_freed = vec![false; steps.atom_count()];
@@ -228,9 +232,9 @@ fn places(steps: &Steps, order: &[u32], lives: &[LiveRange]) -> Option<(Vec<Plac
     let [bits, columns] = counts;
     let first_column = 1 + bits.div_ceil(32);
     let place = |(slot, is_recursive): (&u32, &bool)| match (*slot, is_recursive) {
-        (NONE, _) => Place::default(),
-        (slot, true) => Place { word: first_column + slot, mask: TRUTH },
-        (slot, false) => Place { word: 1 + slot / 32, mask: 1 << (slot % 32) },
+        (NONE, _) => BitField::default(),
+        (slot, true) => BitField { word: first_column + slot, mask: TRUTH },
+        (slot, false) => BitField { word: 1 + slot / 32, mask: 1 << (slot % 32) },
     };
     let places = slots.iter().zip(&steps.is_recursive).map(place).collect();
     (columns <= MOST_COLUMNS).then_some((
@@ -279,52 +283,52 @@ fn readings(steps: &Steps, order: &[u32], lives: &[LiveRange], is_plain: bool) -
     Lists::grouped(order.len() + 1, &milestones)
 }
 
-struct Writer<'a> {
+struct ScriptWriter<'a> {
     steps: &'a Steps,
-    places: Vec<Place>,
+    places: Vec<BitField>,
     script: Script,
 }
 
-impl Writer<'_> {
+impl ScriptWriter<'_> {
     fn write(&mut self, logic: &Logic, milestone: Milestone, step: usize, lives: &[LiveRange]) {
         if self.script.operations.len() % PAUSE_PERIOD == PAUSE_PERIOD - 1 {
-            self.script.operations.push(Operation::Pause);
+            self.script.operations.push(ScriptOp::Pause);
         }
         let end = self.script.operations.len() as u32 + 1;
         let operation = match milestone {
-            Milestone::Open(atom) => Operation::Open { column: self.column(atom) },
+            Milestone::Open(atom) => ScriptOp::Open { column: self.column(atom) },
             Milestone::Step => self.step(logic, step, lives),
-            Milestone::Seal(atom) => Operation::Seal { mask: 1 << self.column(atom) },
+            Milestone::Seal(atom) => ScriptOp::Seal { mask: 1 << self.column(atom) },
             Milestone::Clear(atom) if self.steps.is_recursive[atom.index()] => {
-                Operation::Clear(Place { mask: u32::MAX, ..self.places[atom.index()] })
+                ScriptOp::Clear(BitField { mask: u32::MAX, ..self.places[atom.index()] })
             }
-            Milestone::Clear(atom) => Operation::Clear(self.places[atom.index()]),
+            Milestone::Clear(atom) => ScriptOp::Clear(self.places[atom.index()]),
             Milestone::Select(question) => {
                 self.script.selectors_end = end;
-                Operation::Select { question }
+                ScriptOp::Select { question }
             }
             Milestone::Ask(question) => {
                 let literal = self.steps.questions[question as usize].literal;
                 let (operand, negated) = (self.operand(literal), literal.is_negated());
-                Operation::Ask { question, operand, negated }
+                ScriptOp::Ask { question, operand, negated }
             }
             Milestone::Observe(index) => {
                 let literal = self.steps.evidence[index as usize];
                 self.script.evidence_ends[index as usize + 1] = end;
                 let (operand, negated) = (self.operand(literal), literal.is_negated());
-                Operation::Observe { index, operand, negated }
+                ScriptOp::Observe { index, operand, negated }
             }
         };
         match (self.script.operations.last_mut(), operation) {
-            (Some(Operation::Seal { mask }), Operation::Seal { mask: more }) => *mask |= more,
-            (Some(Operation::Clear(place)), Operation::Clear(more)) if place.word == more.word => {
+            (Some(ScriptOp::Seal { mask }), ScriptOp::Seal { mask: more }) => *mask |= more,
+            (Some(ScriptOp::Clear(place)), ScriptOp::Clear(more)) if place.word == more.word => {
                 place.mask |= more.mask;
             }
             (_, operation) => self.script.operations.push(operation),
         }
     }
 
-    fn step(&mut self, logic: &Logic, step: usize, lives: &[LiveRange]) -> Operation {
+    fn step(&mut self, logic: &Logic, step: usize, lives: &[LiveRange]) -> ScriptOp {
         let (steps, here) = (self.steps, self.script.operations.len() as u32);
         self.script.step_operations.push(here);
         let first_test = self.script.tests.len();
@@ -348,28 +352,29 @@ impl Writer<'_> {
             self.script.actions.push(taken.iter().map(|effect| {
                 let column = |atom: Atom| (places[atom.index()].word as usize - first_column) as u8;
                 match steps.is_recursive[effect.head.index()] {
-                    true => {
-                        Action::Link { from: effect.source.map(column), head: column(effect.head) }
-                    }
-                    false => Action::Set(places[effect.head.index()]),
+                    true => StateUpdate::Link {
+                        from: effect.source.map(column),
+                        head: column(effect.head),
+                    },
+                    false => StateUpdate::Set(places[effect.head.index()]),
                 }
             }));
         }
-        Operation::Step {
-            trigger: trigger.map_or_else(Place::default, |atom| self.places[atom.index()]),
+        ScriptOp::Step {
+            trigger: trigger.map_or_else(BitField::default, |atom| self.places[atom.index()]),
             tests: first_test as u32..self.script.tests.len() as u32,
             outcomes: first_outcome..first_outcome + outcomes as u32,
         }
     }
 
-    fn add_test(&mut self, first_test: usize, place: Place, negated: bool) {
+    fn add_test(&mut self, first_test: usize, place: BitField, negated: bool) {
         let value = if negated { 0 } else { place.mask };
         let mut tests = self.script.tests[first_test..].iter_mut();
         match tests.find(|it| it.place.word == place.word && it.place.mask & place.mask == 0) {
             Some(test) => {
                 (test.place.mask, test.value) = (test.place.mask | place.mask, test.value | value)
             }
-            None => self.script.tests.push(Test { place, value }),
+            None => self.script.tests.push(BitTest { place, value }),
         }
     }
 
@@ -377,13 +382,13 @@ impl Writer<'_> {
         (self.places[atom.index()].word as usize - self.script.first_column) as u8
     }
 
-    fn operand(&self, literal: Literal) -> Operand {
+    fn operand(&self, literal: Literal) -> AtomField {
         match literal.atom() {
-            None => Operand::True,
+            None => AtomField::True,
             Some(atom) if self.steps.is_recursive[atom.index()] => {
-                Operand::Column(self.column(atom))
+                AtomField::Column(self.column(atom))
             }
-            Some(atom) => Operand::Bit(self.places[atom.index()]),
+            Some(atom) => AtomField::Bit(self.places[atom.index()]),
         }
     }
 }

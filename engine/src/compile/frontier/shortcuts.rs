@@ -1,6 +1,6 @@
 //! Lets a state with few true atoms skip the operations that are about other atoms.
 
-use super::script::{Operand, Operation, Place, Script};
+use super::script::{AtomField, BitField, Script, ScriptOp};
 use crate::compile::sets::Lists;
 
 /// With more bits set than this, looking at each operation is as quick.
@@ -19,10 +19,10 @@ impl Shortcuts {
         let (mut triggered, mut next_regardless) = (Vec::new(), Vec::new());
         for (operation, at) in script.operations.iter().zip(0..) {
             match operation {
-                Operation::Pause => {}
-                Operation::Step { trigger: place, .. }
-                | Operation::Clear(place)
-                | Operation::Observe { operand: Operand::Bit(place), negated: true, .. }
+                ScriptOp::Pause => {}
+                ScriptOp::Step { trigger: place, .. }
+                | ScriptOp::Clear(place)
+                | ScriptOp::Observe { operand: AtomField::Bit(place), negated: true, .. }
                     if place.mask != 0 && (place.word as usize) < script.first_column =>
                 {
                     triggered.extend(place.slots().map(|slot| (slot, at)));
@@ -40,7 +40,7 @@ impl Shortcuts {
             return at;
         }
         let slots =
-            (1..).zip(&words[1..]).flat_map(|(word, mask)| Place { word, mask: *mask }.slots());
+            (1..).zip(&words[1..]).flat_map(|(word, mask)| BitField { word, mask: *mask }.slots());
         let triggered = slots.filter_map(|slot| {
             let operations = &self.triggered[slot as usize];
             operations.get(operations.partition_point(|it| (*it as usize) < at)).copied()

@@ -1,6 +1,6 @@
 //! Improves an order by moving one factor at a time.
 
-use super::factors::Factors;
+use super::factors::FactorGraph;
 use super::width::{self, Use};
 use crate::budget::{Budget, Stop};
 use crate::compile::sets::Lists;
@@ -16,7 +16,7 @@ const PHASES: [(f32, f64, f64); 3] = [(0.15, 0.6, 8.0), (0.4, 0.25, 4.0), (1.0, 
 ///
 /// A move is accepted if it costs less than a random allowance, which shrinks to nothing.
 pub(super) fn anneal(
-    factors: &Factors,
+    factors: &FactorGraph,
     order: &[u32],
     effort: u64,
     rng: &mut fastrand::Rng,
@@ -38,7 +38,7 @@ pub(super) fn anneal(
 }
 
 struct Annealer<'a> {
-    factors: &'a Factors,
+    factors: &'a FactorGraph,
     power: f32,
     order: Vec<u32>,
     positions: Vec<u32>,
@@ -48,12 +48,12 @@ struct Annealer<'a> {
     /// The factors of each variable, with how they use it.
     users: Lists<(u32, Use)>,
     /// The variables of the moving factor.
-    spans: Vec<Span>,
+    spans: Vec<UseRange>,
     changed: Vec<(f32, f64)>,
 }
 
 /// A variable of the moving factor, with the range of positions of its other readers and writers.
-struct Span {
+struct UseRange {
     weight: Option<f32>,
     own: Use,
     reads: [u32; 2],
@@ -61,7 +61,7 @@ struct Span {
 }
 
 impl<'a> Annealer<'a> {
-    fn new(factors: &'a Factors, order: &[u32], power: f32) -> Self {
+    fn new(factors: &'a FactorGraph, order: &[u32], power: f32) -> Self {
         let mut positions = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(factor, position)| positions[*factor as usize] = position);
         let widths = std::iter::once(0.0).chain(factors.widths(order));
@@ -127,7 +127,7 @@ impl<'a> Annealer<'a> {
         for (variable, own) in self.factors.uses(factor) {
             let none = [u32::MAX, 0];
             let mut span =
-                Span { weight: self.factors.weights[variable], own, reads: none, writes: none };
+                UseRange { weight: self.factors.weights[variable], own, reads: none, writes: none };
             for (other, it) in self.users[variable].iter().filter(|user| user.0 as usize != factor)
             {
                 let at = self.positions[*other as usize];
@@ -144,7 +144,7 @@ impl<'a> Annealer<'a> {
     /// The frontier before position `cut` once the moving factor is on its other side.
     fn width_after_crossing(&self, cut: usize, is_later: bool) -> f32 {
         let (mut width, cut) = (self.cuts[cut].0, cut as u32);
-        for Span { weight, own, reads, writes } in &self.spans {
+        for UseRange { weight, own, reads, writes } in &self.spans {
             let before = Use { reads: reads[0] < cut, writes: writes[0] < cut };
             let after = Use { reads: reads[1] > cut, writes: writes[1] > cut };
             let change = width::bits(*weight, before, after | *own)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::variables::Variables;
+use super::variables::VariableMap;
 use super::width::{self, Use};
 use crate::compile::sets::Lists;
 use crate::compile::steps::Steps;
@@ -11,7 +11,7 @@ use crate::logic::Atom;
 
 /// Steps with guards that read and write the same variables, like the rows of a table, are one
 /// factor. A variable is on the frontier from its first factor to its last.
-pub(super) struct Factors {
+pub(super) struct FactorGraph {
     /// A factor with no steps is a barrier: it stands for the settling of some atoms.
     pub(super) steps: Lists<u32>,
     pub(super) variables: Lists<u32>,
@@ -26,11 +26,11 @@ pub(super) struct Factors {
     pub(super) sorted: Vec<u32>,
 }
 
-impl Factors {
+impl FactorGraph {
     pub(super) fn of(steps: &Steps) -> Self {
         // Grouping can tie an atom to one that it depends on.
-        Self::over(steps, &Variables::grouped(steps))
-            .or_else(|| Self::over(steps, &Variables::single(steps)))
+        Self::over(steps, &VariableMap::grouped(steps))
+            .or_else(|| Self::over(steps, &VariableMap::single(steps)))
             .expect("what is settled does not depend on itself")
     }
 
@@ -74,7 +74,7 @@ impl Factors {
         })
     }
 
-    fn over(steps: &Steps, variables: &Variables) -> Option<Self> {
+    fn over(steps: &Steps, variables: &VariableMap) -> Option<Self> {
         let (factor_of_step, mut factor_variables) = merge(steps, variables);
         let (count, edges) = precedence(steps, variables, &factor_of_step, factor_variables.len());
         (factor_variables.len()..count).for_each(|_| factor_variables.push([]));
@@ -94,16 +94,16 @@ impl Factors {
     }
 }
 
-type Signature = SmallVec<[u32; 6]>;
+type Footprint = SmallVec<[u32; 6]>;
 
 /// Each step with its factor, and the variables of each factor.
-fn merge(steps: &Steps, variables: &Variables) -> (Vec<(u32, u32)>, Lists<u32>) {
+fn merge(steps: &Steps, variables: &VariableMap) -> (Vec<(u32, u32)>, Lists<u32>) {
     let (mut factor_of_step, mut factor_variables) =
         (Vec::with_capacity(steps.len()), Lists::default());
-    let mut known: FxHashMap<(Signature, u32), u32> = FxHashMap::default();
+    let mut known: FxHashMap<(Footprint, u32), u32> = FxHashMap::default();
     for step in 0..steps.len() {
         let variable = |atom: Atom| variables.of_atom[atom.index()];
-        let mut signature: Signature = steps.mentions(step).map(variable).collect();
+        let mut signature: Footprint = steps.mentions(step).map(variable).collect();
         signature.sort_unstable();
         signature.dedup();
         let (mut factor, head) = (factor_variables.len() as u32, steps.effects[step][0].head);
@@ -138,7 +138,7 @@ fn uses(steps: &Steps, factor_steps: &Lists<u32>, factor_variables: &Lists<u32>)
 /// The number of factors with the barriers added, and the pairs that must be in that order.
 fn precedence(
     steps: &Steps,
-    variables: &Variables,
+    variables: &VariableMap,
     factor_of_step: &[(u32, u32)],
     mut count: usize,
 ) -> (usize, Vec<(u32, u32)>) {
@@ -165,7 +165,7 @@ fn precedence(
     let [readers, writers, feeders] =
         [reads, writes, feeds].map(|pairs| Lists::grouped(steps.atom_count(), &pairs));
     let distinct = |factors: &[u32]| {
-        let mut factors = Signature::from_slice(factors);
+        let mut factors = Footprint::from_slice(factors);
         factors.sort_unstable();
         factors.dedup();
         factors
@@ -183,7 +183,7 @@ fn precedence(
     for unit in (0..steps.atom_count()).filter(|unit| !readers[*unit].is_empty()) {
         let (readers, mut writers) = (distinct(&readers[unit]), distinct(&writers[unit]));
         if readers.len().min(writers.len()) > 2 || !feeders[unit].is_empty() {
-            writers = Signature::from_slice(&[barrier(unit, &mut unbuilt)]);
+            writers = Footprint::from_slice(&[barrier(unit, &mut unbuilt)]);
         }
         edges.extend(writers.iter().flat_map(|writer| readers.iter().map(|it| (*writer, *it))));
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::factors::Factors;
+use super::factors::FactorGraph;
 use crate::budget::{Budget, Stop};
 use crate::compile::sets::Lists;
 
@@ -23,8 +23,8 @@ const LIGHT: f32 = 5.0;
 const RECURSIVE_BITS: f32 = 2.0;
 
 /// The factors as seen from the start of the order, or from its end.
-pub(super) struct View<'a> {
-    factors: &'a Factors,
+pub(super) struct DirectedView<'a> {
+    factors: &'a FactorGraph,
     before: &'a Lists<u32>,
     after: &'a Lists<u32>,
     is_backward: bool,
@@ -34,8 +34,8 @@ pub(super) struct View<'a> {
     enables: Vec<f32>,
 }
 
-impl<'a> View<'a> {
-    pub(super) fn new(factors: &'a Factors, is_backward: bool) -> Self {
+impl<'a> DirectedView<'a> {
+    pub(super) fn new(factors: &'a FactorGraph, is_backward: bool) -> Self {
         let earlier = cone_sizes(&factors.before, factors.sorted.iter());
         let later = cone_sizes(&factors.after, factors.sorted.iter().rev());
         let (before, after) = (&factors.before, &factors.after);
@@ -142,10 +142,10 @@ impl Placed {
 }
 
 /// Growth, then the tie, then how much depends on the factor, so that large subtrees come last.
-type Key = (i32, i32, u32);
+type Priority = (i32, i32, u32);
 
 struct Greedy<'a> {
-    view: &'a View<'a>,
+    view: &'a DirectedView<'a>,
     tie: Tie,
     time: i32,
     /// How many factors that are not light each one still waits for.
@@ -154,11 +154,11 @@ struct Greedy<'a> {
     touched: Vec<i32>,
     /// How many factors of each variable are not placed.
     left: Vec<u32>,
-    candidates: BinaryHeap<Reverse<(Key, u32)>>,
+    candidates: BinaryHeap<Reverse<(Priority, u32)>>,
 }
 
 impl<'a> Greedy<'a> {
-    fn new(view: &'a View<'a>, tie: Tie) -> Self {
+    fn new(view: &'a DirectedView<'a>, tie: Tie) -> Self {
         let factors = view.factors;
         let heavy =
             |factor| view.before[factor].iter().filter(|it| view.needs[**it as usize] > LIGHT);
@@ -183,7 +183,7 @@ impl<'a> Greedy<'a> {
 
     /// Returns the work that it took.
     fn place(&mut self, factor: usize) -> usize {
-        let View { factors, after, needs, .. } = self.view;
+        let DirectedView { factors, after, needs, .. } = self.view;
         let mut work = 1;
         self.time += 1;
         self.touched[factor] = -1;
@@ -240,7 +240,7 @@ impl<'a> Greedy<'a> {
 }
 
 /// The factor that is the most variables away from `start`.
-pub(super) fn farthest(factors: &Factors, start: u32) -> u32 {
+pub(super) fn farthest(factors: &FactorGraph, start: u32) -> u32 {
     let mut is_crossed = vec![false; factors.members.len()];
     let mut is_reached = vec![false; factors.len()];
     let (mut queue, mut next) = (vec![start], 0);

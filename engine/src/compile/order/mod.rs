@@ -18,15 +18,15 @@ mod width;
 
 use fastrand::Rng;
 
-use self::factors::Factors;
-use self::greedy::{Tie, View, farthest};
+use self::factors::FactorGraph;
+use self::greedy::{DirectedView, Tie, farthest};
 pub(super) use self::search::OrderSearch;
 use super::steps::Steps;
 use crate::budget::{Budget, Stop};
 
 /// Steps in an order that settles every guard before it is read.
 #[derive(Clone)]
-pub(super) struct Order {
+pub(super) struct StepOrder {
     pub(super) steps: Vec<u32>,
     /// For each position in `steps`, the part of the score that lies before it.
     pub(super) costs: Vec<f64>,
@@ -38,15 +38,15 @@ pub(super) struct Order {
 pub(super) const RECIPES: usize = 6;
 
 /// Makes orders for one program.
-pub(super) struct Planner {
-    factors: Factors,
+pub(super) struct OrderPlanner {
+    factors: FactorGraph,
     /// Where a sweep over a cycle might start and end.
     ends: Option<[u32; 2]>,
 }
 
-impl Planner {
+impl OrderPlanner {
     pub(super) fn new(steps: &Steps) -> Self {
-        let factors = Factors::of(steps);
+        let factors = FactorGraph::of(steps);
         let is_seed = |factor: &u32| {
             let mut effects =
                 factors.steps[*factor as usize].iter().flat_map(|it| &steps.effects[*it as usize]);
@@ -65,8 +65,13 @@ impl Planner {
     }
 
     /// The best of a few greedy orders from random starts.
-    pub(super) fn random(&self, tries: u64, rng: &mut Rng, budget: &Budget) -> Result<Order, Stop> {
-        let view = View::new(&self.factors, rng.bool());
+    pub(super) fn random(
+        &self,
+        tries: u64,
+        rng: &mut Rng,
+        budget: &Budget,
+    ) -> Result<StepOrder, Stop> {
+        let view = DirectedView::new(&self.factors, rng.bool());
         let tie = if rng.bool() { Tie::Oldest } else { Tie::Newest };
         let start = rng.choice(&self.factors.sorted).copied();
         let order = self.scored(view.greedy(tie, start, budget)?);
@@ -77,18 +82,18 @@ impl Planner {
     /// `start` after `effort` steps of annealing, unless that made it worse.
     pub(super) fn annealed(
         &self,
-        start: Order,
+        start: StepOrder,
         effort: u64,
         rng: &mut Rng,
         budget: &Budget,
-    ) -> Result<Order, Stop> {
+    ) -> Result<StepOrder, Stop> {
         let order = anneal::anneal(&self.factors, &start.factors, effort, rng, budget)?;
         Ok(Some(self.scored(order)).filter(|order| order.score < start.score).unwrap_or(start))
     }
 
     /// One of the [`RECIPES`].
-    pub(super) fn recipe(&self, number: usize, budget: &Budget) -> Result<Order, Stop> {
-        let view = View::new(&self.factors, number % 2 == 1);
+    pub(super) fn recipe(&self, number: usize, budget: &Budget) -> Result<StepOrder, Stop> {
+        let view = DirectedView::new(&self.factors, number % 2 == 1);
         let start = self.ends.map(|ends| ends[number % 2]);
         Ok(self.scored(match number / 2 {
             0 => view.greedy(Tie::Oldest, start, budget)?,
@@ -98,17 +103,17 @@ impl Planner {
     }
 
     /// Each step right after those that it needs, which keeps the subtrees of a formula whole.
-    pub(super) fn depth_first(&self) -> Order {
-        self.scored(View::new(&self.factors, false).depth_first())
+    pub(super) fn depth_first(&self) -> StepOrder {
+        self.scored(DirectedView::new(&self.factors, false).depth_first())
     }
 
-    fn scored(&self, factors: Vec<u32>) -> Order {
+    fn scored(&self, factors: Vec<u32>) -> StepOrder {
         let (mut steps, mut costs, mut score) = (Vec::new(), Vec::new(), 0.0);
         for (factor, width) in factors.iter().zip(self.factors.widths(&factors)) {
             steps.extend(&self.factors.steps[*factor as usize]);
             costs.resize(steps.len(), score);
             score += width::states(width);
         }
-        Order { steps, costs, score, factors }
+        StepOrder { steps, costs, score, factors }
     }
 }

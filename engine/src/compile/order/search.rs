@@ -1,6 +1,6 @@
 //! Looks for the best order, for as long as that seems worth it.
 
-use super::{Order, Planner, RECIPES};
+use super::{OrderPlanner, RECIPES, StepOrder};
 use crate::budget::{Budget, Stop};
 use crate::compile::steps::Steps;
 
@@ -24,7 +24,7 @@ const MOST_HALVINGS: u32 = 3;
 /// First tries the one-pass recipes, and then anneals from many starts.
 #[derive(Clone)]
 pub(in crate::compile) struct OrderSearch {
-    pub(in crate::compile) best: Order,
+    pub(in crate::compile) best: StepOrder,
     worth: f64,
     rng: fastrand::Rng,
     recipes_tried: usize,
@@ -35,7 +35,7 @@ pub(in crate::compile) struct OrderSearch {
 impl OrderSearch {
     pub(in crate::compile) fn new(
         steps: &Steps,
-        planner: &Planner,
+        planner: &OrderPlanner,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         budget.spend(2 * planner.pass_cost() as usize)?;
@@ -54,7 +54,7 @@ impl OrderSearch {
     /// less. This one is left as it is, so an interruption leaves no trace.
     pub(in crate::compile) fn continued(
         &self,
-        planner: &Planner,
+        planner: &OrderPlanner,
         effort: u64,
         budget: &Budget,
     ) -> Result<Self, Stop> {

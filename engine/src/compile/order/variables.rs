@@ -8,12 +8,12 @@ use crate::compile::steps::Steps;
 /// A variable of the factor graph is an atom, or a group of atoms that seem to exclude each other.
 ///
 /// A wrong guess only costs time, since the frontier method meets just the states that can occur.
-pub(super) struct Variables {
+pub(super) struct VariableMap {
     /// For each atom, the atom that names its variable.
     pub(super) of_atom: Vec<u32>,
 }
 
-impl Variables {
+impl VariableMap {
     pub(super) fn single(steps: &Steps) -> Self {
         Self { of_atom: (0..steps.atom_count() as u32).collect() }
     }

@@ -4,7 +4,7 @@ mod networks;
 mod passes;
 mod scale;
 
-use super::part::Part;
+use super::part::CircuitPart;
 use super::*;
 use crate::budget::Budget;
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights};
@@ -99,7 +99,7 @@ impl Case {
     }
 
     /// The first part must have all the evidence, and each question must be in one.
-    pub(super) fn check_parts(&self, parts: impl Iterator<Item = Part>) {
+    pub(super) fn check_parts(&self, parts: impl Iterator<Item = CircuitPart>) {
         let (Problem { questions, evidence, .. }, mut answered) = (&self.problem, 0);
         for (position, part) in parts.enumerate() {
             let (weight, marginals) = part.counts(&self.weights(), &|| ());
@@ -170,7 +170,7 @@ fn a_circuit_is_reduced_and_ordered_with_a_root_for_each_conjunction() {
         let Problem { logic, questions, evidence } = &case.problem;
         let conjunctions = [evidence.clone(), vec![questions[0].literal], evidence.clone()];
         let circuit = circuit(logic, &conjunctions, &Budget::untimed()).unwrap();
-        let values = counting::Count::up(&circuit, &case.weights(), |a, b| a + b, &|| ());
+        let values = counting::NodeWeights::up(&circuit, &case.weights(), |a, b| a + b, &|| ());
         assert_eq!(circuit.roots().len(), 3);
         assert_eq!(circuit.roots()[0], circuit.roots()[2]);
         for (root, literals) in circuit.roots().iter().zip(&conjunctions) {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use crate::budget::{Budget, Stop};
 use crate::compile::form::Form;
 use crate::compile::frontier::Sweep;
-use crate::compile::order::{Planner, RECIPES};
-use crate::compile::part::Part;
+use crate::compile::order::{OrderPlanner, RECIPES};
+use crate::compile::part::CircuitPart;
 use crate::compile::race::Race;
 use crate::compile::simplify::simplify;
 use crate::compile::steps::Steps;
@@ -66,7 +66,7 @@ fn the_sweep_agrees_with_substitution() {
         let probabilities: Vec<f64> =
             (0..problem.logic.outcome_count()).map(|_| 0.05 + 0.25 * rng.f64()).collect();
         let (steps, is_plain) = (Steps::of(problem), problem.is_plain());
-        let planner = Planner::new(&steps);
+        let planner = OrderPlanner::new(&steps);
         let turn = || budget.turn(200_000);
         let atoms = steps.atoms_in(&planner.recipe(0, budget).unwrap().steps, &problem.logic);
         let order = planner.recipe(seed as usize % RECIPES, budget).unwrap();
@@ -81,7 +81,7 @@ fn the_sweep_agrees_with_substitution() {
         let weights = OutcomeWeights::from_probabilities(&problem.logic, &probabilities);
         let sides = |circuit| {
             let (evidence, marginals) =
-                Part::new(problem, circuit, Method::Frontier).counts(&weights, &|| ());
+                CircuitPart::new(problem, circuit, Method::Frontier).counts(&weights, &|| ());
             marginals
                 .flatten()
                 .flat_map(|it| [it.holds, it.fails])

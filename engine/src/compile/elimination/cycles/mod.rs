@@ -16,19 +16,19 @@ use smallvec::SmallVec;
 use self::state::State;
 use super::dense::gate_values;
 use super::schedule::{Join, Loops, Operand, Triple};
-use super::tree::{Graph, MOST_ATOMS, Role};
+use super::tree::{Hypergraph, MOST_ATOMS, VertexRole};
 use crate::budget::{Budget, Stop};
 
 /// An entry of a table with atoms.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Row {
+pub(super) struct CycleRow {
     /// Where its values would be in a dense table.
     index: u32,
     /// Atoms are numbered in the order of the table's vertices.
     state: State,
 }
 
-impl Row {
+impl CycleRow {
     /// The row of a dense table or a factor. Where a piece fires, the first atom has `premises`.
     pub(super) fn new(index: u32, premises: Option<u8>) -> Self {
         Self { index, state: State::of(premises.map(|premises| (0, premises))) }
@@ -50,7 +50,7 @@ struct Half {
 
 /// The join of two tables, of which one or both have atoms.
 pub(super) struct CyclicJoin<'a> {
-    graph: &'a Graph,
+    graph: &'a Hypergraph,
     operands: &'a [Operand<'a>; 2],
     /// The vertices of the result, with the one that varies fastest first.
     layout: &'a [u32],
@@ -66,7 +66,7 @@ pub(super) struct CyclicJoin<'a> {
 impl<'a> CyclicJoin<'a> {
     /// `is_open` tells whether an atom has a piece that is below neither operand.
     pub(super) fn new(
-        graph: &'a Graph,
+        graph: &'a Hypergraph,
         closers: &[u32],
         operands: &'a [Operand<'a>; 2],
         layout: &'a [u32],
@@ -76,7 +76,7 @@ impl<'a> CyclicJoin<'a> {
         let has_role = |vertex: &u32, role| graph.vertices[*vertex as usize].role == role;
         let mut atoms = SmallVec::new();
         for vertex in layout.iter().chain(a.layout).chain(b.layout) {
-            if has_role(vertex, Role::Cyclic) && !atoms.contains(vertex) {
+            if has_role(vertex, VertexRole::Cyclic) && !atoms.contains(vertex) {
                 atoms.push(*vertex);
             }
         }
@@ -85,12 +85,13 @@ impl<'a> CyclicJoin<'a> {
             return Err(Stop::Memory);
         }
         let is_shared = |vertex: &u32| a.layout.contains(vertex) && b.layout.contains(vertex);
-        let gates = layout.iter().filter(|it| has_role(it, Role::Accumulator) && is_shared(it));
+        let gates =
+            layout.iter().filter(|it| has_role(it, VertexRole::Accumulator) && is_shared(it));
         Ok(Self {
             graph,
             operands,
             layout,
-            kept_atoms: layout.iter().filter(|vertex| has_role(vertex, Role::Cyclic)).count(),
+            kept_atoms: layout.iter().filter(|vertex| has_role(vertex, VertexRole::Cyclic)).count(),
             open: (0..).zip(&atoms).map(|(number, atom)| u8::from(is_open(*atom)) << number).sum(),
             atoms,
             gates: gates.map(|it| (*it, gate_values(closers[*it as usize], [a, b]))).collect(),
@@ -100,13 +101,13 @@ impl<'a> CyclicJoin<'a> {
     /// Adds the products to `loops`. Gives the rows of the result, unless it is dense.
     pub(super) fn list(
         &self,
-        rows: [&[Row]; 2],
+        rows: [&[CycleRow]; 2],
         loops: &mut Loops,
         budget: &Budget,
-    ) -> Result<(Join, Option<Vec<Row>>), Stop> {
+    ) -> Result<(Join, Option<Vec<CycleRow>>), Stop> {
         budget.spend(16 + 4 * (rows[0].len() + rows[1].len()))?;
         let [small, big] = [0, 1].map(|side| self.halves(side, rows[side]));
-        let (start, mut positions) = (loops.triples.len(), FxHashMap::<Row, u32>::default());
+        let (start, mut positions) = (loops.triples.len(), FxHashMap::<CycleRow, u32>::default());
         let mut indices = Vec::new();
         for a in &small {
             let matches = &big[big.partition_point(|b| b.key < a.key)..];
@@ -122,16 +123,18 @@ impl<'a> CyclicJoin<'a> {
                     let next = positions.len() as u32;
                     let result = match self.kept_atoms {
                         0 => index,
-                        _ => *positions.entry(Row { index, state: state.clone() }).or_insert(next),
+                        _ => *positions
+                            .entry(CycleRow { index, state: state.clone() })
+                            .or_insert(next),
                     };
                     loops.triples.push(Triple { small: a.position, big: b.position, result });
                 }
             }
             budget.hold(
-                2 * size_of_val(&loops.triples[..]) + 4 * size_of::<Row>() * positions.len(),
+                2 * size_of_val(&loops.triples[..]) + 4 * size_of::<CycleRow>() * positions.len(),
             )?;
         }
-        let mut result = vec![Row::default(); positions.len()];
+        let mut result = vec![CycleRow::default(); positions.len()];
         positions.into_iter().for_each(|(row, position)| result[position as usize] = row);
         let (end, offset) = (loops.triples.len() as u32, loops.offsets.len() as u32);
         loops.triples.push(Triple::default());
@@ -143,7 +146,7 @@ impl<'a> CyclicJoin<'a> {
     }
 
     /// The rows of one operand, in the order of their keys.
-    fn halves(&self, side: usize, rows: &[Row]) -> Vec<Half> {
+    fn halves(&self, side: usize, rows: &[CycleRow]) -> Vec<Half> {
         let [own, other] = [side, 1 - side].map(|side| self.operands[side].layout);
         let is_matched =
             |it: &u32| other.contains(it) && self.gates.iter().all(|gate| gate.0 != *it);
@@ -165,7 +168,7 @@ impl<'a> CyclicJoin<'a> {
             )
         };
         let steps: SmallVec<[(u32, [u32; 3], u8); 8]> = own.iter().map(steps).collect();
-        let half = |(position, row): (u32, &Row)| {
+        let half = |(position, row): (u32, &CycleRow)| {
             let (mut rest, mut sums, mut true_atoms) = (row.index, [0; 3], 0);
             for (size, fields, atom) in &steps {
                 let value = rest % size;

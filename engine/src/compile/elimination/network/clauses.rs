@@ -9,7 +9,7 @@ use crate::logic::{Atom, Choice, Components, Literal, Logic, Outcome, Rule, Subj
 
 /// A rule that reads an outcome of a private choice.
 #[derive(Clone, Copy)]
-pub(super) struct Effect {
+pub(super) struct PrivateRule {
     pub(super) outcome: Outcome,
     pub(super) rule: Rule,
     pub(super) head: Atom,
@@ -28,7 +28,7 @@ pub(super) struct Clauses<'a> {
     is_read: Vec<bool>,
     private_outcomes: Vec<Option<Outcome>>,
     /// For each private choice, in the order of outcomes.
-    effects: Lists<Effect>,
+    effects: Lists<PrivateRule>,
     /// For each rule with a private choice, another head of that choice. These form a ring.
     siblings: Vec<Option<Atom>>,
 }
@@ -110,7 +110,7 @@ impl<'a> Clauses<'a> {
         })
     }
 
-    pub(super) fn effects(&self, choice: Choice) -> &[Effect] {
+    pub(super) fn effects(&self, choice: Choice) -> &[PrivateRule] {
         &self.effects[choice.index()]
     }
 
@@ -211,7 +211,8 @@ impl<'a> Clauses<'a> {
                 is_private[choice.index()] &= private_outcomes[rule.index()].is_none();
                 if is_private[choice.index()] {
                     private_outcomes[rule.index()] = Some(outcome);
-                    effects.push((outcome.0, Effect { outcome, rule, head, is_denial: false }));
+                    effects
+                        .push((outcome.0, PrivateRule { outcome, rule, head, is_denial: false }));
                 }
             }
         }
@@ -221,10 +222,10 @@ impl<'a> Clauses<'a> {
         self.effects.clear();
         for choice in logic.choices() {
             let effects = || logic.outcomes(choice).flat_map(|it| &by_outcome[it.index()]);
-            let is_denied = |effect: &Effect| self.is_denied[effect.head.index()];
+            let is_denied = |effect: &PrivateRule| self.is_denied[effect.head.index()];
             let has_unit = !effects().all(is_denied);
             let effects =
-                effects().map(|it| Effect { is_denial: has_unit && is_denied(it), ..*it });
+                effects().map(|it| PrivateRule { is_denial: has_unit && is_denied(it), ..*it });
             self.effects.push(effects);
             let unit = self.effects[choice.index()].iter().filter(|effect| !effect.is_denial);
             for (effect, next) in unit.clone().zip(unit.cycle().skip(1)) {

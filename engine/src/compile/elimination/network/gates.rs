@@ -6,24 +6,24 @@
 
 use smallvec::smallvec;
 
-use super::tables::Clause;
-use super::variables::Builder;
-use super::{Condition, Definition, Parents, Variable, VariableId};
+use super::tables::TableClause;
+use super::variables::NetworkBuilder;
+use super::{Definition, Parents, ValueCondition, Variable, VariableId};
 use crate::budget::Stop;
 use crate::compile::sets::Lists;
 use crate::logic::Atom;
 
-impl Builder<'_> {
+impl NetworkBuilder<'_> {
     /// That one of `clauses` fires. They have one head.
-    pub(super) fn any_of(&mut self, mut clauses: Vec<Clause>) -> Result<Condition, Stop> {
-        if let [only @ Clause { choice: None, .. }] = &mut clauses[..] {
+    pub(super) fn any_of(&mut self, mut clauses: Vec<TableClause>) -> Result<ValueCondition, Stop> {
+        if let [only @ TableClause { choice: None, .. }] = &mut clauses[..] {
             self.shorten(only, None)?;
             if let [condition] = only.body[..] {
                 return Ok(condition);
             }
         }
         let gate = match self.pieces(clauses, None)? {
-            pieces if pieces.is_empty() => return Ok(Condition::FALSE),
+            pieces if pieces.is_empty() => return Ok(ValueCondition::FALSE),
             pieces if pieces.len() == 1 => pieces[0],
             parents => self.network.push(Variable { size: 2, parents, definition: Definition::Or }),
         };
@@ -45,7 +45,11 @@ impl Builder<'_> {
     }
 
     /// Adds a table for each set of variables that `clauses` read.
-    fn pieces(&mut self, mut clauses: Vec<Clause>, cycle: Option<u32>) -> Result<Parents, Stop> {
+    fn pieces(
+        &mut self,
+        mut clauses: Vec<TableClause>,
+        cycle: Option<u32>,
+    ) -> Result<Parents, Stop> {
         clauses.sort_by(|a, b| a.variables().cmp(b.variables()));
         let mut pieces = Parents::new();
         for alike in clauses.chunk_by_mut(|a, b| a.variables().eq(b.variables())) {
@@ -62,16 +66,16 @@ impl Builder<'_> {
     }
 
     /// Replaces the part of a body that is not on `cycle` by one condition.
-    fn shorten(&mut self, clause: &mut Clause, cycle: Option<u32>) -> Result<(), Stop> {
-        let is_outside = |condition: &Condition| {
+    fn shorten(&mut self, clause: &mut TableClause, cycle: Option<u32>) -> Result<(), Stop> {
+        let is_outside = |condition: &ValueCondition| {
             let definition = &self.network.variable(condition.variable).definition;
             cycle.is_none_or(|cycle| *definition != Definition::Cyclic(cycle))
         };
         let (outside, inside): (Vec<_>, Vec<_>) = clause.body.iter().copied().partition(is_outside);
         if outside.len() > 1 {
-            let negation = |condition: Condition| {
+            let negation = |condition: ValueCondition| {
                 let body = smallvec![condition.negated_if(true)];
-                Clause { head: clause.head, choice: None, body }
+                TableClause { head: clause.head, choice: None, body }
             };
             let fails = self.any_of(outside.into_iter().map(negation).collect())?;
             clause.body = inside.into_iter().chain([fails.negated_if(true)]).collect();
@@ -80,7 +84,7 @@ impl Builder<'_> {
     }
 
     /// Adds clauses that read the same variables, in as many tables as a row has choices.
-    fn add_pieces(&mut self, clauses: &[Clause], pieces: &mut Parents) -> Result<(), Stop> {
+    fn add_pieces(&mut self, clauses: &[TableClause], pieces: &mut Parents) -> Result<(), Stop> {
         let parents: &[VariableId] = &clauses[0].parents();
         if !self.network.may_list(parents) {
             return Err(Stop::Memory);

@@ -31,7 +31,7 @@ pub(super) struct Candidate<'a> {
 }
 
 #[derive(Default)]
-struct Group {
+struct UnitGroup {
     members: Vec<u32>,
     rows: FxHashSet<u32>,
     readers: FxHashSet<u32>,
@@ -72,7 +72,7 @@ pub(super) fn group<'a>(
     let single = |index: u32| {
         let candidate = &candidates[index as usize];
         let readers = candidate.atoms.iter().flat_map(|atom| &readers()[atom.index()]);
-        Group {
+        UnitGroup {
             members: vec![index],
             rows: rows_of(candidate).collect(),
             readers: readers.copied().collect(),
@@ -98,13 +98,13 @@ pub(super) fn group<'a>(
 
 /// Puts each group with the earlier one that it fits and shares the most readers with.
 fn merge(
-    mut groups: Vec<Group>,
+    mut groups: Vec<UnitGroup>,
     row_count: usize,
     joins_strangers: bool,
     budget: &Budget,
-) -> Result<Vec<Group>, Stop> {
+) -> Result<Vec<UnitGroup>, Stop> {
     groups.sort_by_key(|group| Reverse((group.is_random, group.rows.len())));
-    let mut merged: Vec<Group> = Vec::new();
+    let mut merged: Vec<UnitGroup> = Vec::new();
     let mut open: Vec<usize> = Vec::new();
     for group in groups {
         budget.spend(8 + open.len() * (1 + group.readers.len() / 4))?;

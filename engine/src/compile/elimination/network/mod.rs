@@ -53,10 +53,10 @@ pub(super) struct Network {
     /// The terms of one table are together, and among them so are those of one choice.
     pub(super) term_ways: Lists<Way>,
     value_sets: Lists<u32>,
-    pub(super) questions: Vec<Condition>,
-    pub(super) evidence: Vec<Condition>,
+    pub(super) questions: Vec<ValueCondition>,
+    pub(super) evidence: Vec<ValueCondition>,
     /// What holds under the evidence that every question is given, beside that evidence.
-    pub(super) implied: Vec<Condition>,
+    pub(super) implied: Vec<ValueCondition>,
 }
 
 pub(super) struct Variable {
@@ -106,14 +106,14 @@ impl Way {
 
 /// What a literal is in the network: a variable has one of some values, or has none of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Condition {
+pub(super) struct ValueCondition {
     pub(super) variable: VariableId,
     /// A position in [`Network::value_sets`].
     values: u32,
     pub(super) is_negated: bool,
 }
 
-impl Condition {
+impl ValueCondition {
     const FALSE: Self = Self { variable: CONSTANT, values: 0, is_negated: false };
     const TRUE: Self = Self::FALSE.negated_if(true);
 
@@ -158,11 +158,11 @@ impl Network {
     }
 
     /// The values that `condition` names, in order.
-    pub(super) fn values(&self, condition: Condition) -> &[u32] {
+    pub(super) fn values(&self, condition: ValueCondition) -> &[u32] {
         &self.value_sets[condition.values as usize]
     }
 
-    pub(super) fn allows(&self, condition: Condition, value: u32) -> bool {
+    pub(super) fn allows(&self, condition: ValueCondition, value: u32) -> bool {
         self.values(condition).binary_search(&value).is_ok() != condition.is_negated
     }
 
@@ -179,9 +179,9 @@ impl Network {
     }
 
     /// That `variable` has one of `values`, which ascend.
-    fn condition(&mut self, variable: VariableId, values: &[u32]) -> Condition {
+    fn condition(&mut self, variable: VariableId, values: &[u32]) -> ValueCondition {
         self.value_sets.push(values.iter().copied());
-        Condition { variable, values: self.value_sets.len() as u32 - 1, is_negated: false }
+        ValueCondition { variable, values: self.value_sets.len() as u32 - 1, is_negated: false }
     }
 }
 

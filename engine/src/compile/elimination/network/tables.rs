@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::clauses::{Clauses, Effect};
+use super::clauses::{Clauses, PrivateRule};
 use super::{
-    Condition, Definition, Network, Parents, RULED_OUT, Variable, VariableId, Way, extend_rows,
+    Definition, Network, Parents, RULED_OUT, ValueCondition, Variable, VariableId, Way, extend_rows,
 };
 use crate::budget::{Budget, Stop};
 use crate::compile::sets::Lists;
@@ -17,15 +17,15 @@ const MOST_ROWS: f64 = (1 << 22) as f64;
 const NONE: u32 = u32::MAX;
 
 /// A certain rule, or all the rules of a private choice, over variables.
-pub(super) struct Clause {
+pub(super) struct TableClause {
     /// With a choice, one of its heads.
     pub(super) head: Atom,
     pub(super) choice: Option<Choice>,
     /// In the order of variables.
-    pub(super) body: SmallVec<[Condition; 4]>,
+    pub(super) body: SmallVec<[ValueCondition; 4]>,
 }
 
-impl Clause {
+impl TableClause {
     /// The variables that it reads, in order.
     pub(super) fn variables(&self) -> impl Iterator<Item = VariableId> {
         self.body.chunk_by(|a, b| a.variable == b.variable).map(|it| it[0].variable)
@@ -56,7 +56,7 @@ impl Network {
 
 /// The table that is being listed. Its buffers serve every table in turn.
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct TableDraft {
     /// The distribution of each row.
     rows: Vec<u32>,
     /// Where the terms of each distribution end.
@@ -91,13 +91,13 @@ impl HeadSet {
     const EMPTY: Self = Self { rest: None, extension: 0, distribution: NONE };
 }
 
-impl Draft {
+impl TableDraft {
     /// Drafts the table of clauses that fire on these rows. The certain clauses of one head are
     /// together, and no row has two choices. The table of a `piece` has that head as its value 1.
     pub(super) fn fill<'c>(
         &mut self,
         row_count: usize,
-        clauses: impl Iterator<Item = (&'c Clause, &'c [u32])> + Clone,
+        clauses: impl Iterator<Item = (&'c TableClause, &'c [u32])> + Clone,
         piece: Option<Atom>,
         program: &Clauses,
         budget: &Budget,
@@ -151,7 +151,7 @@ impl Draft {
         &mut self,
         network: &Network,
         parents: &[VariableId],
-        clause: &Clause,
+        clause: &TableClause,
     ) -> &[u32] {
         self.fired.clear();
         self.fired.push(0);
@@ -254,7 +254,7 @@ impl Draft {
     }
 
     /// Adds a term for each value that `choice` can lead to, beside the certain heads in `set`.
-    fn push_terms(&mut self, set: u32, logic: &Logic, choice: Choice, mut effects: &[Effect]) {
+    fn push_terms(&mut self, set: u32, logic: &Logic, choice: Choice, mut effects: &[PrivateRule]) {
         self.ways.clear();
         for way in Way::all(logic, choice) {
             let own;
@@ -271,7 +271,7 @@ impl Draft {
         }
     }
 
-    fn value_with(&mut self, mut set: u32, effects: &[Effect]) -> u32 {
+    fn value_with(&mut self, mut set: u32, effects: &[PrivateRule]) -> u32 {
         if let (0, [only]) = (set, effects) {
             return self.value(&[only.head]);
         }

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::clauses::Clauses;
 use super::grouping::{self, Candidate};
-use super::tables::{Clause, Draft};
-use super::{CONSTANT, Condition, Definition, Network, Parents, Variable, VariableId, Way};
+use super::tables::{TableClause, TableDraft};
+use super::{CONSTANT, Definition, Network, Parents, ValueCondition, Variable, VariableId, Way};
 use crate::budget::{Budget, Stop};
 use crate::compile::problem::Problem;
 use crate::compile::sets::Lists;
@@ -29,16 +29,16 @@ impl Network {
         let logic = &problem.logic;
         budget.spend(2 * logic.rule_count())?;
         let (clauses, components) = Clauses::of(problem, shared);
-        let mut builder = Builder {
+        let mut builder = NetworkBuilder {
             logic,
             clauses: &clauses,
             components: &components,
             readers: OnceCell::new(),
             budget,
             network: Self::empty(),
-            atoms: vec![Condition::FALSE; logic.atom_count()],
+            atoms: vec![ValueCondition::FALSE; logic.atom_count()],
             outcomes: vec![None; logic.outcome_count()],
-            draft: Draft::new(logic),
+            draft: TableDraft::new(logic),
         };
         for wave in clauses.waves(&components).chunk_by(|a, b| a.wave == b.wave) {
             let mut units = Vec::with_capacity(wave.len());
@@ -60,7 +60,7 @@ impl Network {
     }
 }
 
-pub(super) struct Builder<'a> {
+pub(super) struct NetworkBuilder<'a> {
     pub(super) logic: &'a Logic,
     pub(super) clauses: &'a Clauses<'a>,
     components: &'a Components,
@@ -68,22 +68,22 @@ pub(super) struct Builder<'a> {
     pub(super) budget: &'a Budget<'a>,
     pub(super) network: Network,
     /// What each atom of an earlier wave means.
-    pub(super) atoms: Vec<Condition>,
+    pub(super) atoms: Vec<ValueCondition>,
     /// The same for outcomes, once their choice has a variable.
-    outcomes: Vec<Option<Condition>>,
-    pub(super) draft: Draft,
+    outcomes: Vec<Option<ValueCondition>>,
+    pub(super) draft: TableDraft,
 }
 
 /// Atoms that share private choices, with all their clauses.
 struct Unit<'a> {
     atoms: &'a [Atom],
-    clauses: Vec<Clause>,
+    clauses: Vec<TableClause>,
     parents: Parents,
 }
 
-impl Builder<'_> {
+impl NetworkBuilder<'_> {
     /// The clauses of `heads` that may fire.
-    pub(super) fn clauses_of(&mut self, heads: &[Atom]) -> Result<Vec<Clause>, Stop> {
+    pub(super) fn clauses_of(&mut self, heads: &[Atom]) -> Result<Vec<TableClause>, Stop> {
         let (all, mut clauses) = (self.clauses, Vec::new());
         for head in heads {
             self.budget.spend(4 + self.logic.bodies(*head).len() / 2)?;
@@ -94,22 +94,22 @@ impl Builder<'_> {
     }
 
     /// `None` if the body is false outright.
-    fn clause(&mut self, head: Atom, rule: Rule, choice: Option<Choice>) -> Option<Clause> {
-        let mut body = SmallVec::<[Condition; 4]>::new();
+    fn clause(&mut self, head: Atom, rule: Rule, choice: Option<Choice>) -> Option<TableClause> {
+        let mut body = SmallVec::<[ValueCondition; 4]>::new();
         for literal in self.clauses.body_without(rule, choice) {
             match self.meaning(literal) {
-                Condition::FALSE => return None,
-                Condition::TRUE => {}
+                ValueCondition::FALSE => return None,
+                ValueCondition::TRUE => {}
                 condition => body.push(condition),
             }
         }
         body.sort_by_key(|condition| condition.variable);
-        Some(Clause { head, choice, body })
+        Some(TableClause { head, choice, body })
     }
 
-    fn meaning(&mut self, literal: Literal) -> Condition {
+    fn meaning(&mut self, literal: Literal) -> ValueCondition {
         let subject = match literal.subject() {
-            Subject::True => Condition::TRUE,
+            Subject::True => ValueCondition::TRUE,
             Subject::Atom(atom) => self.atoms[atom.index()],
             Subject::Outcome(outcome) => {
                 self.outcomes[outcome.index()].unwrap_or_else(|| self.add_choice(outcome))
@@ -119,7 +119,7 @@ impl Builder<'_> {
     }
 
     /// Adds a variable for the choice of `outcome`. The ways that nothing reads share a value.
-    fn add_choice(&mut self, outcome: Outcome) -> Condition {
+    fn add_choice(&mut self, outcome: Outcome) -> ValueCondition {
         let (logic, network) = (self.logic, &mut self.network);
         let ways = || Way::all(logic, logic.choice_of(outcome));
         let is_read = |way: &Way| way.outcome(logic).is_some_and(|it| self.clauses.is_read(it));
@@ -143,7 +143,7 @@ impl Builder<'_> {
 
     fn unit<'u>(&mut self, atoms: &'u [Atom]) -> Result<Unit<'u>, Stop> {
         let clauses = self.clauses_of(atoms)?;
-        let mut parents: Parents = clauses.first().map(Clause::parents).unwrap_or_default();
+        let mut parents: Parents = clauses.first().map(TableClause::parents).unwrap_or_default();
         let first = parents.clone();
         for clause in clauses.iter().skip(1).filter(|it| !it.variables().eq(first.iter().copied()))
         {
@@ -230,7 +230,7 @@ impl Builder<'_> {
         for members in memberships.chunk_by(|a, b| a.0 == b.0) {
             let values: SmallVec<[u32; 8]> = members.iter().map(|it| it.1).collect();
             self.atoms[members[0].0.index()] = match values.len() as u32 {
-                count if count == self.network.size(variable) => Condition::TRUE,
+                count if count == self.network.size(variable) => ValueCondition::TRUE,
                 _ => self.network.condition(variable, &values),
             };
         }

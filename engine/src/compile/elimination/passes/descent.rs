@@ -1,26 +1,26 @@
 //! Picks worlds from one tree: after a pass up, one product of each join on the way down.
 
 use super::super::Elimination;
-use super::super::batches::Test;
+use super::super::batches::LeafTest;
 use super::super::network::Way;
-use super::super::schedule::{Join, Source, Triple, slice};
+use super::super::schedule::{Join, NodeSource, Triple, slice};
 use super::kernels::Kernel;
-use super::number::{Semiring, Underflow};
-use super::tables::{Context, Tables};
-use super::weights::Weights;
+use super::number::{Scalar, Underflow};
+use super::tables::{TreeContext, TreeTables};
+use super::weights::TermWeights;
 
 /// For each of `count` worlds that pass `tests`, the ways of the choices that it makes in the
 /// tree. `None` if no such world has weight.
-pub(super) fn descend<T: Semiring>(
+pub(super) fn descend<T: Scalar>(
     form: &Elimination,
-    context: Context,
-    tests: &[Test],
-    weights: &Weights<T>,
+    context: TreeContext,
+    tests: &[LeafTest],
+    weights: &TermWeights<T>,
     count: usize,
     seed: u64,
 ) -> Result<Option<Vec<Vec<Way>>>, Underflow> {
     let (schedule, rng) = (context.schedule, &mut fastrand::Rng::with_seed(seed));
-    let mut tables = Tables::kept(context, weights);
+    let mut tables = TreeTables::kept(context, weights);
     tests.iter().for_each(|test| tables.restrict(test));
     if tables.value(schedule.root())?.entries[0] == T::ZERO {
         return Ok(None);
@@ -30,12 +30,12 @@ pub(super) fn descend<T: Semiring>(
     while let Some((node, entries)) = pending.pop() {
         (context.checkpoint)();
         match &schedule.node(node).source {
-            Source::Ones => {}
-            Source::Join(join) => {
+            NodeSource::Ones => {}
+            NodeSource::Join(join) => {
                 let [small, big] = split(context, join, &tables, &entries, rng);
                 pending.extend([(join.big, big), (join.small, small)]);
             }
-            Source::Factor { cells, is_packed, .. } => {
+            NodeSource::Factor { cells, is_packed, .. } => {
                 let cells = slice(context.cells, cells);
                 for (world, entry) in worlds.iter_mut().zip(entries) {
                     let position = match is_packed {
@@ -52,9 +52,9 @@ pub(super) fn descend<T: Semiring>(
 }
 
 /// One of `ways`, if there is any.
-pub(super) fn choose_way<T: Semiring>(
+pub(super) fn choose_way<T: Scalar>(
     ways: impl Iterator<Item = Way>,
-    weights: &Weights<T>,
+    weights: &TermWeights<T>,
     rng: &mut fastrand::Rng,
 ) -> Option<Way> {
     let (ways, options): (smallvec::SmallVec<[Way; 8]>, smallvec::SmallVec<[T; 8]>) =
@@ -63,10 +63,10 @@ pub(super) fn choose_way<T: Semiring>(
 }
 
 /// For each of the `entries` of a join's result, an entry of its small table and of its big one.
-fn split<T: Semiring>(
-    context: Context,
+fn split<T: Scalar>(
+    context: TreeContext,
     join: &Join,
-    tables: &Tables<T>,
+    tables: &TreeTables<T>,
     entries: &[u32],
     rng: &mut fastrand::Rng,
 ) -> [Vec<u32>; 2] {

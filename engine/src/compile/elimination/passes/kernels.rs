@@ -1,7 +1,7 @@
 //! The loops of one join: its result, and the derivative by either of its tables.
 
 use super::super::schedule::{Join, Loops, Triple, slice};
-use super::number::Semiring;
+use super::number::Scalar;
 
 pub(super) struct Kernel<'a> {
     pub(super) outer: &'a [Triple],
@@ -25,7 +25,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// Adds the join of `small` and `big` to `result`.
-    pub(super) fn join<T: Semiring>(&self, small: &[T], big: &[T], result: &mut [T]) {
+    pub(super) fn join<T: Scalar>(&self, small: &[T], big: &[T], result: &mut [T]) {
         if self.inner.len() == 1 {
             return self.each_product(|[a, b, c]| result[c] = result[c] + small[a] * big[b]);
         }
@@ -43,7 +43,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// Adds to `small` the derivatives by it, given those by the `result`.
-    pub(super) fn by_small<T: Semiring>(&self, small: &mut [T], big: &[T], result: &[T]) {
+    pub(super) fn by_small<T: Scalar>(&self, small: &mut [T], big: &[T], result: &[T]) {
         if self.inner.len() == 1 {
             return self.each_product(|[a, b, c]| small[a] = small[a] + big[b] * result[c]);
         }
@@ -58,7 +58,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// Adds to `big` the derivatives by it, given those by the `result`.
-    pub(super) fn by_big<T: Semiring>(&self, small: &[T], big: &mut [T], result: &[T]) {
+    pub(super) fn by_big<T: Scalar>(&self, small: &[T], big: &mut [T], result: &[T]) {
         if self.inner.len() == 1 {
             return self.each_product(|[a, b, c]| big[b] = big[b] + small[a] * result[c]);
         }
@@ -117,7 +117,7 @@ impl<'a> Kernel<'a> {
 }
 
 #[inline]
-fn add_multiple<T: Semiring>(sums: &mut [T], factor: T, run: &[T]) {
+fn add_multiple<T: Scalar>(sums: &mut [T], factor: T, run: &[T]) {
     if factor != T::ZERO {
         sums[..run.len()]
             .iter_mut()
@@ -128,7 +128,7 @@ fn add_multiple<T: Semiring>(sums: &mut [T], factor: T, run: &[T]) {
 
 /// Keeps four sums apart, since the compiler may not reorder one.
 #[inline]
-fn dot<T: Semiring>(a: &[T], b: &[T]) -> T {
+fn dot<T: Scalar>(a: &[T], b: &[T]) -> T {
     let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let mut sums = [T::ZERO; 4];
     for (a, b) in a_fours.iter().zip(b_fours) {

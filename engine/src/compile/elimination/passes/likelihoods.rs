@@ -4,38 +4,38 @@
 //! way also gets the weight of the rows that do not make it, which are the other terms.
 
 use super::super::Elimination;
-use super::super::batches::Test;
+use super::super::batches::LeafTest;
 use super::super::network::Way;
-use super::super::schedule::{Source, slice};
-use super::number::{Underflow, Weight};
-use super::tables::{Context, Tables};
-use super::weights::Weights;
+use super::super::schedule::{NodeSource, slice};
+use super::number::{Summable, Underflow};
+use super::tables::{TreeContext, TreeTables};
+use super::weights::TermWeights;
 use super::{Complements, total};
 use crate::logic::Choice;
 use crate::real::Real;
 
 /// The weight of the worlds that pass `tests`, and the likelihood of each way that the tree has.
-pub(super) fn likelihoods<T: Weight>(
+pub(super) fn likelihoods<T: Summable>(
     form: &Elimination,
-    context: Context,
-    tests: &[Test],
-    weights: &Weights<T>,
+    context: TreeContext,
+    tests: &[LeafTest],
+    weights: &TermWeights<T>,
 ) -> Result<(Real, Vec<(Way, Real)>), Underflow> {
     let schedule = context.schedule;
     let choice_of =
         |term: u32| form.terms[term as usize].first().map(|it| it.choice(&form.choices));
     // The terms of choices come first in a table.
     let is_random = |node: &u32| match &schedule.node(*node).source {
-        Source::Factor { terms, .. } => terms.clone().next().and_then(choice_of).is_some(),
+        NodeSource::Factor { terms, .. } => terms.clone().next().and_then(choice_of).is_some(),
         _ => false,
     };
     let leaves: Vec<u32> = (0..=schedule.root()).filter(is_random).collect();
-    let mut tables = Tables::for_reading(context, weights, &leaves);
+    let mut tables = TreeTables::for_reading(context, weights, &leaves);
     tests.iter().for_each(|test| tables.restrict(test));
     let (mut weight, mut likelihoods) = (None, Vec::new());
     let (mut derivatives, mut flows) = (Vec::new(), Vec::new());
     for leaf in leaves {
-        let Source::Factor { cells, terms, is_packed } = &schedule.node(leaf).source else {
+        let NodeSource::Factor { cells, terms, is_packed } = &schedule.node(leaf).source else {
             continue;
         };
         let table = tables.derivative(leaf)?;

@@ -1,34 +1,34 @@
 //! Answers the questions of one tree, switching its observations on as they are given.
 
-use super::super::batches::Test;
+use super::super::batches::LeafTest;
 use super::super::factors::ValueSet;
-use super::number::{Table, Underflow, Weight};
-use super::tables::{Context, Tables};
-use super::weights::Weights;
+use super::number::{ScaledTable, Summable, Underflow};
+use super::tables::{TreeContext, TreeTables};
+use super::weights::TermWeights;
 use super::{Complements, total};
 use crate::real::{Probability, Real};
 
 /// The position of a question, and its marginal.
-type Answer = (usize, Option<Probability>);
+type Answered = (usize, Option<Probability>);
 
 /// The weight of all the tree's evidence, and the answers to its questions.
-pub(super) fn marginals<T: Weight>(
-    context: Context,
+pub(super) fn marginals<T: Summable>(
+    context: TreeContext,
     givens: &[usize],
-    weights: &Weights<T>,
-) -> Result<(Real, Vec<Answer>), Underflow> {
+    weights: &TermWeights<T>,
+) -> Result<(Real, Vec<Answered>), Underflow> {
     let schedule = context.schedule;
-    let key = |question: &Test| (givens[question.position], question.leaf);
-    let mut questions: Vec<&Test> = schedule.questions.iter().collect();
+    let key = |question: &LeafTest| (givens[question.position], question.leaf);
+    let mut questions: Vec<&LeafTest> = schedule.questions.iter().collect();
     questions.sort_by_key(|question| key(question));
     let mut tables = if schedule.switches.is_empty() {
-        Tables::for_reading(
+        TreeTables::for_reading(
             context,
             weights,
             &questions.iter().map(|it| it.leaf).collect::<Vec<_>>(),
         )
     } else {
-        Tables::kept(context, weights)
+        TreeTables::kept(context, weights)
     };
     let mut switches = schedule.switches.iter().peekable();
     let (mut evidence, mut answers) = (None, Vec::with_capacity(questions.len()));
@@ -37,7 +37,7 @@ pub(super) fn marginals<T: Weight>(
         while let Some(switch) = switches.next_if(|switch| switch.position < given) {
             tables.restrict(switch);
         }
-        let Table { entries, scale, .. } = tables.derivative(leaf)?;
+        let ScaledTable { entries, scale, .. } = tables.derivative(leaf)?;
         let weights: Vec<Real> = entries.iter().map(|entry| (*entry).into()).collect();
         let others = Complements::of_sum(&weights);
         answers.extend(alike.iter().map(|it| (it.position, answer(&it.values, &weights, &others))));

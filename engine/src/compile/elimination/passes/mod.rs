@@ -13,13 +13,13 @@ mod weights;
 use self::descent::{choose_way, descend};
 use self::likelihoods::likelihoods;
 use self::marginals::marginals;
-use self::number::{Heaviest, Semiring, Underflow, Weight};
-use self::tables::{Context, Tables};
-use self::weights::{SumWeights, Weights};
-use super::batches::Test;
+use self::number::{Heaviest, Scalar, Summable, Underflow};
+use self::tables::{TreeContext, TreeTables};
+use self::weights::{SumWeights, TermWeights};
+use super::batches::LeafTest;
 use super::network::Way;
 use super::schedule::Schedule;
-use super::{Elimination, Stage};
+use super::{Elimination, EvidenceStage};
 use crate::compile::form::{Assignment, Counts, Event, Form, Pick};
 use crate::logic::OutcomeWeights;
 use crate::real::Real;
@@ -32,7 +32,7 @@ impl Form for Elimination {
             counts.evidence = if stage.is_possible { Real::ONE } else { Real::ZERO };
             let mut answers = Vec::new();
             for (position, schedule) in stage.schedules.iter().enumerate() {
-                let context = Context { schedule, cells: &stage.cells, checkpoint };
+                let context = TreeContext { schedule, cells: &stage.cells, checkpoint };
                 let (evidence, own) = weights.run(
                     |weights| marginals(context, &self.givens, weights),
                     |weights| marginals(context, &self.givens, weights),
@@ -61,7 +61,7 @@ impl Form for Elimination {
             return (Real::ZERO, OutcomeWeights::filled(&self.choices, Real::ZERO));
         };
         let weights = SumWeights::new(self, weights);
-        let count = |(context, tests): &(Context, Vec<Test>)| {
+        let count = |(context, tests): &(TreeContext, Vec<LeafTest>)| {
             weights.run(
                 |weights| likelihoods(self, *context, tests, weights),
                 |weights| likelihoods(self, *context, tests, weights),
@@ -92,7 +92,7 @@ impl Form for Elimination {
         let Some(trees) = self.trees_of(event, checkpoint) else { return Vec::new() };
         let worlds = match pick {
             Pick::Heaviest => {
-                let weights = &Weights::heaviest(self, weights);
+                let weights = &TermWeights::heaviest(self, weights);
                 let worlds = self.priors(weights, 1, &mut fastrand::Rng::with_seed(0), checkpoint);
                 self.overwrite(worlds, trees, |context, tests| {
                     descend(self, context, tests, weights, 1, 0)
@@ -100,7 +100,7 @@ impl Form for Elimination {
                 })
             }
             Pick::Random { count, rng } => {
-                let priors = Weights {
+                let priors = TermWeights {
                     ways: weights::by_way(weights).collect(),
                     terms: Vec::new(),
                     spread: 0,
@@ -121,7 +121,7 @@ impl Form for Elimination {
 }
 
 /// The trees of an event, each with the tests that its worlds pass.
-type Trees<'a> = Vec<(Context<'a>, Vec<Test>)>;
+type EventTrees<'a> = Vec<(TreeContext<'a>, Vec<LeafTest>)>;
 
 impl Elimination {
     /// Whether some world agrees with all the evidence, whatever its weight. This takes a pass up,
@@ -129,9 +129,9 @@ impl Elimination {
     pub(in crate::compile) fn is_consistent(&self) -> bool {
         *self.is_consistent.get_or_init(|| {
             let ways = self.choices.outcome_count() + self.choices.choice_count();
-            let weights = &Weights::new(self, vec![Heaviest::ONE; ways]);
-            let has_world = |(context, tests): &(Context, Vec<Test>)| {
-                let mut tables = Tables::for_reading(*context, weights, &[]);
+            let weights = &TermWeights::new(self, vec![Heaviest::ONE; ways]);
+            let has_world = |(context, tests): &(TreeContext, Vec<LeafTest>)| {
+                let mut tables = TreeTables::for_reading(*context, weights, &[]);
                 tests.iter().for_each(|test| tables.restrict(test));
                 tables
                     .value(context.schedule.root())
@@ -142,10 +142,10 @@ impl Elimination {
     }
 
     /// `None` if the event's evidence is seen to be impossible.
-    fn trees_of<'a>(&'a self, event: Event, checkpoint: &'a dyn Fn()) -> Option<Trees<'a>> {
-        let tree = |stage: &'a Stage, schedule: &'a Schedule, given: usize| {
+    fn trees_of<'a>(&'a self, event: Event, checkpoint: &'a dyn Fn()) -> Option<EventTrees<'a>> {
+        let tree = |stage: &'a EvidenceStage, schedule: &'a Schedule, given: usize| {
             let switches = schedule.switches.iter().take_while(|switch| switch.position < given);
-            (Context { schedule, cells: &stage.cells, checkpoint }, switches.cloned().collect())
+            (TreeContext { schedule, cells: &stage.cells, checkpoint }, switches.cloned().collect())
         };
         let Event::Answer { question, holds } = event else {
             let stage = self.stages.last().filter(|stage| stage.is_possible)?;
@@ -162,7 +162,7 @@ impl Elimination {
             ))
         })?;
         test.values.is_negated ^= !holds;
-        let mut trees: Trees = vec![tree(stage, schedule, self.givens[question])];
+        let mut trees: EventTrees = vec![tree(stage, schedule, self.givens[question])];
         trees[0].1.push(test);
         let mut is_apart = vec![true; stage.parts];
         schedule.parts.iter().for_each(|part| is_apart[*part as usize] = false);
@@ -172,9 +172,9 @@ impl Elimination {
     }
 
     /// Worlds in which each choice is picked on its own.
-    fn priors<T: Semiring>(
+    fn priors<T: Scalar>(
         &self,
-        weights: &Weights<T>,
+        weights: &TermWeights<T>,
         count: usize,
         rng: &mut fastrand::Rng,
         checkpoint: &dyn Fn(),
@@ -192,8 +192,8 @@ impl Elimination {
     fn overwrite(
         &self,
         mut worlds: Vec<Assignment>,
-        trees: Trees,
-        mut descend: impl FnMut(Context, &[Test]) -> Option<Vec<Vec<Way>>>,
+        trees: EventTrees,
+        mut descend: impl FnMut(TreeContext, &[LeafTest]) -> Option<Vec<Vec<Way>>>,
     ) -> Option<Vec<Assignment>> {
         for (context, tests) in trees {
             for (world, ways) in worlds.iter_mut().zip(descend(context, &tests)?) {
@@ -207,7 +207,7 @@ impl Elimination {
 }
 
 /// The weight of a whole tree.
-fn total<T: Weight>(tables: &mut Tables<T>, schedule: &Schedule) -> Result<Real, Underflow> {
+fn total<T: Summable>(tables: &mut TreeTables<T>, schedule: &Schedule) -> Result<Real, Underflow> {
     tables.value(schedule.root()).map(|table| table.entries[0].into() * table.scale)
 }
 

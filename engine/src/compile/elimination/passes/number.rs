@@ -5,9 +5,7 @@ use std::ops::{Add, Mul};
 use crate::real::Real;
 
 /// A commutative semiring. The passes are written once, for all of them.
-pub(super) trait Semiring:
-    Copy + PartialEq + Add<Output = Self> + Mul<Output = Self>
-{
+pub(super) trait Scalar: Copy + PartialEq + Add<Output = Self> + Mul<Output = Self> {
     const ZERO: Self;
     const ONE: Self;
 
@@ -15,30 +13,30 @@ pub(super) trait Semiring:
     fn choose(options: &[Self], rng: &mut fastrand::Rng) -> usize;
 
     /// Readies a table that is the sum of at most `products` products of entries of two others.
-    fn settle(_table: &mut Table<Self>, _products: usize) -> Result<(), Underflow> {
+    fn settle(_table: &mut ScaledTable<Self>, _products: usize) -> Result<(), Underflow> {
         Ok(())
     }
 }
 
 /// A semiring whose sum is the sum of weights.
-pub(super) trait Weight: Semiring + Into<Real> {}
+pub(super) trait Summable: Scalar + Into<Real> {}
 
-impl Weight for f64 {}
-impl Weight for Real {}
+impl Summable for f64 {}
+impl Summable for Real {}
 
 /// The entries of a table are too far apart for doubles.
 #[derive(Debug)]
 pub(super) struct Underflow;
 
 /// The true entries are these times `scale`.
-pub(super) struct Table<T> {
+pub(super) struct ScaledTable<T> {
     pub(super) entries: Vec<T>,
     pub(super) scale: Real,
     /// For doubles: each entry but 0 is within this many powers of two of 1.
     pub(super) spread: u32,
 }
 
-impl<T> Table<T> {
+impl<T> ScaledTable<T> {
     pub(super) fn plain(entries: Vec<T>) -> Self {
         Self { entries, scale: Real::ONE, spread: 0 }
     }
@@ -54,7 +52,7 @@ pub(super) fn exponent(value: f64) -> i32 {
     (value.to_bits() >> 52) as i32 - 1023
 }
 
-impl Semiring for f64 {
+impl Scalar for f64 {
     const ZERO: Self = 0.0;
     const ONE: Self = 1.0;
 
@@ -62,7 +60,7 @@ impl Semiring for f64 {
         draw(options, rng.f64())
     }
 
-    fn settle(table: &mut Table<Self>, products: usize) -> Result<(), Underflow> {
+    fn settle(table: &mut ScaledTable<Self>, products: usize) -> Result<(), Underflow> {
         table.spread += usize::BITS - products.leading_zeros();
         if table.spread > WIDEST_SPREAD {
             return Err(Underflow);
@@ -83,7 +81,7 @@ impl Semiring for f64 {
     }
 }
 
-impl Semiring for Real {
+impl Scalar for Real {
     const ZERO: Self = Self::ZERO;
     const ONE: Self = Self::ONE;
 
@@ -93,7 +91,7 @@ impl Semiring for Real {
 }
 
 /// The option in whose share of the total `fraction` falls.
-fn draw<T: Semiring + PartialOrd>(options: &[T], fraction: T) -> usize {
+fn draw<T: Scalar + PartialOrd>(options: &[T], fraction: T) -> usize {
     let goal = fraction * options.iter().fold(T::ZERO, |sum, option| sum + *option);
     let mut sum = T::ZERO;
     let passes_goal = |option: &T| {
@@ -127,7 +125,7 @@ impl Mul for Heaviest {
     }
 }
 
-impl Semiring for Heaviest {
+impl Scalar for Heaviest {
     const ZERO: Self = Self(f64::NEG_INFINITY);
     const ONE: Self = Self(0.0);
 

@@ -5,36 +5,36 @@
 //! leaf changes, only the tables on the way from there to the next leaf that is read are computed
 //! again (Shenoy, "Binary join trees for computing marginals", 1997).
 
-use super::super::batches::Test;
+use super::super::batches::LeafTest;
 use super::super::factors::Cell;
-use super::super::schedule::{Join, Schedule, Source, slice};
+use super::super::schedule::{Join, NodeSource, Schedule, slice};
 use super::kernels::Kernel;
-use super::number::{Semiring, Table, Underflow};
-use super::weights::Weights;
+use super::number::{Scalar, ScaledTable, Underflow};
+use super::weights::TermWeights;
 
 /// A tree and what it reads.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
+pub(super) struct TreeContext<'a> {
     pub(super) schedule: &'a Schedule,
     pub(super) cells: &'a [Cell],
     pub(super) checkpoint: &'a dyn Fn(),
 }
 
-pub(super) struct Tables<'a, T> {
-    context: Context<'a>,
-    weights: &'a Weights<T>,
-    values: Vec<Option<Table<T>>>,
+pub(super) struct TreeTables<'a, T> {
+    context: TreeContext<'a>,
+    weights: &'a TermWeights<T>,
+    values: Vec<Option<ScaledTable<T>>>,
     /// The tests that restrict each leaf of ones.
-    tests: Vec<Option<&'a Test>>,
+    tests: Vec<Option<&'a LeafTest>>,
     /// The derivatives by some nodes on one path down from the root.
-    path: Vec<(u32, Table<T>)>,
+    path: Vec<(u32, ScaledTable<T>)>,
     /// How many leaves before each node are going to be read, or `None` to keep every table.
     reads_before: Option<Vec<u32>>,
 }
 
-impl<'a, T: Semiring> Tables<'a, T> {
+impl<'a, T: Scalar> TreeTables<'a, T> {
     /// Tables that are all kept, so that leaves may be changed and read in any order.
-    pub(super) fn kept(context: Context<'a>, weights: &'a Weights<T>) -> Self {
+    pub(super) fn kept(context: TreeContext<'a>, weights: &'a TermWeights<T>) -> Self {
         let count = context.schedule.nodes.len();
         let values = std::iter::repeat_with(|| None).take(count).collect();
         Self {
@@ -49,8 +49,8 @@ impl<'a, T: Semiring> Tables<'a, T> {
 
     /// Tables that are freed as soon as reading these `leaves`, in ascending order, allows.
     pub(super) fn for_reading(
-        context: Context<'a>,
-        weights: &'a Weights<T>,
+        context: TreeContext<'a>,
+        weights: &'a TermWeights<T>,
         leaves: &[u32],
     ) -> Self {
         let mut reads_before = vec![0; context.schedule.nodes.len() + 1];
@@ -60,7 +60,7 @@ impl<'a, T: Semiring> Tables<'a, T> {
     }
 
     /// Leaves only the worlds that pass `test`.
-    pub(super) fn restrict(&mut self, test: &'a Test) {
+    pub(super) fn restrict(&mut self, test: &'a LeafTest) {
         self.tests[test.leaf as usize] = Some(test);
         self.climb_to(test.leaf);
         let mut node = test.leaf;
@@ -69,7 +69,7 @@ impl<'a, T: Semiring> Tables<'a, T> {
         }
     }
 
-    pub(super) fn value(&mut self, node: u32) -> Result<&Table<T>, Underflow> {
+    pub(super) fn value(&mut self, node: u32) -> Result<&ScaledTable<T>, Underflow> {
         let mut pending = smallvec::SmallVec::<[u32; 16]>::from_slice(&[node]);
         while let Some(&node) = pending.last() {
             let is_missing = |node: &u32| self.values[*node as usize].is_none();
@@ -78,7 +78,8 @@ impl<'a, T: Semiring> Tables<'a, T> {
                     pending.pop();
                     continue;
                 }
-                Source::Join(join) => match [join.big, join.small].into_iter().find(is_missing) {
+                NodeSource::Join(join) => match [join.big, join.small].into_iter().find(is_missing)
+                {
                     Some(child) => {
                         pending.push(child);
                         continue;
@@ -93,18 +94,18 @@ impl<'a, T: Semiring> Tables<'a, T> {
     }
 
     /// The value of a node that has been computed and kept.
-    pub(super) fn known(&self, node: u32) -> &Table<T> {
+    pub(super) fn known(&self, node: u32) -> &ScaledTable<T> {
         self.values[node as usize].as_ref().expect("the table is kept")
     }
 
-    pub(super) fn derivative(&mut self, leaf: u32) -> Result<&Table<T>, Underflow> {
+    pub(super) fn derivative(&mut self, leaf: u32) -> Result<&ScaledTable<T>, Underflow> {
         let schedule = self.context.schedule;
         self.climb_to(leaf);
         if self.path.is_empty() {
-            self.path.push((schedule.root(), Table::plain(vec![T::ONE])));
+            self.path.push((schedule.root(), ScaledTable::plain(vec![T::ONE])));
         }
         while let node = self.path[self.path.len() - 1].0
-            && let Source::Join(join) = &schedule.node(node).source
+            && let NodeSource::Join(join) = &schedule.node(node).source
         {
             let is_small = schedule.is_below(leaf, join.small);
             let (child, sibling) =
@@ -143,12 +144,12 @@ impl<'a, T: Semiring> Tables<'a, T> {
         self.reads_before.as_ref().is_none_or(|reads| reads[node as usize] < reads[reads.len() - 1])
     }
 
-    fn leaf(&self, leaf: u32) -> Table<T> {
+    fn leaf(&self, leaf: u32) -> ScaledTable<T> {
         let (node, terms) = (self.context.schedule.node(leaf), &self.weights.terms);
-        let Source::Factor { cells, is_packed, .. } = &node.source else {
+        let NodeSource::Factor { cells, is_packed, .. } = &node.source else {
             let passes = |it| self.tests[leaf as usize].is_none_or(|test| test.values.contains(it));
             let entries = (0..node.size).map(|it| if passes(it) { T::ONE } else { T::ZERO });
-            return Table::plain(entries.collect());
+            return ScaledTable::plain(entries.collect());
         };
         let cells = slice(self.context.cells, cells);
         let entries = if *is_packed {
@@ -158,10 +159,10 @@ impl<'a, T: Semiring> Tables<'a, T> {
             cells.iter().for_each(|cell| entries[cell.index as usize] = terms[cell.term as usize]);
             entries
         };
-        Table { spread: self.weights.spread, ..Table::plain(entries) }
+        ScaledTable { spread: self.weights.spread, ..ScaledTable::plain(entries) }
     }
 
-    fn join(&mut self, node: u32, join: &Join) -> Result<Table<T>, Underflow> {
+    fn join(&mut self, node: u32, join: &Join) -> Result<ScaledTable<T>, Underflow> {
         let (small, big) = (self.known(join.small), self.known(join.big));
         let table = self.product(node, join, [small, big], |kernel, entries| {
             kernel.join(&small.entries, &big.entries, entries);
@@ -179,14 +180,15 @@ impl<'a, T: Semiring> Tables<'a, T> {
         &self,
         node: u32,
         join: &Join,
-        [a, b]: [&Table<T>; 2],
+        [a, b]: [&ScaledTable<T>; 2],
         fill: impl FnOnce(&Kernel, &mut [T]),
-    ) -> Result<Table<T>, Underflow> {
-        let Context { schedule, checkpoint, .. } = self.context;
+    ) -> Result<ScaledTable<T>, Underflow> {
+        let TreeContext { schedule, checkpoint, .. } = self.context;
         let kernel = Kernel::new(join, &schedule.loops, checkpoint);
         let mut entries = vec![T::ZERO; schedule.node(node).size as usize];
         fill(&kernel, &mut entries);
-        let mut table = Table { entries, scale: a.scale * b.scale, spread: a.spread + b.spread };
+        let mut table =
+            ScaledTable { entries, scale: a.scale * b.scale, spread: a.spread + b.spread };
         T::settle(&mut table, kernel.products())?;
         Ok(table)
     }

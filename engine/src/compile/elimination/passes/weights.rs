@@ -4,18 +4,18 @@ use std::cell::OnceCell;
 
 use super::super::Elimination;
 use super::super::network::Way;
-use super::number::{Heaviest, Semiring, Underflow, WIDEST_SPREAD, exponent};
+use super::number::{Heaviest, Scalar, Underflow, WIDEST_SPREAD, exponent};
 use crate::logic::OutcomeWeights;
 use crate::real::Real;
 
-pub(super) struct Weights<T> {
+pub(super) struct TermWeights<T> {
     pub(super) ways: Vec<T>,
     pub(super) terms: Vec<T>,
     /// That of any table of terms.
     pub(super) spread: u32,
 }
 
-impl<T: Semiring> Weights<T> {
+impl<T: Scalar> TermWeights<T> {
     pub(super) fn new(form: &Elimination, ways: Vec<T>) -> Self {
         let sum = |term: &[Way]| term.iter().map(|way| ways[way.index()]).reduce(|a, b| a + b);
         let terms = form.terms.iter().map(|term| sum(term).unwrap_or(T::ONE)).collect();
@@ -23,7 +23,7 @@ impl<T: Semiring> Weights<T> {
     }
 }
 
-impl Weights<Heaviest> {
+impl TermWeights<Heaviest> {
     /// Each way weighs its share of the heaviest of its choice. So a choice that a row does not
     /// make counts 1 there, as it does in a sum.
     pub(super) fn heaviest(form: &Elimination, weights: &OutcomeWeights) -> Self {
@@ -41,8 +41,8 @@ impl Weights<Heaviest> {
 pub(super) struct SumWeights<'a> {
     form: &'a Elimination,
     given: &'a OutcomeWeights,
-    doubles: Option<Weights<f64>>,
-    reals: OnceCell<Weights<Real>>,
+    doubles: Option<TermWeights<f64>>,
+    reals: OnceCell<TermWeights<Real>>,
 }
 
 impl<'a> SumWeights<'a> {
@@ -54,19 +54,19 @@ impl<'a> SumWeights<'a> {
             double
         }));
         let spread = exponent(least).unsigned_abs() + 1;
-        let doubles =
-            (spread < WIDEST_SPREAD).then(|| Weights { spread, ..Weights::new(form, ways) });
+        let doubles = (spread < WIDEST_SPREAD)
+            .then(|| TermWeights { spread, ..TermWeights::new(form, ways) });
         Self { form, given, doubles, reals: OnceCell::new() }
     }
 
     /// Runs a task on doubles, and the same task on `Real`s if that fails.
     pub(super) fn run<R>(
         &self,
-        on_doubles: impl FnOnce(&Weights<f64>) -> Result<R, Underflow>,
-        on_reals: impl FnOnce(&Weights<Real>) -> Result<R, Underflow>,
+        on_doubles: impl FnOnce(&TermWeights<f64>) -> Result<R, Underflow>,
+        on_reals: impl FnOnce(&TermWeights<Real>) -> Result<R, Underflow>,
     ) -> R {
         self.doubles.as_ref().and_then(|doubles| on_doubles(doubles).ok()).unwrap_or_else(|| {
-            let reals = || Weights::new(self.form, by_way(self.given).collect());
+            let reals = || TermWeights::new(self.form, by_way(self.given).collect());
             on_reals(self.reals.get_or_init(reals)).expect("a `Real` does not underflow")
         })
     }

@@ -9,13 +9,13 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{Graph, Shape};
+use super::{Hypergraph, TableShape};
 use crate::budget::{Budget, Stop};
 
 /// An order of all the vertices, or `None` if it comes to a hopeless table. With `noise`, scores
 /// are stretched at random.
 pub(super) fn order(
-    graph: &Graph,
+    graph: &Hypergraph,
     noise: Option<&mut fastrand::Rng>,
     budget: &Budget,
 ) -> Result<Option<Vec<u32>>, Stop> {
@@ -42,7 +42,7 @@ pub(super) fn order(
             continue;
         }
         let neighbours = fill.take_neighbours(vertex);
-        if Shape::of(graph, &neighbours).is_hopeless() {
+        if TableShape::of(graph, &neighbours).is_hopeless() {
             return Ok(None);
         }
         let work = fill.eliminate(vertex, &neighbours);
@@ -67,7 +67,7 @@ struct Neighbourhood {
 }
 
 struct Fill<'a> {
-    graph: &'a Graph,
+    graph: &'a Hypergraph,
     vertices: Vec<Neighbourhood>,
     is_gone: Vec<bool>,
     edges: FxHashSet<(u32, u32)>,
@@ -75,7 +75,7 @@ struct Fill<'a> {
 }
 
 impl<'a> Fill<'a> {
-    fn new(graph: &'a Graph) -> Self {
+    fn new(graph: &'a Hypergraph) -> Self {
         let count = graph.vertices.len();
         Self {
             graph,

@@ -13,8 +13,8 @@ mod search;
 use smallvec::SmallVec;
 
 pub(in crate::compile) use self::price::NANOSECONDS_PER_STEP;
-pub(super) use self::price::{Overlap, Shape};
-pub(super) use self::search::Search;
+pub(super) use self::price::{Overlap, TableShape};
+pub(super) use self::search::TreeSearch;
 use crate::budget::{Budget, Stop};
 use crate::compile::sets::Lists;
 
@@ -24,7 +24,7 @@ pub(super) const MOST_ATOMS: usize = 8;
 
 /// What the tree needs to know of the factors: a hypergraph with a leaf for each edge.
 #[derive(Default)]
-pub(super) struct Graph {
+pub(super) struct Hypergraph {
     /// Parents come first. Each is in two leaves or more.
     pub(super) vertices: Vec<Domain>,
     /// For each leaf, with the vertex that varies fastest first.
@@ -33,7 +33,7 @@ pub(super) struct Graph {
     pub(super) cells: Vec<u32>,
 }
 
-impl Graph {
+impl Hypergraph {
     /// The entries of a dense table over `scope`, unless they are too many to number.
     pub(super) fn size(&self, scope: &[u32]) -> Option<u32> {
         scope.iter().try_fold(1_u32, |size, it| size.checked_mul(self.vertices[*it as usize].size))
@@ -43,11 +43,11 @@ impl Graph {
 #[derive(Clone, Copy)]
 pub(super) struct Domain {
     pub(super) size: u32,
-    pub(super) role: Role,
+    pub(super) role: VertexRole,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum VertexRole {
     Plain,
     Accumulator,
     /// An atom on a cycle.
@@ -56,28 +56,28 @@ pub(super) enum Role {
 
 /// The leaves come first, as in the graph.
 #[derive(Clone)]
-pub(super) struct Tree {
-    pub(super) nodes: Vec<Node>,
+pub(super) struct JoinTree {
+    pub(super) nodes: Vec<TreeNode>,
     pub(super) root: u32,
 }
 
 #[derive(Clone)]
-pub(super) struct Node {
+pub(super) struct TreeNode {
     pub(super) children: Option<[u32; 2]>,
     /// The vertices that occur both below it and elsewhere, in no order.
     pub(super) scope: SmallVec<[u32; 6]>,
-    pub(super) shape: Shape,
+    pub(super) shape: TableShape,
     /// The nanoseconds that its own join takes.
     price: f64,
 }
 
-impl Tree {
+impl JoinTree {
     /// Joins the tables that have each vertex of `order` in turn, or `None` if that is hopeless.
-    fn of_order(graph: &Graph, order: &[u32], budget: &Budget) -> Result<Option<Self>, Stop> {
+    fn of_order(graph: &Hypergraph, order: &[u32], budget: &Budget) -> Result<Option<Self>, Stop> {
         let mut joiner = Joiner::new(graph);
         let mut turns = vec![0; order.len()];
         (0..).zip(order).for_each(|(turn, vertex)| turns[*vertex as usize] = turn);
-        let turn_of = |node: &Node| {
+        let turn_of = |node: &TreeNode| {
             node.scope.iter().map(|vertex| turns[*vertex as usize]).min().unwrap_or(order.len())
         };
         let mut buckets = vec![SmallVec::<[u32; 4]>::new(); order.len() + 1];
@@ -109,7 +109,7 @@ impl Tree {
         inner.map(|node| node.shape.entries()).sum()
     }
 
-    pub(super) fn node(&self, node: u32) -> &Node {
+    pub(super) fn node(&self, node: u32) -> &TreeNode {
         &self.nodes[node as usize]
     }
 
@@ -148,20 +148,21 @@ impl Tree {
 }
 
 struct Joiner<'a> {
-    graph: &'a Graph,
-    nodes: Vec<Node>,
+    graph: &'a Hypergraph,
+    nodes: Vec<TreeNode>,
     /// For each vertex, how many of the tables that are not yet joined have it.
     holders: Vec<u32>,
 }
 
 impl<'a> Joiner<'a> {
-    fn new(graph: &'a Graph) -> Self {
+    fn new(graph: &'a Hypergraph) -> Self {
         let mut holders = vec![0; graph.vertices.len()];
         let mut nodes = Vec::with_capacity(2 * graph.scopes.len());
         for (scope, cells) in graph.scopes.iter().zip(&graph.cells) {
             scope.iter().for_each(|vertex| holders[*vertex as usize] += 1);
-            let shape = Shape { cells: Some(f64::from(*cells)), ..Shape::of(graph, scope) };
-            nodes.push(Node { children: None, scope: scope.into(), shape, price: 0.0 });
+            let shape =
+                TableShape { cells: Some(f64::from(*cells)), ..TableShape::of(graph, scope) };
+            nodes.push(TreeNode { children: None, scope: scope.into(), shape, price: 0.0 });
         }
         Self { graph, nodes, holders }
     }
@@ -202,9 +203,9 @@ impl<'a> Joiner<'a> {
             }
             scope.extend((*holders > 1).then_some(*vertex));
         }
-        let shape = Shape::of(self.graph, &scope);
+        let shape = TableShape::of(self.graph, &scope);
         let price = price::of_join(&a.shape, &b.shape, overlap, &shape);
-        self.nodes.push(Node { children: Some([first, second]), scope, shape, price });
+        self.nodes.push(TreeNode { children: Some([first, second]), scope, shape, price });
         self.nodes.len() as u32 - 1
     }
 }

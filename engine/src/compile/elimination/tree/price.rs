@@ -1,6 +1,6 @@
 //! What a join costs, in nanoseconds. Only the ratios matter, and those were measured.
 
-use super::{Domain, Graph, MOST_ATOMS, Role};
+use super::{Domain, Hypergraph, MOST_ATOMS, VertexRole};
 
 /// How long a step of the budget is taken to be.
 pub(in crate::compile) const NANOSECONDS_PER_STEP: f64 = 30.0;
@@ -27,7 +27,7 @@ const HOPELESS_SIZE: f64 = (1_u64 << 40) as f64;
 
 /// The size of a table.
 #[derive(Clone, Copy)]
-pub(in super::super) struct Shape {
+pub(in super::super) struct TableShape {
     /// The combinations of values of its vertices that are not on cycles.
     pub(in super::super) size: f64,
     /// The number of its vertices that are.
@@ -36,10 +36,10 @@ pub(in super::super) struct Shape {
     pub(in super::super) cells: Option<f64>,
 }
 
-impl Shape {
+impl TableShape {
     pub(super) const SCALAR: Self = Self { size: 1.0, atoms: 0, cells: None };
 
-    pub(super) fn of(graph: &Graph, scope: &[u32]) -> Self {
+    pub(super) fn of(graph: &Hypergraph, scope: &[u32]) -> Self {
         let mut shape = Self::SCALAR;
         scope.iter().for_each(|vertex| shape.add(graph.vertices[*vertex as usize]));
         shape
@@ -48,7 +48,7 @@ impl Shape {
     #[inline]
     pub(super) fn add(&mut self, domain: Domain) {
         match domain.role {
-            Role::Cyclic => self.atoms += 1,
+            VertexRole::Cyclic => self.atoms += 1,
             _ => self.size *= f64::from(domain.size),
         }
     }
@@ -70,25 +70,25 @@ impl Shape {
 /// The vertices that two tables share.
 #[derive(Clone, Copy)]
 pub(in super::super) struct Overlap {
-    shape: Shape,
+    shape: TableShape,
     /// An accumulator that the result has too takes four combinations of values, and not two.
     gate_factor: f64,
 }
 
 impl Overlap {
-    pub(in super::super) const NONE: Self = Self { shape: Shape::SCALAR, gate_factor: 1.0 };
+    pub(in super::super) const NONE: Self = Self { shape: TableShape::SCALAR, gate_factor: 1.0 };
 
     #[inline]
     pub(in super::super) fn add(&mut self, domain: Domain, is_kept: bool) {
         self.shape.add(domain);
-        if is_kept && domain.role == Role::Accumulator {
+        if is_kept && domain.role == VertexRole::Accumulator {
             self.gate_factor *= 2.0;
         }
     }
 
     /// The price of a dense join that walks the rows of `small`, less that of its result.
     #[inline]
-    pub(in super::super) fn price(self, small: &Shape, big: &Shape) -> f64 {
+    pub(in super::super) fn price(self, small: &TableShape, big: &TableShape) -> f64 {
         let per_row = if small.cells.is_some() { PER_LISTED_CELL } else { PER_ROW };
         let per_entry = if big.cells.is_some() { PER_ENTRY_WRITTEN } else { 0.0 } + PER_ENTRY_READ;
         let products = big.size / self.shape.size;
@@ -97,7 +97,12 @@ impl Overlap {
 }
 
 #[inline]
-pub(super) fn of_join(a: &Shape, b: &Shape, overlap: Overlap, result: &Shape) -> f64 {
+pub(super) fn of_join(
+    a: &TableShape,
+    b: &TableShape,
+    overlap: Overlap,
+    result: &TableShape,
+) -> f64 {
     if a.atoms + b.atoms == 0 {
         let products = overlap.price(a, b).min(overlap.price(b, a));
         return PER_JOIN + products + PER_ENTRY_WRITTEN * result.size;

@@ -4,8 +4,8 @@
 //! nothing else. It is judged by the ratio of those prices (Kalachev, Panteleev and Yung,
 //! "Multi-tensor contraction for XEB verification of quantum circuits", 2021).
 
-use super::price::{self, Overlap, Shape};
-use super::{Graph, Tree};
+use super::price::{self, Overlap, TableShape};
+use super::{Hypergraph, JoinTree};
 use crate::budget::{Budget, Stop};
 
 /// At first a rotation that doubles the price of its joins is taken once in `2^(1 / this)` times.
@@ -20,14 +20,14 @@ const IN_C: u8 = 4;
 const IN_RESULT: u8 = 8;
 
 pub(super) struct Rotator<'a> {
-    graph: &'a Graph,
-    tree: &'a mut Tree,
+    graph: &'a Hypergraph,
+    tree: &'a mut JoinTree,
     marks: Vec<u8>,
     scope: Vec<u32>,
 }
 
 impl<'a> Rotator<'a> {
-    pub(super) fn new(graph: &'a Graph, tree: &'a mut Tree) -> Self {
+    pub(super) fn new(graph: &'a Hypergraph, tree: &'a mut JoinTree) -> Self {
         Self { graph, tree, marks: vec![0; graph.vertices.len()], scope: Vec::new() }
     }
 
@@ -101,7 +101,7 @@ impl<'a> Rotator<'a> {
             node.scope.iter().for_each(|vertex| self.marks[*vertex as usize] |= mark);
         }
         self.scope.clear();
-        let (mut shape, mut first, mut second) = (Shape::SCALAR, Overlap::NONE, Overlap::NONE);
+        let (mut shape, mut first, mut second) = (TableShape::SCALAR, Overlap::NONE, Overlap::NONE);
         // Each vertex is in two of the tables or more, so this clears every mark.
         for vertex in node_a.scope.iter().chain(&node_c.scope) {
             let marks = std::mem::take(&mut self.marks[*vertex as usize]);

@@ -1,7 +1,7 @@
 //! Looks for a cheap tree, with an effort in proportion to the price of the best one so far.
 
 use super::rotations::Rotator;
-use super::{Graph, NANOSECONDS_PER_STEP, Tree, min_fill};
+use super::{Hypergraph, JoinTree, NANOSECONDS_PER_STEP, min_fill};
 use crate::budget::{Budget, Stop};
 
 /// The search ends when it has cost this share of what its tree will.
@@ -15,8 +15,8 @@ const MOST_STALLS: u32 = 4;
 /// A tree that keeps more than this share of the price is no gain.
 const STALL: f64 = 0.95;
 
-pub(in super::super) struct Search {
-    pub(in super::super) tree: Tree,
+pub(in super::super) struct TreeSearch {
+    pub(in super::super) tree: JoinTree,
     /// The steps that one pass over the tree takes.
     price: f64,
     /// The steps that the attempts so far took.
@@ -26,9 +26,12 @@ pub(in super::super) struct Search {
     stalls: u32,
 }
 
-impl Search {
+impl TreeSearch {
     /// Makes the quick attempts. `None` if the graph is hopelessly wide.
-    pub(in super::super) fn start(graph: &Graph, budget: &Budget) -> Result<Option<Self>, Stop> {
+    pub(in super::super) fn start(
+        graph: &Hypergraph,
+        budget: &Budget,
+    ) -> Result<Option<Self>, Stop> {
         let (start, mut best) = (budget.spent(), None::<Self>);
         for attempt in 0..FIRST_ORDERS {
             if best.as_ref().is_some_and(|best| !best.is_promising()) {
@@ -70,7 +73,11 @@ impl Search {
 
     /// Makes one more attempt. One that is stopped leaves no trace, so the tree that comes of the
     /// search does not depend on the turns of the budget.
-    pub(in super::super) fn attempt(&mut self, graph: &Graph, budget: &Budget) -> Result<(), Stop> {
+    pub(in super::super) fn attempt(
+        &mut self,
+        graph: &Hypergraph,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
         let start = budget.spent();
         let tree = if self.attempts < FIRST_ORDERS + RESTARTS {
             fresh_tree(graph, self.attempts, budget)?
@@ -91,14 +98,14 @@ impl Search {
         EFFORT_PER_PRICE * self.price - self.effort as f64
     }
 
-    fn offer(&mut self, tree: Tree) {
+    fn offer(&mut self, tree: JoinTree) {
         if steps(&tree) < self.price {
             (self.price, self.tree) = (steps(&tree), tree);
         }
     }
 }
 
-fn steps(tree: &Tree) -> f64 {
+fn steps(tree: &JoinTree) -> f64 {
     tree.price() / NANOSECONDS_PER_STEP
 }
 
@@ -107,7 +114,7 @@ fn seeded(attempt: u32) -> fastrand::Rng {
 }
 
 /// The tree of min-fill, then those of a sweep by waves each way, then noisy min-fill.
-fn fresh_tree(graph: &Graph, attempt: u32, budget: &Budget) -> Result<Option<Tree>, Stop> {
+fn fresh_tree(graph: &Hypergraph, attempt: u32, budget: &Budget) -> Result<Option<JoinTree>, Stop> {
     let (start, vertices) = (budget.spent(), 0..graph.vertices.len() as u32);
     let order = match attempt {
         0 => min_fill::order(graph, None, budget)?,
@@ -116,7 +123,7 @@ fn fresh_tree(graph: &Graph, attempt: u32, budget: &Budget) -> Result<Option<Tre
         _ => min_fill::order(graph, Some(&mut seeded(attempt)), budget)?,
     };
     let Some(order) = order else { return Ok(None) };
-    let Some(mut tree) = Tree::of_order(graph, &order, budget)? else { return Ok(None) };
+    let Some(mut tree) = JoinTree::of_order(graph, &order, budget)? else { return Ok(None) };
     if EFFORT_PER_PRICE * steps(&tree) > (budget.spent() - start) as f64 {
         Rotator::new(graph, &mut tree).descend(budget)?;
     }
