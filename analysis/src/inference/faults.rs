@@ -24,7 +24,7 @@ pub(crate) fn diagnostic(
     grounding: &Grounding,
     fault: &Fault,
 ) -> Option<Diagnostic> {
-    let report = Report { db, root, grounding, fault };
+    let report = FaultReport { db, root, grounding, fault };
     let diagnostic = report.headline()?;
     let calls = fault.calls.iter().map(|call| (call.site, report.quote(call.goal)));
     Some(calls.fold(diagnostic, |diagnostic, (site, goal)| {
@@ -54,14 +54,14 @@ pub(crate) fn learning_diagnostics(
     placed.chain(learning.diagnostics(db, root)).collect()
 }
 
-struct Report<'a> {
+struct FaultReport<'a> {
     db: &'a dyn Db,
     root: FileId,
     grounding: &'a Grounding,
     fault: &'a Fault,
 }
 
-impl Report<'_> {
+impl FaultReport<'_> {
     fn headline(&self) -> Option<Diagnostic> {
         let (code, message) = match &self.fault.kind {
             FaultKind::Broken => {

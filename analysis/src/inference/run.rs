@@ -47,17 +47,17 @@ pub struct Inference {
 }
 
 /// Gets what is known so far.
-type Progress<'a> = Option<&'a mut dyn FnMut(Arc<Inference>)>;
+type Watcher<'a> = Option<&'a mut dyn FnMut(Arc<Inference>)>;
 
 /// Answers a root's queries. If that takes long, `progress` is told on the way.
 pub(crate) fn infer(
     db: &dyn Db,
     root: FileId,
     limits: Limits,
-    mut progress: Progress,
+    mut progress: Watcher,
 ) -> Arc<Inference> {
     let grounder = Grounder::prepared(db, root, limits);
-    let run = |key, limits| Run {
+    let run = |key, limits| InferenceRun {
         grounder,
         grounded: queries::ground(db, root, key),
         solver: queries::solver(db, root, key, Asked::Queries),
@@ -102,7 +102,7 @@ pub(crate) fn conclude(
     limits: Limits,
     budget: &Budget,
 ) -> Arc<Inference> {
-    Run { grounder, grounded, solver, key: None, limits }.finish(None, budget)
+    InferenceRun { grounder, grounded, solver, key: None, limits }.finish(None, budget)
 }
 
 /// Frees what is remembered of a root that has been emptied. Salsa keeps a result until it
@@ -134,7 +134,7 @@ fn preview_limits(limits: Limits) -> Limits {
 }
 
 /// The way from a grounding to its inference.
-struct Run<'a> {
+struct InferenceRun<'a> {
     grounder: Grounder<'a>,
     grounded: &'a Grounded,
     solver: &'a Solver,
@@ -142,8 +142,8 @@ struct Run<'a> {
     limits: Limits,
 }
 
-impl Run<'_> {
-    fn finish(&self, mut progress: Progress, budget: &Budget) -> Arc<Inference> {
+impl InferenceRun<'_> {
+    fn finish(&self, mut progress: Watcher, budget: &Budget) -> Arc<Inference> {
         let is_watched = progress.is_some();
         schedule::run(self.solver, self.limits.time, is_watched, budget, &mut || {
             progress.iter_mut().for_each(|progress| progress(self.snapshot(false)));

@@ -1,7 +1,7 @@
 //! Worlds drawn under the evidence.
 
 use problens_engine::ground::{Detail, Goals};
-use problens_engine::solver::Sampler;
+use problens_engine::solver::ExactSampler;
 
 use super::setup::{Needs, Solved, solve};
 use crate::inference::Doubt;
@@ -12,7 +12,7 @@ use crate::source::{Db, FileId};
 pub struct Samples {
     /// As the dialect writes them.
     pub atoms: Vec<String>,
-    sampler: Sampler,
+    sampler: ExactSampler,
 }
 
 impl Iterator for Samples {

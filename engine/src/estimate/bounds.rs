@@ -10,13 +10,13 @@ use crate::real::Probability;
 
 /// An answer is `a / (a + b)`, where `a` weighs the worlds in which the evidence and the
 /// question hold, and `b` those in which only the evidence does. Each is bounded on its own.
-pub(super) struct Bounds {
+pub(super) struct RelaxedBounds {
     question: Question,
     /// For `a` holding and failing, then likewise for `b`, which with no evidence is `1 - a`.
     bounds: Vec<LowerBound>,
 }
 
-impl Bounds {
+impl RelaxedBounds {
     pub(super) fn new(question: Question) -> Self {
         let count = if question.given == 0 { 2 } else { 4 };
         Self { question, bounds: std::iter::repeat_with(LowerBound::default).take(count).collect() }

@@ -9,9 +9,9 @@ mod tests;
 
 use std::sync::Arc;
 
-use self::bounds::Bounds;
+use self::bounds::RelaxedBounds;
+use self::sampling::RejectionSampler;
 pub use self::sampling::Sample;
-use self::sampling::Sampler;
 use crate::budget::Budget;
 use crate::compile::{self, Problem};
 use crate::explain::Derivations;
@@ -79,16 +79,16 @@ impl Marginal {
 pub struct Estimator {
     problem: Arc<Problem>,
     weights: Arc<OutcomeWeights>,
-    sampler: Sampler,
+    sampler: RejectionSampler,
     derivations: Option<Derivations>,
-    progress: Vec<Progress>,
+    progress: Vec<Refinement>,
     /// Where the last call ran out of steps, so that every question has its turn.
     next_question: usize,
 }
 
-enum Progress {
+enum Refinement {
     Exact(Probability),
-    Bounded(Bounds),
+    Bounded(RelaxedBounds),
 }
 
 /// More worlds than this would narrow an interval by less than people read.
@@ -98,9 +98,9 @@ const SHORTEST_TURN: u64 = 1 << 18;
 
 impl Estimator {
     pub fn new(problem: Arc<Problem>, weights: Arc<OutcomeWeights>) -> Self {
-        let unknown = |question| Progress::Bounded(Bounds::new(question));
+        let unknown = |question| Refinement::Bounded(RelaxedBounds::new(question));
         Self {
-            sampler: Sampler::new(&problem, &weights),
+            sampler: RejectionSampler::new(&problem, &weights),
             derivations: None,
             progress: problem.questions.iter().copied().map(unknown).collect(),
             next_question: 0,
@@ -117,11 +117,12 @@ impl Estimator {
             let logic = &self.problem.logic;
             self.derivations = ranking::likeliest_derivations(logic, &self.weights, budget).ok();
         }
-        let mut open = self.progress.iter().filter(|it| matches!(it, Progress::Bounded(_))).count();
+        let mut open =
+            self.progress.iter().filter(|it| matches!(it, Refinement::Bounded(_))).count();
         while open > 0 && budget.check().is_ok() {
             let index = self.next_question;
             self.next_question = (index + 1) % self.progress.len();
-            if let Progress::Bounded(_) = self.progress[index] {
+            if let Refinement::Bounded(_) = self.progress[index] {
                 let steps = budget.share(open).steps_left().max(SHORTEST_TURN);
                 self.refine_question(index, &budget.turn(steps));
                 open -= 1;
@@ -136,23 +137,23 @@ impl Estimator {
             && let Ok(Some(answer)) =
                 compile::answer(logic, &self.weights, questions[index], evidence, &budget.share(2))
         {
-            self.progress[index] = Progress::Exact(answer);
+            self.progress[index] = Refinement::Exact(answer);
         }
-        if let (Progress::Bounded(bounds), Some(derivations)) =
+        if let (Refinement::Bounded(bounds), Some(derivations)) =
             (&mut self.progress[index], &self.derivations)
         {
             bounds.tighten(&self.problem, &self.weights, derivations, budget);
             if let Some(answer) = bounds.exact() {
-                self.progress[index] = Progress::Exact(answer);
+                self.progress[index] = Refinement::Exact(answer);
             }
         }
     }
 
     /// What is known so far of each question.
     pub fn marginals(&self) -> Vec<Marginal> {
-        let known = |(index, progress): (usize, &Progress)| match progress {
-            Progress::Exact(answer) => Marginal::Exact(*answer),
-            Progress::Bounded(bounds) => {
+        let known = |(index, progress): (usize, &Refinement)| match progress {
+            Refinement::Exact(answer) => Marginal::Exact(*answer),
+            Refinement::Bounded(bounds) => {
                 let (lower, upper) = bounds.interval();
                 let within = |value: f64| value.max(lower.to_f64()).min(upper.to_f64());
                 let sample = self.sampler.sample(index).map(|it| Sample {

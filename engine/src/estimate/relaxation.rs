@@ -20,7 +20,7 @@ pub(super) fn guaranteed(
     let relax = |literal, mode| relax(logic, &is_kept, literal, mode);
     for atom in logic.atoms() {
         budget.spend(logic.bodies(atom).len())?;
-        for mode in [Mode::Must, Mode::May] {
+        for mode in [Modality::Must, Modality::May] {
             for rule in logic.rules(atom) {
                 let body = logic.body(rule).iter().map(|literal| relax(*literal, mode));
                 if body.clone().all(|literal| literal != Literal::FALSE) {
@@ -30,7 +30,7 @@ pub(super) fn guaranteed(
             relaxed.finish_atom();
         }
     }
-    let mode = if holds { Mode::Must } else { Mode::May };
+    let mode = if holds { Modality::Must } else { Modality::May };
     relaxed.push_rule(target.iter().map(|literal| relax(*literal, mode)));
     let literal = Literal::from(relaxed.finish_atom()).negated_if(!holds);
     let found = compile::answer(&relaxed, weights, Question { literal, given: 0 }, &[], budget)?;
@@ -39,21 +39,21 @@ pub(super) fn guaranteed(
 
 /// Each atom becomes two, in this order.
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum Modality {
     /// True only if the atom holds however the dropped choices come out.
     Must,
     /// False only if the atom fails however they come out.
     May,
 }
 
-fn relax(logic: &Logic, is_kept: &[bool], literal: Literal, mode: Mode) -> Literal {
+fn relax(logic: &Logic, is_kept: &[bool], literal: Literal, mode: Modality) -> Literal {
     match literal.subject() {
         Subject::Atom(atom) => {
-            let may = (mode == Mode::May) != literal.is_negated();
+            let may = (mode == Modality::May) != literal.is_negated();
             Literal::from(Atom(2 * atom.0 + u32::from(may))).negated_if(literal.is_negated())
         }
         Subject::Outcome(outcome) if !is_kept[logic.choice_of(outcome).index()] => {
-            Literal::TRUE.negated_if(mode == Mode::Must)
+            Literal::TRUE.negated_if(mode == Modality::Must)
         }
         Subject::True | Subject::Outcome(_) => literal,
     }

@@ -30,7 +30,7 @@ struct Tally {
     fails: u64,
 }
 
-pub(super) struct Sampler {
+pub(super) struct RejectionSampler {
     problem: Arc<Problem>,
     /// For each outcome, its chance given that no earlier one of its choice is taken.
     chances: Vec<f64>,
@@ -43,7 +43,7 @@ pub(super) struct Sampler {
     worlds: u64,
 }
 
-impl Sampler {
+impl RejectionSampler {
     pub(super) fn new(problem: &Arc<Problem>, weights: &OutcomeWeights) -> Self {
         let logic = &problem.logic;
         let mut chances = vec![0.0; logic.outcome_count()];

@@ -68,7 +68,7 @@ fn bounds_contain_the_answer_at_every_budget_and_then_meet() {
         let (problem, untimed) = (&case.problem, Budget::untimed());
         let derivations =
             ranking::likeliest_derivations(&problem.logic, &case.weights, &untimed).unwrap();
-        let mut bounds = Bounds::new(problem.questions[0]);
+        let mut bounds = RelaxedBounds::new(problem.questions[0]);
         for steps in (0..30).map(|doublings| 1 << doublings) {
             bounds.tighten(problem, &case.weights, &derivations, &untimed.turn(steps));
             let (lower, upper) = bounds.interval();
@@ -91,7 +91,7 @@ fn most_sampled_intervals_contain_the_answer() {
     let (mut intervals, mut hits) = (0, 0);
     for seed in 0..600 {
         let case = random_case(seed);
-        let mut sampler = Sampler::new(&case.problem, &case.weights);
+        let mut sampler = RejectionSampler::new(&case.problem, &case.weights);
         sampler.run(4096, &Budget::untimed()).unwrap();
         let Some(sample) = sampler.sample(0) else { continue };
         let answer = case.answer(0).expect("impossible evidence leaves no sample");

@@ -30,7 +30,7 @@ pub use self::learn::{Fit, FittedClause, FittedRow, Learner, Progress};
 pub use self::map::JointTruth;
 use self::plan::Part;
 pub use self::plan::Plan;
-pub use self::sampler::Sampler;
+pub use self::sampler::ExactSampler;
 pub use self::world::{Taken, World};
 use crate::budget::Budget;
 use crate::compile::{Counts, Question};

@@ -16,7 +16,7 @@ const CHOICES_PER_BATCH: usize = 1 << 20;
 const LARGEST_BATCH: usize = 1 << 10;
 
 /// Draws independent worlds given the evidence.
-pub struct Sampler {
+pub struct ExactSampler {
     solver: Solver,
     literals: Vec<Literal>,
     rng: fastrand::Rng,
@@ -27,15 +27,20 @@ pub struct Sampler {
 impl Solver {
     /// Tells the truth of `literals` in each world. `None` unless the evidence of the plan is
     /// compiled and possible.
-    pub fn sampler(&self, literals: Vec<Literal>, seed: u64, budget: &Budget) -> Option<Sampler> {
+    pub fn sampler(
+        &self,
+        literals: Vec<Literal>,
+        seed: u64,
+        budget: &Budget,
+    ) -> Option<ExactSampler> {
         self.evidence(budget).filter(|it| !it.is_zero())?;
         let rng = fastrand::Rng::with_seed(seed);
-        Some(Sampler { solver: self.clone(), literals, rng, rows: Vec::new() })
+        Some(ExactSampler { solver: self.clone(), literals, rng, rows: Vec::new() })
     }
 }
 
 /// It never ends.
-impl Iterator for Sampler {
+impl Iterator for ExactSampler {
     type Item = Vec<bool>;
 
     fn next(&mut self) -> Option<Vec<bool>> {
@@ -51,7 +56,7 @@ impl Iterator for Sampler {
     }
 }
 
-impl Sampler {
+impl ExactSampler {
     fn worlds(&mut self) -> Vec<Assignment> {
         let Self { solver, rng, .. } = self;
         let logic = &solver.grounding().logic;

@@ -64,7 +64,7 @@ enum Command {
     /// Find the decisions with the highest expected utility
     Decide(tasks::Arguments),
     /// Draw worlds under the evidence, and print the truth of the queried atoms
-    Sample(sample::Arguments),
+    Sample(sample::SampleArguments),
     /// Put programs in the standard layout, changing only white space
     Fmt(fmt::Arguments),
     /// Print a Bayesian network in the BIF format as ProbLog

@@ -11,7 +11,7 @@ use super::tasks::{Common, Queries};
 use super::{Status, report};
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct SampleArguments {
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
@@ -24,18 +24,18 @@ pub(super) struct Arguments {
     seed: u64,
     /// A row for each world, or observations for `learn`
     #[arg(long, default_value = "csv", conflicts_with = "json")]
-    format: Format,
+    format: SampleFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum SampleFormat {
     Csv,
     Examples,
 }
 
 /// The worlds are drawn as they are written, so any number of them fits in memory.
 #[derive(Default, Serialize)]
-struct Table {
+struct SampleTable {
     atoms: Vec<String>,
     #[serde(serialize_with = "drawn")]
     samples: RefCell<Option<Take<Samples>>>,
@@ -45,17 +45,19 @@ fn drawn<S: Serializer>(rows: &RefCell<Option<Take<Samples>>>, out: S) -> Result
     out.collect_seq(rows.take().into_iter().flatten())
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
-    let Arguments { common, queries, count, seed, format } = arguments;
+pub(super) fn run(arguments: &SampleArguments) -> Result<Status, String> {
+    let SampleArguments { common, queries, count, seed, format } = arguments;
     let solve = |analysis: &Analysis, root| analysis.sample(root, &queries.query, *seed);
-    let table =
-        |it: Samples| Table { atoms: it.atoms.clone(), samples: Some(it.take(*count)).into() };
-    let (table, status) = common.run(solve, table, |Table { atoms, samples }, out| {
+    let table = |it: Samples| SampleTable {
+        atoms: it.atoms.clone(),
+        samples: Some(it.take(*count)).into(),
+    };
+    let (table, status) = common.run(solve, table, |SampleTable { atoms, samples }, out| {
         let rows = samples.take().into_iter().flatten();
         match format {
             _ if atoms.is_empty() => Ok(()),
-            Format::Csv => write_csv(atoms, rows, out),
-            Format::Examples => write_examples(atoms, rows, out),
+            SampleFormat::Csv => write_csv(atoms, rows, out),
+            SampleFormat::Examples => write_examples(atoms, rows, out),
         }
     })?;
     if table.atoms.is_empty() && status == Status::Fine && !common.json {
