@@ -59,8 +59,11 @@ pub(super) enum Need {
 pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) -> Exit + Send>;
 
 /// What a background job has learned about its file.
-pub(super) enum JobResult {
-    /// The static diagnostics, and every file that the program reads.
-    Checked(Report, Vec<(FileId, Dependency)>),
-    Inferred(Report, Arc<Inference>),
+pub(super) struct JobResult {
+    pub(super) report: Report,
+    /// Every file that the program reads. Either job may end first, and how a report is shown
+    /// depends on these, so both tell them.
+    pub(super) uses: Vec<(FileId, Dependency)>,
+    /// `None` from a check.
+    pub(super) inference: Option<Arc<Inference>>,
 }

@@ -171,7 +171,7 @@ fn priority(root: &Root) -> Priority {
 }
 
 impl Job {
-    fn is_current(&self, roots: &Roots) -> bool {
+    pub(super) fn is_current(&self, roots: &Roots) -> bool {
         roots.get(self.file).is_some_and(|root| root.current.revision == self.revision)
     }
 
@@ -192,20 +192,16 @@ impl Job {
 fn check(snapshot: &Snapshot, root: FileId, found: impl Fn(JobResult)) -> Result<()> {
     let analysis = &snapshot.analysis;
     let uses = analysis.dependencies(root)?;
-    found(JobResult::Checked(
-        Report::new(snapshot, root, &uses, &analysis.diagnostics(root)?),
-        uses,
-    ));
+    let report = Report::new(snapshot, root, &uses, &analysis.diagnostics(root)?);
+    found(JobResult { report, uses, inference: None });
     analysis.prepare(root)
 }
 
 fn infer(snapshot: &Snapshot, root: FileId, found: impl Fn(JobResult)) -> Result<()> {
     let uses = snapshot.analysis.dependencies(root)?;
     let inferred = |inference: Arc<Inference>| {
-        found(JobResult::Inferred(
-            Report::new(snapshot, root, &uses, &inference.diagnostics),
-            inference,
-        ));
+        let report = Report::new(snapshot, root, &uses, &inference.diagnostics);
+        found(JobResult { report, uses: uses.clone(), inference: Some(inference) });
     };
     snapshot.analysis.infer_with_progress(root, inferred).map(inferred)
 }

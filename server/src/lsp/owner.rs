@@ -218,13 +218,12 @@ impl Owner {
         }
     }
 
-    fn record(&mut self, id: JobId, result: JobResult) {
-        let Some(job) = self.jobs.get(id) else { return };
-        let Some(root) = job.root(&mut self.roots) else { return };
-        let (report, inference) = match result {
-            JobResult::Checked(report, uses) => return self.roots.checked(job.file, report, uses),
-            JobResult::Inferred(..) if root.current.ending.is_some() => return,
-            JobResult::Inferred(report, inference) => (report, inference),
+    fn record(&mut self, id: JobId, JobResult { report, uses, inference }: JobResult) {
+        let Some(job) = self.jobs.get(id).filter(|job| job.is_current(&self.roots)) else { return };
+        self.roots.set_uses(job.file, uses);
+        let Some(inference) = inference else { return self.roots.checked(job.file, report) };
+        let Some(root) = job.root(&mut self.roots).filter(|it| it.current.ending.is_none()) else {
+            return;
         };
         if inference.is_final && inference.printed != root.printed {
             root.printed.clone_from(&inference.printed);

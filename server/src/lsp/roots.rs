@@ -89,13 +89,7 @@ impl Roots {
     }
 
     /// Records the result of checking a program.
-    pub(super) fn checked(
-        &mut self,
-        file: FileId,
-        report: Report,
-        uses: Vec<(FileId, Dependency)>,
-    ) {
-        self.set_uses(file, uses);
+    pub(super) fn checked(&mut self, file: FileId, report: Report) {
         self.unchecked.remove(&file);
         let Some(Root { current, .. }) = self.get_mut(file) else { return };
         current.is_checked = true;
@@ -161,7 +155,7 @@ impl Roots {
         }
     }
 
-    fn set_uses(&mut self, file: FileId, uses: Vec<(FileId, Dependency)>) {
+    pub(super) fn set_uses(&mut self, file: FileId, uses: Vec<(FileId, Dependency)>) {
         let Some(root) = self.get_mut(file).filter(|root| root.uses != uses) else { return };
         for used in std::mem::replace(&mut root.uses, uses.clone()) {
             if let Some(users) = self.users.get_mut(&used)
