@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::chaining::LeastModels;
 use super::circuit::Circuit;
 use super::diagrams::Diagrams;
 use super::elimination::Elimination;
@@ -17,6 +18,7 @@ pub struct Compiled(pub(super) Representation);
 pub(super) enum Representation {
     Diagrams(Diagrams),
     Trees(Elimination),
+    LeastModels(LeastModels),
 }
 
 impl Compiled {
@@ -25,6 +27,7 @@ impl Compiled {
         match &self.0 {
             Representation::Diagrams(diagrams) => diagrams.is_consistent(),
             Representation::Trees(trees) => trees.is_consistent(),
+            Representation::LeastModels(models) => models.is_consistent(),
         }
     }
 
@@ -32,6 +35,7 @@ impl Compiled {
         match &self.0 {
             Representation::Diagrams(diagrams) => diagrams.bytes(),
             Representation::Trees(trees) => trees.bytes(),
+            Representation::LeastModels(models) => models.bytes(),
         }
     }
 
@@ -40,6 +44,7 @@ impl Compiled {
         match &self.0 {
             Representation::Diagrams(diagrams) => diagrams.sizes().collect(),
             Representation::Trees(trees) => trees.sizes().to_vec(),
+            Representation::LeastModels(models) => models.sizes().to_vec(),
         }
         .into_iter()
     }
@@ -48,7 +53,7 @@ impl Compiled {
     pub fn circuit(&self, question: usize) -> Option<Cow<'_, Circuit>> {
         match &self.0 {
             Representation::Diagrams(diagrams) => Some(diagrams.circuit(question)),
-            Representation::Trees(_) => None,
+            Representation::Trees(_) | Representation::LeastModels(_) => None,
         }
     }
 
@@ -56,6 +61,7 @@ impl Compiled {
         match &self.0 {
             Representation::Diagrams(diagrams) => diagrams,
             Representation::Trees(trees) => trees,
+            Representation::LeastModels(models) => models,
         }
     }
 }

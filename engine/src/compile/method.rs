@@ -3,8 +3,10 @@
 /// A way to compile a problem. Each gives the same answers, at very different costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Method {
-    /// Variable elimination along a join tree. The others give decision diagrams.
+    /// Variable elimination along a join tree.
     Elimination,
+    /// A sum over the least models of each small cycle.
+    ForwardChaining,
     /// Frontier-based search, which builds the diagram from the top down.
     Frontier,
     /// Elimination of one atom at a time from BDDs.
@@ -18,8 +20,9 @@ pub enum Method {
 }
 
 impl Method {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Elimination,
+        Self::ForwardChaining,
         Self::Frontier,
         Self::Substitution,
         Self::DepthFirstSubstitution,
@@ -31,6 +34,7 @@ impl Method {
     pub fn name(self) -> &'static str {
         match self {
             Self::Elimination => "elimination",
+            Self::ForwardChaining => "forward-chaining",
             Self::Frontier => "frontier",
             Self::Substitution => "substitution",
             Self::DepthFirstSubstitution => "depth-first-substitution",

@@ -10,6 +10,7 @@ mod answer;
 mod batches;
 mod bdd;
 mod canonical;
+mod chaining;
 mod circuit;
 mod compilation;
 mod compiled;

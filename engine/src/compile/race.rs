@@ -123,7 +123,7 @@ impl Race {
         let planner = OrderPlanner::new(&steps);
         let search = OrderSearch::new(&steps, &planner, budget)?;
         let forced = forced.filter(|method| match method {
-            Method::Elimination => false,
+            Method::Elimination | Method::ForwardChaining => false,
             Method::Enumeration => problem.logic.outcome_count() <= enumeration::MOST_OUTCOMES,
             _ => true,
         });
@@ -289,7 +289,7 @@ impl Race {
         };
         match method {
             Method::Frontier => unreachable!("the sweep has turns of its own"),
-            Method::Elimination => unreachable!("it gives no diagram"),
+            Method::Elimination | Method::ForwardChaining => unreachable!("it gives no diagram"),
             Method::Enumeration => enumeration::compile(problem, budget),
             Method::Worklist => worklist::compile(problem, &self.steps.choices_in(best), budget),
             Method::Substitution => substitute(best),

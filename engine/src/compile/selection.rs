@@ -6,6 +6,7 @@
 
 use std::time::Duration;
 
+use super::chaining::Challenger;
 use super::compiled::{Compiled, Representation};
 use super::elimination::{NANOSECONDS_PER_STEP, TreePlan};
 use super::enumeration;
@@ -38,6 +39,7 @@ pub(super) struct Selection {
     diagrams: Option<Groups>,
     has_diagrams: bool,
     trees: TreeProgress,
+    challenger: Challenger,
     is_cyclic: bool,
     has_head_start: bool,
     literals: f64,
@@ -70,6 +72,7 @@ impl Selection {
         let is_cyclic = has_trees && diagrams.as_ref().is_some_and(|it| has_cycle(it.logic()));
         Ok(Self {
             forced,
+            challenger: Challenger::new(is_cyclic, forced),
             is_cyclic,
             has_head_start: is_cyclic && forced.is_none(),
             diagrams,
@@ -94,6 +97,11 @@ impl Selection {
             return self.give_head_start(problem, budget);
         }
         let done = self.diagrams.as_ref().map_or(0.0, |diagrams| diagrams.steps() as f64);
+        let rivals = if self.has_diagrams { (done + self.wasted) as u64 } else { u64::MAX };
+        let in_time = |price| ends_in_time(price as f64, budget);
+        if let Some(models) = self.challenger.take_turn(problem, rivals, in_time, budget)? {
+            return Ok(Some(Compiled(Representation::LeastModels(models))));
+        }
         let due = self.steps_due_to_diagrams(budget);
         if self.has_diagrams && done < due {
             return self.advance_diagrams(problem, budget);
@@ -191,10 +199,7 @@ impl Selection {
             TreeProgress::Planned(plan) if plan.is_promising() => {
                 share(plan).min(ODDS_WITHOUT_A_PRICE * plan.effort())
             }
-            // A pass is never given up, so none is begun that would end long after the deadline.
-            TreeProgress::Planned(plan)
-                if duration(plan.price()) > LONG_PASS.max(budget.time_left()) =>
-            {
+            TreeProgress::Planned(plan) if !ends_in_time(plan.price(), budget) => {
                 return f64::INFINITY;
             }
             TreeProgress::Planned(plan) => share(plan),
@@ -208,8 +213,9 @@ impl Selection {
 /// A pass that is priced below this is begun however little time is left.
 const LONG_PASS: Duration = Duration::from_secs(1);
 
-fn duration(steps: f64) -> Duration {
-    Duration::from_nanos((steps * NANOSECONDS_PER_STEP) as u64)
+/// A pass is never given up, so none is begun that would end long after the deadline.
+fn ends_in_time(price: f64, budget: &Budget) -> bool {
+    Duration::from_nanos((price * NANOSECONDS_PER_STEP) as u64) <= LONG_PASS.max(budget.time_left())
 }
 
 fn has_cycle(logic: &Logic) -> bool {

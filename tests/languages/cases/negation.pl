@@ -49,3 +49,10 @@ query(joined(a, _)).
 %> joined(a,a): 0.5
 %> joined(a,b): 0.5
 %> joined(a,c): 0.25
+
+%%% A small cycle is exact however many coins it has
+item(1). item(2). item(3). item(4). item(5).
+0.1::like(X,Y) :- item(X), item(Y), X < Y.    like(X,Y) :- like(Y,X).
+0.05::r(X,Y) :- item(X), item(Y), X < Y.      r(X,Y) :- r(Y,X).
+0.5::r(X,Y) :- r(X,Z), like(Y,Z), X \= Y.     query(r(1,2)).
+%> r(1,2): 0.0682747477635

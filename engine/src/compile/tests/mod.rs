@@ -1,5 +1,6 @@
 //! Seeded comparisons with the enumeration of worlds.
 
+mod cycles;
 mod networks;
 mod passes;
 mod scale;
@@ -23,11 +24,14 @@ pub(super) fn cases(count: u64) -> impl Iterator<Item = Case> {
     cases_of(count, worlds::random_logic, None)
 }
 
-/// Cases for diagrams, the same for join trees, and for these also some that are like networks.
+/// Cases for diagrams, the same for the other forms, and for each of those some of its own kind.
 fn cases_by_each_form(count: u64) -> impl Iterator<Item = Case> {
     let trees = Some(Method::Elimination);
     let networks = cases_of(count, |rng| networks::random_network(rng, 4), trees);
-    cases(count).chain(cases_of(count, worlds::random_logic, trees)).chain(networks)
+    let chaining = Some(Method::ForwardChaining);
+    (cases(count).chain(cases_of(count, worlds::random_logic, trees)).chain(networks))
+        .chain(cases_of(count, worlds::random_logic, chaining))
+        .chain(cases_of(count / 2, cycles::random_cycle, chaining))
 }
 
 fn compile_by(problem: &Problem, method: Option<Method>) -> Compiled {

@@ -279,7 +279,10 @@ fn a_forced_method_wins_wherever_it_applies() {
     let simple = |doubles| {
         simplify(&complete_graph(3, doubles), &Budget::untimed()).unwrap().trimmed().problem
     };
-    for method in Method::ALL.into_iter().filter(|method| *method != Method::Elimination) {
+    for method in Method::ALL
+        .into_iter()
+        .filter(|it| ![Method::Elimination, Method::ForwardChaining].contains(it))
+    {
         assert_eq!(winner(simple(false), method), method);
     }
     assert_ne!(winner(simple(true), Method::Frontier), Method::Frontier);
