@@ -77,8 +77,6 @@ impl FreeDiagram {
         let mut unique = FxHashMap::<SmallVec<[u32; 4]>, u32>::default();
         let mut pending = vec![chainer.settled(ChainState::default())];
         while let Some(&state) = pending.last() {
-            budget.spend(2)?;
-            budget.hold(BYTES_PER_STATE * nodes.len())?;
             if nodes.contains_key(&state) {
                 pending.pop();
                 continue;
@@ -92,6 +90,8 @@ impl FreeDiagram {
                 pending.extend(successors);
                 continue;
             };
+            budget.spend(3)?;
+            budget.hold(BYTES_PER_STATE * nodes.len())?;
             let node: SmallVec<[u32; 4]> = match toss.coin {
                 None => smallvec![toss.trial, fails, fires],
                 Some(coin) if coin.is_negated() => smallvec![toss.trial, fails, fails, fires],
