@@ -26,6 +26,13 @@ before(async () => {
   workspace.write("perl.pl", "use strict;\nCarp::croak($why);\n");
   workspace.write("loads.pl", ":- consult('weights.pl').\nquery(rain).\n");
   workspace.write("weights.pl", "0.3::rain.\n");
+  workspace.write("tosses.csv", "heads\ntrue\ntrue\ntrue\nfalse\n");
+  workspace.write("coin.pl", ":- learn_from('tosses.csv').\nt(_)::heads.\n");
+  workspace.write(
+    "trip.pl",
+    "0.3::rain.\n?::umbrella.\nwet :- rain, \\+ umbrella.\nutility(wet, -10).\nutility(umbrella, -2).\n",
+  );
+  workspace.write("cause.pl", "0.5::a.\n0.5::b :- a.\ndo(b).\nquery(a).\n");
   configure({});
   await workbench.start();
 });
@@ -51,6 +58,25 @@ test("hints, hovers and diagnostics follow typing", async () => {
   await shows(await workbench.hover(8, 12), "contradictory-evidence");
   await workbench.press("Escape");
   await status("error");
+});
+
+test("weights are fitted, decisions taken and interventions shown while typing", async () => {
+  const coin = await workbench.open("coin.pl");
+  await shows(coin, "= 0.75");
+  workspace.write("tosses.csv", "heads\ntrue\nfalse\nfalse\nfalse\n");
+  await shows(coin, "= 0.25");
+
+  const trip = await workbench.open("trip.pl");
+  await shows(trip, "take");
+  await shows(trip, "expected -2");
+  await shows(await workbench.hover(2, 6), "leaving it would cost 1");
+  await workbench.press("Escape");
+  await workbench.overtype(1, 3, "1");
+  await shows(trip, "leave");
+
+  await shows(await workbench.open("cause.pl"), "= 0.5");
+  await shows(await workbench.hover(4, 7), "If we see it instead: 1.");
+  await workbench.press("Escape");
 });
 
 test("settings apply at once", async () => {

@@ -227,6 +227,23 @@ impl<'a> Element<'a> {
         if is_negation { self.arguments().next() } else { None }
     }
 
+    /// The goal within all its negations and parentheses, and whether they deny it.
+    pub fn without_negations(self) -> (Element<'a>, bool) {
+        let (mut atom, mut negated) = (self.without_parentheses(), false);
+        while let Some(inner) = atom.negated_goal() {
+            (atom, negated) = (inner.without_parentheses(), !negated);
+        }
+        (atom, negated)
+    }
+
+    /// The goals of a conjunction, or else this one, each without its parentheses.
+    pub fn conjuncts(self) -> impl Iterator<Item = Element<'a>> + use<'a> {
+        let goal = self.without_parentheses();
+        let is_conjunction = goal.kind() == SyntaxKind::Conjunction;
+        let goals = if is_conjunction { goal.arguments().collect() } else { vec![goal] };
+        goals.into_iter().map(Element::without_parentheses)
+    }
+
     /// The heads, if this is the `heads` of a [`Form::Clause`].
     pub fn heads(self) -> impl Iterator<Item = Head<'a>> + use<'a> {
         let mut several = (self.kind() == SyntaxKind::Disjunction).then(|| self.arguments());

@@ -24,6 +24,16 @@ fn renames_a_predicate_wherever_it_is_one() {
 }
 
 #[test]
+fn renames_the_atom_of_a_task_unless_the_program_reads_that_as_data() {
+    assert_eq!(renamed(problog("0.5::‸a(1). do(\\+a(1))."), "b"), "0.5::b(1). do(\\+b(1)).");
+    assert_eq!(
+        renamed(problog("decision(a). w :- a. utility(‸a, 1). utility(w, 2)."), "b"),
+        "decision(b). w :- b. utility(b, 1). utility(w, 2)."
+    );
+    assert_eq!(renamed(problog("0.5::‸a. do(a). x :- do(a)."), "b"), "0.5::b. do(a). x :- do(a).");
+}
+
+#[test]
 fn renames_constants_and_variables() {
     assert_eq!(
         renamed(problog("a(‸a). b(f(a), \"a\")."), "'New York'"),
@@ -111,9 +121,8 @@ fn refuses_what_is_not_the_users_to_rename() {
 
 #[test]
 fn refuses_what_could_change_an_answer_unseen() {
-    for text in ["0.5::‸a. do(a).", "?::‸a. utility(a, 1)."] {
-        assert!(renamed(problog(text), "b").starts_with("refused: `a` is also data"), "{text}");
-    }
+    let listed = "?::‸a. pays(a, 1). utility(X, U) :- pays(X, U).";
+    assert!(renamed(problog(listed), "b").starts_with("refused: `a` is also data"));
     assert_eq!(
         renamed(problog("‸rain. holds(G) :- call(G).\nquery(holds(rain))."), "snow"),
         "refused: `rain` is also data on line 2, and the program calls data as goals"

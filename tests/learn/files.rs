@@ -95,6 +95,10 @@ fn a_clause_with_a_key_becomes_one_for_each_value_and_stays_for_the_others() {
         "n(a). n(-1).\n0.0::c((-1)) :- n((-1)).\n1.0::c(a) :- n(a). % c\n"
     );
     assert_eq!(
+        written("n(1). m(2).\nt(_, X)::a :- X \\== 1, n(X), \\+ m(X).", "a"),
+        "n(1). m(2).\n1.0::a :- X \\== 1, n(X), \\+ m(X), X == 1."
+    );
+    assert_eq!(
         written("n(1).\nt(_, X)::a :- findall(X, n(X), [_]), n(X).", "a"),
         "n(1).\n1.0::a :- findall(X, n(X), [_]), n(X), X == 1."
     );

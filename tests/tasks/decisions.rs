@@ -18,6 +18,13 @@ fn each_utility_counts_once() {
 }
 
 #[test]
+fn an_lpad_writes_its_utilities_with_an_arrow() {
+    let lpad = ":- begin_lpad. rain:0.3. ? :: umbrella. dry :- umbrella. dry :- \\+ rain.
+        dry => 60. umbrella => -2. :- end_lpad.";
+    assert_decides(lpad, 58.0, &["umbrella"]);
+}
+
+#[test]
 fn a_declared_decision_replaces_a_weighted_fact() {
     assert_decides("0.5::d. decision(d). utility(d, -1). utility(\\+d, 1).", 1.0, &[]);
     assert_decides("n(1). n(2). decision(d(X)) :- n(X). utility(d(2), 1).", 1.0, &["d(2)"]);

@@ -87,23 +87,33 @@ fn an_observation_is_hovered_in_the_actual_world() {
     assert!(hover.starts_with("`tutor` observed false; prior of being true **0.31**"), "{hover}");
 }
 
+/// The text after the action that makes `tutor` true, if that is on offer.
+fn intervened(editor: &mut Editor) -> Option<String> {
+    let at = editor.at("m.pl", "tutor :-");
+    let range = json!({"start": at["position"], "end": at["position"]});
+    let params =
+        json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": []}});
+    let actions = editor.request("textDocument/codeAction", params);
+    let action =
+        actions.as_array()?.iter().find(|it| it["title"] == "Intervene: make tutor true")?;
+    Some(editor.applied("m.pl", &editor.edits("m.pl", &action["edit"])))
+}
+
 #[test]
 fn an_atom_offers_to_intervene_unless_the_program_calls_do() {
-    let offered = |editor: &mut Editor| {
-        let at = editor.at("m.pl", "tutor :-");
-        let range = json!({"start": at["position"], "end": at["position"]});
-        let params = json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": []}});
-        let actions = editor.request("textDocument/codeAction", params);
-        actions
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|it| it["title"] == "Intervene: make tutor true")
-            .cloned()
-    };
-    let mut editor = Editor::on("m.pl", TUTOR);
-    let action = offered(&mut editor).unwrap();
-    let edited = editor.applied("m.pl", &editor.edits("m.pl", &action["edit"]));
+    let edited = intervened(&mut Editor::on("m.pl", TUTOR)).unwrap();
     assert_eq!(edited, TUTOR.replace("query", "do(tutor, true).\nquery"));
-    assert_eq!(offered(&mut Editor::on("m.pl", &format!("{TUTOR}do(x). y :- do(x).\n"))), None);
+    assert_eq!(intervened(&mut Editor::on("m.pl", &format!("{TUTOR}do(x). y :- do(x).\n"))), None);
+}
+
+#[test]
+fn intervening_again_replaces_the_earlier_intervention() {
+    let mut editor = Editor::on("m.pl", &format!("{TUTOR}do( \\+ tutor ). % none\n"));
+    assert_eq!(intervened(&mut editor).unwrap(), format!("{TUTOR}do(tutor, true). % none\n"));
+}
+
+#[test]
+fn a_query_that_depends_on_a_decision_is_hovered_under_the_strategy() {
+    let hover = Editor::on("m.pl", TRIP).hover("m.pl", "late).");
+    assert!(hover.starts_with("`late` **0.3** under the best strategy"), "{hover}");
 }

@@ -56,6 +56,7 @@ fn what_cannot_be_obeyed_withholds_every_answer() {
     for (action, code) in [
         ("do(b, flase).", "malformed-statement@2"),
         ("do(p(_)).", "malformed-statement@2"),
+        (":- do(b).", "malformed-statement@2"),
         ("do(b) :- a.", "malformed-statement@2"),
         ("do(b). do(b, false).", "malformed-statement@2"),
         ("do(b c).", "syntax-error@2"),
@@ -105,4 +106,13 @@ fn an_explanation_leaves_out_the_causes_that_are_cut_off() {
     assert_eq!(facts.iter().map(|it| it["atom"].as_str().unwrap()).collect::<Vec<_>>(), ["c"]);
     let text = problens("explain", &format!("{CHAIN}do(b, false)."), &["c"]).stdout;
     assert!(text.contains("line 2: this intervention makes it false"), "{text}");
+}
+
+#[test]
+fn an_action_that_nothing_matches_is_a_warning() {
+    let codes = |rest: &str| run("m.pl", &format!("0.5::w(rain).\n{rest} query(a).")).codes();
+    assert_eq!(codes("a :- w(rain). do(w(rian))."), ["unmatched-constant@2"]);
+    assert_eq!(codes("a :- w(rain). do(w(rain), false)."), [""; 0]);
+    assert_eq!(codes("a :- w(_). do(w(hail))."), [""; 0]);
+    assert_eq!(codes("a :- w(rain); w(hail). do(w(hail))."), [""; 0]);
 }

@@ -28,6 +28,10 @@ pub(super) fn check_loads(context: &ProgramContext<'_>) -> Vec<Diagnostic> {
         AssemblyError::Task { at, reason } => {
             Some(Diagnostic::new(Code::MalformedStatement, *at, (*reason).to_owned()))
         }
+        AssemblyError::IdleIntervention { at } => {
+            let message = "nothing in the program matches this atom, so setting it changes nothing";
+            Some(Diagnostic::new(Code::UnmatchedConstant, *at, message))
+        }
         AssemblyError::Shared { at, name, arity, other } => {
             let name = wording::predicate(Dialect::Problog, name, *arity);
             let message =

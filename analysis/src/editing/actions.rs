@@ -1,10 +1,12 @@
 //! The changes on offer at a place: fixes, rewrites, and querying, observing or setting an atom.
 
+use std::ops::ControlFlow;
+
 use problens_syntax::{Form, LINE_BREAKS, Role, SyntaxKind};
 use serde::Serialize;
 
 use super::index::{Topic, indexes};
-use super::names::{Mention, MentionKind, mentions};
+use super::names::{Mention, MentionKind, mentions, task_atom};
 use super::scope::Scope;
 use super::text::ChunkTree;
 use crate::checks;
@@ -85,13 +87,31 @@ fn additions(scope: &Scope<'_>, offset: TextSize) -> Vec<Fix> {
         actions.push(insertion(scope, format!("Observe {name} true"), before, &holds));
         actions.push(insertion(scope, format!("Observe {name} false"), before, &fails));
         if source::assemble(scope.db, scope.file).obeys_do {
+            let earlier = intervention(scope, atom);
             actions.extend([true, false].map(|truth| {
+                let title = format!("Intervene: make {name} {truth}");
                 let line = format!("do({written}, {truth}).");
-                insertion(scope, format!("Intervene: make {name} {truth}"), before, &line)
+                match earlier {
+                    Some(span) => Fix::replace(title, span, line),
+                    None => insertion(scope, title, before, &line),
+                }
             }));
         }
     }
     actions
+}
+
+/// The statement of this file that already sets `atom`. A second one would contradict it.
+fn intervention(scope: &Scope<'_>, atom: &Mention<'_>) -> Option<Span> {
+    let spelling = |it: &Mention<'_>| -> String {
+        it.term.tokens().filter(|it| !it.kind().is_trivia()).map(|it| it.text()).collect()
+    };
+    scope.search(&[scope.file], "do", |file, statement| match task_atom(statement) {
+        Some((task, set)) if task == "do" && spelling(&set) == spelling(atom) => {
+            ControlFlow::Break(Span { file, range: statement.range() })
+        }
+        _ => ControlFlow::Continue(()),
+    })
 }
 
 /// Whether this is an atom of the user's own, and not a builtin or a closure.

@@ -7,7 +7,7 @@ use problens_syntax::{
     Element, Form, Role, Statement, SyntaxKind, atom_name, atom_spelling, string_text,
 };
 
-use crate::source::{Dialect, TextRange, TextSize};
+use crate::source::{Dialect, TextRange};
 
 /// Two names with equal meanings are the same thing, variables only within one statement.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -103,11 +103,6 @@ pub(super) fn builtins(dialect: Dialect) -> impl Iterator<Item = &'static Builti
     BUILTINS.iter().filter(move |it| dialect == Dialect::Problog && !it.name.starts_with('$'))
 }
 
-/// The mention that the cursor is in, or else the one that it is just after.
-pub(super) fn mention_at(statement: Statement<'_>, offset: TextSize) -> Option<Mention<'_>> {
-    mentions(statement).into_iter().rfind(|it| it.range().contains_inclusive(offset))
-}
-
 /// Every mention in a statement, in the order written.
 pub(super) fn mentions(statement: Statement<'_>) -> Vec<Mention<'_>> {
     let mut found: Vec<_> = statement.goals().into_iter().filter_map(goal).collect();
@@ -123,6 +118,20 @@ pub(super) fn mentions(statement: Statement<'_>) -> Vec<Mention<'_>> {
     let keywords = keywords(statement);
     found.retain(|it| !keywords.iter().any(|keyword| keyword.contains_range(it.range())));
     found
+}
+
+/// The atom that a `do`, a `utility` or a `decision` is about, with which of those it is.
+/// Only the whole program tells whether that is a goal or data.
+pub(super) fn task_atom(statement: Statement<'_>) -> Option<(Cow<'_, str>, Mention<'_>)> {
+    let Form::Clause { heads, .. } = statement.form()? else { return None };
+    let task = heads.name()?;
+    if !matches!((&*task, heads.arity()), ("do", 1 | 2) | ("utility", 2) | ("decision", 1)) {
+        return None;
+    }
+    let atom = heads.arguments().next()?.without_negations().0;
+    let usage = MentionKind::Goal(Role::Query);
+    let is_atom = matches!(atom.kind(), SyntaxKind::Name | SyntaxKind::Compound);
+    Some((task, predicate(atom.name_token().filter(|_| is_atom)?, atom, atom.arity(), usage)?))
 }
 
 fn goal(goal: problens_syntax::Goal<'_>) -> Option<Mention<'_>> {
@@ -155,7 +164,7 @@ fn directive<'a>(goal: Element<'a>, found: &mut Vec<Mention<'a>>) {
         let (name, arity) = (sides.next()?, sides.next()?.text().parse().ok()?);
         (term.name()? == "/").then_some((name, arity))
     };
-    let mut pending: Vec<_> = conjuncts(goal).filter(|&goal| is_declaration(goal)).collect();
+    let mut pending: Vec<_> = goal.conjuncts().filter(|&goal| is_declaration(goal)).collect();
     while let Some(term) = pending.pop() {
         if let Some((name, arity)) = indicator(term) {
             found.extend(predicate(name, term, arity, MentionKind::Declaration));
@@ -203,7 +212,7 @@ fn keywords(statement: Statement<'_>) -> Vec<TextRange> {
             keywords.push(before(statement, goal));
             keywords.extend(truth.filter(|it| it.kind() == SyntaxKind::Name).map(Element::range));
         }
-        Some(Form::Directive(goals)) => keywords.extend(conjuncts(goals).filter_map(loaded)),
+        Some(Form::Directive(goals)) => keywords.extend(goals.conjuncts().filter_map(loaded)),
         _ => {}
     }
     keywords
@@ -229,11 +238,4 @@ fn loaded(goal: Element<'_>) -> Option<TextRange> {
 fn is_declaration(goal: Element<'_>) -> bool {
     let name = goal.name().unwrap_or_default();
     matches!(&*name, "dynamic" | "table" | "discontiguous" | "module" | "use_module")
-}
-
-fn conjuncts(goal: Element<'_>) -> impl Iterator<Item = Element<'_>> {
-    let goal = goal.without_parentheses();
-    let is_conjunction = goal.kind() == SyntaxKind::Conjunction;
-    let goals = if is_conjunction { goal.arguments().collect() } else { vec![goal] };
-    goals.into_iter().map(Element::without_parentheses)
 }

@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 
 use problens_syntax::{Role, Statement};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::index::PredicateEntry;
-use super::names::{Meaning, Mention, MentionKind, Predicate, mention_at, mentions};
+use super::names::{Meaning, Mention, MentionKind, Predicate, mentions};
 use super::scope::Scope;
 use super::text::ChunkTree;
 use crate::source::{self, Db, FileId, Span, TextRange, TextSize};
@@ -76,7 +77,9 @@ pub(super) fn at_name<T: Default>(
 ) -> T {
     let tree = ChunkTree::at(scope.db, scope.file, offset);
     let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
-    statement.and_then(|it| Some(feature(it, &mention_at(it, offset)?))).unwrap_or_default()
+    // The name that the cursor is in, or else the one that it is just after.
+    let at = |it| scope.mentions(it).into_iter().rfind(|it| it.range().contains_inclusive(offset));
+    statement.and_then(|it| Some(feature(it, &at(it)?))).unwrap_or_default()
 }
 
 /// The user's places that name the same as `mention`, which is in `statement`, in order.
@@ -96,7 +99,6 @@ fn predicate_places(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Vec<Referen
     let mut places = Vec::new();
     for placed in scope.own_entries().filter(|it| it.entry.predicate == *predicate) {
         let PredicateEntry { facts, rules, declarations, calls, .. } = placed.entry;
-        let start = places.len();
         for (ranges, is_definition) in
             [(facts, true), (rules, true), (declarations, true), (calls, false)]
         {
@@ -104,15 +106,25 @@ fn predicate_places(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Vec<Referen
                 ranges.iter().map(|&it| Reference { span: placed.span(it), is_definition }),
             );
         }
-        places[start..].sort_by_key(|place| place.span.range.start());
     }
+    for task in ["do", "utility", "decision"] {
+        scope.search::<()>(&scope.files, task, |file, statement| {
+            let atom = scope.task_atom(statement).filter(|it| it.predicate() == Some(predicate));
+            let span = atom.map(|it| Span { file, range: it.range() });
+            places.extend(span.map(|span| Reference { span, is_definition: false }));
+            ControlFlow::Continue(())
+        });
+    }
+    let order: FxHashMap<_, _> = scope.files.iter().zip(0..).collect();
+    places.sort_by_key(|it| (order[&it.span.file], it.span.range.start()));
+    places.dedup();
     places
 }
 
 fn constant_places(scope: &Scope<'_>, constant: &Meaning<'_>) -> Vec<Reference> {
     let mut places = Vec::new();
     scope.search::<()>(&scope.files, constant.name(), |file, statement| {
-        let same = mentions(statement).into_iter().filter(|it| it.meaning == *constant);
+        let same = scope.mentions(statement).into_iter().filter(|it| it.meaning == *constant);
         let spans = same.map(|it| Span { file, range: it.range() });
         places.extend(spans.map(|span| Reference { span, is_definition: false }));
         ControlFlow::Continue(())

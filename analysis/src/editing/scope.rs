@@ -6,7 +6,7 @@ use problens_syntax::Statement;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{ChunkIndex, PredicateEntry, indexes};
-use super::names::Predicate;
+use super::names::{Mention, Predicate, mentions, task_atom};
 use super::text::{ChunkTree, has_word};
 use crate::phrase::counted;
 use crate::source::{self, Db, Dialect, FileId, Span, TextRange, TextSize};
@@ -21,6 +21,8 @@ pub(crate) struct Scope<'db> {
     pub(super) files: Vec<FileId>,
     pub(super) libraries: Vec<FileId>,
     pub(super) tables: Vec<TablePredicate<'db>>,
+    /// The programs that were added whole.
+    roots: Vec<FileId>,
     /// `files` and `libraries`, as a set.
     known: FxHashSet<FileId>,
     /// The programs that are not part of this one.
@@ -55,9 +57,9 @@ pub(super) struct PredicateInfo<'db> {
 impl<'db> Scope<'db> {
     /// The scope of `file`, given the `programs` that might consult it.
     pub(crate) fn new(db: &'db dyn Db, file: FileId, programs: &[FileId]) -> Self {
-        let (files, libraries, tables, known) = Default::default();
+        let (files, libraries, tables, roots, known) = Default::default();
         let (dialect, others) = (file.dialect(db), programs.to_vec());
-        let mut scope = Self { db, file, dialect, files, libraries, tables, known, others };
+        let mut scope = Self { db, file, dialect, files, libraries, tables, roots, known, others };
         if may_load(db, file) {
             scope.add(file);
         } else {
@@ -71,7 +73,15 @@ impl<'db> Scope<'db> {
     /// The file by itself.
     pub(super) fn alone(&self) -> Self {
         let (libraries, tables, known, others) = Default::default();
-        Self { files: vec![self.file], libraries, tables, known, others, ..*self }
+        Self {
+            files: vec![self.file],
+            roots: self.roots.clone(),
+            libraries,
+            tables,
+            known,
+            others,
+            ..*self
+        }
     }
 
     /// Adds every program that loads a file of the scope in which `name` is written, repeatedly.
@@ -119,6 +129,24 @@ impl<'db> Scope<'db> {
         infos.all
     }
 
+    /// The atom of a `do`, a `utility` or a `decision`, if every program here obeys that.
+    pub(super) fn task_atom<'a>(&self, statement: Statement<'a>) -> Option<Mention<'a>> {
+        let (task, atom) = task_atom(statement).filter(|_| !self.roots.is_empty())?;
+        let mut programs = self.roots.iter().map(|root| source::assemble(self.db, *root));
+        programs.all(|it| if task == "do" { it.obeys_do } else { it.has_utilities }).then_some(atom)
+    }
+
+    /// Every mention in a statement, with its [`Scope::task_atom`] as a predicate.
+    pub(super) fn mentions<'a>(&self, statement: Statement<'a>) -> Vec<Mention<'a>> {
+        let mut all = mentions(statement);
+        if let Some(atom) = self.task_atom(statement)
+            && let Some(data) = all.iter_mut().find(|it| it.range() == atom.range())
+        {
+            *data = atom;
+        }
+        all
+    }
+
     /// Shows `visit` each statement of `files` in which `word` may be written, until it breaks.
     pub(super) fn search<T>(
         &self,
@@ -151,6 +179,7 @@ impl<'db> Scope<'db> {
     }
 
     fn add(&mut self, root: FileId) {
+        self.roots.push(root);
         let own = source::files(self.db, root);
         self.files.extend(own.iter().filter(|&&file| self.known.insert(file)));
         let libraries = source::libraries(self.db, root).iter();

@@ -1,11 +1,11 @@
 //! The section on a decision: whether to take it, and what the other choice would cost.
 
-use problens_engine::ground::Goals;
+use problens_engine::ground::{Goals, GroundQuery, TermId};
 use problens_engine::logic::Outcome;
 use problens_engine::solver::Decided;
 
 use super::page::{Page, Section};
-use crate::inference;
+use crate::inference::{self, Doubt};
 use crate::number;
 use crate::phrase::abridge;
 use crate::settings::Limits;
@@ -37,25 +37,39 @@ impl Page<'_> {
         let choices = Choices::of(db, inference, self.settings.limits())?;
         let mut own: Vec<_> = choices.heads().filter(|it| it.0 == site).collect();
         own.sort_by_key(|(_, outcome, decided)| decided.taken != Some(*outcome));
-        let advice = own.iter().take(MOST_INSTANCES).map(|it| self.advice(choices, it.1, it.2));
-        let more =
-            own.len().checked_sub(MOST_INSTANCES + 1).map(|it| format!("and {} more", it + 1));
-        let bullet = if own.len() == 1 { "" } else { "- " };
-        let lines: Vec<_> = advice.chain(more).map(|it| format!("{bullet}{it}")).collect();
+        let advice = listed(own.iter().map(|it| self.advice(choices, it.1, it.2)).collect());
         let total = number::real(choices.strategy.expected_utility, self.settings.digits);
         let total = number::best(self.markup.strong(&total), choices.strategy.upper);
-        let text =
-            format!("{}\n\nExpected utility of {}: {total}", lines.join("\n"), choices.title());
+        let text = format!("{advice}\n\nExpected utility of {}: {total}", choices.title());
         Some((range, text))
+    }
+
+    /// A query that depends on a decision, under the strategy that the hints show.
+    pub(super) fn decided_query(&self) -> Option<Section> {
+        let inference = self.inference?;
+        let atom = source::atom_at(self.db, self.root, self.root, self.offset)?;
+        let is_own = |query: &GroundQuery| query.goal == Some(atom.site);
+        let (query, _) = inference.queries().find(|it| is_own(it.0))?;
+        inference.doubt(query).filter(|it| *it == Doubt::Undecided)?;
+        let choices = Choices::of(self.db, inference, self.settings.limits())?;
+        let decided = inference.under(choices.strategy, &self.budget);
+        let own = decided.queries().filter(|it| is_own(it.0) && decided.doubt(it.0).is_none());
+        let answers = own.flat_map(|(query, marginals)| query.instances.iter().zip(marginals));
+        let lines = answers.map(|(instance, marginal)| {
+            let number = self.markup.strong(&self.number(*marginal));
+            format!("{} {number} under {}", self.name(choices, instance.term), choices.title())
+        });
+        Some((atom.range, listed(lines.collect()))).filter(|it| !it.1.is_empty())
+    }
+
+    fn name(&self, choices: Choices, atom: TermId) -> String {
+        let notation = inference::notation(self.db, self.root);
+        self.markup.code(&abridge(choices.grounding.display(atom, notation), LONGEST_ATOM))
     }
 
     /// The costs are those of changing this decision and no other.
     fn advice(&self, choices: Choices, head: Outcome, decided: &Decided) -> String {
-        let name = |outcome| {
-            let (atom, notation) =
-                (choices.grounding.origin(outcome).atom, inference::notation(self.db, self.root));
-            self.markup.code(&abridge(choices.grounding.display(atom, notation), LONGEST_ATOM))
-        };
+        let name = |outcome| self.name(choices, choices.grounding.origin(outcome).atom);
         let is_taken = decided.taken == Some(head);
         let others = decided.others.iter().filter(|it| is_taken || it.0 == Some(head));
         let other = match others.filter_map(|it| Some((it.1?, it.0))).min() {
@@ -72,4 +86,14 @@ impl Page<'_> {
         let verdict = self.markup.strong(if is_taken { "take" } else { "leave" });
         format!("{} {verdict}; {other}", name(head))
     }
+}
+
+/// One line as it is, or the first of several as a list.
+fn listed(mut lines: Vec<String>) -> String {
+    let bullet = if lines.len() == 1 { "" } else { "- " };
+    if lines.len() > MOST_INSTANCES {
+        let more = lines.drain(MOST_INSTANCES..).count();
+        lines.push(format!("and {more} more"));
+    }
+    lines.iter().map(|it| format!("{bullet}{it}")).collect::<Vec<_>>().join("\n")
 }

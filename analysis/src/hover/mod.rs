@@ -45,7 +45,7 @@ pub(crate) fn hover(
     let sections = inference::budget(db, limits, |budget| {
         let (grounder, budget) = (Grounder::new(db, root, limits), budget.at_most(PATIENCE));
         let page = Page { db, root, scope, offset, grounder, inference, settings, markup, budget };
-        match page.decision() {
+        match page.decision().or_else(|| page.decided_query()) {
             None => [page.variable().or_else(|| page.weight()), page.atom(), page.predicate()],
             decision => [None, decision, page.predicate()],
         }

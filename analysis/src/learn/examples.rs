@@ -107,7 +107,7 @@ impl Examples {
                 clauses.extend((!is_query).then_some(span));
                 continue;
             };
-            let (atom, negated) = without_negations(goal);
+            let (atom, negated) = goal.without_negations();
             let (atom, truth) = (&text[atom.range()], truth.map_or("true", |it| &text[it.range()]));
             match body {
                 None => self.observe_as(atom, truth, negated, span),
@@ -204,14 +204,6 @@ fn evidence(statement: Statement<'_>) -> Option<Evidence<'_>> {
 fn is_intervention(statement: Statement<'_>) -> bool {
     matches!(statement.form(), Some(Form::Clause { heads, .. })
         if heads.name().as_deref() == Some("do") && matches!(heads.arity(), 1 | 2))
-}
-
-fn without_negations(goal: Element<'_>) -> (Element<'_>, bool) {
-    let (mut atom, mut negated) = (goal.without_parentheses(), false);
-    while let Some(inner) = atom.negated_goal() {
-        (atom, negated) = (inner.without_parentheses(), !negated);
-    }
-    (atom, negated)
 }
 
 /// The position of an observation that has a body, and the atom and truth of one of its instances.

@@ -45,7 +45,7 @@ impl Learning {
                 let numbers =
                     weights.iter().copied().zip(row.weights.iter().map(|it| decimal(*it)));
                 let text = replaced(span.text(db), numbers);
-                match has_goal_on_unbound_variables(&text) {
+                match has_goal_on_unbound_variables(&text, &clause.variables) {
                     true => guarded(&text, clause, "==", [&key[..]].into_iter()),
                     false => substituted(&text, &clause.variables, key),
                 }
@@ -97,13 +97,26 @@ fn operand(term: &str) -> String {
     if is_closed { term.to_owned() } else { format!("({term})") }
 }
 
-/// Whether a clause could mean something else with a variable bound from its start.
-fn has_goal_on_unbound_variables(text: &str) -> bool {
-    const GOALS: &str = "findall all all_or_none bagof setof aggregate_all at_least forall subquery \
-        var nonvar ground copy_term once ! -> *->";
+/// Whether a clause could mean something else with its `key` bound from its start.
+fn has_goal_on_unbound_variables(text: &str, key: &[String]) -> bool {
+    /// These depend on what was bound before them, or on the order of solutions.
+    const ANYWHERE: &str = "findall all all_or_none bagof setof aggregate_all at_least forall \
+        subquery var nonvar ground copy_term once ! -> *->";
+    /// These are safe once an earlier goal has given the key its values.
+    const BEFORE_THE_KEY: &str = "\\+ not \\= == \\== @< @> @=< @>= compare atom atomic number \
+        integer float compound callable is_list";
     let tree = parse(Dialect::Problog, text);
-    let mut tokens = tree.statements().flat_map(|it| it.element().tokens());
-    tokens.any(|token| GOALS.split(' ').any(|goal| goal == token.text()))
+    let Some(Form::Clause { body: Some(body), .. }) =
+        tree.statements().next().and_then(|it| it.form())
+    else {
+        return false;
+    };
+    let mut unbound: Vec<_> = key.iter().collect();
+    body.conjuncts().any(|goal| {
+        let has = |word: &str| goal.tokens().any(|token| token.text() == word);
+        let reads_unbound = unbound.extract_if(.., |it| has(it)).count() > 0;
+        ANYWHERE.split(' ').any(has) || reads_unbound && BEFORE_THE_KEY.split(' ').any(has)
+    })
 }
 
 /// The text of a clause, with a body that ends by comparing its key with each of `keys`.

@@ -1,13 +1,5 @@
 local support = require('support')
-local expect, hints = support.expect, support.hints
-
-local function hover()
-  local window = vim.b.lsp_floating_preview
-  return window
-      and vim.api.nvim_win_is_valid(window)
-      and support.text(vim.api.nvim_win_get_buf(window))
-    or ''
-end
+local expect, hints, hover = support.expect, support.hints, support.hover
 
 local function errors()
   return vim.inspect(vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR }))

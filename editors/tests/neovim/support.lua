@@ -12,6 +12,15 @@ function M.text(buffer)
   return table.concat(vim.api.nvim_buf_get_lines(buffer or 0, 0, -1, false), '\n')
 end
 
+--- The text of the hover that is open, if any.
+function M.hover()
+  local window = vim.b.lsp_floating_preview
+  return window
+      and vim.api.nvim_win_is_valid(window)
+      and M.text(vim.api.nvim_win_get_buf(window))
+    or ''
+end
+
 --- The labels of a buffer's hints, in brackets.
 function M.hints(buffer)
   local labels = vim.tbl_map(function(hint)

@@ -222,7 +222,7 @@ fn calls_data(scope: &Scope<'_>) -> bool {
     let db = scope.db;
     let chunks = scope.files.iter().flat_map(|&file| source::chunks(db, file));
     let mut trees = chunks.map(|&(range, chunk)| ChunkTree::new(db, range.start(), chunk));
-    // The atom in a `do`, a `utility` or a `decision` is written as data.
+    // The atom of a `utility` or a `decision` may come from its body, as data.
     let mut programs = scope.files.iter().map(|&file| source::program(db, file));
     programs.any(|it| it.has_utilities || it.has_interventions())
         || scope.dialect == Dialect::Problog
@@ -262,7 +262,7 @@ fn could_be_called(scope: &Scope<'_>, data: Span) -> String {
 /// The first mention that `is_wanted`, of those whose name may be `word`.
 fn find(scope: &Scope<'_>, word: &str, is_wanted: impl Fn(&Mention<'_>) -> bool) -> Option<Span> {
     scope.search(&scope.files, word, |file, statement| {
-        let found = mentions(statement).iter().find(|it| is_wanted(it)).map(Mention::range);
+        let found = scope.mentions(statement).iter().find(|it| is_wanted(it)).map(Mention::range);
         found.map_or(ControlFlow::Continue(()), |range| ControlFlow::Break(Span { file, range }))
     })
 }

@@ -22,7 +22,8 @@ pub(crate) struct Assembly {
     pub undefined_fails: bool,
     /// Whether a fact for `do` would be an intervention.
     pub obeys_do: bool,
-    has_utilities: bool,
+    /// Whether the facts for `utility` and `decision` set a task.
+    pub has_utilities: bool,
     /// Where an LPAD ends. What follows is for SWI-Prolog, and may call anything that it has.
     pub lpad_ends: Vec<(FileId, TextSize)>,
     files: Vec<FileId>,
@@ -52,6 +53,8 @@ pub(crate) enum AssemblyError {
     Foreign { at: Span, source: Foreign },
     /// A `do`, a `decision` or a `utility` that cannot be obeyed.
     Task { at: Span, reason: &'static str },
+    /// An intervention on an atom that no head, call or query matches.
+    IdleIntervention { at: Span },
     /// A module and another file both define a predicate.
     Shared { at: Span, name: String, arity: usize, other: Span },
     /// In Probalog, a name has another arity than at its first use.

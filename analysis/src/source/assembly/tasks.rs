@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use problens_engine::program::{Head, Leaf, NodeId, Shape, Statement, Term, Weight};
 use problens_syntax::{Role, is_connective};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assembly, AssemblyError, PlacedBlock};
 use crate::source::block::{BlockBuilder, fingerprint};
-use crate::source::{Usage, is_builtin};
+use crate::source::{Span, Usage, is_builtin};
 
 /// The weight of an intervention's coins, which is never counted: they are only set.
 const MARKER: f64 = 0.5;
@@ -40,9 +40,11 @@ impl Assembly {
             all.extend(requests(&blocks, "do", 1).chain(requests(&blocks, "do", 2)));
             self.exclude_broken(&blocks, "do");
         }
+        self.refuse_directives(&blocks);
         all.extend(more.iter().flat_map(observations));
 
         let mut set: FxHashMap<u64, Vec<(Term, bool)>> = FxHashMap::default();
+        let mut obeyed = Vec::new();
         for request in &all {
             let action = request.action().and_then(|(atom, holds)| {
                 let earlier = set.entry(fingerprint(atom)).or_default();
@@ -58,11 +60,31 @@ impl Assembly {
                 }
             });
             match action {
-                Ok(Some((atom, holds))) => self.add_markers(request, atom, holds, &blocks),
+                Ok(Some((atom, holds))) => {
+                    self.add_markers(request, atom, holds, &blocks);
+                    obeyed.push((request.placed.span(request.range(atom)), atom));
+                }
                 Ok(None) => {}
                 // With no query, the file may well be data for a program that calls `do`.
                 Err(_) if !has_query && more.is_empty() && !request.names_atom_of(&blocks) => {}
                 Err(reason) => self.refuse(request, reason),
+            }
+        }
+        let unmatched = unmatched(&blocks, obeyed).into_iter();
+        self.errors.extend(unmatched.map(|at| AssemblyError::IdleIntervention { at }));
+    }
+
+    /// `:- do(a).` would only call `do`, and leave every answer as it is.
+    fn refuse_directives(&mut self, blocks: &[PlacedBlock]) {
+        for arity in [1, 2] {
+            let own = |placed| usages(std::slice::from_ref(placed), "do", arity);
+            let is_defined = blocks.iter().flat_map(own).any(|it| it.definition.is_some());
+            for placed in blocks.iter().filter(|_| !is_defined) {
+                for at in own(placed).filter(|it| it.is_run).map(|it| placed.span(it.first)) {
+                    let reason = "an intervention is a fact; remove the `:-` before it";
+                    self.errors.push(AssemblyError::Task { at, reason });
+                    self.stand_in(at, [None]);
+                }
             }
         }
     }
@@ -188,14 +210,9 @@ impl Assembly {
         }
         for request in declared {
             let atom = request.arguments[0];
-            let may_unify = |fact: &Term| {
-                let mut pairs = fact.arguments().into_iter().zip(atom.arguments());
-                signature(*fact) == signature(atom)
-                    && pairs.all(|(a, b)| a == b || a.has_variables() || b.has_variables())
-            };
             let facts =
                 if atom.has_variables() { all.get(&signature(atom)) } else { Some(&general) };
-            if facts.is_some_and(|it| it.iter().any(may_unify)) {
+            if facts.is_some_and(|it| it.iter().any(|fact| may_unify(*fact, atom))) {
                 self.refuse(request, "a weighted fact may match this decision; remove the fact");
             }
         }
@@ -263,6 +280,53 @@ fn usages<'a>(
     let own =
         blocks.iter().filter(|it| !it.lowered.block.is_library).flat_map(|it| &it.lowered.usages);
     own.filter(move |it| it.arity == arity && *it.name == *name)
+}
+
+/// The places of those `atoms` whose predicate the program has, but which nothing in it matches.
+fn unmatched(blocks: &[PlacedBlock], mut atoms: Vec<(Span, Term)>) -> Vec<Span> {
+    let signatures: FxHashSet<_> = atoms.iter().filter_map(|it| signature(it.1)).collect();
+    let (mut ground, mut general, mut known) =
+        (FxHashSet::default(), Vec::new(), FxHashMap::default());
+    for lowered in blocks.iter().filter(|_| !atoms.is_empty()).map(|it| &it.lowered) {
+        let own = lowered.usages.iter().filter(|it| signatures.contains(&(&*it.name, it.arity)));
+        let own: Vec<_> = own.collect();
+        own.iter()
+            .for_each(|it| *known.entry((&*it.name, it.arity)).or_insert(false) |= it.is_passed);
+        let block = &lowered.block;
+        for statement in block.statements().iter().filter(|_| !own.is_empty()) {
+            let (goals, body): (Vec<_>, _) = match *statement {
+                Statement::Clause { heads, body } => {
+                    (block.heads(heads).iter().map(|it| it.atom).collect(), body)
+                }
+                Statement::Query { goal, body } | Statement::Observation { goal, body, .. } => {
+                    (vec![goal], body)
+                }
+                Statement::Declaration { goal } => (vec![goal], None),
+                Statement::Broken { defines, .. } => (Vec::from_iter(defines), None),
+            };
+            let terms = goals.into_iter().chain(body).map(|it| block.term(it));
+            let terms = terms.filter(|it| signature(*it).is_none_or(|it| it.0 != "do"));
+            for term in terms.flat_map(Term::postfix) {
+                match signature(term).is_some_and(|it| signatures.contains(&it)) {
+                    true if term.has_variables() => general.push(term),
+                    true => _ = ground.insert(fingerprint(term)),
+                    false => {}
+                }
+            }
+        }
+    }
+    // A predicate that is passed around may be called with anything.
+    atoms.retain(|it| signature(it.1).and_then(|it| known.get(&it)) == Some(&false));
+    atoms.retain(|it| !ground.contains(&fingerprint(it.1)));
+    atoms.retain(|it| !general.iter().any(|term| may_unify(*term, it.1)));
+    atoms.into_iter().map(|it| it.0).collect()
+}
+
+/// Errs on the side of yes.
+fn may_unify(a: Term, b: Term) -> bool {
+    let mut pairs = a.arguments().into_iter().zip(b.arguments());
+    signature(a) == signature(b)
+        && pairs.all(|(a, b)| a == b || a.has_variables() || b.has_variables())
 }
 
 /// The clauses for a predicate.

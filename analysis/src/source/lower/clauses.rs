@@ -39,6 +39,9 @@ impl<'a> Lowering<'a> {
         let mut built = SmallVec::<[_; 8]>::new();
         for (position, head) in heads.iter().enumerate() {
             let atom = self.term(head.atom);
+            if self.is_lpad && head.atom.arity() == 2 && head.atom.name().as_deref() == Some("=>") {
+                self.builder.block.rename(atom, "utility");
+            }
             self.builder.mention_head(atom, role);
             let weight = match (head.weight, slots.as_ref().map(|slots| slots[position])) {
                 (Some(weight), None) if is_tunable(weight) => {

@@ -2,7 +2,7 @@
 //!
 //! Most heads, such as `heads:0.5`, read the same in any file. What ProbLog would read otherwise is
 //! taken as cplint does only in a file with `:- begin_lpad.`: a weight that is a variable, 0 or 1,
-//! and the questions in a comment.
+//! a utility written `a => 5`, and the questions in a comment.
 
 use problens_engine::program::{self, Leaf, NodeId, Statement, Weight};
 use problens_syntax::{Dialect, Element, Form, Head, Role, SyntaxKind, TextSize, parse, tokens};
