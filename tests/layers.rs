@@ -105,8 +105,9 @@ fn sibling_imports<'a>(
         let prefixes = [format!("use {sibling}::"), format!("use self::{sibling}::")];
         owners
             .extend(prefixes.iter().flat_map(|it| names_after(it, index)).map(|it| (it, sibling)));
-        owners.insert(sibling, sibling);
     }
+    // `circuit::Circuit` is in the file, although a function has its name too.
+    owners.extend(inside.iter().map(|(path, _)| (stem(path), stem(path))));
     let module = folder.strip_prefix(root).unwrap().iter().map(|it| it.to_str().unwrap());
     let absolute = format!("crate::{}::", module.collect::<Vec<_>>().join("::"));
     let mut imports = Imports::new();
