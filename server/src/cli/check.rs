@@ -10,7 +10,7 @@ use super::input::{DialectOption, LimitOptions};
 use super::{Status, print_json, programs, progress, report};
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct CheckArguments {
     /// Programs, or folders of them; - is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -24,11 +24,11 @@ pub(super) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct CheckJson<'a> {
     diagnostics: Vec<report::JsonDiagnostic<'a>>,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
+pub(super) fn run(arguments: &CheckArguments) -> Result<Status, String> {
     let mut host = arguments.limits.host();
     let (mut status, mut diagnostics, mut files) = (Status::Fine, Vec::new(), Vec::new());
     for path in programs::expand(&arguments.paths)? {
@@ -51,7 +51,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
         }
     }
     if arguments.json {
-        print_json(&Json { diagnostics: report::json(&analysis, &diagnostics) })?;
+        print_json(&CheckJson { diagnostics: report::json(&analysis, &diagnostics) })?;
     } else if !files.is_empty() {
         report::note(&summary(files.len(), &diagnostics));
     }

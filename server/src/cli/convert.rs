@@ -9,7 +9,7 @@ use super::input::cannot_read;
 use super::{Status, print, print_json, report};
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct ConvertArguments {
     /// The network, in a .bif file
     file: PathBuf,
     /// Print the program and the diagnostics as one JSON object
@@ -18,12 +18,12 @@ pub(super) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct ConvertJson<'a> {
     program: Option<String>,
     diagnostics: Vec<report::JsonDiagnostic<'a>>,
 }
 
-pub(super) fn run(Arguments { file, json }: &Arguments) -> Result<Status, String> {
+pub(super) fn run(ConvertArguments { file, json }: &ConvertArguments) -> Result<Status, String> {
     if !is_network(file) {
         return Err(format!("cannot convert {}: its name does not end in .bif", file.display()));
     }
@@ -33,7 +33,7 @@ pub(super) fn run(Arguments { file, json }: &Arguments) -> Result<Status, String
     let program = analysis.network_as_problog(root);
     let diagnostics = if program.is_some() { Vec::new() } else { analysis.diagnostics(root)? };
     if *json {
-        print_json(&Json { program, diagnostics: report::json(&analysis, &diagnostics) })?;
+        print_json(&ConvertJson { program, diagnostics: report::json(&analysis, &diagnostics) })?;
     } else {
         report::annotate(&analysis, &diagnostics);
         print(|out| out.write_all(program.unwrap_or_default().as_bytes()))?;

@@ -11,7 +11,7 @@ use super::input::{DialectOption, cannot_read, standard_input};
 use super::{Status, print, programs, report};
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct FmtArguments {
     /// Programs, or folders of them; - formats standard input to standard output
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -22,14 +22,14 @@ pub(super) struct Arguments {
     input: DialectOption,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
+pub(super) fn run(arguments: &FmtArguments) -> Result<Status, String> {
     let statuses = programs::expand(&arguments.paths)?.into_iter().map(|path| {
         format_file(&path, arguments).unwrap_or_else(|message| report::failure(&message))
     });
     Ok(statuses.max().unwrap_or(Status::Fine))
 }
 
-fn format_file(path: &Path, arguments: &Arguments) -> Result<Status, String> {
+fn format_file(path: &Path, arguments: &FmtArguments) -> Result<Status, String> {
     if is_network(path) {
         return Err(format!("{} is a network; only programs are formatted", path.display()));
     }

@@ -14,7 +14,7 @@ use super::input::{DialectOption, LimitOptions, cannot_read};
 use super::{Status, fmt, print, print_json, report};
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct LearnArguments {
     /// The program; - is standard input
     model: PathBuf,
     /// Files of examples, or CSV tables with one in each row [default: those named by learn_from]
@@ -38,13 +38,13 @@ pub(super) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct LearnJson<'a> {
     #[serde(flatten)]
     learned: &'a Learned,
     diagnostics: Vec<report::JsonDiagnostic<'a>>,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
+pub(super) fn run(arguments: &LearnArguments) -> Result<Status, String> {
     // The process ends next, which frees a large program faster than dropping it.
     let mut host = ManuallyDrop::new(arguments.limits.host());
     let root = arguments.input.read(&mut host, &arguments.model)?;
@@ -71,7 +71,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
 
     let diagnostics = &learned.diagnostics;
     if arguments.json {
-        print_json(&Json { learned: &learned, diagnostics: report::json(&analysis, diagnostics) })?;
+        print_json(&LearnJson {
+            learned: &learned,
+            diagnostics: report::json(&analysis, diagnostics),
+        })?;
     } else {
         report::annotate(&analysis, diagnostics.iter().filter(|it| it.severity != Severity::Hint));
     }

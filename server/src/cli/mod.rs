@@ -21,7 +21,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 /// Exact probabilities, explanations and mistakes for Probalog and ProbLog programs.
 #[derive(Parser)]
 #[command(name = "problens", version, after_help = EXAMPLES)]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
     command: Command,
 }
@@ -40,35 +40,35 @@ Exit status:
 #[derive(Subcommand)]
 enum Command {
     /// Print the probability of each query
-    Run(run::Arguments),
+    Run(run::RunArguments),
     /// Report every mistake that the editor would show
-    Check(check::Arguments),
+    Check(check::CheckArguments),
     /// Tell why an atom holds or does not, and what its probability depends on
     Explain(explain::ExplainArguments),
     /// Fit the weights written t(_) to examples
-    Learn(learn::Arguments),
+    Learn(learn::LearnArguments),
     /// Find the most probable explanation of the evidence
     Mpe {
         #[command(flatten)]
-        arguments: tasks::Arguments,
+        arguments: tasks::TaskArguments,
         #[command(flatten)]
         queries: tasks::Queries,
     },
     /// Find the likeliest joint truth of the queried atoms, with all else summed out
     Map {
         #[command(flatten)]
-        arguments: tasks::Arguments,
+        arguments: tasks::TaskArguments,
         #[command(flatten)]
         queries: tasks::Queries,
     },
     /// Find the decisions with the highest expected utility
-    Decide(tasks::Arguments),
+    Decide(tasks::TaskArguments),
     /// Draw worlds under the evidence, and print the truth of the queried atoms
     Sample(sample::SampleArguments),
     /// Put programs in the standard layout, changing only white space
-    Fmt(fmt::Arguments),
+    Fmt(fmt::FmtArguments),
     /// Print a Bayesian network in the BIF format as ProbLog
-    Convert(convert::Arguments),
+    Convert(convert::ConvertArguments),
     /// Serve an editor over the Language Server Protocol
     Lsp {
         /// Use standard input and output, which is the only way
@@ -90,7 +90,7 @@ enum Status {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let ending = match Arguments::parse().command {
+    let ending = match CommandLine::parse().command {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
@@ -114,7 +114,7 @@ pub fn main() -> ExitCode {
 
 fn completions(shell: clap_complete::Shell) -> Result<Status, String> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "problens", &mut script);
+    clap_complete::generate(shell, &mut CommandLine::command(), "problens", &mut script);
     print(|out| out.write_all(&script))?;
     Ok(Status::Fine)
 }

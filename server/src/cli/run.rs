@@ -9,7 +9,7 @@ use super::input::ProgramOptions;
 use super::{Status, print, progress, report};
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct RunArguments {
     /// The program; - is standard input
     file: PathBuf,
     /// Ask this instead of the file's queries, under all its evidence; may be repeated
@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     program: ProgramOptions,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<Status, String> {
+pub(super) fn run(arguments: &RunArguments) -> Result<Status, String> {
     let (host, root) = arguments.program.open(&arguments.file)?;
     let analysis = host.analysis();
     let inference =

@@ -22,7 +22,7 @@ pub(super) struct Common {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct TaskArguments {
     #[command(flatten)]
     common: Common,
     /// Significant digits of a number
@@ -37,7 +37,7 @@ pub(super) struct Queries {
     pub(super) query: Vec<String>,
 }
 
-pub(super) fn mpe(arguments: &Arguments, queries: &Queries) -> Result<Status, String> {
+pub(super) fn mpe(arguments: &TaskArguments, queries: &Queries) -> Result<Status, String> {
     let solve = |analysis: &Analysis, root| analysis.mpe(root, &queries.query);
     let (world, status) = arguments.common.run(
         solve,
@@ -57,7 +57,7 @@ pub(super) fn mpe(arguments: &Arguments, queries: &Queries) -> Result<Status, St
     Ok(status)
 }
 
-pub(super) fn map(arguments: &Arguments, queries: &Queries) -> Result<Status, String> {
+pub(super) fn map(arguments: &TaskArguments, queries: &Queries) -> Result<Status, String> {
     let solve = |analysis: &Analysis, root| analysis.map(root, &queries.query);
     let (truth, status) = arguments.common.run(
         solve,
@@ -80,7 +80,7 @@ pub(super) fn map(arguments: &Arguments, queries: &Queries) -> Result<Status, St
     Ok(status.max(exactness(truth.upper.is_none())))
 }
 
-pub(super) fn decide(arguments: &Arguments) -> Result<Status, String> {
+pub(super) fn decide(arguments: &TaskArguments) -> Result<Status, String> {
     let digits = arguments.digits.into();
     let (strategy, status) = arguments.common.run(
         Analysis::decide,

@@ -23,7 +23,7 @@ pub(crate) struct Case {
     pub observations: Vec<(String, bool)>,
 }
 
-enum Column<'a> {
+enum ColumnKind<'a> {
     Truth(String),
     /// With the atoms among the predicate's values, since a network's state `1` is not a number.
     Value {
@@ -40,7 +40,7 @@ pub(crate) fn cases(
 ) -> Result<(), DataError> {
     let TableLayout { header, has_decimal_commas, mut rows, .. } = layout(text, true)?;
     let names = header.cells().take(header.width(0));
-    let columns = names.map(|name| Column::named(name, program)).collect::<Result<Vec<_>, _>>();
+    let columns = names.map(|name| ColumnKind::named(name, program)).collect::<Result<Vec<_>, _>>();
     let columns = columns.map_err(|message| DataError::new(header.range, message))?;
     while let Some(row) = rows.next() {
         let error = |message| DataError::new(row.range, message);
@@ -53,7 +53,7 @@ pub(crate) fn cases(
     Ok(())
 }
 
-impl<'a> Column<'a> {
+impl<'a> ColumnKind<'a> {
     fn named(name: &'a str, program: &'a Program) -> Result<Self, String> {
         let bare = name.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or(name);
         let (mut atoms, mut takes_value) = (FxHashSet::default(), false);
