@@ -39,6 +39,7 @@ mod markup;
 mod number;
 mod phrase;
 mod reasons;
+mod scenario;
 mod settings;
 mod source;
 mod tasks;
@@ -58,15 +59,18 @@ pub use explain::{
 };
 pub use explain::{WeightId, WeightValue, WhatIf, WrittenWeight};
 pub use facade::{Analysis, AnalysisHost, CancellationToken, Dependency, Error, Learned, Result};
+pub use facade::{Batch, BatchRequest, CompiledModel};
 pub use hints::Hint;
 pub use hover::Hover;
-pub use inference::{Answer, Answers, Bounds, Doubt, Inference, Likelihood, Stats};
+pub use inference::{Answer, AnswerValue, Answers, Bounds, Doubt, Inference, Likelihood, Stats};
 pub use learn::{LearnOptions, Parameter};
 pub use markup::Markup;
 pub use phrase::counted;
 pub use problens_engine::compile::ENVIRONMENT;
 pub use problens_engine::compile::Method;
+pub use scenario::{Assertion, CaseAnswers, Derivatives, Scenario};
 pub use settings::{Hints, Limits, Settings};
+pub use source::{Cases, Cell, Constant};
 pub use source::{Dialect, Disk, FileId, FileSystem, MAX_FILE_BYTES, MemoryFiles, ReadError};
 pub use source::{
     Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize, decode, is_network,

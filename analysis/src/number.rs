@@ -16,6 +16,15 @@ pub(crate) fn probability(value: Probability, digits: usize) -> String {
     rounded_probability(value, digits, Rounding::Nearest)
 }
 
+/// The same as a plain number, for a table: near 1 it takes the digits that it needs.
+pub(crate) fn plain_probability(value: Probability, digits: usize) -> String {
+    let plain = real(value.holds, digits);
+    if plain != "1" || value.is_certain() {
+        return plain;
+    }
+    (1.0 - value.fails.to_f64()).min(1.0_f64.next_down()).to_string()
+}
+
 /// Only an exact value is a bare number.
 pub(crate) fn marginal(value: Marginal, digits: usize) -> String {
     match value {

@@ -4,11 +4,13 @@
 //! programs. The probabilities travel separately, as [`Weights`].
 
 mod goal;
+mod reweigh;
 mod weights;
 
 use std::sync::Arc;
 
 pub use goal::Goal;
+pub use reweigh::reweigh;
 pub use weights::{Total, Weights, probability};
 
 use crate::fraction::Fraction;

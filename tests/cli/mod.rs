@@ -3,3 +3,4 @@
 mod check;
 mod examples;
 mod run;
+mod scenarios;

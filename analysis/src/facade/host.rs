@@ -3,14 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use problens_engine::ground::SetWeight;
+use problens_engine::program::{Block, NodeId};
 use rustc_hash::FxHashSet;
 use salsa::Database as _;
 
 use super::snapshot::{Analysis, Error, Result};
-use crate::inference;
+use crate::phrase::{counted, quoted};
 use crate::settings::Settings;
 use crate::source::{self, Database, Db, Dialect, FileId, FileSystem, MemoryFiles};
-use crate::source::{ReadError, TextRange};
+use crate::source::{Constant, ReadError, TextRange};
+use crate::{inference, scenario};
 
 /// Holds the files and the settings, and remembers what has been computed from them.
 ///
@@ -33,8 +36,21 @@ impl Default for AnalysisHost {
 impl AnalysisHost {
     /// A host that gets the files that are not open from `files`, such as the [`Disk`](crate::Disk).
     pub fn new(files: impl FileSystem) -> Self {
+        Self::over(Database::new(files))
+    }
+
+    /// The same for a caller that has no other thread to cancel from. All work calls `checkpoint`
+    /// often, on the thread that asked for it, and that may end the work by unwinding.
+    pub fn with_checkpoint(
+        files: impl FileSystem,
+        checkpoint: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
+        Self::over(Database::with_checkpoint(files, checkpoint))
+    }
+
+    fn over(db: Database) -> Self {
         let (settings, programs, workspace) = Default::default();
-        Self { db: Database::new(files), settings, programs, workspace }
+        Self { db, settings, programs, workspace }
     }
 
     /// A snapshot to ask questions of. It is cheap, and can be sent to another thread.
@@ -69,6 +85,71 @@ impl AnalysisHost {
         Ok(file)
     }
 
+    /// Makes more programs part of `root`, as if it consulted them at its end.
+    pub fn include(&mut self, root: FileId, files: &[FileId]) -> Result<()> {
+        let db = &self.db;
+        if let Some(other) = files.iter().find(|it| it.dialect(db) != root.dialect(db)) {
+            let [root, other] = [root, *other].map(|it| it.name(db));
+            return Err(Error::Invalid(format!(
+                "{root} and {other} are in different dialects, so they cannot be one program"
+            )));
+        }
+        self.db.include(root, files);
+        Ok(())
+    }
+
+    /// Gives a program a fact of `predicate` for each row. They are data, and are never parsed.
+    pub fn add_facts(
+        &mut self,
+        root: FileId,
+        predicate: &str,
+        arity: usize,
+        rows: &[Vec<Constant>],
+    ) -> Result<()> {
+        if let Some(row) = rows.iter().position(|it| it.len() != arity) {
+            let (predicate, found) = (quoted(predicate), counted(rows[row].len(), "value"));
+            return Err(Error::Invalid(format!(
+                "row {} of {predicate} has {found}, not {arity}",
+                row + 1
+            )));
+        }
+        self.db.add_facts(root, predicate, arity, rows);
+        Ok(())
+    }
+
+    /// Gives some ground atoms other weights than their facts or heads have, in place of any given
+    /// before. If a disjunction adds up to 1, its other heads give way in proportion.
+    pub fn set_weights(&mut self, root: FileId, weights: &[(impl AsRef<str>, f64)]) -> Result<()> {
+        let (atoms, values): (Vec<_>, Vec<_>) =
+            weights.iter().map(|it| (it.0.as_ref(), it.1)).unzip();
+        let lowered = self.open_weights(root, &atoms, Some(&values))?;
+        let set = lowered
+            .into_iter()
+            .zip(values)
+            .map(|((block, atom), it)| (block, atom, SetWeight::To(it)));
+        self.db.set_weights(root, set.collect());
+        Ok(())
+    }
+
+    /// Leaves the weights of some atoms open, if each has just one and can take its value.
+    pub(super) fn open_weights(
+        &mut self,
+        root: FileId,
+        atoms: &[&str],
+        values: Option<&[f64]>,
+    ) -> Result<Vec<(Block, NodeId)>> {
+        let dialect = root.dialect(&self.db);
+        let lowered = atoms.iter().map(|it| scenario::ground_atom(dialect, it, "weigh"));
+        let lowered = lowered.collect::<Result<Vec<_>, _>>().map_err(Error::Invalid)?;
+        let open = lowered.iter().map(|(block, atom)| (block.clone(), *atom, SetWeight::Open));
+        self.db.set_weights(root, open.collect());
+        let limits = self.settings.limits();
+        let check = |db: &dyn Db| scenario::check_weights(db, root, atoms, values, limits);
+        let verdict = self.analysis().with_db(check)?;
+        verdict.inspect_err(|_| self.db.set_weights(root, Vec::new())).map_err(Error::Invalid)?;
+        Ok(lowered)
+    }
+
     /// Runs a program with more observations and interventions than its text has, in place of any
     /// given before. Each is an atom, with `\+` or `~` before it for false.
     pub fn assume(
@@ -79,14 +160,12 @@ impl AnalysisHost {
     ) -> Result<()> {
         let dialect = root.dialect(&self.db);
         let observation = |literal: &str| {
-            let written = literal.trim().trim_end_matches('.');
-            let denied = written.strip_prefix("\\+").or_else(|| written.strip_prefix('~'));
-            let atom = denied.unwrap_or(written).trim();
+            let (atom, holds) = scenario::signed(literal);
             source::lower_goal(dialect, atom)
                 .map_err(|why| Error::Invalid(format!("cannot assume `{literal}`: {why}")))?;
             Ok(match dialect {
-                Dialect::Problog => format!("evidence({atom}, {}).\n", denied.is_none()),
-                Dialect::Probalog => format!("! {}{atom}.\n", denied.map_or("", |_| "~")),
+                Dialect::Problog => format!("evidence({atom}, {holds}).\n"),
+                Dialect::Probalog => format!("! {}{atom}.\n", if holds { "" } else { "~" }),
             })
         };
         let evidence = evidence.iter().map(|it| observation(it.as_ref())).collect::<Result<_>>()?;

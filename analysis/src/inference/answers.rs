@@ -1,7 +1,7 @@
 //! The answers of a program, as `run` gives them.
 
 use problens_engine::estimate::{Estimate, Marginal};
-use problens_engine::ground::{GroundQuery, TermId};
+use problens_engine::ground::{GroundQuery, Grounding, Notation, TermId};
 use problens_engine::real::{Probability, Real};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -11,7 +11,7 @@ use super::grounding::{budget, notation};
 use super::run::Inference;
 use crate::number;
 use crate::settings::Limits;
-use crate::source::{self, Db, Dialect, FileId};
+use crate::source::{self, Db, FileId};
 
 /// The answers to some queries.
 #[derive(Clone, Debug, Serialize)]
@@ -70,10 +70,65 @@ pub struct Likelihood {
     pub log10: Option<f64>,
 }
 
+/// What is known of one probability.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AnswerValue(pub(crate) Marginal);
+
+impl AnswerValue {
+    /// The nearest double, unless a limit was reached or the evidence is impossible.
+    pub fn exact(self) -> Option<f64> {
+        self.0.exact().map(Probability::to_f64)
+    }
+
+    /// The natural logarithm of that, which keeps values too small for a double.
+    pub fn ln(self) -> Option<f64> {
+        self.0.exact().map(|it| match it.fails < it.holds {
+            true => (-it.fails.to_f64()).ln_1p(),
+            false => it.holds.log10() * std::f64::consts::LN_10,
+        })
+    }
+
+    /// For a reader. Only an exact one is a bare number.
+    pub fn display(self, digits: usize) -> String {
+        number::marginal(self.0, digits)
+    }
+
+    /// For a cell of a table: an exact one as a plain number, and nothing if there is no answer.
+    pub fn cell(self, digits: usize) -> String {
+        match self.0 {
+            Marginal::Exact(exact) => number::plain_probability(exact, digits),
+            Marginal::Estimate(_) => self.display(digits),
+            Marginal::Contradicted => String::new(),
+        }
+    }
+}
+
+impl Answers {
+    /// Puts the likeliest first, and the impossible last.
+    pub fn sort_by_probability(&mut self) {
+        let (impossible, possible): (Vec<_>, Vec<_>) =
+            self.answers.drain(..).partition(|it| it.marginal.is_impossible());
+        let marginals: Vec<_> = possible.iter().map(|it| it.marginal).collect();
+        let ranked = Marginal::ranked(possible.into_iter().zip(marginals));
+        self.answers.extend(ranked.into_iter().map(|it| it.0).chain(impossible));
+    }
+}
+
+impl Likelihood {
+    pub(crate) fn of(value: Real) -> Self {
+        Self { probability: value.to_f64(), log10: log10(value) }
+    }
+}
+
 impl Answer {
     /// The probability for a reader. Only an exact one is a bare number.
     pub fn display(&self, digits: usize) -> String {
-        number::marginal(self.marginal, digits)
+        self.value().display(digits)
+    }
+
+    /// What is known of its probability.
+    pub fn value(&self) -> AnswerValue {
+        AnswerValue(self.marginal)
     }
 
     pub(crate) fn new(atom: String, line: Option<u32>, marginal: Marginal) -> Self {
@@ -103,58 +158,109 @@ fn log10(value: Real) -> Option<f64> {
     (!value.is_zero()).then(|| value.log10())
 }
 
-impl Inference {
-    pub(crate) fn answers(&self, db: &dyn Db, root: FileId, limits: Limits) -> Answers {
-        let (grounding, notation) = (self.grounding(), notation(db, root));
+/// Which answers the queries of a grounding give, apart from their values.
+pub(crate) struct Listing<'a> {
+    inference: &'a Inference,
+    notation: Notation,
+    /// For each query.
+    lines: &'a [Option<u32>],
+}
+
+/// An answer, with its position among the instances of all the queries if it is one of them.
+pub(crate) struct Listed {
+    pub(crate) answer: Answer,
+    pub(crate) instance: Option<usize>,
+}
+
+impl<'a> Listing<'a> {
+    pub(crate) fn new(
+        inference: &'a Inference,
+        notation: Notation,
+        lines: &'a [Option<u32>],
+    ) -> Self {
+        Self { inference, notation, lines }
+    }
+
+    pub(crate) fn lines(db: &dyn Db, root: FileId, grounding: &Grounding) -> Vec<Option<u32>> {
+        grounding
+            .queries
+            .iter()
+            .map(|it| it.goal.map(|goal| source::line(db, root, goal)))
+            .collect()
+    }
+
+    /// The answers, from the marginal of each instance and the probability of the evidence.
+    pub(crate) fn answers(&self, marginals: &[Marginal], evidence: Option<Real>) -> Answers {
+        let (inference, queries) = (self.inference, &self.inference.grounding().queries);
+        let doubts = || queries.iter().filter_map(|it| inference.doubt(it));
+        Answers {
+            answers: self.list(marginals).into_iter().map(|it| it.answer).collect(),
+            evidence: evidence.filter(|_| inference.has_sound_evidence()).map(Likelihood::of),
+            withheld: doubts().filter(|it| !is_unknown(*it)).count(),
+            is_undecided: doubts().any(|it| it == Doubt::Undecided),
+        }
+    }
+
+    /// For each query that is not withheld, its instances that can hold, or else the query itself.
+    pub(crate) fn list(&self, marginals: &[Marginal]) -> Vec<Listed> {
+        let grounding = self.inference.grounding();
         // In Probalog the evidence may differ between two askings, so it answers both.
-        let answers_once = root.dialect(db) == Dialect::Problog && grounding.queries.len() > 1;
-        let (mut answers, mut withheld, mut positions) =
-            (Vec::<Answer>::new(), 0, FxHashMap::default());
-        for (query, marginals) in self.queries() {
-            let Some(instances) = self.instances(query, marginals) else {
-                withheld += 1;
-                continue;
-            };
-            let line = query.goal.map(|goal| source::line(db, root, goal));
-            for (term, marginal) in instances {
-                let answer =
-                    || Answer::new(grounding.display(term, notation).to_string(), line, marginal);
-                let first = answers_once.then(|| *positions.entry(term).or_insert(answers.len()));
-                match first.and_then(|position| answers.get_mut(position)) {
-                    None => answers.push(answer()),
+        let answers_once = self.notation == Notation::Prolog && grounding.queries.len() > 1;
+        let (mut listed, mut positions, mut next) = (Vec::<Listed>::new(), FxHashMap::default(), 0);
+        for (query, &line) in grounding.queries.iter().zip(self.lines) {
+            let first = next;
+            next += query.instances.len();
+            for (term, instance, marginal) in self.instances(query, first, marginals) {
+                let own = || {
+                    let atom = grounding.display(term, self.notation).to_string();
+                    Listed { answer: Answer::new(atom, line, marginal), instance }
+                };
+                let first = answers_once.then(|| *positions.entry(term).or_insert(listed.len()));
+                match first.and_then(|position| listed.get_mut(position)) {
+                    None => listed.push(own()),
                     // Goals run left to right, so `p(X)` may find `p(2)` with another probability
                     // than the call `p(2)` has. The latter is the atom's own.
-                    Some(first) if query.is_ground && first.marginal != marginal => {
-                        *first = answer()
+                    Some(first) if query.is_ground && first.answer.marginal != marginal => {
+                        *first = own()
                     }
+                    Some(first) if query.is_ground => first.instance = instance,
                     Some(_) => {}
                 }
             }
         }
-        let evidence = budget(db, limits, |budget| self.solver.evidence(budget));
-        let evidence = evidence.filter(|_| self.has_sound_evidence());
-        let evidence = evidence.map(|it| Likelihood { probability: it.to_f64(), log10: log10(it) });
-        let is_undecided = self.queries().any(|it| self.doubt(it.0) == Some(Doubt::Undecided));
-        Answers { answers, evidence, withheld, is_undecided }
+        listed
     }
 
-    /// The instances of a query that can hold, or else the query itself. `None` if it is withheld.
+    /// `first` is the position of the query's first instance.
     fn instances(
         &self,
         query: &GroundQuery,
+        first: usize,
         marginals: &[Marginal],
-    ) -> Option<Vec<(TermId, Marginal)>> {
-        let all = query.instances.iter().map(|it| it.term).zip(marginals.iter().copied());
-        let possible: Vec<_> = all.filter(|(_, marginal)| !marginal.is_impossible()).collect();
-        match self.doubt(query) {
-            Some(Doubt::TooCostly | Doubt::Undecided) => {
-                Some(vec![(query.term, Marginal::UNKNOWN)])
-            }
-            Some(_) => None,
+    ) -> Vec<(TermId, Option<usize>, Marginal)> {
+        let all =
+            (first..).zip(&query.instances).map(|(at, it)| (it.term, Some(at), marginals[at]));
+        let possible: Vec<_> = all.filter(|it| !it.2.is_impossible()).collect();
+        match self.inference.doubt(query) {
+            Some(doubt) if is_unknown(doubt) => vec![(query.term, None, Marginal::UNKNOWN)],
+            Some(_) => Vec::new(),
             None if possible.is_empty() => {
-                Some(vec![(query.term, Marginal::Exact(Probability::IMPOSSIBLE))])
+                vec![(query.term, None, Marginal::Exact(Probability::IMPOSSIBLE))]
             }
-            None => Some(possible),
+            None => possible,
         }
+    }
+}
+
+/// Whether a query with this doubt is answered with the widest bounds, rather than withheld.
+fn is_unknown(doubt: Doubt) -> bool {
+    matches!(doubt, Doubt::TooCostly | Doubt::Undecided)
+}
+
+impl Inference {
+    pub(crate) fn answers(&self, db: &dyn Db, root: FileId, limits: Limits) -> Answers {
+        let evidence = budget(db, limits, |budget| self.solver.evidence(budget));
+        let lines = Listing::lines(db, root, self.grounding());
+        Listing::new(self, notation(db, root), &lines).answers(&self.marginals, evidence)
     }
 }

@@ -9,7 +9,7 @@ use problens_engine::compile::Method;
 use problens_engine::ground::{
     self, Detail, Goals, GroundRequest, Grounding, Host, Index, Notation,
 };
-use problens_engine::ground::{Tuning, Unfitted};
+use problens_engine::ground::{SetWeight, Tuning, Unfitted};
 use problens_engine::program::{Site, Term, Weights};
 use problens_engine::solver::{Compiler, Plan, Solver};
 use rustc_hash::FxHashMap;
@@ -163,6 +163,10 @@ impl Host for RootHost<'_> {
 
     fn tuning(&self, head: Site, key: &[String]) -> Tuning {
         self.learning.map_or(Tuning::Unfitted(Unfitted::NoExamples), |it| it.tuning(head, key))
+    }
+
+    fn set_weights(&self) -> Vec<(Term<'_>, SetWeight)> {
+        source::set_weights(self.db, self.root)
     }
 
     fn print(&self, text: &str) {

@@ -21,7 +21,8 @@ mod stats;
 mod tests;
 mod warnings;
 
-pub use answers::{Answer, Answers, Bounds, Likelihood};
+pub use answers::{Answer, AnswerValue, Answers, Bounds, Likelihood};
+pub(crate) use answers::{Listed, Listing};
 pub use doubt::Doubt;
 pub(crate) use faults::{diagnostic as fault_diagnostic, learning_diagnostics};
 pub(crate) use grounding::{Grounded, Grounder, OWN_QUERIES, budget, index, notation};

@@ -37,7 +37,7 @@ pub struct Inference {
     pub(crate) solver: Solver,
     pub(crate) learning: Option<Arc<Learning>>,
     /// One for each instance of each query.
-    marginals: Vec<Marginal>,
+    pub(super) marginals: Vec<Marginal>,
     conflict: Option<Conflict>,
     /// The limits under which salsa knows the grounding, if it does.
     key: Option<Limits>,
@@ -252,7 +252,7 @@ impl Inference {
     }
 
     /// Whether no fault bears on the observations.
-    pub(super) fn has_sound_evidence(&self) -> bool {
+    pub(crate) fn has_sound_evidence(&self) -> bool {
         self.grounding().observations.iter().all(|it| it.faults.is_empty())
     }
 

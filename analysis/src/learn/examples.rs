@@ -74,15 +74,19 @@ impl Examples {
     }
 
     fn table(&mut self, db: &dyn Db, root: FileId, file: FileId) {
-        let read = source::cases(file.text(db), source::program(db, root), |case| {
-            db.unwind_if_revision_cancelled();
-            self.examples.push(Vec::new());
-            for (atom, holds) in &case.observations {
-                self.observe(atom, *holds, Span { file, range: case.range });
+        match source::Cases::read(db, file, source::program(db, root), Dialect::Problog, None) {
+            Ok(cases) => {
+                for case in 0..cases.count() {
+                    db.unwind_if_revision_cancelled();
+                    self.examples.push(Vec::new());
+                    for (atom, holds) in cases.observations(case) {
+                        self.observe(atom, holds, cases.spans[case]);
+                    }
+                }
             }
-        });
-        if let Err(error) = read {
-            self.mistake(Code::UnreadableFile, Span { file, range: error.range }, error.message);
+            Err(error) => {
+                self.mistake(Code::UnreadableFile, Span { file, range: error.range }, error.message)
+            }
         }
     }
 

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use problens_engine::ground::SetWeight;
+use problens_engine::program::{Block, NodeId};
 use problens_syntax::{Dialect, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
+use super::constant::{self, Constant};
 use super::contents::{ReadError, decode};
 use super::file::{Db, FileId, FileInput, is_network};
 use super::file_system::FileSystem;
@@ -47,6 +50,19 @@ impl Database {
         Self { storage, file_system: Arc::new(file_system), inputs, files }
     }
 
+    /// A database that calls `checkpoint` wherever it looks for cancellation.
+    pub(crate) fn with_checkpoint(
+        files: impl FileSystem,
+        checkpoint: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
+        let listen = move |event: salsa::Event| {
+            if matches!(event.kind, salsa::EventKind::WillCheckCancellation) {
+                checkpoint();
+            }
+        };
+        Self { storage: salsa::Storage::new(Some(Box::new(listen))), ..Self::new(files) }
+    }
+
     /// A database that tells `log` of each salsa event, such as a query being run.
     #[cfg(test)]
     pub(crate) fn with_event_log(log: impl Fn(salsa::Event) + Send + Sync + 'static) -> Self {
@@ -74,6 +90,32 @@ impl Database {
             (!text.is_empty()).then(|| self.open(path, dialect, text))
         });
         self.input(root).set_assumptions(self).to(files);
+    }
+
+    pub(crate) fn include(&mut self, root: FileId, files: &[FileId]) {
+        self.input(root).set_included(self).to(files.to_vec());
+    }
+
+    /// Gives a root a fact of `predicate` for each of some rows, which are all `arity` long.
+    pub(crate) fn add_facts(
+        &mut self,
+        root: FileId,
+        predicate: &str,
+        arity: usize,
+        rows: &[Vec<Constant>],
+    ) {
+        let dialect = root.dialect(self);
+        let (text, block) = constant::facts(predicate, arity, rows, dialect);
+        let mut all = self.input(root).facts(self).clone();
+        let path = format!("<facts {} of {predicate}>", all.len() + 1);
+        all.push((self.open(path, dialect, text), block));
+        self.input(root).set_facts(self).to(all);
+    }
+
+    pub(crate) fn set_weights(&mut self, root: FileId, weights: Vec<(Block, NodeId, SetWeight)>) {
+        if *self.input(root).set_weights(self) != weights {
+            self.input(root).set_set_weights(self).to(weights);
+        }
     }
 
     /// Makes `text` the contents of a path, in place of what is stored, until it is closed.

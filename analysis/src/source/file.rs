@@ -1,11 +1,15 @@
 //! A file as queries see it: its text, and the chunks that it is parsed in.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use line_index::LineIndex;
+use problens_engine::ground::SetWeight;
+use problens_engine::program::{Block, NodeId};
 use problens_syntax::{Dialect, LINE_BREAKS, Parse, TextRange, TextSize, parse};
 use serde::{Deserialize, Serialize};
 
+use super::block::LoweredBlock;
 use super::contents::ReadError;
 use super::file_system::FileSystem;
 use super::library::Library;
@@ -56,6 +60,15 @@ pub(crate) struct FileInput {
     #[returns(copy)]
     #[default]
     pub(super) assumptions: [Option<FileId>; 2],
+    /// More programs, which are read after this one as if it consulted them.
+    #[default]
+    pub(super) included: Vec<FileId>,
+    /// Facts that come as data, each with a text that shows them.
+    #[default]
+    pub(super) facts: Vec<(FileId, Arc<LoweredBlock>)>,
+    /// Ground atoms whose heads have another weight.
+    #[default]
+    pub(super) set_weights: Vec<(Block, NodeId, SetWeight)>,
 }
 
 /// Whole lines holding whole statements. A query keyed on one reruns only when it is edited.

@@ -12,6 +12,7 @@ mod assembly;
 mod block;
 mod builtins;
 mod changes;
+mod constant;
 mod contents;
 mod database;
 mod disk;
@@ -32,8 +33,9 @@ mod usage;
 pub(crate) use assembly::{
     Assembly, AssemblyError, PlacedBlock, assemble, dependencies, files, libraries, links,
 };
-pub(crate) use assembly::{example_files, program, weights};
+pub(crate) use assembly::{example_files, program, set_weights, weights};
 pub(crate) use builtins::{builtins, is_builtin};
+pub use constant::Constant;
 pub use contents::{MAX_FILE_BYTES, ReadError, decode};
 pub(crate) use database::Database;
 pub use disk::Disk;
@@ -51,7 +53,7 @@ pub(crate) use places::{
 pub(crate) use problens_syntax::Role;
 pub use problens_syntax::{Dialect, TextRange, TextSize};
 pub(crate) use roots::{parts_of_models, roots};
-pub(crate) use table::cases;
+pub use table::{Cases, Cell};
 pub(crate) use text::clamp;
 pub use text::{Encoding, LineEnds, Position, Positions};
 pub(crate) use usage::Usage;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fault::Fault;
 use super::origins::{Chance, Origin, Origins};
@@ -109,6 +109,19 @@ impl Grounding {
 
     pub fn origin(&self, outcome: Outcome) -> Origin {
         self.sources.origins.outcomes[outcome.index()]
+    }
+
+    /// For each of some ground atoms, the outcomes that make it true by chance.
+    pub fn outcomes_of(&self, atoms: &[Term<'_>]) -> Vec<Vec<Outcome>> {
+        let (mut terms, mut found) = (self.terms.clone(), FxHashMap::<_, Vec<_>>::default());
+        for (outcome, origin) in (0..).map(Outcome).zip(&self.sources.origins.outcomes) {
+            let is_set = self.program.is_intervention(origin.head) || self.is_decided(outcome);
+            found
+                .entry(origin.atom)
+                .or_default()
+                .extend((!origin.negated && !is_set).then_some(outcome));
+        }
+        atoms.iter().map(|it| found.get(&terms.import(*it)).cloned().unwrap_or_default()).collect()
     }
 
     /// The key of an outcome whose weight is being learned.

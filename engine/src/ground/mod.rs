@@ -22,13 +22,13 @@ mod twin;
 mod warning;
 
 pub use arithmetic::{MAX_INTEGER_BITS, evaluate};
-pub use builtins::{BUILTINS, Builtin};
+pub use builtins::{BUILTINS, Builtin, escaped, unescaped};
 pub use fault::{Caller, CycleStep, EvaluationError, Fault, FaultKind, Limit};
 pub use grounding::{GroundObservation, GroundQuery, GroundUtility, Grounding, Instance};
 pub use index::Index;
 pub use machine::{MAX_ANSWERS, MAX_DEPTH};
 pub use origins::{Chance, Origin};
-pub use request::{Detail, Goals, GroundRequest, Host};
+pub use request::{Detail, Goals, GroundRequest, Host, SetWeight};
 pub use schedule::ground;
 pub use terms::{MAX_TERM_SIZE, Notation, TermId};
 pub use tunable::{TUNABLE, Tunable, Tuning, Unfitted};

@@ -28,6 +28,20 @@ pub enum Detail {
     AsWritten,
 }
 
+/// The weight that the heads which are some ground atom have in place of their own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SetWeight {
+    To(f64),
+    /// It stays, but is an outcome even at 0 or 1, so that any other needs no new grounding.
+    Open,
+}
+
+impl SetWeight {
+    pub fn value(self) -> Option<f64> {
+        if let Self::To(value) = self { Some(value) } else { None }
+    }
+}
+
 /// The world outside the program's structure.
 pub trait Host {
     /// Asked for only when the ground program depends on a written probability.
@@ -36,6 +50,12 @@ pub trait Host {
     /// The tunable weight of a head, under these values of its key.
     fn tuning(&self, _head: Site, _key: &[String]) -> Tuning {
         Tuning::Unfitted(Unfitted::NoExamples)
+    }
+
+    /// Other weights for some ground atoms. A head that is written as certain or impossible keeps
+    /// its own.
+    fn set_weights(&self) -> Vec<(Term<'_>, SetWeight)> {
+        Vec::new()
     }
 
     /// Takes what the program prints.

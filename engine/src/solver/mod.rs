@@ -6,12 +6,14 @@
 //! reads no clock but its budget's; any number of threads may each run an [`Attempt`] on it.
 
 mod attempt;
+mod cases;
 mod compiler;
 mod decide;
 mod evidence;
 mod explainer;
 mod learn;
 mod map;
+mod open_weights;
 mod plan;
 mod sampler;
 mod search;
@@ -21,6 +23,7 @@ mod world;
 use std::sync::Arc;
 
 pub use self::attempt::{Attempt, Unfinished};
+pub use self::cases::{CaseSolver, PosedCase};
 pub use self::compiler::Compiler;
 use self::compiler::Numbers;
 pub use self::decide::{Decided, Strategy};
@@ -28,6 +31,7 @@ pub use self::evidence::Conflict;
 pub use self::explainer::Explainer;
 pub use self::learn::{Fit, FittedClause, FittedRow, Learner, Progress};
 pub use self::map::JointTruth;
+pub use self::open_weights::{OpenWeights, UnsoundSum};
 use self::plan::Part;
 pub use self::plan::Plan;
 pub use self::sampler::ExactSampler;

@@ -16,8 +16,9 @@ const LARGEST_COUNT_BITS: u64 = 1000;
 
 #[derive(clap::Args)]
 pub(super) struct ExplainArguments {
-    /// The program; - is standard input
-    file: PathBuf,
+    /// The program, in one file or several; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// What to explain, under all the evidence; with variables, any instance of it
     atom: String,
     /// Print the explanation and diagnostics as one JSON object
@@ -54,7 +55,7 @@ fn semiring_names() -> impl TypedValueParser<Value = SemiringName> {
 }
 
 pub(super) fn run(arguments: &ExplainArguments) -> Result<Status, String> {
-    let (mut host, root) = arguments.program.open(&arguments.file)?;
+    let (mut host, root) = arguments.program.open(&arguments.files)?;
     let digits = arguments.digits.into();
     host.set_settings(Settings { digits, ..arguments.program.limits.settings() });
     let analysis = host.analysis();

@@ -2,11 +2,11 @@
 
 use std::io::Read;
 use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use problens_analysis::{Analysis, MAX_FILE_BYTES, ReadError, Stats, decode};
-use problens_analysis::{AnalysisHost, Dialect, Disk, FileId, Limits, Method, Settings};
+use problens_analysis::{AnalysisHost, Dialect, Disk, FileId, Limits, Method, Scenario, Settings};
 
 #[derive(clap::Args)]
 pub(super) struct DialectOption {
@@ -43,6 +43,9 @@ pub(super) struct ProgramOptions {
     /// Make this true by intervening; \+ATOM for false; may be repeated
     #[arg(long = "do", value_name = "ATOM")]
     interventions: Vec<String>,
+    /// Give this fact or head another probability; may be repeated
+    #[arg(long = "set", value_name = "ATOM=P", value_parser = weight)]
+    weights: Vec<(String, f64)>,
     #[command(flatten)]
     input: DialectOption,
     #[command(flatten)]
@@ -50,17 +53,51 @@ pub(super) struct ProgramOptions {
 }
 
 impl ProgramOptions {
-    /// The host is never dropped: the process ends next, which frees a large program faster.
-    pub(super) fn open(&self, path: &Path) -> Result<(ManuallyDrop<AnalysisHost>, FileId), String> {
-        let mut host = ManuallyDrop::new(self.limits.host());
-        let root = self.input.read(&mut host, path)?;
+    /// The files as one program, under the scenario of the options. The host is never dropped:
+    /// the process ends next, which frees a large program faster.
+    pub(super) fn open(
+        &self,
+        paths: &[PathBuf],
+    ) -> Result<(ManuallyDrop<AnalysisHost>, FileId), String> {
+        let (mut host, root) = self.load(paths)?;
         host.assume(root, &self.evidence, &self.interventions)?;
-        Ok((host, root))
+        host.set_weights(root, &self.weights)?;
+        Ok((ManuallyDrop::new(host), root))
+    }
+
+    /// The files as one program, as they are written.
+    pub(super) fn load(&self, paths: &[PathBuf]) -> Result<(AnalysisHost, FileId), String> {
+        let mut host = self.limits.host();
+        let files = paths.iter().map(|it| self.input.read(&mut host, it));
+        let files = files.collect::<Result<Vec<_>, _>>()?;
+        host.include(files[0], &files[1..])?;
+        Ok((host, files[0]))
+    }
+
+    pub(super) fn scenario(&self) -> Scenario {
+        let Self { evidence, interventions, weights, .. } = self;
+        Scenario {
+            evidence: evidence.clone(),
+            interventions: interventions.clone(),
+            weights: weights.clone(),
+        }
     }
 
     pub(super) fn stats(&self, analysis: &Analysis, root: FileId) -> Result<Option<Stats>, String> {
         Ok(self.stats.then(|| analysis.stats(root)).transpose()?)
     }
+}
+
+fn weight(text: &str) -> Result<(String, f64), &'static str> {
+    let (atom, number) = text.rsplit_once('=').ok_or("expected ATOM=P")?;
+    let value = number.trim().parse().ok().filter(|it| (0.0..=1.0).contains(it));
+    let value: f64 = value.ok_or("expected a number from 0 to 1 after `=`")?;
+    let is_zero =
+        number.split(['e', 'E']).take(1).all(|it| !it.contains(|it| matches!(it, '1'..='9')));
+    if !value.is_normal() && !is_zero {
+        return Err("a probability below 1e-307 can only be written in the program");
+    }
+    Ok((atom.trim().to_owned(), value))
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {

@@ -1,7 +1,10 @@
 //! The command line.
 
+mod assertions;
+mod cases;
 mod check;
 mod convert;
+mod csv_text;
 mod explain;
 mod fmt;
 mod input;
@@ -30,12 +33,13 @@ const EXAMPLES: &str = "\
 Examples:
   problens run model.pl                       Answer the file's queries
   problens run model.pl --query 'path(a, X)'  Ask something else
+  problens run model.pl --cases rows.csv      Answer under each row's observations
   problens explain model.pl 'path(a, c)'      See why it holds
   problens check models/                      Find mistakes in every program of a folder
 
 Exit status:
-  0 fine, 1 the program has an error, 2 bad usage or an unreadable file,
-  3 some answer is not exact";
+  0 fine, 1 the program has an error or an assertion is not proved,
+  2 bad usage or an unreadable file, 3 some answer is not exact";
 
 #[derive(Subcommand)]
 enum Command {

@@ -7,6 +7,7 @@ use problens_analysis::{
     Analysis, Code, Diagnostic, Encoding, LineEnds, Severity, Span, Stats, TextRange,
 };
 use problens_syntax::{LINE_BREAKS, with_newlines};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Status, print_json};
@@ -29,6 +30,19 @@ pub(super) fn failure(message: &str) -> Status {
 pub(super) fn note(text: &str) {
     // There is nowhere left to report that standard error is closed.
     let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// Passes on what a program printed.
+pub(super) fn printed(text: &str) {
+    if !text.is_empty() {
+        note(text.trim_end_matches('\n'));
+    }
+}
+
+/// Adds those of `more` that are not `known`, as when a second run finds the same mistakes.
+pub(super) fn merge(known: &mut Vec<Diagnostic>, more: &[Diagnostic]) {
+    let seen: FxHashSet<_> = known.iter().map(|it| (it.code, it.span)).collect();
+    known.extend(more.iter().filter(|it| !seen.contains(&(it.code, it.span))).cloned());
 }
 
 pub(super) fn status<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Status {

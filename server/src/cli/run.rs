@@ -1,20 +1,40 @@
 //! `problens run`.
 
+use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use problens_analysis::Answers;
+use problens_analysis::{Answer, Answers, Assertion};
+use serde::Serialize;
 
+use super::assertions::{self, AssertionVerdict};
+use super::cases::CasesRun;
 use super::input::ProgramOptions;
-use super::{Status, print, progress, report};
+use super::{Status, csv_text, print, progress, report};
 
 #[derive(clap::Args)]
 pub(super) struct RunArguments {
-    /// The program; - is standard input
-    file: PathBuf,
+    /// The program, in one file or several; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Ask this instead of the file's queries, under all its evidence; may be repeated
     #[arg(long, value_name = "ATOM")]
     query: Vec<String>,
+    /// Answer under the observations in each row of this table, and print a row for each
+    #[arg(long, value_name = "ROWS.csv")]
+    cases: Option<PathBuf>,
+    /// The column of that table which names each case
+    #[arg(long, value_name = "COLUMN", requires = "cases")]
+    id: Option<String>,
+    /// Fail unless this is proved: 'ATOM < P', or with >, <= or >=; may be repeated
+    #[arg(long = "assert", value_name = "CLAIM")]
+    assertions: Vec<Assertion>,
+    /// The order of the answers [default: that of the queries]
+    #[arg(long, value_name = "KEY", conflicts_with = "cases")]
+    sort: Option<SortKey>,
+    /// A line for each answer, or a table [default: text, and csv for --cases]
+    #[arg(long, conflicts_with = "json")]
+    format: Option<AnswerFormat>,
     /// Print answers and diagnostics as one JSON object
     #[arg(long)]
     json: bool,
@@ -25,43 +45,100 @@ pub(super) struct RunArguments {
     program: ProgramOptions,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SortKey {
+    /// The likeliest first
+    Probability,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum AnswerFormat {
+    Text,
+    Csv,
+}
+
+#[derive(Serialize)]
+struct RunJson<'a> {
+    #[serde(flatten)]
+    answers: &'a Answers,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    assertions: &'a [AssertionVerdict],
+}
+
 pub(super) fn run(arguments: &RunArguments) -> Result<Status, String> {
-    let (host, root) = arguments.program.open(&arguments.file)?;
-    let analysis = host.analysis();
-    let inference =
-        progress::watch(arguments.program.limits.limits(), || match &arguments.query[..] {
-            // Only JSON shows the hints that a full inference looks for.
-            [] if arguments.json => analysis.infer(root),
-            goals => analysis.ask(root, goals),
-        })?;
-    let inference = ManuallyDrop::new(inference);
-    if !inference.printed.is_empty() {
-        report::note(inference.printed.trim_end_matches('\n'));
+    let RunArguments { files, query: goals, assertions, json: is_json, program, .. } = arguments;
+    let digits = arguments.digits.into();
+    if let Some(table) = &arguments.cases {
+        if arguments.format == Some(AnswerFormat::Text) {
+            return Err("--cases prints CSV, or JSON with --json".to_owned());
+        }
+        let (id, is_json) = (arguments.id.as_deref(), *is_json);
+        return CasesRun { table, id, goals, assertions, program, is_json, digits }.run(files);
     }
-    let (answers, diagnostics) = (&analysis.answers(root, &inference)?, &inference.diagnostics);
-    let (status, stats) = (report::status(diagnostics), arguments.program.stats(&analysis, root)?);
-    report::result(&analysis, arguments.json, answers, diagnostics, stats, || {
-        print_answers(answers, arguments.digits.into(), status)
+    let (host, root) = program.open(files)?;
+    let (analysis, limits) = (host.analysis(), program.limits.limits());
+    let inference = ManuallyDrop::new(progress::watch(limits, || match &goals[..] {
+        // Only JSON shows the hints that a full inference looks for.
+        [] if *is_json => analysis.infer(root),
+        goals => analysis.ask(root, goals),
+    })?);
+    report::printed(&inference.printed);
+    let (mut answers, mut diagnostics) =
+        (analysis.answers(root, &inference)?, inference.diagnostics.clone());
+    if let Some(SortKey::Probability) = arguments.sort {
+        answers.sort_by_probability();
+    }
+    let mut verdicts = Vec::new();
+    for assertion in assertions {
+        let inference = progress::watch(limits, || analysis.ask(root, &[&assertion.goal]))?;
+        report::merge(&mut diagnostics, &inference.diagnostics);
+        let answers = analysis.answers(root, &inference)?.answers;
+        let mut verdict = AssertionVerdict::new(assertion, !answers.is_empty());
+        for it in answers {
+            verdict.check(assertion, it.value(), || format!("{}: {}", it.atom, it.display(digits)));
+        }
+        verdicts.push(verdict);
+    }
+    let (status, stats) = (report::status(&diagnostics), program.stats(&analysis, root)?);
+    let result = RunJson { answers: &answers, assertions: &verdicts };
+    report::result(&analysis, *is_json, &result, &diagnostics, stats, || {
+        print(|out| write_answers(out, &answers.answers, arguments.format, digits))?;
+        note_what_is_missing(&answers, status == Status::Fine && assertions.is_empty());
+        Ok(())
     })?;
     let is_exact = answers.answers.iter().all(|answer| answer.exact);
+    let status = status.max(assertions::conclude(&verdicts, *is_json));
     Ok(status.max(if is_exact { Status::Fine } else { Status::Inexact }))
 }
 
-fn print_answers(
-    Answers { answers, withheld, is_undecided, .. }: &Answers,
+fn write_answers(
+    out: &mut dyn Write,
+    answers: &[Answer],
+    format: Option<AnswerFormat>,
     digits: usize,
-    status: Status,
-) -> Result<(), String> {
-    print(|out| {
-        answers.iter().try_for_each(|it| writeln!(out, "{}: {}", it.atom, it.display(digits)))
-    })?;
+) -> io::Result<()> {
+    if format != Some(AnswerFormat::Csv) {
+        return answers
+            .iter()
+            .try_for_each(|it| writeln!(out, "{}: {}", it.atom, it.display(digits)));
+    }
+    csv_text::write_row(out, ["atom", "probability"])?;
+    answers.iter().try_for_each(|it| {
+        csv_text::write_row(out, [csv_text::atom(&it.atom), it.value().cell(digits).into()])
+    })
+}
+
+fn note_what_is_missing(
+    Answers { answers, withheld, is_undecided, .. }: &Answers,
+    expects_query: bool,
+) {
     if *is_undecided {
         report::note(
             "some answers depend on decisions; `problens decide` gives them under the best",
         );
     }
     match withheld {
-        0 if answers.is_empty() && status == Status::Fine => {
+        0 if answers.is_empty() && expects_query => {
             report::note("there is no query; add one, or pass --query ATOM");
         }
         0 => {}
@@ -70,5 +147,4 @@ fn print_answers(
             "{withheld} queries are not answered, since an error could change their answers"
         )),
     }
-    Ok(())
 }

@@ -8,7 +8,7 @@ use problens_analysis::{Analysis, Samples};
 use serde::{Serialize, Serializer};
 
 use super::tasks::{Common, Queries};
-use super::{Status, report};
+use super::{Status, csv_text, report};
 
 #[derive(clap::Args)]
 pub(super) struct SampleArguments {
@@ -68,22 +68,13 @@ pub(super) fn run(arguments: &SampleArguments) -> Result<Status, String> {
 
 fn write_csv(
     atoms: &[String],
-    rows: impl Iterator<Item = Vec<bool>>,
+    mut rows: impl Iterator<Item = Vec<bool>>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    // In parentheses it is the same atom, and no spreadsheet takes it for a formula.
-    let cell = |atom: &String| match atom.starts_with(['=', '+', '-', '@']) {
-        true => format!("({atom})"),
-        false => atom.clone(),
-    };
-    let mut header = csv::Writer::from_writer(Vec::new());
-    header.write_record(atoms.iter().map(cell))?;
-    out.write_all(&header.into_inner().map_err(csv::IntoInnerError::into_error)?)?;
-    for row in rows {
-        let cells: Vec<_> = row.into_iter().map(|it| if it { "true" } else { "false" }).collect();
-        writeln!(out, "{}", cells.join(","))?;
-    }
-    Ok(())
+    csv_text::write_row(out, atoms.iter().map(|it| csv_text::atom(it)))?;
+    rows.try_for_each(|row| {
+        csv_text::write_row(out, row.iter().map(|it| if *it { "true" } else { "false" }))
+    })
 }
 
 fn write_examples(

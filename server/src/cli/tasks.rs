@@ -12,8 +12,9 @@ use super::{Status, print, progress, report};
 /// What every task takes.
 #[derive(clap::Args)]
 pub(super) struct Common {
-    /// The program; - is standard input
-    file: PathBuf,
+    /// The program, in one file or several; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Print the result and diagnostics as one JSON object
     #[arg(long)]
     pub(super) json: bool,
@@ -108,13 +109,11 @@ impl Common {
         show: impl FnOnce(T) -> Shown,
         write: impl FnOnce(&Shown, &mut dyn Write) -> io::Result<()>,
     ) -> Result<(Shown, Status), String> {
-        let (host, root) = self.program.open(&self.file)?;
+        let (host, root) = self.program.open(&self.files)?;
         let analysis = host.analysis();
         let Solved { result, diagnostics, printed } =
             progress::watch(self.program.limits.limits(), || solve(&analysis, root))?;
-        if !printed.is_empty() {
-            report::note(printed.trim_end_matches('\n'));
-        }
+        report::printed(&printed);
         let (doubt, result) =
             (result.as_ref().err().copied(), result.map(show).unwrap_or_default());
         let stats = self.program.stats(&analysis, root)?;

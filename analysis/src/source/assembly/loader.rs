@@ -29,7 +29,7 @@ pub(super) fn load(db: &dyn Db, root: FileId) -> Assembly {
         empty_tables: Vec::new(),
         depth: 0,
     };
-    loader.root();
+    loader.roots();
     loader.declare_empty_tables();
     loader.assembly
 }
@@ -46,15 +46,29 @@ struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    fn root(&mut self) {
-        let at = Span { file: self.root, range: TextRange::default() };
-        if let Some(refusal) = self.root.refusal(self.db) {
-            self.unreadable(at, &self.root.name(self.db), refusal.to_string(), None);
-        } else if self.db.input(self.root).is_network(self.db) {
-            self.assembly.files.push(self.root);
-            return self.network(self.root, &self.root.name(self.db), at);
+    /// The root, and what it is given from outside. A network that nothing asks about is asked
+    /// for every variable.
+    fn roots(&mut self) {
+        let (db, input) = (self.db, self.db.input(self.root));
+        let files = [&[self.root][..], input.included(db)].concat();
+        files.iter().for_each(|file| self.root(*file));
+        input.facts(db).iter().for_each(|(file, block)| self.data(*file, block));
+        if self.assembly.blocks.iter().all(|it| !it.lowered.has_query) {
+            for file in files.into_iter().filter(|it| db.input(*it).is_network(db)) {
+                network(db, db.input(file)).iter().for_each(|it| self.data(file, &it.queries));
+            }
         }
-        self.file(self.root);
+    }
+
+    fn root(&mut self, file: FileId) {
+        let at = Span { file, range: TextRange::default() };
+        if let Some(refusal) = file.refusal(self.db) {
+            self.unreadable(at, &file.name(self.db), refusal.to_string(), None);
+        } else if self.db.input(file).is_network(self.db) {
+            self.assembly.files.push(file);
+            return self.network(file, &file.name(self.db), at);
+        }
+        self.file(file);
     }
 
     fn file(&mut self, file: FileId) {
@@ -144,8 +158,7 @@ impl<'a> Loader<'a> {
     fn network(&mut self, file: FileId, name: &str, at: Span) {
         match network(self.db, self.db.input(file)) {
             Ok(network) if self.loaded.insert((file, None)) => {
-                let queries = (file == self.root).then_some(&network.queries);
-                network.tables.iter().chain(queries).for_each(|block| self.data(file, block));
+                network.tables.iter().for_each(|block| self.data(file, block));
             }
             Ok(_) => {}
             Err(error) => self.unsound(at, name, file, error),

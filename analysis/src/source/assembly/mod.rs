@@ -3,6 +3,7 @@
 mod exclusions;
 mod loader;
 mod modules;
+mod set_weights;
 mod tasks;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use problens_engine::program::{Program, Weights};
 use problens_syntax::{Dialect, TextRange, TextSize};
 
+pub(crate) use self::set_weights::set_weights;
 use super::block::{BlockBuilder, LoweredBlock};
 use super::lower::Module;
 use super::{Db, FileId, FileInput, Foreign, Span};
@@ -135,6 +137,7 @@ fn assembly_of(db: &dyn Db, input: FileInput) -> Assembly {
         Dialect::Probalog => assembly.exclude_wrong_arities(db),
         Dialect::Problog => assembly.separate_modules(db),
     }
+    set_weights::unfold(&mut assembly.blocks, &set_weights(db, root));
     let [evidence, interventions] = input.assumptions(db).map(|file| {
         assembly.files.extend(file);
         file.map(|it| loader::load(db, it).blocks).unwrap_or_default()

@@ -368,7 +368,7 @@ fn has_decision(placed: &PlacedBlock) -> bool {
     )
 }
 
-fn signature(atom: Term<'_>) -> Option<(&str, usize)> {
+pub(super) fn signature(atom: Term<'_>) -> Option<(&str, usize)> {
     match atom.shape() {
         Shape::Compound(name) | Shape::Leaf(Leaf::Atom(name)) => Some((name, atom.arity())),
         _ => None,

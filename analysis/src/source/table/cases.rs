@@ -1,62 +1,170 @@
-//! The rows of a CSV file as sets of observations.
+//! The rows of a table as sets of observations.
 //!
 //! A column is named by an atom and holds its truth, or by a predicate of one argument and holds
 //! its value. An empty cell observes nothing.
 
+use problens_engine::ground::unescaped;
 use problens_engine::program::{Leaf, Program, Shape, Statement};
-use problens_syntax::{Dialect, TextRange, atom_spelling};
-use rustc_hash::FxHashSet;
+use problens_syntax::Dialect;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{decimal, integer};
 use super::layout::{TableLayout, layout};
 use crate::phrase::quoted;
+use crate::source::constant::Constant;
+use crate::source::file::{Db, FileId, Span};
 use crate::source::flaw::DataError;
 use crate::source::lower::lower_goal;
 
 const TRUTHS: [(&str, bool); 6] =
     [("true", true), ("false", false), ("1", true), ("0", false), ("yes", true), ("no", false)];
 
-/// One row.
-pub(crate) struct Case {
-    pub range: TextRange,
-    /// Each atom as ProbLog writes it, and whether it holds.
-    pub observations: Vec<(String, bool)>,
+/// Sets of observations, as a table with a row for each.
+#[derive(Clone, Debug, Default)]
+pub struct Cases {
+    pub(crate) columns: Vec<CaseColumn>,
+    count: usize,
+    /// The place of each case, if they are from a file.
+    pub(crate) spans: Vec<Span>,
+    /// What each case is called, if a column says so.
+    pub names: Vec<String>,
 }
 
-enum ColumnKind<'a> {
-    Truth(String),
-    /// With the atoms among the predicate's values, since a network's state `1` is not a number.
-    Value {
-        predicate: &'a str,
-        atoms: FxHashSet<&'a str>,
-    },
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CaseColumn {
+    pub(crate) name: String,
+    /// Each atom as the dialect writes it, and whether it holds.
+    pub(crate) observations: Vec<(String, bool)>,
+    /// For each case, a position in `observations`.
+    pub(crate) cells: Vec<Option<u32>>,
 }
 
-/// Gives each row of `text` to `take`, as observations of `program`.
-pub(crate) fn cases(
-    text: &str,
-    program: &Program,
-    mut take: impl FnMut(Case),
-) -> Result<(), DataError> {
-    let TableLayout { header, has_decimal_commas, mut rows, .. } = layout(text, true)?;
-    let names = header.cells().take(header.width(0));
-    let columns = names.map(|name| ColumnKind::named(name, program)).collect::<Result<Vec<_>, _>>();
-    let columns = columns.map_err(|message| DataError::new(header.range, message))?;
-    while let Some(row) = rows.next() {
-        let error = |message| DataError::new(row.range, message);
-        row.check(&text[row.range], columns.len()).map_err(error)?;
-        let cells = columns.iter().zip(row.cells()).filter(|(_, cell)| !cell.is_empty());
-        let observations = cells.map(|(column, cell)| column.observe(cell, has_decimal_commas));
-        let observations = observations.collect::<Result<_, _>>().map_err(error)?;
-        take(Case { range: row.range, observations });
+/// A cell that comes with its type.
+#[derive(Clone, Debug)]
+pub enum Cell {
+    /// The truth of the column's atom, or a value such as a network's state `TRUE`.
+    Truth(bool),
+    /// Any other value.
+    Value(Constant),
+}
+
+impl Cases {
+    /// This many cases that observe nothing.
+    pub fn new(count: usize) -> Self {
+        Self { count, ..Self::default() }
     }
-    Ok(())
+
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The atoms that a case observes, each with its truth.
+    pub fn observations(&self, case: usize) -> impl Iterator<Item = (&str, bool)> {
+        let observed =
+            self.columns.iter().filter_map(move |it| it.observations.get(it.cells[case]? as usize));
+        observed.map(|(atom, holds)| (&**atom, *holds))
+    }
+
+    /// The numbers of a case's observations, where `all` has those of each column's.
+    pub(crate) fn positions(&self, case: usize, all: &[Vec<usize>]) -> Vec<usize> {
+        self.columns
+            .iter()
+            .zip(all)
+            .filter_map(|(it, own)| Some(own[it.cells[case]? as usize]))
+            .collect()
+    }
+
+    /// One case with these atoms and truths, unless it has an atom twice.
+    pub(crate) fn single<'a>(observations: impl Iterator<Item = (&'a str, bool)>) -> Option<Self> {
+        let column = |(atom, holds): (&str, bool)| CaseColumn {
+            name: atom.to_owned(),
+            observations: either_way(atom),
+            cells: vec![Some(u32::from(holds))],
+        };
+        let columns: Vec<_> = observations.map(column).collect();
+        let names: FxHashSet<_> = columns.iter().map(|it| &it.name).collect();
+        (names.len() == columns.len()).then(|| Self { columns, ..Self::new(1) })
+    }
+
+    /// Reads a CSV file. The column that is called `id` observes nothing, and names each case.
+    pub(crate) fn read(
+        db: &dyn Db,
+        file: FileId,
+        program: &Program,
+        dialect: Dialect,
+        id: Option<&str>,
+    ) -> Result<Self, DataError> {
+        let text = file.text(db);
+        let TableLayout { header, has_decimal_commas, mut rows, .. } = layout(text, true)?;
+        let in_header = |message| DataError::new(header.range, message);
+        let names: Vec<_> = header.cells().take(header.width(0)).collect();
+        let id = id.map(|id| names.iter().position(|it| *it == id).ok_or(id)).transpose();
+        let id = id.map_err(|id| in_header(format!("no column is named {}", quoted(id))))?;
+        let (mut cases, mut readers) = (Self::default(), Vec::new());
+        for (position, name) in names.iter().enumerate().filter(|it| Some(it.0) != id) {
+            let reader = ColumnReader::new(name, program, dialect).map_err(in_header)?;
+            readers.push((position, reader, FxHashMap::<String, u32>::default()));
+        }
+        while let Some(row) = rows.next_or_empty() {
+            db.unwind_if_revision_cancelled();
+            let error = |message| DataError::new(row.range, message);
+            row.check(&text[row.range], names.len()).map_err(error)?;
+            for (position, reader, known) in &mut readers {
+                let cell = row.cell(*position);
+                if !cell.is_empty() && !known.contains_key(cell) {
+                    let observation = reader.written(cell, has_decimal_commas).map_err(error)?;
+                    known.insert(cell.to_owned(), observation);
+                }
+                reader.column.cells.push(known.get(cell).copied());
+            }
+            cases.names.extend(id.map(|it| row.cell(it).to_owned()));
+            cases.spans.push(Span { file, range: row.range });
+        }
+        cases.count = cases.spans.len();
+        cases.columns = readers.into_iter().map(|it| it.1.column).collect();
+        Ok(cases)
+    }
+
+    /// Adds a column that has, for each case, a position among some `values`. The error is a message.
+    pub(crate) fn push_column(
+        &mut self,
+        (program, dialect): (&Program, Dialect),
+        name: &str,
+        values: &[Cell],
+        cells: &[Option<u32>],
+    ) -> Result<(), String> {
+        let mut reader = ColumnReader::new(name, program, dialect)?;
+        let positions = values.iter().map(|it| reader.typed(it)).collect::<Result<Vec<_>, _>>()?;
+        if cells.len() != self.count
+            || cells.iter().flatten().any(|it| *it as usize >= values.len())
+        {
+            return Err(format!("column {} does not have a cell for each case", quoted(name)));
+        }
+        reader.column.cells = cells.iter().map(|it| it.map(|it| positions[it as usize])).collect();
+        self.columns.push(reader.column);
+        Ok(())
+    }
 }
 
-impl<'a> ColumnKind<'a> {
-    fn named(name: &'a str, program: &'a Program) -> Result<Self, String> {
+/// The observations of a column of truths, false first.
+fn either_way(atom: &str) -> Vec<(String, bool)> {
+    [false, true].map(|holds| (atom.to_owned(), holds)).into()
+}
+
+/// Turns the cells of one column into positions among its observations.
+struct ColumnReader {
+    column: CaseColumn,
+    dialect: Dialect,
+    /// If the column holds values, their predicate and those of them that its heads have as text:
+    /// a network's state `1` is not a number.
+    values: Option<(String, FxHashSet<String>)>,
+}
+
+impl ColumnReader {
+    fn new(name: &str, program: &Program, dialect: Dialect) -> Result<Self, String> {
         let bare = name.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or(name);
-        let (mut atoms, mut takes_value) = (FxHashSet::default(), false);
+        let (mut texts, mut takes_value, mut is_atom) = (FxHashSet::default(), false, false);
         for block in &program.blocks {
             let clauses = block.statements().iter().filter_map(|it| match *it {
                 Statement::Clause { heads, .. } => Some(block.heads(heads)),
@@ -64,50 +172,72 @@ impl<'a> ColumnKind<'a> {
             });
             for head in clauses.flatten().map(|it| block.term(it.atom)) {
                 match head.shape() {
-                    Shape::Leaf(Leaf::Atom(own)) if own == bare => {
-                        return Ok(Self::Truth(atom_spelling(bare).into_owned()));
-                    }
+                    Shape::Leaf(Leaf::Atom(own)) => is_atom |= own == bare,
                     Shape::Compound(own) if own == bare && head.arity() == 1 => {
                         takes_value = true;
-                        if let Shape::Leaf(Leaf::Atom(value)) = head.arguments()[0].shape() {
-                            atoms.insert(value);
+                        if let Shape::Leaf(Leaf::Atom(it) | Leaf::String(it)) =
+                            head.arguments()[0].shape()
+                        {
+                            texts.insert(unescaped(it));
                         }
                     }
                     _ => {}
                 }
             }
         }
-        match lower_goal(Dialect::Problog, name) {
-            _ if takes_value => Ok(Self::Value { predicate: bare, atoms }),
-            Ok(_) => Ok(Self::Truth(name.to_owned())),
-            Err(_) => Err(format!(
-                "column {} is named neither by an atom nor by a predicate of one argument",
-                quoted(name)
-            )),
+        let (observations, values) = match lower_goal(dialect, name) {
+            _ if is_atom => (either_way(&Constant::atom(&unescaped(bare), &[], dialect)), None),
+            _ if takes_value => (Vec::new(), Some((unescaped(bare), texts))),
+            Ok(_) => (either_way(name), None),
+            Err(_) => {
+                return Err(format!(
+                    "column {} is named neither by an atom nor by a predicate of one argument",
+                    quoted(name)
+                ));
+            }
+        };
+        let column = CaseColumn { name: name.to_owned(), observations, cells: Vec::new() };
+        Ok(Self { column, dialect, values })
+    }
+
+    fn written(&mut self, cell: &str, has_decimal_commas: bool) -> Result<u32, String> {
+        let Some((_, texts)) = &self.values else { return self.truth(cell) };
+        Ok(self.value(match (integer(cell), decimal(cell, has_decimal_commas)) {
+            _ if texts.contains(cell) => Constant::Text(cell.to_owned()),
+            (Some(Leaf::Integer(value)), _) => Constant::Integer(value),
+            (Some(_), _) => Constant::BigInteger(cell.to_owned()),
+            (None, Some(value)) => Constant::Float(value),
+            (None, None) => Constant::Text(cell.to_owned()),
+        }))
+    }
+
+    /// A reader of tables may have taken the states `TRUE` or `1` for what they look like.
+    fn typed(&mut self, cell: &Cell) -> Result<u32, String> {
+        match (cell, &self.values) {
+            (Cell::Truth(holds), None) => Ok(u32::from(*holds)),
+            (Cell::Truth(holds), Some((_, texts))) => {
+                let word = holds.to_string();
+                let own = texts.iter().filter(|it| it.eq_ignore_ascii_case(&word)).max().cloned();
+                Ok(self.value(Constant::Text(own.unwrap_or(word))))
+            }
+            (Cell::Value(Constant::Integer(value)), _) => self.written(&value.to_string(), false),
+            (Cell::Value(value), Some(_)) => Ok(self.value(value.clone())),
+            (Cell::Value(Constant::Text(text)), None) => self.truth(text),
+            (Cell::Value(value), None) => self.truth(&value.spelling(self.dialect)),
         }
     }
 
-    fn observe(&self, cell: &str, has_decimal_commas: bool) -> Result<(String, bool), String> {
-        match self {
-            Self::Truth(atom) => {
-                let truth = TRUTHS.iter().find(|it| it.0.eq_ignore_ascii_case(cell));
-                truth.map(|it| (atom.clone(), it.1)).ok_or_else(|| {
-                    let (cell, atom) = (quoted(cell), quoted(atom));
-                    format!("{cell} in column {atom} is not `true` or `false`; leave a missing value empty")
-                })
-            }
-            Self::Value { predicate, atoms } => {
-                let value = match (integer(cell), decimal(cell, has_decimal_commas)) {
-                    _ if atoms.contains(cell) => atom_spelling(cell).into_owned(),
-                    (Some(Leaf::Integer(value)), _) => value.to_string(),
-                    (Some(_), _) => cell.to_owned(),
-                    (None, Some(value)) => format!("{value:?}"),
-                    (None, None) => {
-                        atom_spelling(&cell.replace('\\', "\\\\").replace('\'', "\\'")).into_owned()
-                    }
-                };
-                Ok((format!("{}({value})", atom_spelling(predicate)), true))
-            }
-        }
+    fn truth(&self, cell: &str) -> Result<u32, String> {
+        let truth = TRUTHS.iter().find(|it| it.0.eq_ignore_ascii_case(cell));
+        truth.map(|it| u32::from(it.1)).ok_or_else(|| {
+            let (cell, atom) = (quoted(cell), quoted(&self.column.name));
+            format!("{cell} in column {atom} is not `true` or `false`; leave a missing value empty")
+        })
+    }
+
+    fn value(&mut self, value: Constant) -> u32 {
+        let predicate = self.values.as_ref().map_or("", |it| &it.0);
+        self.column.observations.push((Constant::atom(predicate, &[value], self.dialect), true));
+        self.column.observations.len() as u32 - 1
     }
 }

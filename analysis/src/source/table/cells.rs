@@ -6,7 +6,7 @@ use problens_syntax::{LINE_BREAKS, TextRange, TextSize};
 
 use crate::phrase::counted;
 
-/// A row that is not blank.
+/// A row.
 #[derive(Clone, Default)]
 pub(super) struct Record {
     record: StringRecord,
@@ -33,19 +33,21 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// The next row. It is lent, so that a long table needs no allocation for each.
+    /// The next row that is not blank. It is lent, so that a long table needs no allocation for each.
     pub(super) fn next(&mut self) -> Option<&Record> {
-        loop {
-            let start = self.start + self.reader.position().byte() as usize;
-            self.reader.read_record(&mut self.row.record).ok().filter(|&is_read| is_read)?;
-            let end = self.start + self.reader.position().byte() as usize;
-            let written = self.text[start..end].trim_start();
-            let start = TextSize::new((end - written.len()) as u32);
-            self.row.range = TextRange::at(start, TextSize::of(written.trim_end()));
-            if self.row.width(0) > 0 {
-                return Some(&self.row);
-            }
-        }
+        while self.next_or_empty()?.width(0) == 0 {}
+        Some(&self.row)
+    }
+
+    /// The same, even if all its cells are empty.
+    pub(super) fn next_or_empty(&mut self) -> Option<&Record> {
+        let start = self.start + self.reader.position().byte() as usize;
+        self.reader.read_record(&mut self.row.record).ok().filter(|&is_read| is_read)?;
+        let end = self.start + self.reader.position().byte() as usize;
+        let written = self.text[start..end].trim_start();
+        let start = TextSize::new((end - written.len()) as u32);
+        self.row.range = TextRange::at(start, TextSize::of(written.trim_end()));
+        Some(&self.row)
     }
 
     pub(super) fn first(mut self, count: usize) -> Vec<Record> {

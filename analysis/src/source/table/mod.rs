@@ -11,7 +11,7 @@ use std::sync::Arc;
 use problens_engine::program::{Head, Leaf, NodeId, Statement, Weight};
 use problens_syntax::{Dialect, Role, TextRange};
 
-pub(crate) use self::cases::cases;
+pub use self::cases::{Cases, Cell};
 use self::cells::{Record, check_row, decimal, integer};
 use self::layout::{TableLayout, layout};
 use super::block::{BlockBuilder, LoweredBlock};

@@ -257,7 +257,7 @@ fn character(view: TermView<'_>) -> Fallible<char> {
 /// The letters that follow a backslash, and the characters that they stand for.
 const ESCAPES: [(char, char); 4] = [('\\', '\\'), ('n', '\n'), ('r', '\r'), ('t', '\t')];
 
-fn unescaped(written: &str) -> String {
+pub fn unescaped(written: &str) -> String {
     let (mut text, mut characters) = (String::new(), written.chars().peekable());
     while let Some(character) = characters.next() {
         let meant = characters.peek().filter(|_| character == '\\').and_then(|&next| {
@@ -273,7 +273,7 @@ fn unescaped(written: &str) -> String {
 }
 
 /// A text as it is written between these quotes.
-fn escaped(text: &str, quote: char) -> String {
+pub fn escaped(text: &str, quote: char) -> String {
     let mut written = String::new();
     for character in text.chars() {
         match ESCAPES.iter().chain([&(quote, quote)]).find(|it| it.1 == character) {

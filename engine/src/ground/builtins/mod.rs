@@ -8,6 +8,7 @@ mod structure;
 mod table;
 mod text;
 
+pub use atoms::{escaped, unescaped};
 pub(super) use invocation::{BuiltinReply, Invocation};
 pub use table::BUILTINS;
 

@@ -10,7 +10,7 @@ use crate::ground::bindings::Value;
 use crate::ground::fault::{EvaluationError, FaultKind};
 use crate::ground::index::{ClauseBody, ClauseId, CompiledRule, RuleHead};
 use crate::ground::origins::{Chance, Origin};
-use crate::ground::request::Detail;
+use crate::ground::request::{Detail, SetWeight};
 use crate::ground::terms::TermId;
 use crate::ground::tunable::{self, TUNABLE, Tuning};
 use crate::logic::{Literal, Outcome};
@@ -87,11 +87,16 @@ impl Machine<'_> {
             (ClauseBody::Fact { weight: Weight::Impossible, .. }, _) => return Literal::FALSE,
             _ => return Literal::TRUE,
         };
+        let weight = match self.set_weight(head, clause.head).and_then(SetWeight::value) {
+            Some(0.0) => return Literal::FALSE,
+            Some(1.0) => return Literal::TRUE,
+            value => value.map_or(Chance::Slot(slot), |it| Chance::Computed(it.into())),
+        };
         if self.choices.of_facts.is_empty() {
             self.choices.of_facts = vec![None; self.index.clauses.len()];
         }
         *self.choices.of_facts[fact.index()].get_or_insert_with(|| {
-            let (atom, weight) = (clause.head, Chance::Slot(slot));
+            let atom = clause.head;
             let origin = Origin { head, atom, negated: false, weight, bindings: TermId::TUPLE };
             self.formula.choice(&[origin], None).into()
         })
@@ -137,7 +142,10 @@ impl Machine<'_> {
         } else {
             Some(written_chances(rule))
         };
-        let Some((chances, none)) = weighed else { return Ok(false) };
+        let Some((mut chances, mut none)) = weighed else { return Ok(false) };
+        if !self.set_chances(&rule.heads, &mut chances, &mut none)? {
+            return Ok(false);
+        }
         self.add_outcomes(&rule.heads, &chances, bindings, none)?;
         Ok(true)
     }

@@ -40,6 +40,7 @@ mod faults;
 mod general;
 mod goals;
 mod plan;
+mod set_weights;
 mod subquery;
 mod subsumption;
 mod tables;
@@ -76,6 +77,7 @@ pub(super) struct Machine<'a> {
     host: &'a dyn Host,
     /// The host's, once they have been needed.
     weights: OnceCell<Weights>,
+    set_weights: set_weights::SetWeights,
     detail: Detail,
     /// The share of the query or observation that is being grounded.
     budget: Budget<'a>,
@@ -220,7 +222,7 @@ impl From<Limit> for Halt {
 impl<'a> Machine<'a> {
     pub(super) fn new(
         index: &'a Index,
-        terms: Terms,
+        mut terms: Terms,
         host: &'a dyn Host,
         detail: Detail,
         directions: &'a FxHashMap<PredicateId, Direction>,
@@ -230,6 +232,7 @@ impl<'a> Machine<'a> {
             index,
             host,
             weights: OnceCell::new(),
+            set_weights: set_weights::import(host, &mut terms),
             detail,
             budget,
             directions,

@@ -1,0 +1,55 @@
+//! The verdicts on `--assert`.
+
+use problens_analysis::{AnswerValue, Assertion};
+use serde::Serialize;
+
+use super::{Status, report};
+
+/// How many of the answers that fail an assertion are named.
+const MOST_NAMED: usize = 10;
+
+#[derive(Serialize)]
+pub(super) struct AssertionVerdict {
+    assertion: String,
+    proved: bool,
+    /// The first answers that do not prove it, in words.
+    #[serde(skip)]
+    failures: Vec<String>,
+}
+
+impl AssertionVerdict {
+    /// `has_answers` is false if an error withholds them.
+    pub(super) fn new(assertion: &Assertion, has_answers: bool) -> Self {
+        let failures = Vec::from_iter((!has_answers).then(|| "there is no answer".to_owned()));
+        Self { assertion: assertion.to_string(), proved: has_answers, failures }
+    }
+
+    /// Holds one more answer to the assertion. `words` says what it is.
+    pub(super) fn check(
+        &mut self,
+        assertion: &Assertion,
+        value: AnswerValue,
+        words: impl FnOnce() -> String,
+    ) {
+        if !assertion.is_proved_by(value) {
+            self.proved = false;
+            match self.failures.len() {
+                ..MOST_NAMED => self.failures.push(words()),
+                MOST_NAMED => self.failures.push("and more".to_owned()),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Tells which assertions are not proved, unless JSON has.
+pub(super) fn conclude(verdicts: &[AssertionVerdict], is_json: bool) -> Status {
+    let mut status = Status::Fine;
+    for AssertionVerdict { assertion, failures, .. } in verdicts.iter().filter(|it| !it.proved) {
+        if !is_json {
+            report::failure(&format!("`{assertion}` is not proved: {}", failures.join("; ")));
+        }
+        status = Status::ProgramError;
+    }
+    status
+}
