@@ -1,7 +1,13 @@
 //! The cases of a batch, answered one after another.
 
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::panic::resume_unwind;
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
+
+use problens_engine::budget::Budget;
 
 use super::snapshot::{Analysis, Error, Result};
 use crate::clock;
@@ -10,10 +16,14 @@ use crate::inference::{self, Grounder, Listed};
 use crate::phrase::quoted;
 use crate::scenario::{CaseAnswers, CompiledQuery, Derivatives, Scenario};
 use crate::settings::Limits;
-use crate::source::{Cases, FileId};
+use crate::source::{Cases, Db, FileId};
 
 /// How many of a clash's observations a message lists.
 const LISTED: usize = 6;
+/// The nodes and entries that are counted with no look at the clock: some tens of milliseconds.
+const WORK_AT_ONCE: usize = 1 << 19;
+/// What any case costs in those, however small.
+const LEAST_WORK: usize = 64;
 
 /// Some goals to answer in many cases.
 #[derive(Clone, Copy)]
@@ -39,12 +49,20 @@ pub struct BatchRequest<'a> {
 pub struct Batch<'a> {
     analysis: Analysis,
     root: FileId,
-    query: Arc<CompiledQuery>,
-    columns: Vec<Listed>,
-    positions: Vec<Vec<usize>>,
-    request: BatchRequest<'a>,
+    counter: CaseCounter<'a>,
+    ready: VecDeque<CaseAnswers>,
+    /// The first case that is not answered yet.
     next: usize,
     time_left: Duration,
+}
+
+/// What the threads of a batch share.
+struct CaseCounter<'a> {
+    query: Arc<CompiledQuery>,
+    columns: Vec<Listed>,
+    /// For each observation of each column of the cases, its position in the query.
+    positions: Vec<Vec<usize>>,
+    request: BatchRequest<'a>,
 }
 
 impl<'a> Batch<'a> {
@@ -56,7 +74,8 @@ impl<'a> Batch<'a> {
         request: BatchRequest<'a>,
     ) -> Self {
         let (columns, time_left) = (query.columns(), analysis.settings.limits().time);
-        Self { analysis, root, query, columns, positions, request, next: 0, time_left }
+        let counter = CaseCounter { query, columns, positions, request };
+        Self { analysis, root, counter, ready: VecDeque::new(), next: 0, time_left }
     }
 
     /// The snapshot that its diagnostics are of.
@@ -66,16 +85,16 @@ impl<'a> Batch<'a> {
 
     /// The atoms that each case has a value for: every instance of a goal that can hold in any.
     pub fn atoms(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().map(|it| &*it.answer.atom)
+        self.counter.columns.iter().map(|it| &*it.answer.atom)
     }
 
     /// Says of an impossible case which of its observations clash.
     pub fn why_impossible(&self, case: usize) -> Result<String> {
-        let cases = self.request.cases;
-        let mut observed = cases.positions(case, &self.positions);
+        let cases = self.counter.request.cases;
+        let mut observed = self.counter.observed(case);
         let mut words: Vec<_> = cases.observations(case).collect();
         // Each that can be left out costs a count, which is cheap only with the switches.
-        for at in (0..observed.len()).rev().filter(|_| self.query.size().is_some()) {
+        for at in (0..observed.len()).rev().filter(|_| self.counter.query.size().is_some()) {
             let fewer = [&observed[..at], &observed[at + 1..]].concat();
             if self.answer(case, &fewer, Derivatives::default())?.is_impossible() {
                 observed = fewer;
@@ -86,7 +105,7 @@ impl<'a> Batch<'a> {
         let mut listed: Vec<_> = words.iter().take(LISTED).map(word).collect();
         listed.extend((words.len() > LISTED).then(|| format!("{} more", words.len() - LISTED)));
         let (shared, listed) = ("the evidence that all cases share", listed.join(" and "));
-        Ok(match self.query.has_fixed_evidence() {
+        Ok(match self.counter.query.has_fixed_evidence() {
             _ if listed.is_empty() => format!("{shared} holds in no world"),
             true => format!("given {shared}, it cannot be that {listed}"),
             false => format!("it cannot be that {listed}"),
@@ -95,7 +114,7 @@ impl<'a> Batch<'a> {
 
     /// The same as a diagnostic, if the cases are from a file.
     pub fn impossibility(&self, case: usize) -> Result<Option<Diagnostic>> {
-        let cases = self.request.cases;
+        let cases = self.counter.request.cases;
         let name = cases.names.get(case).map_or_else(|| (case + 1).to_string(), quoted);
         let message = format!("case {name} is impossible: {}", self.why_impossible(case)?);
         Ok(cases
@@ -105,22 +124,74 @@ impl<'a> Batch<'a> {
     }
 
     fn answer(&self, case: usize, observed: &[usize], wanted: Derivatives) -> Result<CaseAnswers> {
-        let BatchRequest { atoms, weights, cases, .. } = self.request;
-        let own = if weights.len() > atoms.len() {
-            &weights[case * atoms.len()..][..atoms.len()]
-        } else {
-            weights
-        };
-        let weights = self.query.weights(atoms, own).map_err(Error::Invalid)?;
-        let time = if case + 1 == cases.count() { self.time_left } else { self.time_left / 2 };
+        let is_last = case + 1 == self.counter.request.cases.count();
+        let time = if is_last { self.time_left } else { self.time_left / 2 };
         let limits = Limits { time, ..self.analysis.settings.limits() };
-        self.analysis.with_db(|db| {
-            Grounder::new(db, self.root, limits).stage("cases", || {
-                inference::budget(db, limits, |budget| {
-                    self.query.row(&self.columns, (observed, weights), wanted, budget)
-                })
+        self.staged(|db| {
+            inference::budget(db, limits, |it| self.counter.answer(case, observed, wanted, it))
+        })?
+    }
+
+    fn staged<T>(&self, work: impl FnOnce(&dyn Db) -> T) -> Result<T> {
+        let limits = self.analysis.settings.limits();
+        self.analysis.with_db(|db| Grounder::new(db, self.root, limits).stage("cases", || work(db)))
+    }
+
+    /// Answers the next cases: many on two cores if each is quick, and otherwise one.
+    fn advance(&mut self) -> Result<()> {
+        let (counter, first, start) = (&self.counter, self.next, clock::now());
+        let BatchRequest { cases, derivatives, .. } = counter.request;
+        let passes = 1 + if derivatives.of_answers { 2 * counter.columns.len() } else { 0 };
+        let fitting =
+            counter.query.size().map_or(0, |it| WORK_AT_ONCE / (passes * it.max(LEAST_WORK)));
+        let count = fitting.min(cases.count() - first);
+        self.next += count.max(1);
+        if count <= 1 {
+            let answers = self.answer(first, &counter.observed(first), derivatives)?;
+            if !answers.is_exact() {
+                self.time_left = self.time_left.saturating_sub(clock::now() - start);
+            }
+            self.ready.push_back(answers);
+            return Ok(());
+        }
+        let answer = |cases: Range<usize>| {
+            let budget = Budget::untimed();
+            let answer = |case| counter.answer(case, &counter.observed(case), derivatives, &budget);
+            cases.map(answer).collect::<Result<Vec<_>>>()
+        };
+        let halves = self.staged(|db| {
+            db.unwind_if_revision_cancelled();
+            thread::scope(|scope| {
+                let second = scope.spawn(|| answer(first + count / 2..first + count));
+                [
+                    answer(first..first + count / 2),
+                    second.join().unwrap_or_else(|it| resume_unwind(it)),
+                ]
             })
-        })
+        })?;
+        halves.into_iter().try_for_each(|half| half.map(|it| self.ready.extend(it)))
+    }
+}
+
+impl CaseCounter<'_> {
+    fn observed(&self, case: usize) -> Vec<usize> {
+        self.request.cases.positions(case, &self.positions)
+    }
+
+    fn answer(
+        &self,
+        case: usize,
+        observed: &[usize],
+        wanted: Derivatives,
+        budget: &Budget,
+    ) -> Result<CaseAnswers> {
+        let BatchRequest { atoms, weights, .. } = self.request;
+        let has_own = weights.len() > atoms.len();
+        let values = if has_own { &weights[case * atoms.len()..][..atoms.len()] } else { weights };
+        let weights = self.query.weights(atoms, values).map_err(|why| {
+            Error::Invalid(if has_own { format!("in case {}, {why}", case + 1) } else { why })
+        })?;
+        Ok(self.query.row(&self.columns, (observed, weights), wanted, budget))
     }
 }
 
@@ -128,14 +199,12 @@ impl Iterator for Batch<'_> {
     type Item = Result<CaseAnswers>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (case, start) =
-            (Some(self.next).filter(|it| *it < self.request.cases.count())?, clock::now());
-        self.next += 1;
-        let observed = self.request.cases.positions(case, &self.positions);
-        let answers = self.answer(case, &observed, self.request.derivatives);
-        if answers.as_ref().is_ok_and(|it| !it.is_exact()) {
-            self.time_left = self.time_left.saturating_sub(clock::now() - start);
+        if self.ready.is_empty()
+            && self.next < self.counter.request.cases.count()
+            && let Err(error) = self.advance()
+        {
+            return Some(Err(error));
         }
-        Some(answers)
+        self.ready.pop_front().map(Ok)
     }
 }
