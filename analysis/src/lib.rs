@@ -25,6 +25,7 @@
 
 #![warn(missing_docs)]
 
+mod browser;
 mod checks;
 mod clock;
 mod diagnostic;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use problens_engine::budget::Budget;
 use problens_engine::solver::Solver;
 
-use crate::clock;
+use crate::{browser, clock};
 
 /// How often the calling thread looks for cancellation.
 const POLL: Duration = Duration::from_millis(4);
@@ -34,6 +34,9 @@ pub(super) fn run(
     }
     let (start, time) = (clock::now(), budget.time_left());
     let patience = if is_watched { FIRST_REPORT } else { UNWATCHED_PATIENCE }.min(time / 4);
+    if cfg!(target_family = "wasm") {
+        return browser::solve_by_turns(solver, timeout, patience, budget, report);
+    }
     let (deadline, memory) = (start.saturating_add(time), budget.memory());
     let crew = &Crew { solver, timeout, deadline, memory, is_dismissed: AtomicBool::new(false) };
     thread::scope(|scope| {
