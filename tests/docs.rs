@@ -1,7 +1,8 @@
 //! Runs the examples in the manual and compares their output.
 //!
 //! A fence with `title="name"` defines a file for the rest of its page. In a `console` fence,
-//! each `$ problens` line is followed by its standard error and then its standard output.
+//! each `$ problens` line is followed by its standard error and then its standard output,
+//! unless `> FILE` takes that.
 //! The programs of `examples/` are at hand. `UPDATE_EXPECT=1` rewrites the outputs.
 
 use std::fs;
@@ -50,9 +51,10 @@ fn links_in_the_manual_lead_somewhere() {
 /// The page with the output that each of its commands gives now.
 fn rerun(page: &str) -> String {
     let folder = Folder::with(&[]);
-    for example in files_in("examples") {
-        let name = format!("examples/{}", example.file_name().unwrap().display());
-        folder.write(&name, fs::read(&example).unwrap());
+    let examples = walkdir::WalkDir::new(project().join("examples")).into_iter();
+    for example in examples.map(|it| it.unwrap().into_path()).filter(|it| it.is_file()) {
+        let name = example.strip_prefix(project()).unwrap().to_str().unwrap();
+        folder.write(name, fs::read(&example).unwrap());
     }
     let (mut lines, mut rerun) = (page.split_inclusive('\n'), String::new());
     while let Some(line) = lines.next() {
@@ -73,8 +75,19 @@ fn transcript(folder: &Folder, session: &str) -> String {
     for command in session.lines().filter_map(|line| line.strip_prefix("$ ")) {
         let words = shlex::split(command).unwrap();
         assert_eq!(words[0], "problens", "only problens can be run: {command}");
-        let output = folder.problens(&words[1..].iter().map(String::as_str).collect::<Vec<_>>());
-        transcript += &format!("$ {command}\n{}\n", (output.stderr + &output.stdout).trim_end());
+        let mut halves = words[1..].split(|it| it == ">");
+        let mut output =
+            folder.problens(&halves.next().unwrap().iter().map(String::as_str).collect::<Vec<_>>());
+        if let Some([file]) = halves.next() {
+            assert!(
+                output.status == 0 && !output.stdout.is_empty(),
+                "{command}: {}",
+                output.stderr
+            );
+            folder.write(file, std::mem::take(&mut output.stdout));
+        }
+        transcript += format!("$ {command}\n{}{}", output.stderr, output.stdout).trim_end();
+        transcript += "\n";
     }
     transcript
 }

@@ -115,8 +115,8 @@ fn an_answer_that_an_error_could_change_is_marked_or_missing() {
 }
 
 #[test]
-fn a_coin_from_a_table_is_named_without_its_weight() {
+fn a_coin_from_a_table_is_named_by_its_row() {
     let text = "row(a, 0.9).\nP::up(X) :- row(X, P).\nok :- up(a).\nquery(ok).\n";
     let hover = Editor::on("m.pl", text).hover("m.pl", "ok)");
-    assert!(hover.contains("1. **0.9**  rule for `up(a)` line 2\n"), "{hover}");
+    assert!(hover.contains("1. **0.9**  `up(a)` line 1 (0.9)\n"), "{hover}");
 }

@@ -52,13 +52,11 @@ pub use editing::{Action, ActionKind, Call, Completion, CompletionKind, Completi
 pub use editing::{
     Link, Reference, SemanticToken, Signature, SignatureHelp, Symbol, SymbolKind, TokenKind,
 };
-pub use explain::{
-    Annotation, DerivationGraph, ExplainOptions, Explained, Explanation, Fact, FactSet, FactSets,
-};
-pub use explain::{
-    FactInfluence, GoalInstance, Line, Provenance, SemiringName, SourcePlace, TreeLine,
-};
-pub use explain::{WeightId, WeightValue, WhatIf, WrittenWeight};
+pub use explain::{Annotation, DerivationGraph, ExplainOptions, Explained, Explanation};
+pub use explain::{ExplanationPart, ExplanationTable, Fact, FactInfluence, FactSet, FactSets};
+pub use explain::{GoalInstance, Line, Provenance, SemiringName, SetOrder, SetSize, SourcePlace};
+pub use explain::{ObservedAtom, Sweep, SweepPoint, SweepValues, TableRow, Telling, TreeLine};
+pub use explain::{WeightChange, WeightId, WeightValue, WhatIf, WrittenWeight};
 pub use facade::{Analysis, AnalysisHost, CancellationToken, Dependency, Error, Learned, Result};
 pub use facade::{Batch, BatchRequest, CompiledModel};
 pub use hints::Hint;

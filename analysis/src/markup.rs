@@ -45,6 +45,14 @@ impl Markup {
         self.code(text)
     }
 
+    /// Our own words as a link to a URL, which must be percent-encoded.
+    pub(crate) fn link(self, text: &str, url: &str) -> String {
+        match self {
+            Self::Markdown => format!("[{text}](<{url}>)"),
+            Self::Plain => text.to_owned(),
+        }
+    }
+
     /// Our own words or numbers, stressed.
     pub(crate) fn strong(self, text: &str) -> String {
         match self {

@@ -7,7 +7,17 @@ import { test } from "node:test";
 import { editors, patience, Workspace } from "./support/workspace.mjs";
 
 for (const neovim of ["nvim", "nvim-oldest"]) {
-  for (const script of ["detection", "live", "explain", "health", "loaded", "edits", "names", "tasks"]) {
+  for (const script of [
+    "detection",
+    "live",
+    "explain",
+    "what_if",
+    "health",
+    "loaded",
+    "edits",
+    "names",
+    "tasks",
+  ]) {
     test(`${neovim}: ${script}`, (t) => {
       const workspace = new Workspace();
       t.after(() => workspace.remove());

@@ -56,7 +56,7 @@ try {
 
   await page.keyboard.press("Escape");
   await workbench.run("problens: Explain the Atom at the Cursor");
-  await panel.locator("svg").waitFor();
+  await panel.locator(".picture svg").waitFor();
   // Drag the border between the two, to make room for the graph.
   const { x, y, width } = await editor.boundingBox();
   await page.mouse.move(x + width, y + 300);

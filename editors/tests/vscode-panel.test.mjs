@@ -1,9 +1,11 @@
 // In VS Code: how the explanation panel holds up. Each test brings its own files.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import path from "node:path";
 import { after, before, test } from "node:test";
 
 import { shows, Workbench } from "./support/workbench.mjs";
-import { eventually } from "./support/workspace.mjs";
+import { editors, eventually } from "./support/workspace.mjs";
 
 const workbench = new Workbench();
 const coin = "0.3::rain.\nwet :- rain.\nquery(wet).\n";
@@ -98,4 +100,69 @@ test("long sets fold, long lists offer more, and names stay whole when narrow", 
     }));
     assert.ok(width <= 300 && Math.max(...lines) < 1.5, `${width} px, ${Math.max(...lines)} lines`);
   });
+});
+
+test("a typed weight is the one that is counted and written, also at 0", async () => {
+  await workbench.useFiles({ "w.pl": "0.2::w(rain); 0.3::w(snow).\nquery(w(rain)).\n" });
+  const { panel } = workbench;
+  const editor = await workbench.open("w.pl");
+  await workbench.explain(editor, "0.2");
+  const enter = async (name, value) => {
+    await panel.getByRole("spinbutton", { name }).fill(value);
+    await panel.getByRole("spinbutton", { name }).press("Enter");
+  };
+  await enter("w(snow)", "0");
+  await enter("w(rain)", "0.85");
+  await shows(panel.locator("output:not(.pending)"), "0.85");
+  await panel.getByRole("button", { name: "Write to file" }).click();
+  await shows(editor, "0.85::w(rain); 0::w(snow).");
+  await shows(workbench.answer, "0.85");
+  await counts(panel.getByRole("slider"), 2);
+  await counts(panel.locator(".curve polyline"), 2);
+});
+
+test("a row leads to its line, its slider writes its cell, and hovers link to it", async () => {
+  await workbench.useFiles({
+    "net.pl":
+      "query(ok).\n:- csv_load('links.csv', link).\nP::up(A) :- link(A, P).\nok :- up(a); up(b), up(c).\n",
+    "links.csv": "name,p\na,0.001\nb,0.5\nc,0.5\n",
+  });
+  const { panel } = workbench;
+  const editor = await workbench.open("net.pl");
+  await workbench.explain(editor, "0.2508");
+  await shows(panel.locator(".importance"), "up(b)");
+  await panel.getByRole("button", { name: "Rank the observations" }).click();
+  await shows(panel.locator(".observations"), "up(c)");
+
+  await editor.click();
+  const hover = await workbench.hover(1, 8);
+  await hover.getByText("line 4").first().click();
+  await workbench.editor("links.csv").waitFor();
+  await shows(workbench.statusItem("status.editor.selection"), "Ln 4,");
+
+  await panel.locator(".witnesses").getByRole("button", { name: "up(a)" }).first().click();
+  await shows(workbench.statusItem("status.editor.selection"), "Ln 2,");
+  // A rare weight slides by powers of ten.
+  await panel.getByRole("slider", { name: "up(a)" }).fill("-1");
+  await shows(panel.locator("output:not(.pending)"), "0.325");
+  await panel.getByRole("button", { name: "Write to file" }).click();
+  await shows(workbench.editor("links.csv"), "name,p\na,0.1\nb,0.5");
+  await shows(workbench.answer, "0.325");
+});
+
+test("the page of `explain --format html` draws itself with no server", async () => {
+  const model = path.join(editors, "..", "examples", "fault-tree", "plant.problog");
+  const command = ["explain", model, "no_cooling", "--format", "html", "--timeout", "600"];
+  const page = await workbench.page.context().browser().newPage();
+  const problems = [];
+  page.on("console", (message) => problems.push(message.text()));
+  page.on("pageerror", (error) => problems.push(error.message));
+  await page.setContent(execFileSync(process.env.PROBLENS_SERVER, command, { encoding: "utf8" }));
+  await shows(page.locator("header"), "8.399e-5");
+  await shows(page.locator(".witnesses"), "15,625 of size 3");
+  await counts(page.locator(".curve polyline"), 10);
+  await counts(page.locator("input"), 0);
+  await page.locator(".picture .node.witness").first().waitFor();
+  assert.deepEqual(problems, []);
+  await page.close();
 });

@@ -211,7 +211,7 @@ test("markup in a constant stays text", async () => {
   await workbench.run("problens: Explain the Atom at the Cursor");
   await shows(panel.locator("h1"), constants);
   await shows(panel.locator(".witnesses"), constants);
-  assert.match(await panel.locator("svg").textContent(), /<img src=x/);
+  assert.match(await panel.locator(".picture svg").textContent(), /<img src=x/);
   assert.equal(await panel.locator("img").count(), 0);
   const policy = await panel
     .locator('meta[http-equiv="Content-Security-Policy"]')

@@ -1,9 +1,12 @@
 //! Explanations on the command line, in hovers and over LSP.
 
 mod hovers;
+mod measures;
+mod parts;
 mod pictures;
 mod protocol;
 mod reasons;
+mod rows;
 mod semirings;
 mod witnesses;
 mod worlds;

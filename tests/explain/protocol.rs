@@ -139,6 +139,38 @@ fn a_disjunction_never_passes_one() {
 }
 
 #[test]
+fn the_head_that_was_moved_last_stays_where_it_is_put() {
+    for (program, changes, result) in [
+        ("0.2::a; 0.3::b.", &[("b", 0.1), ("a", 0.85)][..], "0.85::a; 0.1::b."),
+        ("0.2::a; 0.3::b.", &[("b", 0.5), ("a", 0.85)], "0.85::a; 0.15::b."),
+        ("0.4::a; 0.6::b.", &[("b", 0.1), ("a", 0.5)], "0.5::a; 0.5::b."),
+        ("0.2::a; 0.3::b; 0.5::c.", &[("a", 0.6), ("b", 0.7)], "0.3::a; 0.7::b; 0::c."),
+        (
+            "0.2::a; 0.3::b; 0.5::c.",
+            &[("c", 0.1), ("b", 0.1), ("a", 0.5)],
+            "0.5::a; 0.1::b; 0.4::c.",
+        ),
+        ("1.0::a; 0::b; 0::c.", &[("a", 0.5)], "0.5::a; 0.25::b; 0.25::c."),
+        ("0::a.", &[("a", 0.5)], "0.5::a."),
+    ] {
+        let mut editor = Editor::on(FILE, program);
+        let reply = what_if(&mut editor, "a", changes).unwrap();
+        apply(&mut editor, &reply);
+        assert_eq!(editor.text(FILE), result);
+        assert_eq!(explain(&mut editor, "a")["probability_text"], reply["probability_text"]);
+    }
+}
+
+#[test]
+fn the_lens_of_a_negated_query_explains_the_negation() {
+    let mut editor = Editor::on(FILE, "0.3::a.\nquery(\\+a).\n");
+    let lenses = editor.request("textDocument/codeLens", editor.document(FILE));
+    let reply = editor.request("problens/explain", lenses[0]["command"]["arguments"][0].clone());
+    assert_eq!((&reply["atom"], &reply["probability_text"]), (&json!("\\+a"), &json!("0.7")));
+    assert_eq!(explain(&mut editor, "\\+a")["probability_text"], "0.7");
+}
+
+#[test]
 fn heads_that_come_to_one_leave_no_trace_of_a_chance() {
     let mut editor = Editor::on(FILE, "0.7::a; 0.2::b; 0.05::c.\nq :- a; b; c.\n");
     assert_eq!(what_if(&mut editor, "q", &[("c", 0.1)]).unwrap()["probability_text"], "1");

@@ -67,6 +67,10 @@ enters(al) :- heads.
           line 7: this rule stops at `tails`, which cannot hold together with the goals before it
           line 8: this rule stops at `waiver(bo)`, which has no proof
             line 4: `waiver(bo)` has probability 0 here
+
+        Depends most on
+          derivative  if true  if false  fact
+          +1          1        0         waiver(bo) line 4
     "#]]
     .assert_eq(&text(program, "enters(bo)"));
 }

@@ -150,7 +150,7 @@ fn a_witness_that_the_evidence_rules_out_is_marked() {
     let reply = json(&format!("{CITATIONS}evidence(reach(p2, p1), false).\n"), "reach(p3,p1)");
     assert_close(&reply["probability"], 0.5);
     assert_close(&reply["prior"], 0.86);
-    assert_eq!([0, 1].map(|it| reply["witnesses"][it]["ruled_out"].clone()), [true, false]);
+    assert_eq!([0, 1].map(|it| reply["witnesses"][it]["ruled_out"].clone()), [false, true]);
 }
 
 #[test]

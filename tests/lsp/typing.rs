@@ -64,12 +64,13 @@ fn random_edits_leave_what_a_fresh_start_shows() {
 }
 
 #[test]
-fn every_example_can_be_typed_a_character_at_a_time() {
+fn every_short_example_can_be_typed_a_character_at_a_time() {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").read_dir().unwrap();
     let read = |entry: std::fs::DirEntry| {
         (entry.file_name().into_string().unwrap(), std::fs::read_to_string(entry.path()).unwrap())
     };
-    let examples: Vec<_> = examples.map(|entry| read(entry.unwrap())).collect();
+    let examples = examples.map(Result::unwrap).filter(|entry| entry.path().is_file());
+    let examples: Vec<_> = examples.map(read).collect();
     let files: Vec<_> = examples.iter().map(|(name, text)| (&**name, &**text)).collect();
     assert!(files.len() > 1);
     for &(name, text) in files.iter().filter(|(name, _)| !name.ends_with(".csv")) {

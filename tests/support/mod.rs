@@ -2,4 +2,5 @@
 
 pub(crate) mod command;
 pub(crate) mod editor;
+pub(crate) mod model;
 pub(crate) mod programs;

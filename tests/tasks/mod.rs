@@ -3,7 +3,6 @@
 mod decisions;
 mod editor;
 mod interventions;
-mod model;
 mod probable;
 mod properties;
 mod samples;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use problens_analysis::{Analysis, AnalysisHost, Assigned, Dialect, Doubt, FileId};
 
-use super::model::{ATOMS, Features, Model, Picks, Weight, literal, written};
+use crate::support::model::{ATOMS, Features, Model, Picks, Weight, literal, written};
 
 const SEEDS: u64 = 100;
 

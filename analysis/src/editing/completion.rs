@@ -1,8 +1,11 @@
 //! What can be typed at the cursor.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use problens_engine::program::{Leaf, Shape, Statement};
+use problens_syntax::atom_spelling;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -183,12 +186,16 @@ impl Completer<'_, '_> {
                 .map(|it| Completion::word(CompletionKind::Keyword, it))
                 .into();
         }
-        let written = self.arguments(name, position).flat_map(|(placed, argument)| {
-            argument.constants.iter().map(move |&range| placed.span(range))
+        let constants = self.arguments(name, position).flat_map(|(name, position, arguments)| {
+            let written = arguments.into_iter().flat_map(|(placed, argument)| {
+                argument.constants.iter().map(move |&range| placed.span(range))
+            });
+            let written =
+                written.filter(|&span| span != self.word).map(|it| it.text(self.scope.db).into());
+            written.chain(self.cells(name, position))
         });
         let mut seen = FxHashSet::default();
-        let names = written.filter(|&span| span != self.word).map(|it| it.text(self.scope.db));
-        let names = names.filter(|name| matches(self.typed, name) && seen.insert(*name));
+        let names = constants.filter(|name| matches(self.typed, name) && seen.insert(name.clone()));
         // A name that is typed in full must not be crowded out by longer ones.
         let (mut close, far): (Vec<_>, Vec<_>) = names
             .take(if self.typed.is_empty() { MAX_ITEMS } else { 50 * MAX_ITEMS })
@@ -197,15 +204,34 @@ impl Completer<'_, '_> {
             close.sort_by_key(|name| name.len());
         }
         let names = close.into_iter().chain(far).take(MAX_ITEMS);
-        names.map(|name| Completion::word(CompletionKind::Constant, name)).collect()
+        names.map(|name| Completion::word(CompletionKind::Constant, &name)).collect()
     }
 
-    /// Each chunk's record of an argument, and then of the arguments that it gets values from.
+    /// The values in a column of each table for a predicate, as a program spells them. Decimals
+    /// are measurements, which nobody looks a row up by.
+    fn cells<'s>(&'s self, name: &'s str, position: usize) -> impl Iterator<Item = Cow<'s, str>> {
+        let tables = self.scope.tables.iter().filter(move |it| it.predicate.name == name);
+        let atoms = tables.map(|it| it.block).flat_map(|block| {
+            let heads = block.statements().iter().flat_map(|statement| match *statement {
+                Statement::Clause { heads, .. } => block.heads(heads),
+                _ => &[],
+            });
+            heads.map(|head| block.term(head.atom))
+        });
+        atoms.filter_map(move |atom| match atom.arguments().get(position)?.shape() {
+            Shape::Leaf(Leaf::Atom(name)) => Some(atom_spelling(name)),
+            Shape::Leaf(Leaf::String(text)) => Some(format!("\"{text}\"").into()),
+            Shape::Leaf(Leaf::Integer(value)) => Some(value.to_string().into()),
+            _ => None,
+        })
+    }
+
+    /// An argument and then those that it gets values from, each with every chunk's record of it.
     fn arguments<'s>(
         &'s self,
         name: &'s str,
         position: usize,
-    ) -> impl Iterator<Item = (PlacedEntry<'s>, &'s Argument)> {
+    ) -> impl Iterator<Item = (&'s str, usize, Vec<(PlacedEntry<'s>, &'s Argument)>)> {
         let mut pending = VecDeque::from([(name, position)]);
         let mut seen = FxHashSet::from_iter([(name, position)]);
         let next = move || {
@@ -221,9 +247,9 @@ impl Completer<'_, '_> {
                     }
                 }
             }
-            Some(arguments)
+            Some((name, position, arguments))
         };
-        std::iter::from_fn(next).flatten()
+        std::iter::from_fn(next)
     }
 }
 

@@ -26,16 +26,18 @@ pub(crate) fn lenses(db: &dyn Db, file: FileId) -> Vec<Lens> {
     for placed in source::statements_in(db, file, file, whole) {
         let site = |node| Site { block: placed.block, node };
         match *placed.statement {
-            Statement::Query { goal, .. } => queries.push(site(goal)),
-            Statement::Observation { goal, .. } => observations.push(site(goal)),
+            Statement::Query { goal, .. } => queries.push((site(goal), true)),
+            Statement::Observation { goal, .. } => observations.push((site(goal), false)),
             _ => {}
         }
     }
-    let lens = |goal: Site| {
+    let lens = |(goal, is_query): (Site, bool)| {
         // The end of a negated goal is within the atom that it negates.
-        let end = source::span(db, file, goal).range.end();
-        let atom = source::atom_at(db, file, file, end).filter(|it| it.role != Role::Body)?;
-        Some(Lens { title: "Explain".to_owned(), atom: Span { file, range: atom.range } })
+        let whole = source::span(db, file, goal).range;
+        let atom =
+            source::atom_at(db, file, file, whole.end()).filter(|it| it.role != Role::Body)?;
+        let range = if is_query { whole } else { atom.range };
+        Some(Lens { title: "Explain".to_owned(), atom: Span { file, range } })
     };
     queries.into_iter().chain(observations).take(MAX_LENSES).filter_map(lens).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use problens_engine::program::Block;
 use problens_syntax::Statement;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,6 +37,7 @@ pub(super) struct TablePredicate<'db> {
     pub(super) file: FileId,
     pub(super) start: TextRange,
     pub(super) rows: usize,
+    pub(super) block: &'db Block,
 }
 
 /// An entry of a chunk's index, with the file and the offset of that chunk.
@@ -194,7 +196,8 @@ impl<'db> Scope<'db> {
                 let predicate = Predicate { name: (&*usage.name).into(), arity: usage.arity };
                 if tables.insert((placed.file, predicate.clone())) {
                     let (start, rows) = (usage.first, placed.lowered.block.statements().len());
-                    self.tables.push(TablePredicate { predicate, file: placed.file, start, rows });
+                    let (file, block) = (placed.file, &*placed.lowered.block);
+                    self.tables.push(TablePredicate { predicate, file, start, rows, block });
                 }
             }
         }

@@ -3,13 +3,17 @@
 //! Each number has a twin that ends in `_text`, which is what to show: it keeps values that are too
 //! small for a double, and tells bounds from exact values. All text may hold anything a user wrote.
 
+use std::sync::Arc;
+
+use problens_engine::explain::SetOrder;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::graph::DerivationGraph;
 use super::place::SourcePlace;
-use super::rows::WeightId;
+use super::semirings::Provenance;
+use super::weight_id::WeightId;
 use crate::diagnostic::Diagnostic;
 use crate::inference::Doubt;
 
@@ -41,11 +45,17 @@ pub struct Explanation {
     pub prior: Option<f64>,
     /// The same, for a reader.
     pub prior_text: Option<String>,
+    /// The first observations.
+    pub evidence: Vec<ObservedAtom>,
+    /// How many there are in all.
+    pub evidence_count: usize,
     /// The likeliest instances of a goal with variables.
     pub instances: Vec<GoalInstance>,
     /// How many instances may hold, if the goal has variables.
     #[serde(skip)]
     pub instance_count: Option<usize>,
+    /// Whether the smallest witnesses and cuts come first, and not the likeliest.
+    pub by_size: bool,
     /// Minimal sets of facts that make the goal hold.
     #[serde(flatten, serialize_with = "witness_keys")]
     pub witnesses: FactSets,
@@ -54,8 +64,17 @@ pub struct Explanation {
     pub cuts: FactSets,
     /// One for each ground fact or choice, largest first.
     pub influence: Vec<FactInfluence>,
-    /// One for each written probability, largest first.
+    /// The same by Fussell-Vesely importance, with the facts that have none.
+    pub importance: Vec<FactInfluence>,
+    /// One for each weight that can be changed, largest derivative first.
     pub weights: Vec<WrittenWeight>,
+    /// Whether text lists them even if they only repeat `influence`.
+    #[serde(skip)]
+    pub(super) lists_weights: bool,
+    /// The sweep that was asked for.
+    pub sweep: Option<Sweep>,
+    /// The most telling first, if they were asked for.
+    pub observations: Option<Vec<Telling>>,
     /// Where its proofs stop, or the observations that rule it out.
     pub why_not: Vec<TreeLine>,
     /// Whether `why_not` is of the second kind.
@@ -76,6 +95,18 @@ pub struct Explanation {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// One instance of an observation.
+#[derive(Serialize)]
+pub struct ObservedAtom {
+    /// Without any negation.
+    pub atom: String,
+    /// What it is observed to be.
+    pub holds: bool,
+    /// Of the observation.
+    #[serde(flatten)]
+    pub place: Option<SourcePlace>,
+}
+
 /// One instance of a goal with variables.
 #[derive(Serialize)]
 pub struct GoalInstance {
@@ -90,9 +121,15 @@ pub struct GoalInstance {
 /// Witnesses or cuts.
 #[derive(Default)]
 pub struct FactSets {
-    /// The likeliest first.
+    /// The first in `order`, with those that the evidence rules out last.
     pub sets: Vec<FactSet>,
-    /// Whether no other set is likelier than these.
+    /// Which come first.
+    pub order: SetOrder,
+    /// Whether sets that the evidence rules out could have come before these.
+    pub(super) has_evidence: bool,
+    /// How many there are of each size, smallest first, if they were counted.
+    pub sizes: Option<Vec<SetSize>>,
+    /// Whether no other set comes before one of these.
     pub is_ranked: bool,
     /// The decimal digits of how many there are in all, if they were counted.
     pub count_digits: Option<String>,
@@ -102,6 +139,17 @@ pub struct FactSets {
     pub(super) count: Option<Box<RawValue>>,
     /// A warning against adding up the sets, if all are listed and they overlap.
     pub overlap: Option<String>,
+}
+
+/// How many witnesses or cuts have one size.
+#[derive(Serialize)]
+pub struct SetSize {
+    /// The number of facts.
+    pub size: usize,
+    /// The decimal digits of the number of sets.
+    pub count_digits: String,
+    /// The same, for a reader.
+    pub count_text: String,
 }
 
 /// Facts that hold together.
@@ -114,7 +162,8 @@ pub struct FactSet {
     /// Its decimal logarithm.
     pub log10: f64,
     /// The first ones.
-    pub facts: Vec<Fact>,
+    #[serde(serialize_with = "shared")]
+    pub facts: Vec<Arc<Fact>>,
     /// How many there are in all.
     pub size: usize,
     /// Whether no world has both these facts and the evidence.
@@ -131,14 +180,20 @@ pub struct Fact {
     /// The variables of the rule that are not in its head, as `Y = b`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bindings: Option<String>,
-    /// Whether a reader can do without the bindings, since at most they repeat the weight.
-    #[serde(skip)]
-    pub(super) is_plain: bool,
+    /// Those of them that a reader needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bindings_text: Option<String>,
+    /// Its probability before any evidence.
+    pub weight: f64,
+    /// The same, for a reader.
+    pub weight_text: String,
+    /// Whether a rule computes that, or reads it from a table.
+    pub computed: bool,
     /// Whether it is the coin of a rule for `atom`, and not `atom` itself.
     pub rule: bool,
     /// False if it is denied.
     pub holds: bool,
-    /// Nothing in a library's code.
+    /// Of its row, if it stands for one. Nothing in a library's code.
     #[serde(flatten)]
     pub place: Option<SourcePlace>,
 }
@@ -178,19 +233,46 @@ pub struct FactInfluence {
     pub if_false: Option<f64>,
     /// The same, for a reader.
     pub if_false_text: String,
+    /// The fact's own probability given the evidence.
+    pub posterior: f64,
+    /// The same, for a reader.
+    pub posterior_text: String,
+    /// `1 - if_false / probability`, if that is defined.
+    pub fussell_vesely: Option<f64>,
+    /// The same, for a reader.
+    pub fussell_vesely_text: String,
+    /// `if_true / probability`, if that is defined.
+    pub risk_achievement: Option<f64>,
+    /// The same, for a reader.
+    pub risk_achievement_text: String,
+    /// `probability / if_false`, if that is defined and finite.
+    pub risk_reduction: Option<f64>,
+    /// The same, for a reader.
+    pub risk_reduction_text: String,
 }
 
-/// A written probability.
+/// A probability that can be changed.
 #[derive(Serialize)]
 pub struct WrittenWeight {
     /// Names it to [`Analysis::what_if`](crate::Analysis::what_if), until the next edit.
     pub id: WeightId,
-    /// The head, as written.
+    /// The head as written, or the fact if the weight is a cell or computed.
     pub atom: String,
+    /// What tells it from others with that head.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bindings_text: Option<String>,
     /// As written.
     pub value: f64,
-    #[serde(skip)]
-    pub(super) value_text: String,
+    /// The same, for a reader.
+    pub value_text: String,
+    /// The probability of its one coin given the evidence, if there is any.
+    pub posterior_text: Option<String>,
+    /// Whether it is a number of its own in a file, so that another can be written there.
+    pub writable: bool,
+    /// Whether it is so small that its slider and its curve go by powers of ten.
+    pub logarithmic: bool,
+    /// The answer over a range of it, if curves were asked for.
+    pub curve: Vec<SweepPoint>,
     /// Below 1 if other heads of a disjunction take the rest.
     pub max: f64,
     /// How many ground facts or choices share it.
@@ -199,81 +281,67 @@ pub struct WrittenWeight {
     pub derivative: f64,
     /// The same, for a reader.
     pub derivative_text: String,
-    /// Of the number.
+    /// Of the number, or else of the row or the rule that it is computed from.
     #[serde(flatten)]
     pub place: SourcePlace,
 }
 
-/// The value of a goal in a semiring.
+/// The answer over a range of one weight.
 #[derive(Serialize)]
-pub struct Provenance {
-    /// Which one.
-    #[serde(skip)]
-    pub semiring: SemiringName,
-    /// The value.
-    pub value: Annotation,
+pub struct Sweep {
+    /// The head as written, or the fact.
+    pub atom: String,
+    /// What the weight is now.
+    pub value: f64,
     /// The same, for a reader.
     pub value_text: String,
-    /// Whether the value is too large, and only its start is given.
-    pub value_cut: bool,
+    /// How many ground facts or choices share it.
+    pub coins: usize,
+    /// In the order that was asked for.
+    pub curve: Vec<SweepPoint>,
+    /// Of the weight.
+    #[serde(flatten)]
+    pub place: SourcePlace,
 }
 
-/// An element of a semiring.
+/// The answer at one value of a weight.
 #[derive(Serialize)]
-#[serde(untagged)]
-pub enum Annotation {
-    /// Of `boolean`.
-    Truth(bool),
-    /// Of `which`.
-    Facts(Vec<String>),
-    /// Of `why`.
-    Sets(Vec<Vec<String>>),
-    /// Of `polynomial`.
-    Text(String),
-    /// Of `confidence` and `viterbi`.
-    Number(f64),
+pub struct SweepPoint {
+    /// Of the weight.
+    pub value: f64,
+    /// The same, for a reader.
+    pub value_text: String,
+    /// Nothing if the evidence becomes impossible.
+    pub probability: Option<f64>,
+    /// The same, for a reader.
+    pub probability_text: String,
 }
 
-/// A way to sum up the derivations of a goal; [`SemiringName::summary`] tells what each gives.
-#[expect(missing_docs, reason = "each has a summary")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SemiringName {
-    Boolean,
-    Which,
-    Why,
-    Polynomial,
-    Confidence,
-    Viterbi,
+/// What observing an atom would tell about the goal.
+#[derive(Serialize)]
+pub struct Telling {
+    /// The atom.
+    pub atom: String,
+    /// Its mutual information with the goal, given the evidence.
+    pub bits: f64,
+    /// The same, for a reader.
+    pub bits_text: String,
+    /// That it is seen to hold.
+    pub probability: f64,
+    /// The same, for a reader.
+    pub probability_text: String,
+    /// The goal's probability then.
+    pub if_true: f64,
+    /// The same, for a reader.
+    pub if_true_text: String,
+    /// The goal's probability if it is seen not to hold.
+    pub if_false: f64,
+    /// The same, for a reader.
+    pub if_false_text: String,
 }
 
-impl SemiringName {
-    /// Each of them.
-    pub const ALL: [Self; 6] =
-        [Self::Boolean, Self::Which, Self::Why, Self::Polynomial, Self::Confidence, Self::Viterbi];
-
-    /// The name that users ask for it by.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Boolean => "boolean",
-            Self::Which => "which",
-            Self::Why => "why",
-            Self::Polynomial => "polynomial",
-            Self::Confidence => "confidence",
-            Self::Viterbi => "viterbi",
-        }
-    }
-
-    /// What its value tells about an atom.
-    pub fn summary(self) -> &'static str {
-        match self {
-            Self::Boolean => "Whether there is a derivation",
-            Self::Which => "The facts that take part in some derivation",
-            Self::Why => "The set of facts of each derivation",
-            Self::Polynomial => "How many derivations use which facts, how often",
-            Self::Confidence => "The best derivation's weakest fact: max and min",
-            Self::Viterbi => "The best derivation's product: max and times",
-        }
-    }
+fn shared<S: Serializer>(facts: &[Arc<Fact>], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(facts.iter().map(Arc::as_ref))
 }
 
 fn reason<S: Serializer>(doubt: &Option<Doubt>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -296,6 +364,7 @@ impl FactSets {
         map.serialize_entry(&format!("{one}_count"), &self.count)?;
         map.serialize_entry(&format!("{one}_count_digits"), &self.count_digits)?;
         map.serialize_entry(&format!("{one}_count_text"), &self.count_text)?;
+        map.serialize_entry(&format!("{one}_sizes"), &self.sizes)?;
         map.end()
     }
 }

@@ -1,72 +1,37 @@
-//! Gathers a full explanation. Each part has a share of the time, and one that runs out of it
-//! leaves a note instead of holding up the rest.
-
-use std::sync::Arc;
+//! Gathers an explanation. Each part has a share of the time, and one that runs out of it leaves a
+//! note instead of holding up the rest.
 
 use problens_engine::budget::Budget;
 use problens_engine::estimate::Marginal;
-use problens_engine::explain::MinimalSets;
-use problens_engine::ground::{Detail, Goals, GroundQuery, GroundRequest, Grounding};
+use problens_engine::explain::{MinimalSets, SetCount, SetSearch};
+use problens_engine::ground::GroundQuery;
 use problens_engine::program::{Program, Statement, Term};
 use problens_engine::solver::Explainer;
 use serde_json::value::RawValue;
 
-use super::data::{Explanation, FactSets, GoalInstance, SemiringName};
+use super::data::{Explanation, FactSets, GoalInstance, Sweep};
+use super::grounding::CompiledGoal;
 use super::names::Namer;
+use super::options::ExplanationPart::{
+    self, Curves, Importance, Influence, Proofs, Weights, Witnesses,
+};
+use super::options::{ExplainOptions, SetOrder, SweepValues};
 use super::proofs::Prover;
+use super::rows::CoinRows;
 use super::subject::ExplainedGoal;
-use super::what_if::Explained;
-use super::{picture, provenance, weights, wording};
-use crate::inference::{self, Answer, Doubt, Grounded, Grounder};
+use super::sweep::sweep;
+use super::weights::WeightIndex;
+use super::what_if::{self, Explained};
+use super::{influence, observations, picture, provenance};
+use crate::inference::{self, Answer, Grounder};
 use crate::settings::Settings;
-use crate::source::{self, Db, FileId, Span};
+use crate::source::{self, Db, FileId};
 
 /// Digits of the written probabilities in a proof.
 const PROOF_DIGITS: usize = 8;
-/// Some tens of milliseconds, after which a closure that joins two paths is no longer grounded as
-/// written: that is cubic, and the linear rule that says the same is not.
-const NON_LINEAR_STEPS: u64 = 1 << 20;
-
-/// What to gather, and how much of it.
-#[derive(Clone, Copy)]
-pub struct ExplainOptions<'a> {
-    /// The length of each list.
-    pub top: usize,
-    /// The most facts kept of one set.
-    pub facts: usize,
-    /// The most steps kept of one proof.
-    pub steps: usize,
-    /// The most work for counting the witnesses, and again the cuts.
-    pub counting: u64,
-    /// The most bits of a count that is written as a JSON number.
-    pub count_bits: u64,
-    /// In which to give the goal's provenance.
-    pub semiring: Option<SemiringName>,
-    /// Whether to draw the derivation graph.
-    pub picture: bool,
-    /// Gives the `location` of each place.
-    pub locate: &'a dyn Fn(Span) -> Option<serde_json::Value>,
-}
-
-/// As much as a person reads at once.
-impl Default for ExplainOptions<'_> {
-    fn default() -> Self {
-        Self {
-            top: 5,
-            facts: wording::FEW_FACTS,
-            steps: 28,
-            // About a second's worth.
-            counting: 8_000_000,
-            count_bits: f64::MANTISSA_DIGITS.into(),
-            semiring: None,
-            picture: false,
-            locate: &|_| None,
-        }
-    }
-}
 
 /// Explains the goal that `text` spells under all the evidence. With variables it stands for any
-/// of its instances. The error is a message on why it is no goal.
+/// of its instances. The error is a message on what is wrong with the request.
 pub(crate) fn explain(
     db: &dyn Db,
     root: FileId,
@@ -74,71 +39,46 @@ pub(crate) fn explain(
     options: ExplainOptions,
     settings: &Settings,
 ) -> Result<(Explanation, Option<Explained>), String> {
-    let (block, goal) = source::lower_goal(root.dialect(db), text)
-        .map_err(|why| format!("cannot explain `{text}`: {why}"))?;
+    let lower = |verb: &str, text: &str| {
+        source::lower_goal(root.dialect(db), text)
+            .map_err(|why| format!("cannot {verb} `{text}`: {why}"))
+    };
+    let (block, goal) = lower("explain", text)?;
+    let observable = options.observable.iter().map(|it| lower("observe", it));
+    let observable = observable.collect::<Result<Vec<_>, _>>()?;
+    let observable: Vec<_> = observable.iter().map(|(block, goal)| block.term(*goal)).collect();
     let (goal, limits) = (block.term(goal), settings.limits());
     let grounder = Grounder::prepared(db, root, limits);
-    Ok(inference::budget(db, limits, |budget| {
+    inference::budget(db, limits, |budget| {
         let half = &budget.share(2);
-        let (grounded, explainer, written) = ground(grounder, goal, options, half);
-        let inference = inference::conclude(grounder, &grounded, explainer.solver(), limits, half);
+        let compiled = CompiledGoal::new(grounder, goal, options, half);
+        let CompiledGoal { grounded, explainer, .. } = &compiled;
+        let inference = inference::conclude(grounder, grounded, explainer.solver(), limits, half);
         let (query, marginals) = inference.queries().next().expect("one goal is one query");
-        let namer = Namer::new(grounder, &grounded.grounding, settings.digits, options.locate);
+        let namer = Namer::new(grounder, explainer.solver(), settings.digits, options.locate);
         let explanation = Explanation {
             atom: if query.is_ground { namer.whole(query.term) } else { text.trim().to_owned() },
             withheld: inference.doubt(query),
+            by_size: options.order == SetOrder::Size,
             diagnostics: inference.diagnostics.clone(),
             ..Explanation::default()
         };
         if explanation.withheld.is_some() {
-            return (explanation, None);
+            return Ok((explanation, None));
         }
-        let subject = ExplainedGoal { goal, explainer: &explainer, namer };
-        let mut gatherer = Gatherer { subject, options, budget, explanation };
-        grounder.stage("explain", || gatherer.gather(query, marginals, written));
+        let rows = compiled.written.as_ref().map(|it| namer.rows_in(it)).unwrap_or_default();
+        let subject = ExplainedGoal { goal, explainer, namer: namer.with_rows(&rows) };
+        let mut gatherer = Gatherer { subject, compiled: &compiled, options, budget, explanation };
+        let adjustable =
+            grounder.stage("explain", || gatherer.gather(query, marginals, &observable))?;
         let explanation = gatherer.explanation;
-        let (atom, program) = (explanation.atom.clone(), namer.program.clone());
-        (explanation, Some(Explained { root, atom, program, explainer }))
-    }))
-}
-
-/// Grounds and compiles the goal with every fact and rule as it is written, so that one grounding
-/// serves both the numbers and the proofs. Only where that is too costly does it ground again, as
-/// `run` does. Also gives the grounding as written, if that is whole.
-fn ground(
-    grounder: Grounder,
-    goal: Term,
-    options: ExplainOptions,
-    budget: &Budget,
-) -> (Grounded, Explainer, Option<Arc<Grounding>>) {
-    let Grounder { db, root, compiler, .. } = grounder;
-    let ground = |detail, budget: &Budget| {
-        grounder.ground(
-            &GroundRequest { goals: Goals::These(&[goal]), observations: true, detail },
-            budget,
-        )
-    };
-    let compile = |Grounded { grounding, .. }: &Grounded| {
-        Explainer::at_once(
-            grounding,
-            grounding.weights(source::weights(db, root)),
-            compiler,
-            budget,
-        )
-    };
-    let is_non_linear = inference::index(db, db.input(root)).has_non_linear_closure();
-    let is_brief = is_non_linear && options.semiring.is_none();
-    let steps = if is_brief { NON_LINEAR_STEPS } else { u64::MAX };
-    let grounded = ground(Detail::AsWritten, &budget.share(2).turn(steps));
-    let written = Some(grounded.grounding.clone())
-        .filter(|it| Doubt::of(it, &it.queries[0].faults).is_none());
-    let explainer = written.as_ref().map(|_| compile(&grounded));
-    if let Some(explainer) = explainer.filter(|it| !is_non_linear || it.is_compiled()) {
-        return (grounded, explainer, written);
-    }
-    let grounded = ground(Detail::Simplified, &budget.at_most(budget.time_left() / 4 * 3));
-    let explainer = compile(&grounded);
-    (grounded, explainer, written)
+        let explained = adjustable.map(|(index, with_constants)| {
+            let (explainer, rows) = with_constants.unwrap_or((compiled.explainer, rows));
+            let source = (source::program(db, root).clone(), source::weights(db, root).clone());
+            Explained { root, atom: explanation.atom.clone(), source, explainer, rows, index }
+        });
+        Ok((explanation, explained))
+    })
 }
 
 /// Whether some query of the program is not given all of its observations.
@@ -149,8 +89,12 @@ fn asks_before_observing(program: &Program) -> bool {
         && statements.any(|it| matches!(it, Statement::Observation { .. }))
 }
 
+/// The weights that can be changed, with the second grounding that they are of if there is one.
+type AdjustableWeights = (WeightIndex, Option<(Explainer, CoinRows)>);
+
 struct Gatherer<'a> {
     subject: ExplainedGoal<'a>,
+    compiled: &'a CompiledGoal,
     options: ExplainOptions<'a>,
     budget: &'a Budget<'a>,
     explanation: Explanation,
@@ -161,11 +105,11 @@ impl Gatherer<'_> {
         &mut self,
         query: &GroundQuery,
         instances: &[Marginal],
-        written: Option<Arc<Grounding>>,
-    ) {
-        let (ExplainedGoal { explainer, namer, .. }, budget) = (self.subject, self.budget);
-        let marginal = explainer.marginal(&budget.share(4));
-        let prior = (query.given > 0).then(|| explainer.prior(&budget.share(4)));
+        observable: &[Term],
+    ) -> Result<Option<AdjustableWeights>, String> {
+        let (ExplainedGoal { explainer, namer, .. }, options) = (self.subject, self.options);
+        let marginal = explainer.marginal(&self.budget.share(4));
+        let prior = (query.given > 0).then(|| explainer.prior(&self.budget.share(4)));
         self.headline(marginal, prior);
         if !query.is_ground {
             self.instances(query, instances);
@@ -176,18 +120,27 @@ impl Gatherer<'_> {
             );
         }
         let prior = prior.unwrap_or(marginal);
-        self.influence();
-        let witnesses = self.witnesses(prior);
-        self.provenance(written.as_ref());
-        self.proofs(&witnesses);
-        if written.is_none_or(|it| !Arc::ptr_eq(&it, explainer.grounding())) {
-            self.note("The proofs are shortened: they leave out what is certain.");
+        let varies =
+            options.sweep.is_some() || options.wants(&[Influence, Importance, Weights, Curves]);
+        let adjustable = varies.then(|| self.sensitivity()).transpose()?;
+        let witnesses = options.wants(&[Witnesses, Proofs]).then(|| self.witnesses(prior));
+        self.provenance();
+        if options.picture || options.wants(&[Proofs]) {
+            self.proofs(&witnesses.unwrap_or_default());
         }
-        if marginal.is_impossible() {
+        if marginal.is_impossible() && options.wants(&[ExplanationPart::WhyNot]) {
             self.why_not(prior.is_impossible());
         }
-        self.cuts(prior);
-        self.world();
+        if options.wants(&[ExplanationPart::Cuts]) {
+            self.cuts(prior);
+        }
+        if options.wants(&[ExplanationPart::Observations]) {
+            self.observations(observable);
+        }
+        if options.wants(&[ExplanationPart::World]) {
+            self.world();
+        }
+        Ok(adjustable)
     }
 
     fn headline(&mut self, marginal: Marginal, prior: Option<Marginal>) {
@@ -199,6 +152,9 @@ impl Gatherer<'_> {
         (it.lower, it.upper) = answer.bounds.map(|it| (it.lower, it.upper)).unzip();
         it.prior_text = prior.as_ref().map(|it| it.display(digits));
         it.prior = prior.and_then(|it| it.probability);
+        it.evidence_count = self.subject.explainer.question().given;
+        let shown = 0..it.evidence_count.min(self.options.facts);
+        it.evidence = shown.map(|index| self.subject.observation(index)).collect();
     }
 
     fn instances(&mut self, query: &GroundQuery, marginals: &[Marginal]) {
@@ -215,24 +171,99 @@ impl Gatherer<'_> {
         self.explanation.instance_count = Some(ranked.len());
     }
 
-    fn influence(&mut self) {
-        let (subject, top) = (self.subject, self.options.top);
-        let Some(all) = subject.explainer.influence(self.budget) else {
+    /// All that tells how the answer moves with the weights.
+    fn sensitivity(&mut self) -> Result<AdjustableWeights, String> {
+        let ExplainedGoal { goal, explainer, namer } = self.subject;
+        let second = self.compiled.with_constant_coins(namer.grounder, goal, &self.budget.share(4));
+        let second = second.map(|it| {
+            let rows = CoinRows::of(namer.grounder, it.grounding());
+            (it, rows)
+        });
+        let (explainer, namer) = second
+            .as_ref()
+            .map_or((explainer, namer), |(it, rows)| (it, namer.of(it.solver()).with_rows(rows)));
+        let (index, subject) = (WeightIndex::of(namer), ExplainedGoal { goal, explainer, namer });
+        if self.options.wants(&[Influence, Importance, Weights, Curves]) {
+            self.influence(subject, &index);
+        }
+        if let Some((fact, values)) = self.options.sweep {
+            self.sweep(subject, &index, fact, values)?;
+        }
+        Ok((index, second))
+    }
+
+    fn influence(
+        &mut self,
+        ExplainedGoal { explainer, namer, .. }: ExplainedGoal,
+        index: &WeightIndex,
+    ) {
+        let (options, Some(all)) = (self.options, explainer.influence(self.budget)) else {
             return self.out_of_reach("The derivatives");
         };
-        self.explanation.influence = subject.largest(&all, top);
-        if !subject.namer.grounding.reads_weights() {
-            self.explanation.weights = weights::largest(subject.namer, &all, top);
-        } else if !self.explanation.influence.is_empty() {
-            self.note("The derivatives take the results of subquery as fixed.");
+        if options.wants(&[Influence]) {
+            self.explanation.influence = influence::largest(namer, &all, options.top);
         }
+        if options.wants(&[Importance]) {
+            self.explanation.importance = influence::most_important(namer, &all, options.top);
+        }
+        if namer.grounding.reads_weights() {
+            if all.iter().any(|it| it.derivative.value().is_some()) {
+                self.note("The derivatives take the results of subquery as fixed.");
+            }
+        } else if options.wants(&[Weights, Curves]) {
+            self.explanation.weights = influence::weights(namer, index, &all, options.top);
+            self.explanation.lists_weights = !options.wants(&[Influence]);
+        }
+        let budget = self.budget.share(4).turn(options.counting);
+        for it in self.explanation.weights.iter_mut().filter(|_| options.wants(&[Curves])) {
+            let Ok(weight) = index.get(namer, it.id) else { continue };
+            let Ok(curve) = sweep(explainer, (index, weight), SweepValues::Around, &budget) else {
+                return self.note("Some curves are left out, since they would take long.");
+            };
+            it.curve = curve;
+        }
+    }
+
+    fn sweep(
+        &mut self,
+        ExplainedGoal { explainer, namer, .. }: ExplainedGoal,
+        index: &WeightIndex,
+        fact: &str,
+        values: SweepValues,
+    ) -> Result<(), String> {
+        if namer.grounding.reads_weights() {
+            return Err(what_if::READS_WEIGHTS.to_owned());
+        }
+        let given = match values {
+            SweepValues::Around => &[],
+            SweepValues::Between(from, to) => &[from, to][..],
+            SweepValues::These(values) => values,
+        };
+        given.iter().try_for_each(|it| what_if::probability(*it).map(drop))?;
+        let weight = index.find(namer, fact)?;
+        match sweep(explainer, (index, weight), values, &self.budget.share(2)) {
+            Ok(curve) => {
+                self.explanation.sweep = Some(Sweep {
+                    atom: weight.atom(),
+                    value: weight.value(),
+                    value_text: namer.probability(weight.value().into()),
+                    coins: weight.coins.len(),
+                    curve,
+                    place: weight.place(),
+                })
+            }
+            Err(_) => self.out_of_reach("The answers of the sweep"),
+        }
+        Ok(())
     }
 
     fn witnesses(&mut self, prior: Marginal) -> MinimalSets {
         let found = self.minimal_sets(true, prior).unwrap_or_else(|| {
             self.out_of_reach("Witnesses that are sure to be minimal and the likeliest");
             self.note("These witnesses come from a search of the rules.");
-            self.subject.explainer.rough_witnesses(self.options.top, &self.budget.share(2))
+            self.subject
+                .explainer
+                .rough_sets(self.search(self.subject.explainer, true), &self.budget.share(2))
         });
         self.explanation.witnesses = self.fact_sets(&found, prior);
         found
@@ -246,31 +277,45 @@ impl Gatherer<'_> {
         self.explanation.cuts = self.fact_sets(&found.unwrap_or_default(), Marginal::UNKNOWN);
     }
 
-    fn minimal_sets(&self, holds: bool, prior: Marginal) -> Option<MinimalSets> {
-        let ExplainOptions { top, counting, .. } = self.options;
-        prior.exact()?;
-        self.subject.explainer.minimal_sets(holds, top, counting, &self.budget.share(2)).ok()
+    fn search<'e>(&self, explainer: &'e Explainer, holds: bool) -> SetSearch<'e> {
+        let ExplainOptions { top, order, counting: steps, .. } = self.options;
+        SetSearch { top, order, steps, counts_sizes: true, ..explainer.set_search(holds) }
+    }
+
+    fn minimal_sets(&mut self, holds: bool, prior: Marginal) -> Option<MinimalSets> {
+        let (explainer, top) = (prior.exact().map(|_| self.subject.explainer)?, self.options.top);
+        let budget =
+            if self.options.parts.len() == 1 { self.budget } else { &self.budget.share(2) };
+        let found = explainer.minimal_sets(self.search(explainer, holds), budget).ok()?;
+        let is_short = match &found.count {
+            Some(count) => found.sets.is_empty() && top > 0 && *count > SetCount::ZERO,
+            None => top == usize::MAX,
+        };
+        if is_short {
+            self.out_of_reach(if holds { "That many witnesses" } else { "That many cuts" });
+        }
+        Some(found)
     }
 
     fn fact_sets(&mut self, found: &MinimalSets, whole: Marginal) -> FactSets {
-        let ExplainOptions { facts, count_bits, .. } = self.options;
+        let ExplainOptions { facts, count_bits, order, .. } = self.options;
         // The sets are held side by side, and once more as output.
-        let memory = self.budget.memory() / (8 * found.sets.len().max(1));
-        let budget = self.budget.share(4).beside(self.budget.memory() - memory);
+        let budget = self.budget.share(2).beside(self.budget.memory() / 8 * 7);
         let sets = self.subject.fact_sets(found, whole.exact(), facts, &budget);
         if sets.sets.iter().any(|set| set.facts.len() < set.size.min(facts)) {
             self.out_of_reach("Some facts of the largest sets");
         }
         let count = found.count.as_ref().filter(|it| it.bits() <= count_bits);
-        FactSets { count: count.and_then(|it| RawValue::from_string(it.to_string()).ok()), ..sets }
+        let count = count.and_then(|it| RawValue::from_string(it.to_string()).ok());
+        FactSets { count, order, ..sets }
     }
 
-    fn provenance(&mut self, written: Option<&Arc<Grounding>>) {
+    fn provenance(&mut self) {
         let Some(semiring) = self.options.semiring else { return };
         let (namer, budget) = (self.subject.namer, self.budget.share(2));
-        self.explanation.provenance = written.and_then(|grounding| {
+        self.explanation.provenance = self.compiled.written.as_ref().and_then(|grounding| {
             let solver = namer.grounder.solver(grounding.clone());
-            provenance::evaluate(Namer { grounding, ..namer }, &solver, semiring, &budget)
+            provenance::evaluate(namer.of(&solver), &solver, semiring, &budget)
         });
         if self.explanation.provenance.is_none() {
             self.out_of_reach("The values in the semiring");
@@ -280,8 +325,8 @@ impl Gatherer<'_> {
     /// A proof from each witness, and the picture with the first that the evidence allows.
     fn proofs(&mut self, witnesses: &MinimalSets) {
         let ExplainedGoal { explainer, namer, .. } = self.subject;
-        let namer = Namer { digits: PROOF_DIGITS, ..namer };
-        let prover = Prover::new(namer, explainer.weights(), explainer.question().literal);
+        let goal = explainer.question().literal;
+        let prover = Prover::new(namer, goal, PROOF_DIGITS);
         let (budget, mut highlighted) = (self.budget.share(2), None);
         for (position, found) in witnesses.sets.iter().enumerate() {
             let Ok(Some(proof)) = prover.prove(&found.literals, &budget) else {
@@ -297,6 +342,9 @@ impl Gatherer<'_> {
         let (title, budget) = (&self.explanation.atom, self.budget.share(3));
         let draw = || picture::graph(&self.subject, title, highlighted.as_ref(), &budget);
         self.explanation.graph = self.options.picture.then(draw);
+        if !self.compiled.is_as_written() {
+            self.note("The proofs are shortened: they leave out what is certain.");
+        }
     }
 
     fn why_not(&mut self, is_never_derived: bool) {
@@ -309,6 +357,17 @@ impl Gatherer<'_> {
         if budget.check().is_err() {
             self.out_of_reach("Some reasons why it does not hold");
         }
+    }
+
+    fn observations(&mut self, observable: &[Term]) {
+        let (ExplainedGoal { goal, namer, .. }, top) = (self.subject, self.options.top);
+        let Some(ranked) = observations::most_telling(namer, goal, observable, top, self.budget)
+        else {
+            return self.out_of_reach("The most telling observations");
+        };
+        self.explanation.partial |= !ranked.notes.is_empty();
+        ranked.notes.iter().for_each(|it| self.note(it));
+        self.explanation.observations = Some(ranked.first);
     }
 
     fn world(&mut self) {

@@ -1,13 +1,17 @@
 //! Names and places for the parts of a ground program.
 
-use problens_engine::ground::{Grounding, Notation, TermId};
-use problens_engine::logic::{Atom, Literal, Outcome, Subject};
+use std::sync::Arc;
+
+use problens_engine::ground::{Chance, Grounding, Notation, Origin, TermId};
+use problens_engine::logic::{Atom, Literal, Outcome, OutcomeWeights, Rule, Subject};
 use problens_engine::program::{NodeId, Program, Site, Statement, Weight};
-use problens_engine::real::Probability;
+use problens_engine::real::{Probability, Real};
+use problens_engine::solver::Solver;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data::Fact;
 use super::place::SourcePlace;
+use super::rows::{CoinRow, CoinRows, WeightCell};
 use crate::inference::{self, Grounder};
 use crate::number;
 use crate::phrase::abridge;
@@ -25,22 +29,93 @@ type Locate<'a> = &'a dyn Fn(Span) -> Option<serde_json::Value>;
 pub(crate) struct Namer<'a> {
     pub(super) grounder: Grounder<'a>,
     pub(super) grounding: &'a Grounding,
+    pub(super) weights: &'a OutcomeWeights,
     pub(super) program: &'a Program,
     pub(super) notation: Notation,
     pub(super) digits: usize,
     pub(super) locate: Locate<'a>,
+    pub(super) rows: Option<&'a CoinRows>,
 }
 
 impl<'a> Namer<'a> {
     pub(crate) fn new(
         grounder: Grounder<'a>,
-        grounding: &'a Grounding,
+        solver: &'a Solver,
         digits: usize,
         locate: Locate<'a>,
     ) -> Self {
         let Grounder { db, root, .. } = grounder;
         let (program, notation) = (source::program(db, root), inference::notation(db, root));
-        Self { grounder, grounding, program, notation, digits, locate }
+        let (grounding, weights) = (solver.grounding(), solver.weights());
+        Self { grounder, grounding, weights, program, notation, digits, locate, rows: None }
+    }
+
+    /// Names a coin that stands for a row by that row.
+    pub(crate) fn with_rows(self, rows: &'a CoinRows) -> Self {
+        Self { rows: Some(rows), ..self }
+    }
+
+    /// The same for another grounding of the program.
+    pub(super) fn of(self, solver: &'a Solver) -> Self {
+        Self { grounding: solver.grounding(), weights: solver.weights(), rows: None, ..self }
+    }
+
+    /// The rows of its coins, from a grounding as written, which may be its own.
+    pub(crate) fn rows_in(self, written: &Arc<Grounding>) -> CoinRows {
+        let rows = CoinRows::of(self.grounder, written);
+        if std::ptr::eq(&**written, self.grounding) || rows.rows.is_empty() && rows.cells.is_empty()
+        {
+            return rows;
+        }
+        let key = |namer: Namer, coin| (namer.grounding.origin(coin).head, namer.full_name(coin));
+        let coins = (0..self.grounding.logic.outcome_count() as u32).map(Outcome);
+        let own: FxHashMap<_, _> = coins.map(|it| (key(self, it), it)).collect();
+        let written = self.grounder.solver(written.clone());
+        rows.renumbered(|coin| own.get(&key(self.of(&written), coin)).copied())
+    }
+
+    pub(super) fn row(&self, coin: Outcome) -> Option<CoinRow> {
+        self.rows?.rows.get(&coin).copied()
+    }
+
+    pub(super) fn cell(&self, coin: Outcome) -> Option<WeightCell> {
+        self.rows?.cells.get(&coin).copied()
+    }
+
+    /// Where a coin is written: its row, or else its head.
+    pub(super) fn site(&self, coin: Outcome) -> Site {
+        self.row(coin).map_or(self.grounding.origin(coin).head, |it| it.site)
+    }
+
+    /// Where a ground rule is written: the row of its coin, or else its head.
+    pub(super) fn rule_site(&self, rule: Rule) -> Option<Site> {
+        let coin = self.grounding.logic.body(rule).iter().find_map(|it| it.outcome());
+        let row = coin.and_then(|it| self.row(it));
+        row.map_or(self.grounding.rule_site(rule), |it| Some(it.site))
+    }
+
+    /// The helper that a goal denies, unless that stands for negated heads.
+    pub(super) fn denied_helper(&self, goal: Literal) -> Option<Atom> {
+        let atom =
+            goal.atom().filter(|it| goal.is_negated() && self.grounding.atom_term(*it).is_none());
+        atom.filter(|it| self.inhibiting_head(*it).is_none())
+    }
+
+    /// A coin's weight as it is written or computed.
+    pub(super) fn weight(&self, coin: Outcome) -> Real {
+        let Grounder { db, root, .. } = self.grounder;
+        match self.grounding.origin(coin) {
+            Origin { weight: Chance::Computed(weight), .. } => weight,
+            origin => origin.probability(source::weights(db, root)).into(),
+        }
+    }
+
+    pub(super) fn computes_weight(&self, head: Site) -> bool {
+        self.heads().computed.contains_key(&head)
+    }
+
+    pub(super) fn ratio(&self, ratio: Real) -> String {
+        number::real(ratio, self.digits)
     }
 
     pub(super) fn term(&self, term: TermId) -> String {
@@ -77,36 +152,52 @@ impl<'a> Namer<'a> {
         }
     }
 
-    pub(crate) fn fact(&self, outcome: Outcome, holds: bool) -> Fact {
-        let site = self.grounding.origin(outcome).head;
-        let head = self.program.term(site);
-        let mut bindings = self.grounding.choice_bindings(outcome);
-        bindings.retain(|(name, _)| *name == "_" || head.variables().all(|it| it != *name));
-        let binding = |(name, value): &(&str, TermId)| {
-            let value = self.grounding.display(*value, self.notation);
-            format!("{name} = {}", abridge(value, LONGEST_BINDING))
+    pub(crate) fn fact(&self, coin: Outcome, holds: bool) -> Fact {
+        let (head, row, weight) =
+            (self.grounding.origin(coin).head, self.row(coin), self.weight(coin));
+        let (bindings, expression) = (self.bindings(coin), self.heads().computed.get(&head));
+        let is_weight = |name: &str| {
+            let mut variables =
+                expression.map(|&node| self.program.term(Site { node, ..head }).variables());
+            variables.as_mut().is_some_and(|all| all.any(|it| it == name && it != "_"))
         };
-        let bindings: Vec<_> = bindings.iter().map(binding).collect();
+        let needed: Vec<_> = match row {
+            Some(CoinRow { is_fact: true, .. }) => Vec::new(),
+            // The row tells it apart, so only names are worth repeating.
+            Some(_) => {
+                bindings.iter().filter(|it| it.0 != "_" && it.1.parse::<f64>().is_err()).collect()
+            }
+            None if bindings.iter().all(|it| is_weight(it.0)) => Vec::new(),
+            None => bindings.iter().collect(),
+        };
         Fact {
-            atom: self.head(outcome),
-            is_plain: bindings.is_empty() || self.is_told_apart_by_weight_alone(outcome),
-            bindings: (!bindings.is_empty()).then(|| bindings.join(", ")),
-            rule: self.is_rule(site),
+            atom: self.head(coin),
+            bindings_text: joined(needed),
+            bindings: joined(&bindings),
+            weight: weight.to_f64(),
+            weight_text: self
+                .probability(self.weights.probability(&self.grounding.logic, &[coin.into()])),
+            computed: expression.is_some(),
+            rule: self.is_rule(head) && !row.is_some_and(|it| it.is_fact),
             holds,
-            place: self.place(site),
+            place: self.place(self.site(coin)),
         }
     }
 
-    /// As in `P::up(A, B) :- link(A, B, P)`, the usual way to read a table.
-    fn is_told_apart_by_weight_alone(&self, outcome: Outcome) -> bool {
-        let head = self.grounding.origin(outcome).head;
-        let Some(&node) = self.heads().computed.get(&head) else {
-            return false;
-        };
-        let (atom, weight) = (self.program.term(head), self.program.term(Site { node, ..head }));
-        let is_shown =
-            |name| name != "_" && atom.variables().chain(weight.variables()).any(|it| it == name);
-        self.grounding.choice_bindings(outcome).iter().all(|(name, _)| is_shown(*name))
+    /// The head of a coin with all that tells it from other instances of its rule.
+    pub(super) fn full_name(&self, coin: Outcome) -> String {
+        let head = self.head(coin);
+        joined(&self.bindings(coin)).map(|it| format!("{head} [{it}]")).unwrap_or(head)
+    }
+
+    /// The variables of a coin's rule that are not in its head, with their values.
+    fn bindings(&self, coin: Outcome) -> Vec<(&'a str, String)> {
+        let head = self.program.term(self.grounding.origin(coin).head);
+        let bindings = self.grounding.choice_bindings(coin).into_iter();
+        let hidden =
+            bindings.filter(|(name, _)| *name == "_" || head.variables().all(|it| it != *name));
+        let shown = |value| abridge(self.grounding.display(value, self.notation), LONGEST_BINDING);
+        hidden.map(|(name, value)| (name, shown(value))).collect()
     }
 
     fn head(&self, outcome: Outcome) -> String {
@@ -206,6 +297,13 @@ fn heads(db: &dyn Db, input: source::FileInput) -> SpecialHeads {
         }
     }
     found
+}
+
+/// `X = a, Y = b`, unless there are none.
+fn joined<'a>(bindings: impl IntoIterator<Item = &'a (&'a str, String)>) -> Option<String> {
+    let all: Vec<_> =
+        bindings.into_iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    (!all.is_empty()).then(|| all.join(", "))
 }
 
 fn start_of(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String {

@@ -18,6 +18,6 @@ pub struct SourcePlace {
     #[serde(skip)]
     pub span: Span,
     /// The name of its file, unless that is the root.
-    #[serde(skip)]
-    pub(super) file_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_name: Option<String>,
 }

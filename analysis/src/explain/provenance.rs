@@ -9,8 +9,8 @@ use problens_engine::real::{Probability, Real};
 use problens_engine::solver::Solver;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::data::{Annotation, Provenance, SemiringName};
 use super::names::Namer;
+use super::semirings::{Annotation, Provenance, SemiringName};
 
 /// The value of the goal of a grounding as written, or `None` if the budget ends first.
 pub(super) fn evaluate(
@@ -103,7 +103,7 @@ impl<'a> Tokens<'a> {
                 match leaf.outcome() {
                     _ if leaf.is_negated() => _ = negations.insert(leaf),
                     Some(it) => named.push((
-                        namer.fact(it, true).name(),
+                        namer.full_name(it),
                         Base::Leaf(leaf),
                         solver.weights().outcomes[it.index()],
                     )),

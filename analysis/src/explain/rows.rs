@@ -1,118 +1,164 @@
-//! Written probabilities, and how those of one clause give way to each other.
+//! The rows of tables that coins stand for.
+//!
+//! `P::up(A, B) :- link(A, B, P).` makes a coin of each row of `link`. To its author that coin is
+//! not an instance of a rule but the fact `up(a, b)`, written in that row.
 
-use std::collections::BTreeMap;
-use std::str::FromStr;
+use std::collections::VecDeque;
 
-use problens_engine::program::{self, Head, Program, Site, Statement, Weights};
-use serde::{Serialize, Serializer};
+use problens_engine::explain::PartialModel;
+use problens_engine::ground::{Chance, Grounding};
+use problens_engine::logic::{Literal, Outcome, Rule};
+use problens_engine::program::{Leaf, Shape, Site};
+use rustc_hash::FxHashMap;
 
-/// A written probability: its place in a program's weights. It is spelt `BLOCK:SLOT`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct WeightId {
-    pub(super) block: u32,
-    pub(super) slot: u32,
+use super::cells::{self, weight_columns};
+use super::certainty::certain;
+use crate::inference::Grounder;
+use crate::source;
+
+/// How many certain goals are followed, through helper rules, to find the row of a coin.
+const MOST_GOALS: usize = 16;
+
+/// What tables say of the coins of one grounding.
+#[derive(Default)]
+pub(crate) struct CoinRows {
+    pub(super) rows: FxHashMap<Outcome, CoinRow>,
+    /// The coins whose weight is a cell that serves for nothing else.
+    pub(super) cells: FxHashMap<Outcome, WeightCell>,
 }
 
-impl std::fmt::Display for WeightId {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{}", self.block, self.slot)
+/// A row that, with its head, tells a coin from every other.
+#[derive(Clone, Copy)]
+pub(super) struct CoinRow {
+    pub(super) site: Site,
+    /// Whether every rule for its atom hangs on a coin alone, so that this one is a fact.
+    pub(super) is_fact: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct WeightCell {
+    pub(super) row: Site,
+    pub(super) position: usize,
+}
+
+impl CoinRows {
+    /// Whether any coin of a grounding, however detailed, could have a row.
+    pub(crate) fn may_exist(Grounder { db, root, .. }: Grounder, grounding: &Grounding) -> bool {
+        let mut outcomes = (0..grounding.logic.outcome_count() as u32).map(Outcome);
+        let mut blocks = 0..source::program(db, root).blocks.len() as u32;
+        outcomes.any(|it| is_computed(grounding, it))
+            || blocks.any(|it| source::is_table(db, root, it))
     }
-}
 
-impl Serialize for WeightId {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl FromStr for WeightId {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let parse = |(block, slot): (&str, &str)| {
-            Some(Self { block: block.parse().ok()?, slot: slot.parse().ok()? })
-        };
-        text.split_once(':').and_then(parse).ok_or_else(|| format!("there is no weight {text}"))
-    }
-}
-
-impl WeightId {
-    pub(super) fn value(self, weights: &Weights) -> f64 {
-        weights.get(self.block, self.slot)
-    }
-}
-
-/// The written probabilities of one clause.
-pub(super) struct WeightRow {
-    pub(super) heads: Vec<(WeightId, Site)>,
-    is_exhaustive: bool,
-}
-
-/// Values are multiples of one part in this many, so that they are short and add up as written.
-const PARTS: f64 = 1e12;
-
-impl WeightRow {
-    /// `None` if there is no such weight, or if a head beside it has one that is computed.
-    pub(super) fn of(program: &Program, id: WeightId) -> Option<Self> {
-        let block = program.blocks.get(id.block as usize)?;
-        let heads = block.statements().iter().find_map(|statement| match *statement {
-            Statement::Clause { heads, .. } => block
-                .heads(heads)
-                .iter()
-                .any(|it| it.weight == program::Weight::Slot(id.slot))
-                .then_some(heads),
-            _ => None,
-        })?;
-        let written = |head: &Head| match head.weight {
-            program::Weight::Slot(slot) => {
-                Some((WeightId { slot, ..id }, Site { block: id.block, node: head.atom }))
+    /// Only a grounding as written still has the rows, which are certain.
+    pub(crate) fn of(grounder: Grounder, grounding: &Grounding) -> Self {
+        let (logic, mut found) = (&grounding.logic, Self::default());
+        if !Self::may_exist(grounder, grounding) {
+            return found;
+        }
+        let finder = RowFinder { grounder, grounding, certain: certain(logic) };
+        let mut is_done = vec![false; logic.choice_count()];
+        let rules = logic.atoms().flat_map(|atom| {
+            let is_sure = |it: &Literal| it.outcome().is_some() || finder.certain.holds(*it);
+            let is_fact = logic.bodies(atom).iter().all(is_sure);
+            logic.rules(atom).map(move |rule| (rule, is_fact))
+        });
+        for (rule, is_fact) in rules {
+            let is_own =
+                |it: &Outcome| grounding.rule_site(rule) == Some(grounding.origin(*it).head);
+            let mut coins = logic.body(rule).iter().filter_map(|it| it.outcome());
+            let Some(coin) = coins.find(is_own) else { continue };
+            // The other heads of a disjunction have no rule unless the goal needs them.
+            let choice = logic.choice_of(coin);
+            if !std::mem::replace(&mut is_done[choice.index()], true) {
+                let row = finder.row(rule, coin, is_fact);
+                for head in logic.outcomes(choice) {
+                    found.rows.extend(row.map(|it| (head, it)));
+                    found.cells.extend(finder.cell(rule, head).map(|it| (head, it)));
+                }
             }
-            _ => None,
+        }
+        let name = |coin: Outcome, row: &CoinRow| (grounding.origin(coin).atom, row.site);
+        let mut namesakes = FxHashMap::<_, usize>::default();
+        found
+            .rows
+            .iter()
+            .for_each(|(coin, row)| *namesakes.entry(name(*coin, row)).or_default() += 1);
+        found.rows.retain(|coin, row| namesakes[&name(*coin, row)] == 1);
+        found
+    }
+
+    /// The same for another grounding, where `twin` gives each coin's number there.
+    pub(super) fn renumbered(&self, twin: impl Fn(Outcome) -> Option<Outcome>) -> Self {
+        Self {
+            rows: self.rows.iter().filter_map(|(coin, it)| Some((twin(*coin)?, *it))).collect(),
+            cells: self.cells.iter().filter_map(|(coin, it)| Some((twin(*coin)?, *it))).collect(),
+        }
+    }
+}
+
+pub(super) fn is_computed(grounding: &Grounding, coin: Outcome) -> bool {
+    matches!(grounding.origin(coin).weight, Chance::Computed(_))
+}
+
+struct RowFinder<'a> {
+    grounder: Grounder<'a>,
+    grounding: &'a Grounding,
+    certain: PartialModel,
+}
+
+impl RowFinder<'_> {
+    /// Of the certain facts that a rule reads: one from a table if there is any, and then the widest.
+    fn row(&self, rule: Rule, coin: Outcome, is_fact: bool) -> Option<CoinRow> {
+        let (Grounder { db, root, .. }, logic) = (self.grounder, &self.grounding.logic);
+        let is_sure = |it: &Literal| self.certain.holds(*it);
+        let (mut goals, mut best) = (VecDeque::from_iter(logic.body(rule).iter().copied()), None);
+        for _ in 0..MOST_GOALS {
+            let Some(goal) = goals.pop_front() else { break };
+            let Some(atom) = goal.atom().filter(|_| is_sure(&goal) && !goal.is_negated()) else {
+                continue;
+            };
+            let Some(proof) = logic.rules(atom).find(|it| logic.body(*it).iter().all(is_sure))
+            else {
+                continue;
+            };
+            goals.extend(logic.body(proof).iter().take(MOST_GOALS));
+            if let Some(site) = self.fact(proof) {
+                let width = source::program(db, root).term(site).arity();
+                let merit = (source::is_table(db, root, site.block), width);
+                best = best.filter(|(most, _)| *most >= merit).or(Some((merit, site)));
+            }
+        }
+        let ((is_table, width), site) = best?;
+        // A lone number, as in `mission_time(720)`, is a parameter of the rule and not a row.
+        let is_row = match is_computed(self.grounding, coin) {
+            true => is_table || width > 1,
+            false => is_table && is_fact,
         };
-        let possible =
-            block.heads(heads).iter().filter(|it| it.weight != program::Weight::Impossible);
-        Some(Self {
-            heads: possible.map(written).collect::<Option<_>>()?,
-            is_exhaustive: heads.exhaustive,
+        is_row.then_some(CoinRow { site, is_fact })
+    }
+
+    fn cell(&self, rule: Rule, coin: Outcome) -> Option<WeightCell> {
+        let (Grounder { db, root, .. }, logic) = (self.grounder, &self.grounding.logic);
+        let column = weight_columns(db, db.input(root)).get(&self.grounding.origin(coin).head)?;
+        logic.body(rule).iter().find_map(|goal| {
+            // Equal rows are one fact, so changing one of them would add a coin.
+            let mut rules = Some(logic.rules(goal.atom()?)).filter(|it| it.len() == 1)?;
+            let row = self.fact(rules.next()?)?;
+            let term = source::program(db, root).term(row);
+            let is_own = cells::name(term) == Some(&column.name) && term.arity() == column.arity;
+            let cell = is_own.then(|| term.arguments()[column.position].shape())?;
+            matches!(cell, Shape::Leaf(Leaf::Float(_) | Leaf::Decimal(_) | Leaf::Integer(_)))
+                .then_some(WeightCell { row, position: column.position })
         })
     }
 
-    /// The most that one of its weights can be.
-    pub(super) fn max(&self, id: WeightId, written: &Weights) -> f64 {
-        let others = self.heads.iter().filter(|it| it.0 != id && !self.is_exhaustive);
-        rounded(1.0 - others.map(|it| it.0.value(written)).sum::<f64>())
+    /// The site of a rule that is one of the user's ground and certain facts.
+    fn fact(&self, rule: Rule) -> Option<Site> {
+        let program = source::program(self.grounder.db, self.grounder.root);
+        let site = self.grounding.rule_site(rule)?;
+        let is_own = !program.blocks[site.block as usize].is_library;
+        let is_bare = self.grounding.logic.body(rule).is_empty();
+        (is_own && is_bare && !program.term(site).has_variables()).then_some(site)
     }
-
-    /// Its values after `changes`: never more than 1 in all, and exactly 1 if it is exhaustive.
-    pub(super) fn changed(&self, written: &Weights, changes: &BTreeMap<WeightId, f64>) -> Vec<f64> {
-        let wished = |id: WeightId| changes.get(&id).copied().unwrap_or_else(|| id.value(written));
-        let mut values: Vec<f64> = self.heads.iter().map(|it| wished(it.0)).collect();
-        let (moved, kept): (Vec<usize>, Vec<usize>) =
-            (0..values.len()).partition(|it| changes.contains_key(&self.heads[*it].0));
-        let sum = |values: &[f64], some: &[usize]| some.iter().map(|it| values[*it]).sum::<f64>();
-        let room = if self.is_exhaustive { 1.0 } else { 1.0 - sum(&values, &kept) };
-        if sum(&values, &moved) > room || (self.is_exhaustive && kept.is_empty()) {
-            scale(&mut values, &moved, room);
-        }
-        if self.is_exhaustive {
-            let rest = 1.0 - sum(&values, &moved);
-            scale(&mut values, &kept, rest);
-        }
-        values
-    }
-}
-
-/// Scales `some` of the values to add up to `total`. The last takes what rounding leaves.
-fn scale(values: &mut [f64], some: &[usize], total: f64) {
-    let (sum, mut left) = (some.iter().map(|it| values[*it]).sum::<f64>(), rounded(total));
-    for (position, &index) in some.iter().enumerate() {
-        let share = if sum > 0.0 { values[index] / sum } else { 1.0 / some.len() as f64 };
-        values[index] =
-            if position + 1 == some.len() { left } else { rounded(share * total).min(left) };
-        left = rounded(left - values[index]);
-    }
-}
-
-fn rounded(value: f64) -> f64 {
-    (value.max(0.0) * PARTS).round() / PARTS
 }

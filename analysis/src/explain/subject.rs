@@ -1,9 +1,10 @@
 //! The engine's findings about a goal as the data of an explanation, for hovers and in full.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use problens_engine::budget::{Budget, Stop};
-use problens_engine::explain::{self, MinimalSets};
+use problens_engine::explain::{MinimalSets, SetCount};
 use problens_engine::ground::Detail;
 use problens_engine::logic::Outcome;
 use problens_engine::program::Term;
@@ -11,8 +12,9 @@ use problens_engine::real::{Probability, Real};
 use problens_engine::solver::{Explainer, World};
 use rustc_hash::FxHashMap;
 
-use super::data::{FactInfluence, FactSet, FactSets, TreeLine};
+use super::data::{Fact, FactSet, FactSets, ObservedAtom, SetSize, TreeLine};
 use super::names::Namer;
+use super::options::FEW_FACTS;
 use super::wording;
 use crate::{number, reasons};
 
@@ -46,23 +48,36 @@ impl ExplainedGoal<'_> {
         {
             *sharing.entry(outcome).or_default() += 1;
         }
+        let mut named = NamedFacts::default();
         let sets = found.sets.iter().map(|set| {
             let facts =
                 set.literals.iter().filter_map(|it| Some((it.outcome()?, !it.is_negated())));
             let mut facts: Vec<_> = facts.collect();
-            // Of a set that is cut, the facts to keep are those that tell it from the others.
-            let is_cut = facts.len() > most;
-            facts.sort_by_cached_key(|(it, _)| {
-                (is_cut.then(|| sharing[it]), self.namer.grounding.origin(*it).head)
-            });
-            let ruled_out = self.explainer.rules_out(&set.literals, budget);
-            FactSet { ruled_out, ..self.fact_set(set.probability, &facts, most, budget) }
+            // Of a set that is cut or folded, the facts to show are those that tell it from the others.
+            let is_cut = most < usize::MAX && facts.len() > most.min(FEW_FACTS);
+            facts.sort_by_cached_key(|(it, _)| (is_cut.then(|| sharing[it]), self.namer.site(*it)));
+            let named = self.fact_set(set.probability, &facts, most, &mut named, budget);
+            FactSet { ruled_out: set.is_ruled_out, ..named }
         });
         let count_digits = found.count.as_ref().map(ToString::to_string);
         let uncounted = || format!("at least {}", found.sets.len());
         let count_text = count_digits.as_deref().map_or_else(uncounted, wording::short_count);
         let (sets, is_ranked) = (sets.collect(), found.is_ranked);
-        let sets = FactSets { sets, is_ranked, count_digits, count_text, ..FactSets::default() };
+        let size = |(size, count): &(usize, SetCount)| {
+            let count_digits = count.to_string();
+            SetSize { size: *size, count_text: wording::short_count(&count_digits), count_digits }
+        };
+        let sizes = found.sizes.as_ref().map(|it| it.iter().map(size).collect());
+        let has_evidence = self.explainer.question().given > 0;
+        let sets = FactSets {
+            sets,
+            is_ranked,
+            sizes,
+            has_evidence,
+            count_digits,
+            count_text,
+            ..FactSets::default()
+        };
         let overlap = whole.filter(|_| sets.is_whole()).and_then(|it| self.overlap(found, it));
         FactSets { overlap, ..sets }
     }
@@ -80,16 +95,21 @@ impl ExplainedGoal<'_> {
         probability: Probability,
         facts: &[(Outcome, bool)],
         most: usize,
+        NamedFacts { known, bytes }: &mut NamedFacts,
         budget: &Budget,
     ) -> FactSet {
-        let (mut named, mut bytes) = (Vec::new(), 0);
+        let mut named = Vec::new();
         for &(outcome, holds) in facts.iter().take(most) {
-            let fact = self.namer.fact(outcome, holds);
+            let is_new = !known.contains_key(&(outcome, holds));
+            let fact = known
+                .entry((outcome, holds))
+                .or_insert_with(|| self.namer.fact(outcome, holds).into());
             let size = fact.atom.len() + fact.bindings.as_ref().map_or(0, String::len);
-            bytes += size + size_of_val(&fact);
-            named.push(fact);
-            let spent = budget.spend(STEPS_PER_NAME + size).and(budget.hold(bytes));
-            if spent.is_err() && named.len() >= wording::FEW_FACTS {
+            *bytes += size + size_of_val(fact);
+            named.push(fact.clone());
+            let spent = if is_new { budget.spend(STEPS_PER_NAME + size) } else { Ok(()) };
+            let spent = spent.and(budget.hold(*bytes));
+            if spent.is_err() && named.len() >= FEW_FACTS {
                 break;
             }
         }
@@ -104,27 +124,6 @@ impl ExplainedGoal<'_> {
         }
     }
 
-    /// The `top` largest influences that rounding can tell from none.
-    pub(crate) fn largest(&self, all: &[explain::Influence], top: usize) -> Vec<FactInfluence> {
-        let namer = self.namer;
-        let mut measurable: Vec<_> =
-            all.iter().filter_map(|it| Some((it.derivative.value()?, it))).collect();
-        measurable.sort_by_cached_key(|(derivative, it)| {
-            (by_size(*derivative), namer.grounding.origin(it.outcome).head, it.outcome)
-        });
-        let shown = |it: Option<_>| it.map_or("ruled out".to_owned(), |it| namer.probability(it));
-        let name = |(derivative, it): (Real, &explain::Influence)| FactInfluence {
-            fact: namer.fact(it.outcome, true),
-            derivative: derivative.to_f64(),
-            derivative_text: wording::derivative(derivative, namer.digits),
-            if_true: it.if_true.map(Probability::to_f64),
-            if_true_text: shown(it.if_true),
-            if_false: it.if_false.map(Probability::to_f64),
-            if_false_text: shown(it.if_false),
-        };
-        measurable.into_iter().take(top).map(name).collect()
-    }
-
     /// The first `most` facts of a world: those that the evidence forces, and then the true ones.
     pub(crate) fn world(&self, world: &World, most: usize, budget: &Budget) -> FactSet {
         let grounding = self.namer.grounding;
@@ -133,11 +132,11 @@ impl ExplainedGoal<'_> {
             let outcomes = grounding.logic.outcomes(taken.choice);
             let shown = outcomes.filter(|it| taken.outcome.is_none_or(|own| own == *it));
             let (surprise, is_false) = (by_size(taken.surprise), taken.outcome.is_none());
-            facts.extend(shown.map(|it| (surprise, is_false, grounding.origin(it).head, it)));
+            facts.extend(shown.map(|it| (surprise, is_false, self.namer.site(it), it)));
         }
         facts.sort();
         let facts: Vec<_> = facts.into_iter().map(|(_, is_false, _, it)| (it, !is_false)).collect();
-        self.fact_set(world.probability, &facts, most, budget)
+        self.fact_set(world.probability, &facts, most, &mut NamedFacts::default(), budget)
     }
 
     /// Where the proofs of the goal stop, which holds in no world.
@@ -153,12 +152,23 @@ impl ExplainedGoal<'_> {
 
     /// A minimal set of the observations that leaves the goal no world.
     pub(crate) fn ruling_out(&self, budget: &Budget) -> Result<Vec<TreeLine>, Stop> {
-        let namer = self.namer;
-        let step = |index: usize| {
-            let it = &namer.grounding.observations[index];
-            let remark = format!("observed {}", it.holds);
-            TreeLine::new(0, Some(namer.term(it.term)), remark, namer.place(it.goal))
+        let line = |index| {
+            let ObservedAtom { atom, holds, place } = self.observation(index);
+            TreeLine::new(0, Some(atom), format!("observed {holds}"), place)
         };
-        Ok(self.explainer.ruling_out(budget)?.into_iter().map(step).collect())
+        Ok(self.explainer.ruling_out(budget)?.into_iter().map(line).collect())
     }
+
+    pub(super) fn observation(&self, index: usize) -> ObservedAtom {
+        let (namer, it) = (self.namer, &self.namer.grounding.observations[index]);
+        ObservedAtom { atom: namer.term(it.term), holds: it.holds, place: namer.place(it.goal) }
+    }
+}
+
+/// Names each fact once, however many sets it is in.
+#[derive(Default)]
+struct NamedFacts {
+    known: FxHashMap<(Outcome, bool), Arc<Fact>>,
+    /// What the sets so far come to when they are written out.
+    bytes: usize,
 }

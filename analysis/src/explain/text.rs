@@ -1,15 +1,22 @@
 //! An explanation as lines of plain text, each with the place that it is about.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
-use super::data::{Explanation, Fact, FactSet, FactSets, TreeLine};
+use super::data::{Explanation, Fact, FactSet, FactSets, Sweep, TreeLine};
+use super::options::{ExplanationPart, FEW_FACTS, SetOrder};
 use super::place::SourcePlace;
-use super::wording::{self, FEW_FACTS};
+use super::tables::{ExplanationTable, TableRow};
+use super::wording;
 use crate::markup::Markup;
 use crate::phrase::abridge;
 
 /// A longer proof is shown only for the first witness.
 const MOST_STEPS: usize = 12;
+
+/// The most sizes that are counted in one line.
+const MOST_SIZES: usize = 12;
 
 const LONGEST_VALUE: usize = 2000;
 
@@ -32,8 +39,7 @@ impl Explanation {
         page.why_not();
         page.witnesses();
         page.cuts();
-        page.influence();
-        page.weights();
+        page.measures();
         page.world();
         for (position, note) in self.notes.iter().enumerate() {
             if position == 0 {
@@ -110,7 +116,7 @@ impl<'a> TextPage<'a> {
     }
 
     fn sets(&mut self, verb: &str, sets: &'a FactSets) {
-        if sets.sets.is_empty() {
+        if sets.sets.is_empty() && sets.count_digits.as_ref().is_none_or(|it| it == "0") {
             return;
         }
         self.section(sets.heading(verb));
@@ -125,11 +131,23 @@ impl<'a> TextPage<'a> {
         if (wording::LONGEST_COUNT + 1..=200).contains(&digits.len()) {
             self.line(0, format!("There are exactly {digits}."), None);
         }
+        if let Some(sizes) =
+            sets.sizes.as_ref().filter(|_| !sets.is_whole() || sets.order == SetOrder::Size)
+        {
+            let shown = sizes
+                .iter()
+                .take(MOST_SIZES)
+                .map(|it| format!("{} of size {}", it.count_text, it.size));
+            let more = sizes.get(MOST_SIZES..).and_then(<[_]>::last);
+            let all: Vec<_> =
+                shown.chain(more.map(|it| format!("more up to size {}", it.size))).collect();
+            self.line(0, format!("By size: {}.", all.join("; ")), None);
+        }
     }
 
     /// A proof that shows each fact on a line of its own needs no list beside it.
     fn set(&mut self, set: &'a FactSet, proof: &'a [TreeLine]) {
-        let is_shown = |fact: &Fact| {
+        let is_shown = |fact: &Arc<Fact>| {
             let is_its_line =
                 |it: &TreeLine| it.place == fact.place && it.atom.as_ref() == Some(&fact.atom);
             fact.holds && proof.iter().any(is_its_line)
@@ -144,30 +162,30 @@ impl<'a> TextPage<'a> {
         }
     }
 
-    fn influence(&mut self) {
-        let rows = self.explanation.influence.iter().map(|it| {
-            let [derivative, with, without] =
-                [&it.derivative_text, &it.if_true_text, &it.if_false_text].map(String::clone);
-            ([derivative, with, without, it.fact.display(Markup::Plain)], it.fact.place.as_ref())
-        });
-        self.table(
-            "Depends most on",
-            ["derivative", "if true", "if false", "fact"],
-            rows.collect(),
-        );
-    }
-
-    /// Where no two facts share a probability, this would repeat the table above.
-    fn weights(&mut self) {
-        let weights = &self.explanation.weights;
-        let rows = weights.iter().map(|it| {
-            let head = wording::placed(&it.atom, Some(&it.place), Markup::Plain);
-            let [derivative, value] = [&it.derivative_text, &it.value_text].map(String::clone);
-            ([derivative, value, it.coins.to_string(), head], Some(&it.place))
-        });
-        if weights.iter().any(|it| it.coins > 1) {
-            let titles = ["derivative", "value", "coins", "head"];
-            self.table("By written probability", titles, rows.collect());
+    fn measures(&mut self) {
+        let explanation = self.explanation;
+        // Where no two facts share a probability, the weights would repeat the first table.
+        let has_weights =
+            explanation.lists_weights || explanation.weights.iter().any(|it| it.coins > 1);
+        let tables = [
+            ("Depends most on", Some(ExplanationPart::Influence)),
+            ("Importance", Some(ExplanationPart::Importance)),
+            ("By written probability", has_weights.then_some(ExplanationPart::Weights)),
+            ("Observations that would tell most", Some(ExplanationPart::Observations)),
+        ];
+        for (heading, table) in
+            tables.into_iter().filter_map(|it| Some((it.0, explanation.table(it.1?)?)))
+        {
+            self.table(heading.to_owned(), table);
+        }
+        if explanation.observations.as_ref().is_some_and(Vec::is_empty) {
+            self.section("No one observation would tell anything about it.".to_owned());
+        }
+        if let Some(Sweep { atom, value_text, coins, place, .. }) = &explanation.sweep {
+            let name = wording::placed(atom, Some(place), Markup::Plain);
+            let shared = if *coins > 1 { format!(" for {coins} coins") } else { String::new() };
+            let heading = format!("By the weight of {name}, now {value_text}{shared}");
+            self.table(heading, explanation.sweep_table());
         }
     }
 
@@ -179,19 +197,23 @@ impl<'a> TextPage<'a> {
 
     fn table(
         &mut self,
-        heading: &str,
-        titles: [&str; 4],
-        mut rows: Vec<([String; 4], Option<&'a SourcePlace>)>,
+        heading: String,
+        ExplanationTable { titles, rows, .. }: ExplanationTable<'a>,
     ) {
-        if rows.is_empty() {
+        let cells = |TableRow { numbers, names, place }: TableRow<'a>| {
+            let names = names.iter().map(|it| wording::placed(it, place, Markup::Plain));
+            (numbers.into_iter().chain(names).collect(), place)
+        };
+        let rows: Vec<(Vec<_>, _)> = [(titles, None)].into_iter().chain(rows.map(cells)).collect();
+        if rows.len() == 1 {
             return;
         }
-        self.section(heading.to_owned());
-        rows.insert(0, (titles.map(str::to_owned), None));
-        let [a, b, c] =
-            [0, 1, 2].map(|column| rows.iter().map(|row| row.0[column].len()).max().unwrap_or(0));
-        for ([first, second, third, last], place) in rows {
-            self.line(1, format!("{first:a$}  {second:b$}  {third:c$}  {last}"), place);
+        self.section(heading);
+        let width = |column: usize| rows.iter().map(|row| row.0[column].len()).max().unwrap_or(0);
+        let widths: Vec<_> = (0..rows[0].0.len() - 1).map(width).chain([0]).collect();
+        for (cells, place) in &rows {
+            let padded = cells.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}"));
+            self.line(1, padded.collect::<Vec<_>>().join("  "), *place);
         }
     }
 

@@ -1,24 +1,43 @@
 //! The answer under other probabilities, by counting again.
 
-use std::collections::BTreeMap;
-
-use problens_engine::program::Program;
+use problens_engine::budget::Budget;
+use problens_engine::program::{Program, Weights};
 use problens_engine::real::Probability;
 use problens_engine::solver::Explainer;
 use serde::Serialize;
 
-use super::rows::{WeightId, WeightRow};
+use super::names::Namer;
+use super::rows::CoinRows;
+use super::weight_id::WeightId;
+use super::weights::{Adjustable, WeightIndex};
+use super::wording;
 use crate::diagnostic::Edit;
+use crate::inference::{self, Grounder};
+use crate::markup::Markup;
+use crate::phrase::quoted;
 use crate::settings::Settings;
 use crate::source::{self, Db, FileId};
-use crate::{inference, number};
 
-/// What an explanation compiled, which serves for as long as only probabilities change.
+pub(super) const READS_WEIGHTS: &str =
+    "the atom depends on a subquery, which would have to run again";
+
+/// What an explanation compiled, which serves until the program or a weight is edited.
 pub struct Explained {
     pub(super) root: FileId,
     pub(super) atom: String,
-    pub(super) program: Program,
+    pub(super) source: (Program, Weights),
     pub(super) explainer: Explainer,
+    pub(super) rows: CoinRows,
+    pub(super) index: WeightIndex,
+}
+
+/// Another value, from 0 to 1, for a weight.
+#[derive(Clone, Debug)]
+pub enum WeightChange {
+    /// For one that an explanation lists.
+    Listed(WeightId, f64),
+    /// For that of a fact, or of a head as it is written. `FACT@LINE` picks one of several.
+    Named(String, f64),
 }
 
 /// An answer under other probabilities.
@@ -30,12 +49,14 @@ pub struct WhatIf {
     pub probability_text: String,
     /// The values used, other heads of a disjunction included.
     pub weights: Vec<WeightValue>,
-    /// These write the values into the source.
+    /// The answer and each weight that differs, as plain text.
+    pub lines: Vec<String>,
+    /// These write the values into the source, unless one is not written there, which this says.
     #[serde(skip)]
-    pub edits: Vec<Edit>,
+    pub edits: Result<Vec<Edit>, String>,
 }
 
-/// Another value for a written probability.
+/// The value that a weight was given.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct WeightValue {
     /// Which one.
@@ -48,51 +69,68 @@ impl Explained {
     /// Whether it is of this atom, in the program as it is now.
     pub(crate) fn is_of(&self, db: &dyn Db, root: FileId, atom: &str) -> bool {
         (self.root, &*self.atom) == (root, atom)
-            && !self.explainer.grounding().reads_weights()
-            && self.program == *source::program(db, root)
+            && self.source.0 == *source::program(db, root)
+            && self.source.1 == *source::weights(db, root)
     }
 
-    /// The answer with these `changes`. The error is a message.
+    /// The answer with these `changes`, of which a later one wins. The error is a message.
     pub(crate) fn what_if(
         &self,
         db: &dyn Db,
-        changes: &[WeightValue],
+        changes: &[WeightChange],
         settings: &Settings,
     ) -> Result<WhatIf, String> {
-        let (root, grounding) = (self.root, self.explainer.grounding());
+        let grounding = self.explainer.grounding();
         if grounding.reads_weights() {
-            return Err("the atom depends on a subquery, which would have to run again".to_owned());
+            return Err(READS_WEIGHTS.to_owned());
         }
-        let changes: BTreeMap<_, _> = changes.iter().map(|it| (it.id, it.value)).collect();
-        let written = source::weights(db, root);
-        let (mut values, mut edits, mut weights) = (BTreeMap::new(), Vec::new(), written.clone());
-        for (id, value) in &changes {
-            if !(0.0..=1.0).contains(value) {
-                return Err(format!("{value} is not a probability"));
-            }
-            if values.contains_key(id) {
-                continue;
-            }
-            let row = WeightRow::of(&self.program, *id)
-                .ok_or_else(|| format!("there is no weight {id}"))?;
-            for (&(id, head), value) in row.heads.iter().zip(row.changed(written, &changes)) {
-                let span =
-                    source::weight_span(db, root, head).filter(|_| value != id.value(written));
-                edits.extend(span.map(|span| Edit { span, text: value.to_string() }));
-                values.insert(id, value);
-                weights.set(id.block, id.slot, value);
-            }
-        }
-        let marginal = inference::budget(db, settings.limits(), |budget| {
-            self.explainer.what_if(grounding.weights(&weights), budget)
-        });
-        let exact = marginal.ok_or("the atom has no exact answer to count again")?.exact();
-        let shown = exact.map(|it| number::probability(it, settings.digits));
+        let grounder = Grounder::new(db, self.root, settings.limits());
+        let namer = Namer::new(grounder, self.explainer.solver(), settings.digits, &|_| None)
+            .with_rows(&self.rows);
+        let changes = changes.iter().map(|it| self.resolve(namer, it));
+        let mut weights = self.explainer.weights().clone();
+        let used = self.index.change(namer, &changes.collect::<Result<Vec<_>, _>>()?, &mut weights);
+        let count = |budget: &Budget| self.explainer.what_if(weights, budget);
+        let marginal = inference::budget(db, settings.limits(), count);
+        let answer = marginal.ok_or("the atom has no exact answer to count again")?.exact();
+        let probability_text = wording::changed_answer(answer, settings.digits);
+        let moved =
+            used.iter().filter_map(|(id, it)| Some((self.index.get(namer, *id).ok()?, *it)));
+        let moved: Vec<_> = moved.filter(|(weight, value)| weight.value() != *value).collect();
+        let headline = format!("What if: {} becomes {probability_text}", self.atom);
         Ok(WhatIf {
-            probability: exact.map(Probability::to_f64),
-            probability_text: shown.unwrap_or("no answer: the evidence is impossible".to_owned()),
-            weights: values.into_iter().map(|(id, value)| WeightValue { id, value }).collect(),
-            edits,
+            probability: answer.map(Probability::to_f64),
+            lines: [headline].into_iter().chain(moved.iter().map(line)).collect(),
+            probability_text,
+            weights: used.into_iter().map(|(id, value)| WeightValue { id, value }).collect(),
+            edits: moved.iter().map(edit).collect(),
         })
     }
+
+    fn resolve(&self, namer: Namer, change: &WeightChange) -> Result<(WeightId, f64), String> {
+        let (weight, value) = match *change {
+            WeightChange::Listed(id, value) => (self.index.get(namer, id)?, value),
+            WeightChange::Named(ref fact, value) => (self.index.find(namer, fact)?, value),
+        };
+        Ok((weight.id, probability(value)?))
+    }
+}
+
+/// The error is a message.
+pub(super) fn probability(value: f64) -> Result<f64, String> {
+    let is_valid = (0.0..=1.0).contains(&value);
+    // Without its sign, -0 is written as a weight must be.
+    is_valid.then_some(value.abs()).ok_or_else(|| format!("{value} is not a probability"))
+}
+
+fn line(&(weight, value): &(Adjustable, f64)) -> String {
+    let name = wording::placed(&weight.atom(), Some(&weight.place()), Markup::Plain);
+    let [new, old] = [value, weight.value()].map(|it| weight.namer.probability(it.into()));
+    format!("  {name}: {new} in place of {old}")
+}
+
+fn edit(&(weight, value): &(Adjustable, f64)) -> Result<Edit, String> {
+    let refusal =
+        || format!("The weight of {} is not a number of its own in a file", quoted(weight.atom()));
+    weight.edit(value).ok_or_else(refusal)
 }

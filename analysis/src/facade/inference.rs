@@ -7,7 +7,8 @@ use problens_engine::ground::Goals;
 use super::editing::Among;
 use super::snapshot::{Analysis, Error, Result};
 use crate::editing::{self, Action, ActionKind};
-use crate::explain::{self, ExplainOptions, Explained, Explanation, WeightValue, WhatIf};
+use crate::explain::{self, ExplainOptions, Explained, Explanation, ExplanationPart};
+use crate::explain::{WeightChange, WhatIf};
 use crate::hints::{self, Hint};
 use crate::hover::{self, Hover};
 use crate::inference::{self, Answers, Grounder, Inference, Stats};
@@ -63,8 +64,8 @@ impl Analysis {
         self.with_db(|db| inference.answers(db, root, self.settings.limits()))
     }
 
-    /// Explains a goal under all the evidence; with variables, any instance of it. If there is an
-    /// answer, also gives what was compiled for it, which saves [`what_if`](Self::what_if) work.
+    /// Explains a goal under all the evidence; with variables, any instance of it. If it tells how
+    /// the answer moves, it also gives what was compiled for it, which saves [`what_if`](Self::what_if) work.
     pub fn explain(
         &self,
         root: FileId,
@@ -75,17 +76,21 @@ impl Analysis {
             .map_err(Error::Invalid)
     }
 
-    /// The probability of a goal under other written probabilities. `explained` is used if it is of
-    /// this goal and only probabilities have changed since, and is otherwise replaced.
+    /// The probability of a goal under other weights. `explained` is used if it is of this goal and
+    /// of the program as it is now, and is otherwise replaced.
     pub fn what_if(
         &self,
         root: FileId,
         goal: &str,
-        changes: &[WeightValue],
+        changes: &[WeightChange],
         explained: &mut Option<Arc<Explained>>,
     ) -> Result<WhatIf> {
         if !self.with_db(|db| explained.as_ref().is_some_and(|it| it.is_of(db, root, goal)))? {
-            let options = ExplainOptions { top: 0, counting: 0, ..ExplainOptions::default() };
+            let options = ExplainOptions {
+                parts: &[ExplanationPart::Weights],
+                top: 0,
+                ..ExplainOptions::default()
+            };
             *explained = self.explain(root, goal, options)?.1.map(Arc::new);
         }
         let no_answer = || Error::Invalid("the atom has no answer to count again".to_owned());
@@ -118,8 +123,20 @@ impl Analysis {
         inference: Option<&Inference>,
         markup: Markup,
     ) -> Result<Option<Hover>> {
+        self.hover_with_links(file, offset, inference, markup, &|_| None)
+    }
+
+    /// The same, where in Markdown each line number is a link to the URL that `link` gives.
+    pub fn hover_with_links(
+        &self,
+        file: FileId,
+        offset: TextSize,
+        inference: Option<&Inference>,
+        markup: Markup,
+        link: &dyn Fn(Span) -> Option<String>,
+    ) -> Result<Option<Hover>> {
         self.at(file, offset, Among::Open, |scope, offset| {
-            hover::hover((&self.db, file), scope, offset, inference, &self.settings, markup)
+            hover::hover((&self.db, file), scope, offset, inference, &self.settings, markup, link)
         })
     }
 

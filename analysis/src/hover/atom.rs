@@ -77,8 +77,8 @@ impl Page<'_> {
         if let Some((explainer, (posterior, prior))) = explainer.as_ref().zip(marginals)
             && posterior != Marginal::Contradicted
         {
-            let (grounding, digits) = (explainer.grounding(), self.settings.digits);
-            let namer = Namer::new(self.grounder, grounding, digits, &|_| None);
+            let namer =
+                Namer::new(self.grounder, explainer.solver(), self.settings.digits, self.locate);
             let subject = ExplainedGoal { goal, explainer, namer };
             paragraphs.extend(self.why(subject, atom.role, posterior, prior.unwrap_or(posterior)));
         }

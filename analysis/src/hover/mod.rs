@@ -17,7 +17,7 @@ use crate::editing::Scope;
 use crate::inference::{self, Grounder, Inference};
 use crate::markup::Markup;
 use crate::settings::Settings;
-use crate::source::{Db, FileId, TextRange, TextSize};
+use crate::source::{Db, FileId, Span, TextRange, TextSize};
 
 /// Nobody holds the pointer still for longer.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -40,11 +40,14 @@ pub(crate) fn hover(
     inference: Option<&Inference>,
     settings: &Settings,
     markup: Markup,
+    link: &dyn Fn(Span) -> Option<String>,
 ) -> Option<Hover> {
     let limits = settings.limits();
     let sections = inference::budget(db, limits, |budget| {
         let (grounder, budget) = (Grounder::new(db, root, limits), budget.at_most(PATIENCE));
-        let page = Page { db, root, scope, offset, grounder, inference, settings, markup, budget };
+        let locate = &|span| link(span).map(Into::into);
+        let page =
+            Page { db, root, scope, offset, grounder, inference, settings, markup, locate, budget };
         match page.decision().or_else(|| page.decided_query()) {
             None => [page.variable().or_else(|| page.weight()), page.atom(), page.predicate()],
             decision => [None, decision, page.predicate()],

@@ -13,7 +13,7 @@ use crate::inference::{Doubt, Grounder, Inference, OWN_QUERIES};
 use crate::markup::Markup;
 use crate::number;
 use crate::settings::Settings;
-use crate::source::{Db, FileId, TextRange, TextSize};
+use crate::source::{Db, FileId, Span, TextRange, TextSize};
 
 /// What a section is about, and its text.
 pub(super) type Section = (TextRange, String);
@@ -27,6 +27,8 @@ pub(super) struct Page<'a> {
     pub(super) inference: Option<&'a Inference>,
     pub(super) settings: &'a Settings,
     pub(super) markup: Markup,
+    /// Gives the URL of a place, if the editor follows links.
+    pub(super) locate: &'a dyn Fn(Span) -> Option<serde_json::Value>,
     pub(super) budget: Budget<'a>,
 }
 

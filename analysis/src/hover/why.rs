@@ -4,17 +4,23 @@ use std::time::Duration;
 
 use problens_engine::budget::Budget;
 use problens_engine::estimate::Marginal;
-use problens_engine::ground::Detail;
+use problens_engine::explain::SetSearch;
+use problens_engine::ground::{Detail, Goals, GroundRequest};
 
 use super::page::Page;
-use crate::explain::{ExplainedGoal, FactSet, Namer, Prover, TreeLine, wording};
-use crate::source::{self, Role};
+use crate::explain::{
+    CoinRows, ExplainedGoal, FactSet, Namer, Prover, TreeLine, influence, wording,
+};
+use crate::inference::{Doubt, OWN_QUERIES};
+use crate::source::Role;
 
 /// The most facts of one set, and the most lines of one tree.
 const MOST_FACTS: usize = 5;
 const MOST_LINES: usize = 7;
 /// Steps for counting witnesses: a few milliseconds' worth.
 const COUNTING_STEPS: u64 = 30_000;
+/// Steps for finding the rows that coins stand for, which is enough for some thousands of rows.
+const ROW_STEPS: u64 = 500_000;
 /// Past this size of a compiled form, passes over it would take longer than a hover should.
 const MOST_BYTES: usize = 5_000_000;
 /// For each part that needs grounding or compiling of its own, which cannot be foreseen.
@@ -35,6 +41,8 @@ impl Page<'_> {
         } else if prior.exact().is_some_and(|it| it.is_certain()) {
             return Vec::from_iter(self.proof(subject));
         }
+        let rows = self.rows(subject);
+        let subject = ExplainedGoal { namer: subject.namer.with_rows(&rows), ..subject };
         let is_small = subject.explainer.size().is_some_and(|bytes| bytes <= MOST_BYTES);
         let mut paragraphs = Vec::new();
         if role != Role::Observation && posterior.is_impossible() {
@@ -52,16 +60,28 @@ impl Page<'_> {
         paragraphs
     }
 
+    /// Rows are certain, so only a grounding as written has them.
+    fn rows(&self, ExplainedGoal { goal, namer, explainer }: ExplainedGoal) -> CoinRows {
+        let written = CoinRows::may_exist(self.grounder, explainer.grounding()).then(|| {
+            let (goals, detail) = (Goals::These(&[goal]), Detail::AsWritten);
+            let request = GroundRequest { goals, detail, ..OWN_QUERIES };
+            self.grounder.ground(&request, &self.extra().turn(ROW_STEPS)).grounding
+        });
+        let whole =
+            written.filter(|it| Doubt::of(it, &it.queries[0].faults) <= Some(Doubt::LeftOut));
+        whole.map(|it| namer.rows_in(&it)).unwrap_or_default()
+    }
+
     fn extra(&self) -> Budget<'_> {
         self.budget.share(2).at_most(EXTRA_TIME)
     }
 
     fn witnesses(&self, subject: ExplainedGoal, prior: Marginal) -> Vec<String> {
         let (explainer, top) = (subject.explainer, self.settings.witnesses);
-        let exact =
-            |_| explainer.minimal_sets(true, top, COUNTING_STEPS, &self.budget.share(2)).ok();
+        let search = SetSearch { top, steps: COUNTING_STEPS, ..explainer.set_search(true) };
+        let exact = |_| explainer.minimal_sets(search, &self.budget.share(2)).ok();
         let found = prior.exact().and_then(exact);
-        let found = found.unwrap_or_else(|| explainer.rough_witnesses(top, &self.extra()));
+        let found = found.unwrap_or_else(|| explainer.rough_sets(search, &self.extra()));
         let sets = subject.fact_sets(&found, prior.exact(), MOST_FACTS, &self.budget);
         if sets.sets.is_empty() {
             return Vec::new();
@@ -77,7 +97,8 @@ impl Page<'_> {
     }
 
     fn influence(&self, subject: ExplainedGoal) -> Option<String> {
-        let largest = subject.largest(&subject.explainer.influence(&self.budget)?, 1).pop()?;
+        let all = subject.explainer.influence(&self.budget)?;
+        let largest = influence::largest(subject.namer, &all, 1).pop()?;
         largest.if_true.and(largest.if_false)?;
         let (fact, with, without) =
             (largest.fact.display(self.markup), largest.if_true_text, largest.if_false_text);
@@ -96,9 +117,9 @@ impl Page<'_> {
     fn proof(&self, subject: ExplainedGoal) -> Option<String> {
         let budget = self.extra();
         let grounding = self.ground(subject.goal, Detail::AsWritten, &budget)?;
-        let weights = grounding.weights(source::weights(self.db, self.root));
-        let namer = Namer::new(self.grounder, &grounding, self.settings.digits, &|_| None);
-        let prover = Prover::new(namer, &weights, grounding.queries[0].any);
+        let solver = self.grounder.solver(grounding.clone());
+        let namer = Namer::new(self.grounder, &solver, self.settings.digits, self.locate);
+        let prover = Prover::new(namer, grounding.queries[0].any, self.settings.digits);
         let steps = prover.steps(&prover.prove(&[], &budget).ok()??, MOST_LINES);
         self.tree(wording::CERTAIN, &steps).filter(|_| steps.len() > 1)
     }

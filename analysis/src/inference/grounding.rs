@@ -1,6 +1,6 @@
 //! Runs the grounder on a root's program.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use problens_engine::ground::{
     self, Detail, Goals, GroundRequest, Grounding, Host, Index, Notation,
 };
 use problens_engine::ground::{SetWeight, Tuning, Unfitted};
-use problens_engine::program::{Site, Term, Weights};
+use problens_engine::program::{Program, Site, Term, Weights};
 use problens_engine::solver::{Compiler, Plan, Solver};
 use rustc_hash::FxHashMap;
 
@@ -59,6 +59,8 @@ pub(crate) struct Grounder<'a> {
 pub(crate) struct Grounded {
     pub(crate) grounding: Arc<Grounding>,
     pub(super) printed: String,
+    /// Whether a computed weight was 0 or 1.
+    pub(crate) has_constant_coins: bool,
     /// Where its tunable weights come from.
     pub(super) learning: Option<Arc<Learning>>,
     /// Where the proofs of each query that never holds stop, once that has been looked for.
@@ -91,10 +93,38 @@ impl<'a> Grounder<'a> {
     }
 
     pub(crate) fn ground(&self, request: &GroundRequest, budget: &Budget) -> Grounded {
+        self.ground_in(index(self.db, self.db.input(self.root)), false, request, budget)
+    }
+
+    /// Grounds the root's program, or a variant of it, with a coin for each computed 0 or 1 too.
+    pub(crate) fn ground_with_constant_coins(
+        &self,
+        variant: Option<&Program>,
+        request: &GroundRequest,
+        budget: &Budget,
+    ) -> Arc<Grounding> {
+        let own = || index(self.db, self.db.input(self.root)).clone();
+        let index = variant.map_or_else(own, |it| Arc::new(Index::new(it, &budget.checkpoint())));
+        self.ground_in(&index, true, request, budget).grounding
+    }
+
+    fn ground_in(
+        &self,
+        index: &Arc<Index>,
+        keeps_constant_coins: bool,
+        request: &GroundRequest,
+        budget: &Budget,
+    ) -> Grounded {
         let (Self { db, root, compiler, .. }, learning) = (*self, self.learning().cloned());
-        let host =
-            RootHost { db, root, learning: learning.as_deref(), printed: RefCell::default() };
-        let (index, start) = (index(db, db.input(root)), clock::now());
+        let host = RootHost {
+            db,
+            root,
+            learning: learning.as_deref(),
+            printed: RefCell::default(),
+            keeps_constant_coins,
+            has_constant_coins: Cell::new(false),
+        };
+        let start = clock::now();
         let grounding = Arc::new(ground::ground(index, request, &host, budget));
         let logic = &grounding.logic;
         let counts = [
@@ -104,8 +134,9 @@ impl<'a> Grounder<'a> {
             ("choices", logic.choice_count()),
         ];
         compiler.stats.add("ground", clock::now() - start, counts);
-        let printed = host.printed.into_inner();
-        Grounded { grounding, printed, learning, obstacles: Mutex::default() }
+        let (printed, has_constant_coins) =
+            (host.printed.into_inner(), host.has_constant_coins.get());
+        Grounded { grounding, printed, has_constant_coins, learning, obstacles: Mutex::default() }
     }
 
     /// Grounds one goal with no observations.
@@ -153,6 +184,8 @@ struct RootHost<'a> {
     root: FileId,
     learning: Option<&'a Learning>,
     printed: RefCell<String>,
+    keeps_constant_coins: bool,
+    has_constant_coins: Cell<bool>,
 }
 
 impl Host for RootHost<'_> {
@@ -167,6 +200,11 @@ impl Host for RootHost<'_> {
 
     fn set_weights(&self) -> Vec<(Term<'_>, SetWeight)> {
         source::set_weights(self.db, self.root)
+    }
+
+    fn keeps_constant_coin(&self) -> bool {
+        self.has_constant_coins.set(true);
+        self.keeps_constant_coins
     }
 
     fn print(&self, text: &str) {

@@ -22,6 +22,8 @@ pub(crate) struct LoweredBlock {
     pub coins: Vec<(u64, u32)>,
     pub has_query: bool,
     pub has_broken: bool,
+    /// Whether its statements are the rows of a table.
+    pub is_table: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -73,6 +75,7 @@ pub(super) struct BlockBuilder {
     map: SourceMap,
     usages: Usages,
     coins: Vec<(u64, u32)>,
+    pub(super) is_table: bool,
 }
 
 impl BlockBuilder {
@@ -188,6 +191,7 @@ impl BlockBuilder {
         Arc::new(LoweredBlock {
             has_query: statements().any(|it| matches!(it, Statement::Query { .. })),
             has_broken: statements().any(|it| matches!(it, Statement::Broken { .. })),
+            is_table: self.is_table,
             block: Arc::new(self.block.clone()),
             weights: self.weights.into(),
             map: self.map.clone(),

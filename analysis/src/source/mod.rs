@@ -47,12 +47,14 @@ pub(crate) use flaw::{Extension, Flaw, Malformation, UnboundIn};
 pub(crate) use library::Library;
 pub(crate) use lower::{Foreign, lower_goal, lower_program, lowered};
 pub(crate) use network::network_as_problog;
+pub(crate) use places::is_table;
 pub(crate) use places::{
     AtomAt, PlacedStatement, atom_at, line, span, statement_span, statements_in, weight_span,
 };
 pub(crate) use problens_syntax::Role;
 pub use problens_syntax::{Dialect, TextRange, TextSize};
 pub(crate) use roots::{parts_of_models, roots};
+pub(crate) use table::rewrite_cell;
 pub use table::{Cases, Cell};
 pub(crate) use text::clamp;
 pub use text::{Encoding, LineEnds, Position, Positions};

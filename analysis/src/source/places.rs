@@ -43,6 +43,11 @@ pub(crate) fn weight_span(db: &dyn Db, root: FileId, head: Site) -> Option<Span>
     Some(placed.span(placed.lowered.map.weight(head.node)?))
 }
 
+/// Whether a block of the program holds the rows of a table.
+pub(crate) fn is_table(db: &dyn Db, root: FileId, block: u32) -> bool {
+    assemble(db, root).blocks[block as usize].lowered.is_table
+}
+
 /// The line, counting from 1, on which a term starts.
 pub(crate) fn line(db: &dyn Db, root: FileId, site: Site) -> u32 {
     let span = span(db, root, site);

@@ -113,7 +113,7 @@ impl Setup<'_> {
 
     /// Heads with whether each is taken, in the order of the text.
     pub(super) fn heads(&self, heads: impl Iterator<Item = (Outcome, bool)>) -> Vec<Assigned> {
-        let namer = Namer::new(self.grounder, self.grounding(), 0, &|_| None);
+        let namer = Namer::new(self.grounder, &self.inference.solver, 0, &|_| None);
         let assigned = |(outcome, holds)| {
             let Fact { atom, bindings, place, .. } = namer.fact(outcome, holds);
             let assigned = Assigned { atom, line: place.map(|it| it.line), holds, bindings };

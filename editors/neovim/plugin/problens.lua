@@ -57,4 +57,15 @@ vim.api.nvim_create_user_command('ProblensExplain', function(command)
   require('problens.explain').command(command.args)
 end, { nargs = '?', desc = 'Explain the given atom, or the one under the cursor' })
 
+vim.api.nvim_create_user_command('ProblensWhatIf', function(command)
+  require('problens.explain').what_if(command.args, command.bang)
+end, {
+  nargs = '?',
+  bang = true,
+  complete = function(typed)
+    return require('problens.explain').complete_fact(typed)
+  end,
+  desc = 'Try another weight for a fact of the explanation; with !, write it',
+})
+
 vim.lsp.enable('problens')

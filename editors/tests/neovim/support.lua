@@ -15,9 +15,7 @@ end
 --- The text of the hover that is open, if any.
 function M.hover()
   local window = vim.b.lsp_floating_preview
-  return window
-      and vim.api.nvim_win_is_valid(window)
-      and M.text(vim.api.nvim_win_get_buf(window))
+  return window and vim.api.nvim_win_is_valid(window) and M.text(vim.api.nvim_win_get_buf(window))
     or ''
 end
 

@@ -43,7 +43,12 @@ function settings(): unknown {
 
 const problensCapabilities: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { problensStatus: true, problensExplain: true, loadedFiles: true };
+    capabilities.experimental = {
+      problensStatus: true,
+      problensExplain: true,
+      loadedFiles: true,
+      hoverLinks: true,
+    };
   },
   initialize() {},
   getState: () => ({ kind: "static" }),

@@ -18,6 +18,15 @@ pub struct Influence {
     /// The marginal given the outcome, or `None` if the evidence rules that out.
     pub if_true: Option<Probability>,
     pub if_false: Option<Probability>,
+    /// The outcome's own probability given the evidence.
+    pub posterior: Probability,
+    /// `1 - if_false / marginal`: the share of the marginal that would go if the outcome could not
+    /// happen. This and the next two are `None` if the marginal is 0, or they have no condition.
+    pub fussell_vesely: Option<Slope>,
+    /// Risk achievement worth: `if_true / marginal`.
+    pub achievement: Option<Real>,
+    /// `if_false / marginal`, whose reciprocal is the risk reduction worth.
+    pub remainder: Option<Real>,
 }
 
 /// A derivative as the two sums that it is the difference of, so that noise can be told from it.
@@ -32,6 +41,10 @@ impl Slope {
 
     /// A difference below this share of its terms has fewer than four digits to be trusted.
     const RESOLUTION: f64 = 1e-10;
+
+    pub(super) fn between(rise: Real, drop: Real) -> Self {
+        Self { rise, drop }
+    }
 
     /// The derivative, or `None` if rounding cannot tell it from zero.
     pub fn value(self) -> Option<Real> {
@@ -62,7 +75,10 @@ impl Influence {
             return Vec::new();
         }
         let [holds_share, fails_share] = [holds, fails].map(|it| *it / evidence / evidence);
-        let mut influences = Vec::new();
+        let relative = |given: Option<Probability>| {
+            Some(given.filter(|_| !holds.is_zero())?.holds * evidence / *holds)
+        };
+        let (shares, mut influences) = (weights.shares(logic), Vec::new());
         for choice in logic.choices() {
             let given = |way| (holds_given.of(choice, way), fails_given.of(choice, way));
             let [holds_else, fails_else] =
@@ -72,14 +88,29 @@ impl Influence {
             {
                 let with = given(Some(outcome));
                 let donor = if logic.is_exhaustive(choice) { without } else { given(None) };
+                let [if_true, if_false] =
+                    [with, without].map(|it| Probability::from_odds(it.0, it.1));
+                let prior = shares[outcome.index()];
+                let [if_chosen, if_not] = [with, without].map(|it| it.0 + it.1);
+                // This form subtracts once, and so keeps the digits of a share that is tiny.
+                let fussell_vesely = relative(if_false).map(|_| {
+                    let scale = prior.holds / (if_not * *holds);
+                    Slope::between(scale * with.0 * without.1, scale * without.0 * with.1)
+                });
+                let posterior =
+                    Probability::from_odds(prior.holds * if_chosen, prior.fails * if_not);
                 influences.push(Self {
                     outcome,
                     derivative: Slope {
                         rise: with.0 * fails_share + donor.1 * holds_share,
                         drop: donor.0 * fails_share + with.1 * holds_share,
                     },
-                    if_true: Probability::from_odds(with.0, with.1),
-                    if_false: Probability::from_odds(without.0, without.1),
+                    if_true,
+                    if_false,
+                    posterior: posterior.unwrap_or(prior),
+                    fussell_vesely,
+                    achievement: relative(if_true),
+                    remainder: relative(if_false),
                 });
             }
         }
@@ -87,7 +118,8 @@ impl Influence {
     }
 }
 
-/// For each way of a choice, the weighted mean of `likelihoods` over its other ways.
+/// For each way of a choice, the weighted mean of `likelihoods` over its other ways. Where those
+/// have no weight they count alike, as they would share what a certain way gave up.
 fn otherwise(
     logic: &Logic,
     choice: Choice,
@@ -99,11 +131,16 @@ fn otherwise(
         *sum = (sum.0 + weight * likelihoods.of(choice, way), sum.1 + weight);
         Some(before)
     };
+    let plain_mean = || {
+        let others = || weights.ways(logic, choice).filter(|(_, weight)| weight.is_zero());
+        let sum: Real = others().map(|(way, _)| likelihoods.of(choice, way)).sum();
+        sum / Real::from(others().count().max(1) as f64)
+    };
     let zero = (Real::ZERO, Real::ZERO);
     let after: Vec<_> = weights.ways(logic, choice).rev().scan(zero, add).collect();
     let mean = |(before, after): ((Real, Real), &(Real, Real))| {
         let weight = before.1 + after.1;
-        if weight.is_zero() { weight } else { (before.0 + after.0) / weight }
+        if weight.is_zero() { plain_mean() } else { (before.0 + after.0) / weight }
     };
     weights.ways(logic, choice).scan(zero, add).zip(after.iter().rev()).map(mean).collect()
 }

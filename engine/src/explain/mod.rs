@@ -6,6 +6,7 @@
 mod derivations;
 mod diagram;
 mod influence;
+mod information;
 mod model;
 mod proof;
 mod readers;
@@ -17,7 +18,8 @@ mod tests;
 pub use derivations::Derivations;
 pub use diagram::{Diagram, DiagramSide};
 pub use influence::{Influence, Slope};
+pub use information::Information;
 pub use model::{Evaluator, PartialModel};
 pub use proof::Proof;
 pub(crate) use readers::Readers;
-pub use sets::{MinimalSet, MinimalSets, SetCount, SetSearch};
+pub use sets::{MinimalSet, MinimalSets, SetCount, SetEvidence, SetOrder, SetSearch};

@@ -69,7 +69,7 @@ impl Sample {
     }
 
     fn search(&self, goal: Literal, top: usize, steps: u64) -> SetSearch<'_> {
-        SetSearch { logic: &self.logic, weights: &self.weights, goal, top, steps }
+        SetSearch { top, steps, ..SetSearch::new(&self.logic, &self.weights, goal) }
     }
 
     /// The goal and its opposite, whose minimal sets are the witnesses and the cuts.
@@ -148,6 +148,14 @@ fn witnesses_and_cuts_are_all_the_minimal_sets() {
             assert_eq!(top.sets.len(), all.sets.len().min(2), "seed {seed}");
             for (a, b) in top.sets.iter().zip(&all.sets) {
                 assert_close(a.probability.to_f64(), b.probability.to_f64(), seed);
+            }
+            for steps in [u64::MAX, side.root.into()] {
+                let search = SetSearch { order: SetOrder::Size, ..sample.search(goal, 2, steps) };
+                let smallest = search.exact(side, &budget).unwrap();
+                let mut sizes: Vec<_> = expected.iter().map(Vec::len).collect();
+                sizes.sort();
+                let mut found = smallest.sets.iter().zip(sizes);
+                assert!(!smallest.is_ranked || found.all(|(set, size)| set.literals.len() == size));
             }
             checked += usize::from(expected.len() > 1);
         }
@@ -239,6 +247,11 @@ fn derivatives_match_finite_differences() {
             if let Some(influence) = influence {
                 assert_same(influence.if_true, &[outcome.into()]);
                 assert_same(influence.if_false, &[!Literal::from(outcome)]);
+                let without = sample.answer(probabilities, &[!Literal::from(outcome)]);
+                let share =
+                    without.zip(answer.filter(|it| *it > 0.0)).map(|(it, all)| 1.0 - it / all);
+                let found = influence.fussell_vesely.map(|it| it.value().map_or(0.0, Real::to_f64));
+                assert_close(found.unwrap_or(2.0), share.unwrap_or(2.0), seed);
             }
         }
     }
@@ -264,7 +277,7 @@ fn counts_are_exact_past_any_machine_number() {
     let (diagram, weights) =
         (diagram(&logic, goal, &[]), OutcomeWeights::filled(&logic, 0.5.into()));
     let side = diagram.side(&logic, true);
-    let search = SetSearch { logic: &logic, weights: &weights, goal, top: 3, steps: 1 << 20 };
+    let search = SetSearch { top: 3, steps: 1 << 20, ..SetSearch::new(&logic, &weights, goal) };
     let witnesses = search.exact(side, &budget).unwrap();
     assert_eq!(witnesses.count.unwrap().to_string(), format!("1{}", "0".repeat(77)));
     assert_eq!(witnesses.sets.iter().map(|it| it.literals.len()).collect::<Vec<_>>(), [77; 3]);

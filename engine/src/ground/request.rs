@@ -58,6 +58,12 @@ pub trait Host {
         Vec::new()
     }
 
+    /// Asked when a computed weight is 0 or 1: whether its head is still a coin, which other weights
+    /// can then be tried for.
+    fn keeps_constant_coin(&self) -> bool {
+        false
+    }
+
     /// Takes what the program prints.
     fn print(&self, text: &str);
 }

@@ -1,5 +1,8 @@
 //! All that compiled forms can tell about one goal.
 
+mod information;
+mod sets;
+
 use std::sync::{Arc, OnceLock};
 
 use super::world::{Switched, World};
@@ -7,9 +10,9 @@ use super::{Compiler, Plan, Solver};
 use crate::budget::{Budget, Stop};
 use crate::compile::{self, Event, Form, Question};
 use crate::estimate::Marginal;
-use crate::explain::{Diagram, Evaluator, Influence, MinimalSets, SetSearch};
+use crate::explain::{Diagram, Influence};
 use crate::ground::Grounding;
-use crate::logic::{Literal, OutcomeWeights};
+use crate::logic::OutcomeWeights;
 
 /// Some tens of milliseconds. What takes longer as a whole is compiled piece by piece, so that a
 /// hard piece does not take the others with it.
@@ -37,10 +40,12 @@ impl Explainer {
 
     /// Compiles one form that serves every part of an explanation of the grounding's first query,
     /// unless that proves hard. The first questions of its solver are the query's instances.
+    /// The most probable world makes that form larger, so it is served only `with_world`.
     pub fn at_once(
         grounding: &Arc<Grounding>,
         weights: OutcomeWeights,
         compiler: &Arc<Compiler>,
+        with_world: bool,
         budget: &Budget,
     ) -> Self {
         let (query, evidence) =
@@ -51,15 +56,22 @@ impl Explainer {
         for extra in [question, prior] {
             questions.extend((!questions.contains(&extra)).then_some(extra));
         }
-        let whole = Switched::new(grounding, weights, questions, evidence, &[], compiler);
         let steps = STEPS_AT_ONCE + STEPS_PER_RULE * grounding.logic.rule_count() as u64;
-        whole.solver.attempt(budget.time_left()).compile_all(&budget.turn(steps));
-        if whole.solver.is_answered() {
-            let solver = whole.solver.clone();
-            return Self { whole: Some(whole), ..Self::new(solver, question) };
+        let weights = Arc::new(weights);
+        let whole = with_world.then(|| {
+            let (weights, evidence) = (OutcomeWeights::clone(&weights), evidence.clone());
+            Switched::new(grounding, weights, questions.clone(), evidence, &[], compiler)
+        });
+        let solver = whole.as_ref().map(|it| it.solver.clone()).unwrap_or_else(|| {
+            let plan = Plan::new(grounding.clone(), questions, evidence.len(), compiler.clone());
+            Solver::new(Arc::new(plan), weights.clone())
+        });
+        solver.attempt(budget.time_left()).compile_all(&budget.turn(steps));
+        if solver.is_answered() {
+            return Self { whole, ..Self::new(solver, question) };
         }
         let plan = Plan::of_queries(grounding.clone(), compiler.clone());
-        Self::new(Solver::new(Arc::new(plan), whole.solver.weights.clone()), question)
+        Self::new(Solver::new(Arc::new(plan), weights), question)
     }
 
     /// The solver that it was made with.
@@ -128,44 +140,6 @@ impl Explainer {
         Some(all.map(whole).filter(|it| it.outcome.index() < count).collect())
     }
 
-    /// The `top` likeliest witnesses if `holds`, or else cuts, read off a decision diagram of the
-    /// goal. Counting them all may take `steps`.
-    pub fn minimal_sets(
-        &self,
-        holds: bool,
-        top: usize,
-        steps: u64,
-        budget: &Budget,
-    ) -> Result<MinimalSets, Stop> {
-        let diagram = self.diagram.get_or_init(|| self.compile_diagram(&budget.share(2)));
-        let diagram = diagram.as_ref().map_err(|stop| *stop)?;
-        self.search(holds, top, steps).exact(diagram.side(&self.grounding().logic, holds), budget)
-    }
-
-    /// Likely witnesses from a search of the rules, for when no diagram fits.
-    pub fn rough_witnesses(&self, top: usize, budget: &Budget) -> MinimalSets {
-        self.search(true, top, 0).rough(budget)
-    }
-
-    /// Whether no world has both the evidence and some sorted literals about outcomes that the goal
-    /// depends on. Unless the goal is compiled, only a plain clash is found.
-    pub fn rules_out(&self, literals: &[Literal], budget: &Budget) -> bool {
-        let (grounding, given) = (self.grounding(), self.question.given);
-        if given == 0 {
-            return false;
-        }
-        if let Some((part, _, question)) = self.posterior_solver().place(self.question)
-            && let Some(compiled) = part.subproblem.compiled()
-        {
-            let mut weights = self.weights().clone();
-            let is_possible = weights.assume(&grounding.logic, literals);
-            let counts = compiled.counts(&part.select(&weights), &budget.checkpoint());
-            return !is_possible || counts.marginals[question].is_none();
-        }
-        let model = Evaluator::new(&grounding.logic).model(literals, budget);
-        model.is_ok_and(|model| grounding.evidence(given).iter().any(|it| model.holds(!*it)))
-    }
-
     /// The positions of a minimal set of the observations that leaves the goal no world.
     pub fn ruling_out(&self, budget: &Budget) -> Result<Vec<usize>, Stop> {
         let Question { literal, given } = self.question;
@@ -215,10 +189,5 @@ impl Explainer {
         let circuit = compile::circuit(logic, &[vec![self.question.literal]], budget);
         stats.add("compile", budget.now() - start, [("runs", 1)]);
         Diagram::of(&circuit?, logic, |it| it, budget)
-    }
-
-    fn search(&self, holds: bool, top: usize, steps: u64) -> SetSearch<'_> {
-        let (logic, goal) = (&self.grounding().logic, self.question.literal.negated_if(!holds));
-        SetSearch { logic, weights: self.weights(), goal, top, steps }
     }
 }

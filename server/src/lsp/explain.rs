@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use problens_analysis::ExplanationPart;
 use problens_analysis::{Error, ExplainOptions, Explained, Explanation, FileId, Line, SourcePlace};
-use problens_analysis::{Result, Span, WeightValue, WhatIf};
+use problens_analysis::{Result, SetOrder, Span, SweepValues, WeightChange, WhatIf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp_server::ls_types::{Position, Uri, WorkspaceEdit};
@@ -22,6 +23,12 @@ pub(super) struct ExplainParams {
     atom: Option<String>,
     position: Option<Position>,
     top: Option<usize>,
+    parts: Option<Vec<ExplanationPart>>,
+    #[serde(default)]
+    by_size: bool,
+    #[serde(default)]
+    observable: Vec<String>,
+    sweep: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -32,9 +39,10 @@ pub(super) struct WhatIfParams {
 }
 
 #[derive(Deserialize)]
-struct Change {
-    id: String,
-    value: f64,
+#[serde(untagged)]
+enum Change {
+    Listed { id: String, value: f64 },
+    Named { fact: String, value: f64 },
 }
 
 #[derive(Serialize)]
@@ -57,6 +65,8 @@ pub(super) struct WhatIfReply {
     #[serde(flatten)]
     answer: WhatIf,
     edit: Option<WorkspaceEdit>,
+    /// Why there is no edit.
+    edit_refusal: Option<String>,
 }
 
 /// What the last explanation compiled.
@@ -85,8 +95,19 @@ pub(super) fn explanation(
     let defaults = ExplainOptions::default();
     let top = params.top.unwrap_or(defaults.top).min(MOST_ENTRIES);
     let locate = &|span: Span| serde_json::to_value(snapshot.location(span)?).ok();
-    let (facts, counting, picture) = (MOST_FACTS, COUNTING_STEPS, top > 0);
-    let options = ExplainOptions { top, facts, counting, picture, locate, ..defaults };
+    let parts = params.parts.as_deref().unwrap_or(defaults.parts);
+    let options = ExplainOptions {
+        parts,
+        top,
+        order: if params.by_size { SetOrder::Size } else { SetOrder::Probability },
+        facts: MOST_FACTS,
+        counting: COUNTING_STEPS,
+        observable: &params.observable,
+        sweep: params.sweep.as_deref().map(|it| (it, SweepValues::Around)),
+        picture: top > 0 && parts.contains(&ExplanationPart::Proofs),
+        locate,
+        ..defaults
+    };
     let (explanation, explained) = analysis.explain(file, &atom, options)?;
     *last.lock() = explained.map(Arc::new);
     let (explanation, graph) = (&explanation, explanation.graph.as_ref());
@@ -101,13 +122,17 @@ pub(super) fn what_if(
     file: FileId,
     (params, last): &(WhatIfParams, LastExplained),
 ) -> Result<Option<WhatIfReply>> {
-    let change = |it: &Change| {
-        Ok(WeightValue { id: it.id.parse().map_err(Error::Invalid)?, value: it.value })
+    let change = |it: &Change| match *it {
+        Change::Listed { ref id, value } => {
+            Ok(WeightChange::Listed(id.parse().map_err(Error::Invalid)?, value))
+        }
+        Change::Named { ref fact, value } => Ok(WeightChange::Named(fact.clone(), value)),
     };
     let changes = params.changes.iter().map(change).collect::<Result<Vec<_>>>()?;
     let mut explained = last.lock().clone();
     let answer = snapshot.analysis.what_if(file, &params.atom, &changes, &mut explained);
     *last.lock() = explained;
     let answer = answer?;
-    Ok(Some(WhatIfReply { edit: snapshot.workspace_edit(&answer.edits).ok(), answer }))
+    let edit = answer.edits.clone().and_then(|it| Ok(snapshot.workspace_edit(&it)?));
+    Ok(Some(WhatIfReply { edit_refusal: edit.as_ref().err().cloned(), edit: edit.ok(), answer }))
 }

@@ -33,6 +33,7 @@ pub(super) struct Support {
     pub(super) status: bool,
     pub(super) explain: bool,
     pub(super) loaded_files: bool,
+    pub(super) hover_links: bool,
 }
 
 impl Support {
@@ -76,6 +77,7 @@ impl Support {
             status: has("/experimental/problensStatus"),
             explain: has("/experimental/problensExplain"),
             loaded_files: has("/experimental/loadedFiles"),
+            hover_links: has("/experimental/hoverLinks"),
         }
     }
 }

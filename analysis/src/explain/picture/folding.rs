@@ -1,15 +1,19 @@
 //! Picks the part of a ground program to draw: the witness's proof, and then what is nearest.
+//!
+//! Unless the goal is certain, what is the same in every world is left out, and so is the double
+//! negation within a `forall`.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use problens_engine::budget::Budget;
 use problens_engine::compile::Question;
-use problens_engine::explain::Proof;
+use problens_engine::explain::{PartialModel, Proof};
 use problens_engine::logic::{Atom, Literal, Logic, Rule};
 use problens_engine::solver::Explainer;
 use rustc_hash::FxHashMap;
 
+use crate::explain::certainty::{certain, denial};
 use crate::explain::graph::{DerivationGraph, GraphEdge, GraphNode, GraphNodeKind};
 use crate::explain::names::Namer;
 use crate::explain::place::SourcePlace;
@@ -35,6 +39,8 @@ pub(in crate::explain) fn graph(
         explainer: subject.explainer,
         logic: &subject.namer.grounding.logic,
         namer: subject.namer,
+        certain: Some(certain(&subject.namer.grounding.logic))
+            .filter(|it| it.truth(goal).is_none()),
         graph: DerivationGraph::default(),
         atoms: Vec::new(),
         drawn: FxHashMap::default(),
@@ -66,6 +72,8 @@ struct GraphBuilder<'a> {
     explainer: &'a Explainer,
     logic: &'a Logic,
     namer: Namer<'a>,
+    /// What is left out.
+    certain: Option<PartialModel>,
     graph: DerivationGraph,
     /// The atoms that have a node, nearest the goal first.
     atoms: Vec<Atom>,
@@ -97,7 +105,7 @@ impl GraphBuilder<'_> {
         let mut next = 0;
         while let Some(&atom) = self.atoms.get(next) {
             next += 1;
-            for rule in self.logic.rules(atom) {
+            for rule in self.rules(atom) {
                 let drawn = &self.drawn[&atom].1;
                 if drawn.len() < MOST_RULES && !drawn.contains(&rule) && self.fits(rule, MOST_NODES)
                 {
@@ -110,7 +118,7 @@ impl GraphBuilder<'_> {
     fn mark_folds(&mut self) {
         for atom in self.atoms.clone() {
             let (index, drawn) = (self.drawn[&atom].0, self.drawn[&atom].1.len());
-            match self.logic.rules(atom).len() - drawn {
+            match self.rules(atom).len().saturating_sub(drawn) {
                 _ if self.graph.nodes[index].kind == GraphNodeKind::Fact => {}
                 0 => {}
                 _ if drawn == 0 => self.graph.nodes[index].kind = GraphNodeKind::Folded,
@@ -134,8 +142,23 @@ impl GraphBuilder<'_> {
         }
     }
 
+    fn is_settled(&self, goal: Literal) -> bool {
+        self.certain.as_ref().is_some_and(|it| it.holds(goal))
+    }
+
+    /// The rules of an atom that can fire.
+    fn rules(&self, atom: Atom) -> Vec<Rule> {
+        let can_fire = |rule: &Rule| !self.logic.body(*rule).iter().any(|it| self.is_settled(!*it));
+        self.logic.rules(atom).filter(can_fire).collect()
+    }
+
     fn goals(&self, rule: Rule) -> impl Iterator<Item = Literal> + use<'_> {
-        self.logic.body(rule).iter().copied().filter(|it| it.atom().is_some())
+        let open =
+            self.logic.body(rule).iter().filter(|it| it.atom().is_some() && !self.is_settled(**it));
+        open.flat_map(|&goal| {
+            let helper = self.certain.as_ref().zip(self.namer.denied_helper(goal));
+            helper.and_then(|(certain, it)| denial(self.logic, certain, it)).unwrap_or(vec![goal])
+        })
     }
 
     fn fits(&self, rule: Rule, most: usize) -> bool {
@@ -182,10 +205,10 @@ impl GraphBuilder<'_> {
         if let Some((index, _)) = self.drawn.get(&atom) {
             return *index;
         }
-        let rules = || self.logic.rules(atom);
-        let is_fact = rules().len() == 1 && rules().all(|rule| self.goals(rule).next().is_none());
+        let rules = self.rules(atom);
+        let is_fact = matches!(rules[..], [only] if self.goals(only).next().is_none());
         let label = self.namer.literal(atom.into());
-        let place = rules().next().and_then(|rule| self.place(rule));
+        let place = rules.first().and_then(|rule| self.place(*rule));
         let index = self.push(GraphNode {
             place,
             ..node(if is_fact { GraphNodeKind::Fact } else { GraphNodeKind::Atom }, label)
@@ -196,7 +219,7 @@ impl GraphBuilder<'_> {
     }
 
     fn place(&self, rule: Rule) -> Option<SourcePlace> {
-        self.namer.place(self.namer.grounding.rule_site(rule)?)
+        self.namer.place(self.namer.rule_site(rule)?)
     }
 
     fn push(&mut self, node: GraphNode) -> usize {

@@ -30,22 +30,25 @@ pub(super) struct TableLayout<'a> {
 }
 
 pub(super) fn layout(text: &str, has_header: bool) -> Result<TableLayout<'_>, DataError> {
+    let (start, delimiter, has_decimal_commas) = notation(text)?;
+    let sample = Records::new(text, start, delimiter).first(SAMPLE_ROWS);
+    let header = if has_header { header(&sample)? } else { Record::default() };
+    let width = if has_header { header.width(0) } else { sample.first().map_or(0, Record::len) };
+    let mut rows = Records::new(text, start, delimiter);
+    if has_header {
+        rows.next();
+    }
+    Ok(TableLayout { header, width, has_decimal_commas, rows })
+}
+
+/// Where a table starts, what separates its cells, and whether its numbers have decimal commas.
+pub(super) fn notation(text: &str) -> Result<(usize, u8, bool), DataError> {
     let (start, delimiter) = match stated_delimiter(text) {
         Some(stated) => stated,
         None => (0, delimiter(text)?),
     };
-    let sample = Records::new(text, start, delimiter).first(SAMPLE_ROWS);
-    let header = if has_header { header(&sample)? } else { Record::default() };
-    let width = if has_header { header.width(0) } else { sample.first().map_or(0, Record::len) };
-    let rows = || {
-        let mut rows = Records::new(text, start, delimiter);
-        if has_header {
-            rows.next();
-        }
-        rows
-    };
-    let has_decimal_commas = delimiter == b';' && has_decimal_commas(text, rows());
-    Ok(TableLayout { header, width, has_decimal_commas, rows: rows() })
+    let rows = Records::new(text, start, delimiter);
+    Ok((start, delimiter, delimiter == b';' && has_decimal_commas(text, rows)))
 }
 
 /// The first row, if it can be taken to name the columns.

@@ -3,6 +3,7 @@
 mod cases;
 mod cells;
 mod layout;
+mod rewrite;
 mod souffle;
 
 use std::path::Path;
@@ -14,6 +15,7 @@ use problens_syntax::{Dialect, Role, TextRange};
 pub use self::cases::{Cases, Cell};
 use self::cells::{Record, check_row, decimal, integer};
 use self::layout::{TableLayout, layout};
+pub(crate) use self::rewrite::rewrite_cell;
 use super::block::{BlockBuilder, LoweredBlock};
 use super::file::{Db, FileId};
 use super::flaw::DataError;
@@ -36,8 +38,7 @@ pub(super) enum TableFormat {
 
 impl TableFormat {
     pub(super) fn of(path: &Path, has_header: bool) -> Self {
-        let is_souffle = path.extension().is_some_and(|extension| extension == "facts");
-        if is_souffle { Self::Souffle } else { Self::Csv { has_header } }
+        if souffle::is_named(path) { Self::Souffle } else { Self::Csv { has_header } }
     }
 }
 
@@ -171,6 +172,7 @@ impl Facts<'_> {
 
     fn finish(mut self) -> Arc<LoweredBlock> {
         let (start, arity) = (TextRange::default(), self.columns.len());
+        self.builder.is_table = true;
         self.builder.mention(self.predicate, arity, Role::Fact, start);
         if self.builder.is_empty() {
             self.builder.declare(self.predicate, arity, start, start);

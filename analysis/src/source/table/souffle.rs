@@ -1,10 +1,17 @@
 //! The `.facts` files of Soufflé: a line for each fact, with tabs between its cells, no header and
 //! no quotes.
 
+use std::path::Path;
+
 use problens_engine::program::Leaf;
 use problens_syntax::{TextRange, TextSize};
 
 use super::cells::integer;
+
+/// Whether a file's name says that it is in this format.
+pub(super) fn is_named(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "facts")
+}
 
 /// Each line that is not empty, with its place.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (&str, TextRange)> {

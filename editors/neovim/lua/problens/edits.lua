@@ -67,18 +67,34 @@ local function objection(pending_edit)
   end
 end
 
+--- Applies all of the edit, or none of it and says why.
+---@param pending_edit problens.PendingEdit
+---@param client vim.lsp.Client
+---@return boolean
+local function apply(pending_edit, client)
+  local problem = objection(pending_edit)
+  if problem then
+    vim.notify(problem, vim.log.levels.ERROR)
+    return false
+  end
+  vim.lsp.util.apply_workspace_edit(pending_edit.edit, client.offset_encoding)
+  return true
+end
+
 --- Runs `COMMAND`.
 ---@param command lsp.Command
 ---@param context lsp.HandlerContext
 function M.apply(command, context)
   local pending_edit = assert(command.arguments)[1] --[[@as problens.PendingEdit]]
-  local problem = objection(pending_edit)
-  if problem then
-    vim.notify(problem, vim.log.levels.ERROR)
-    return
-  end
-  local client = assert(vim.lsp.get_client_by_id(context.client_id))
-  vim.lsp.util.apply_workspace_edit(pending_edit.edit, client.offset_encoding)
+  apply(pending_edit, assert(vim.lsp.get_client_by_id(context.client_id)))
+end
+
+--- Applies an edit that has just arrived. Returns whether it did.
+---@param edit lsp.WorkspaceEdit
+---@param client vim.lsp.Client
+---@return boolean
+function M.apply_now(edit, client)
+  return apply(pending(edit), client)
 end
 
 --- For each request that returns edits: makes the result safe, or says why it cannot be.

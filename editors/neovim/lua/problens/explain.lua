@@ -1,5 +1,6 @@
--- :ProblensExplain. Asks the server, and asks again whenever the model changes.
+-- :ProblensExplain and :ProblensWhatIf. Asks the server, and asks again whenever the model changes.
 local view = require('problens.view')
+local what_if = require('problens.what_if')
 
 local M = {}
 
@@ -10,7 +11,18 @@ local M = {}
 
 ---@class problens.Explanation
 ---@field atom string
+---@field withheld? string
 ---@field lines problens.Line[]
+---@field weights problens.Weight[]
+
+---@class problens.Explaining
+---@field model integer
+---@field subject problens.Subject
+---@field changes problens.Change[]
+---@field sweep? string The fact whose weight is swept.
+---@field writes? boolean Whether the changes are to be written once they are answered.
+---@field weights problens.Weight[] Of the last explanation.
+---@field cancel? fun()
 
 local CONTENT_MODIFIED = vim.lsp.protocol.ErrorCodes.ContentModified
 local CHANGES = {
@@ -20,7 +32,7 @@ local CHANGES = {
   ['workspace/didChangeConfiguration'] = true,
 }
 
----@type { model: integer, subject: problens.Subject, cancel?: fun() }?
+---@type problens.Explaining?
 local current
 
 ---@param buffer integer
@@ -45,39 +57,81 @@ local function refresh()
   -- The buffer may have been renamed.
   asked.subject.uri = vim.uri_from_bufnr(asked.model)
 
-  local is_wanted = true
-  ---@param err? lsp.ResponseError
+  --- Passes on the reply, unless a newer request has replaced this one.
+  ---@param method string
+  ---@param params table
+  ---@param receive fun(result: any, problem: string?)
+  local function request(method, params, receive)
+    local is_wanted = true
+    ---@diagnostic disable-next-line: param-type-mismatch (Neovim lists only the standard methods.)
+    local _, id = client:request(method, params, function(err, result)
+      if not is_wanted or asked ~= current then
+        return
+      end
+      asked.cancel = nil
+      if err and err.code == CONTENT_MODIFIED then
+        return refresh()
+      end
+      receive(result, err and err.message)
+    end, asked.model)
+    asked.cancel = function()
+      is_wanted = false
+      if id and client.requests[id] then
+        client:cancel_request(id)
+      end
+    end
+  end
+
+  ---@param lines problens.Line[]
+  local function show_with_changes(lines)
+    local params = vim.tbl_extend('error', asked.subject, { changes = asked.changes })
+    ---@param answer? problens.WhatIf
+    request('problens/whatIf', params, function(answer, problem)
+      local writes = asked.writes
+      asked.writes = nil
+      if not answer then
+        -- The newest change is the likeliest to be at fault, and the others are tried without it.
+        vim.notify(problem or 'The model is closed.', vim.log.levels.ERROR)
+        table.remove(asked.changes)
+        return refresh()
+      elseif writes and what_if.write(answer, client) then
+        asked.changes = {}
+        return refresh()
+      end
+      local above = vim.tbl_map(function(text)
+        return { text = text }
+      end, vim.list_extend(answer.lines, { '' }))
+      view.show(vim.list_extend(above, lines), client.offset_encoding)
+    end)
+  end
+
+  local params = vim.tbl_extend('error', asked.subject, { sweep = asked.sweep })
   ---@param explanation? problens.Explanation
-  local function receive(err, explanation)
-    if not is_wanted or asked ~= current then
-      return
+  request('problens/explain', params, function(explanation, problem)
+    if not explanation and asked.sweep and problem then
+      vim.notify(problem, vim.log.levels.ERROR)
+      asked.sweep = nil
+      return refresh()
+    elseif not explanation then
+      return view.show({ { text = problem or 'There is no atom under the cursor.' } })
     end
-    asked.cancel = nil
-    if err and err.code == CONTENT_MODIFIED then
-      refresh()
-    elseif explanation then
-      -- Edits move a position, but the atom's name stays.
-      asked.subject = { uri = asked.subject.uri, atom = explanation.atom }
-      view.show(explanation.lines, client.offset_encoding)
-    else
-      view.show({ { text = err and err.message or 'There is no atom under the cursor.' } })
+    -- Edits move a position, but the atom's name stays.
+    asked.subject = { uri = asked.subject.uri, atom = explanation.atom }
+    asked.weights = explanation.weights
+    -- A model with a mistake has no answer for now, and keeps its changes for later.
+    if #asked.changes > 0 and type(explanation.withheld) ~= 'string' then
+      return show_with_changes(explanation.lines)
     end
-  end
-  ---@diagnostic disable-next-line: param-type-mismatch (Neovim lists only the standard methods.)
-  local _, id = client:request('problens/explain', asked.subject, receive, asked.model)
-  asked.cancel = function()
-    is_wanted = false
-    if id and client.requests[id] then
-      client:cancel_request(id)
-    end
-  end
+    asked.writes = nil
+    view.show(explanation.lines, client.offset_encoding)
+  end)
 end
 
 --- Explains `subject`, an atom of the model in buffer `model`.
 ---@param model integer
 ---@param subject problens.Subject
 function M.open(model, subject)
-  current = { model = model, subject = subject }
+  current = { model = model, subject = subject, changes = {}, weights = {} }
   view.open(refresh)
   refresh()
   vim.api.nvim_create_autocmd('LspNotify', {
@@ -113,6 +167,30 @@ function M.command(atom)
     local position = vim.lsp.util.make_position_params(0, client.offset_encoding).position
     M.open(model, { uri = vim.uri_from_bufnr(model), position = position })
   end
+end
+
+---@param argument string `FACT = P`, a fact to sweep, or nothing.
+---@param writes boolean
+function M.what_if(argument, writes)
+  if not (current and view.is_open()) then
+    return vim.notify('Explain an atom first, with :ProblensExplain.', vim.log.levels.WARN)
+  end
+  local change = what_if.parse(argument)
+  if change then
+    current.changes = what_if.with(current.changes, change)
+  elseif argument ~= '' then
+    current.sweep = argument
+  elseif not writes then
+    current.changes, current.sweep = {}, nil
+  end
+  current.writes = writes
+  refresh()
+end
+
+---@param typed string
+---@return string[]
+function M.complete_fact(typed)
+  return what_if.names(current and current.weights or {}, typed)
 end
 
 return M

@@ -12,6 +12,8 @@ import { Highlighter, reveal } from "./source";
 const typingPauseInMilliseconds = 80;
 /** Each "Show more" multiplies the length of the lists, while the server will send that many. */
 const entriesPerList = { first: 8, growth: 4, most: 512 };
+/** Ranking observations grounds the whole model, so that waits until it is asked for. */
+const usualParts = ["proofs", "cuts", "influence", "importance", "curves", "why-not", "world"];
 
 /** Keeps the page in step with the text: it asks the server, and the page only draws. */
 export class ExplanationPanel {
@@ -19,6 +21,8 @@ export class ExplanationPanel {
   private readonly highlighter = new Highlighter();
   private revision = 0;
   private entries = entriesPerList.first;
+  private bySize = false;
+  private ranksObservations = false;
   private request = new vscode.CancellationTokenSource();
   private timer: NodeJS.Timeout | undefined;
 
@@ -61,6 +65,7 @@ export class ExplanationPanel {
   show(subject: ExplainParams): void {
     this.subject = subject;
     this.entries = entriesPerList.first;
+    this.ranksObservations = false;
     this.panel.reveal(undefined, true);
     this.refresh();
   }
@@ -88,6 +93,14 @@ export class ExplanationPanel {
         break;
       case "more":
         this.entries *= entriesPerList.growth;
+        this.refresh();
+        break;
+      case "order":
+        this.bySize = message.bySize;
+        this.refresh();
+        break;
+      case "observe":
+        this.ranksObservations = true;
         this.refresh();
         break;
       case "explain":
@@ -139,7 +152,8 @@ export class ExplanationPanel {
 
   private async explain(token: vscode.CancellationToken): Promise<void> {
     const client = await this.server.running();
-    const params = { ...this.subject, top: this.entries + 1 };
+    const parts = this.ranksObservations ? [...usualParts, "observations"] : usualParts;
+    const params = { ...this.subject, top: this.entries + 1, parts, by_size: this.bySize };
     const explanation = await client.sendRequest<Explanation | null>(
       "problens/explain",
       params,
@@ -153,8 +167,8 @@ export class ExplanationPanel {
     // Edits move a position, but the atom's name stays.
     this.subject = { uri: this.subject.uri, atom: explanation.atom };
     this.panel.title = `Explain ${explanation.atom}`;
-    const limit = { entries: this.entries, canGrow: this.entries < entriesPerList.most };
-    this.post({ kind: "explanation", revision: this.revision, explanation, limit });
+    const listing = { entries: this.entries, canGrow: this.entries < entriesPerList.most };
+    this.post({ kind: "explanation", revision: this.revision, explanation, listing });
   }
 
   private async tryChanges(
@@ -171,10 +185,7 @@ export class ExplanationPanel {
     if (token.isCancellationRequested) return;
     if (!write) this.post({ kind: "whatIf", revision: this.revision, result });
     else if (result.edit) await applyEdit(client, pending(result.edit));
-    else
-      throw new Error(
-        "Nothing was edited: a file is not valid UTF-8. Open it in its own encoding first.",
-      );
+    else void vscode.window.showErrorMessage(`Nothing was edited. ${result.edit_refusal ?? ""}.`);
   }
 
   private post(message: ToPage): void {

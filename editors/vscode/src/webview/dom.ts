@@ -41,16 +41,22 @@ export function button(className: string, label: Child, onClick: () => void): HT
 }
 
 /** Code that leads to its place in the source, if it has one. */
-export function sourceLink(text: string, { location }: Place): HTMLElement {
-  if (!location) return element("span", "code", text);
-  const link = button("code link", text, () => send({ kind: "reveal", location }));
-  link.title = `Go to line ${location.range.start.line + 1}`;
+export function sourceLink(text: string, place: Place): HTMLElement {
+  const { location } = place;
+  const link = location
+    ? button("code link", text, () => send({ kind: "reveal", location }))
+    : element("span", "code", text);
+  if (place.line) link.title = location ? `Go to ${placeName(place)}` : placeName(place);
   return link;
 }
 
 /** Tells apart statements that have the same head. */
-export function lineOf({ location }: Place): Child {
-  return location && element("span", "muted", ` line ${location.range.start.line + 1}`);
+export function lineOf(place: Place): Child {
+  return place.line !== undefined && element("span", "muted", ` ${placeName(place)}`);
+}
+
+function placeName({ file_name, line }: Place): string {
+  return `${file_name ?? ""} line ${line ?? "?"}`.trimStart();
 }
 
 /** Highlights `places` in the source while `target` has the pointer or the focus. */

@@ -29,3 +29,13 @@ export function graph({ svg, nodes }: Explanation): Child {
   const caption = picture.querySelector(".witness") ? "the top witness is in colour" : "";
   return section("graph", "Derivation", caption, element("div", "picture", picture));
 }
+
+/** A wide picture starts with its goal in view. Call this once it is on the page. */
+export function centreGoal(): void {
+  const [frame, goal] = [".picture", '.picture [data-node="0"]'].map((it) =>
+    document.querySelector(it),
+  );
+  if (!frame || !goal) return;
+  const [outer, inner] = [frame.getBoundingClientRect(), goal.getBoundingClientRect()];
+  frame.scrollLeft += inner.x + inner.width / 2 - (outer.x + outer.width / 2);
+}

@@ -1,14 +1,14 @@
 // Long lists show their beginning, and say that there is more.
 
-import type { Limit } from "../explain/messages";
+import type { Listing } from "../explain/messages";
 import { button, type Child, element } from "./dom";
 import { send } from "./host";
 
 /** A set of facts up to this size is read at a glance. */
 const factsBeforeFold = 12;
 
-/** The line under a list that `limit` cuts short. */
-export function more(list: unknown[], { entries, canGrow }: Limit): Child {
+/** The line under a list that the listing cuts short. */
+export function more(list: unknown[], { entries, canGrow }: Listing): Child {
   return (
     list.length > entries &&
     element(

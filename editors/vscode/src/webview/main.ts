@@ -1,13 +1,18 @@
 // The explanation panel's page.
 
-import type { Limit, ToPage } from "../explain/messages";
+import type { FromPage, Listing, ToPage } from "../explain/messages";
 import type { Explanation } from "../protocol";
 import { element } from "./dom";
 import { Focus } from "./focus";
-import { graph } from "./graph";
-import { send } from "./host";
-import { cuts, influence, instances, mostProbableWorld, whyNot, witnesses } from "./sections";
+import { centreGoal } from "./graph";
+import { connect, send } from "./host";
+import { page } from "./page";
 import { Sliders } from "./sliders";
+
+declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
+
+const api = acquireVsCodeApi();
+connect((message) => api.postMessage(message));
 
 const content = element("main", "");
 const progress = element("p", "progress", "Computing…");
@@ -23,8 +28,8 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
       setStale(true);
       break;
     case "explanation":
-      sliders = new Sliders(message.explanation, message.limit, message.revision, sliders);
-      draw(message.explanation, message.limit, sliders);
+      sliders = new Sliders(message.explanation, message.listing, message.revision, sliders);
+      draw(message.explanation, message.listing, sliders);
       setStale(false);
       break;
     case "failure":
@@ -45,38 +50,11 @@ function setStale(isStale: boolean): void {
   if (!isStale) focus.restore();
 }
 
-function draw(explanation: Explanation, limit: Limit, whatIf: Sliders): void {
+function draw(explanation: Explanation, listing: Listing, whatIf: Sliders): void {
   const unfolded = [...content.querySelectorAll("details")].map((details) => details.open);
-  const lists = [instances, whyNot, witnesses, influence].map((part) => part(explanation, limit));
-  content.replaceChildren(
-    header(explanation),
-    element(
-      "div",
-      "sections",
-      element(
-        "div",
-        "",
-        explanation.withheld && element("p", "warning", explanation.withheld),
-        ...explanation.notes.map((note) => element("p", "note", note)),
-        ...lists,
-        whatIf.section,
-      ),
-      graph(explanation),
-      element("div", "", cuts(explanation, limit), mostProbableWorld(explanation)),
-    ),
-  );
+  content.replaceChildren(...page(explanation, listing, whatIf.section));
+  centreGoal();
   content.querySelectorAll("details").forEach((details, index) => {
     details.open = unfolded[index] ?? false;
   });
-}
-
-function header({ atom, withheld, exact, probability_text, prior_text }: Explanation): HTMLElement {
-  return element(
-    "header",
-    "",
-    element("h1", "code", atom),
-    !withheld && element("span", exact ? "answer" : "answer inexact", probability_text),
-    !withheld && !exact && element("span", "muted", "not exact"),
-    prior_text && element("span", "muted", `given the evidence; ${prior_text} without`),
-  );
 }

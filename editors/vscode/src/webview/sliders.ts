@@ -1,59 +1,58 @@
-import type { Limit } from "../explain/messages";
-import type { Change, Explanation, Weight, WhatIf } from "../protocol";
-import { button, type Child, element, highlighting, lineOf, section, sourceLink } from "./dom";
+import type { Listing } from "../explain/messages";
+import type { Explanation, Weight, WhatIf } from "../protocol";
+import { type Scale, scaleOf } from "./curve";
+import { button, type Child, element, section } from "./dom";
 import { send } from "./host";
 import { more } from "./lists";
+import { type WeightRow, weightRows } from "./weights";
 
-interface Row {
-  weight: Weight;
+interface SliderRow extends WeightRow {
+  scale: Scale;
   slider: HTMLInputElement;
   field: HTMLInputElement;
-  item: HTMLElement;
+  /** Whether the field holds something that is not entered yet, which no answer may overwrite. */
+  isTyping: boolean;
 }
 
 /** The section that tries other probabilities. */
 export class Sliders {
   readonly section: Child;
   private readonly atom: string;
-  private readonly rows: Row[];
+  private readonly rows: SliderRow[];
+  /** The one that was moved last comes last, and wins where the heads of a disjunction compete. */
   private readonly changes = new Map<string, number>();
   private readonly answer = element("output", "answer");
+  private readonly write = button("action", "Write to file", () =>
+    this.finish(() => this.post("write")),
+  );
+  private readonly refusal = element("small", "refusal muted");
   private readonly outcome: HTMLElement;
   /** One request is out at a time. If a slider moves meanwhile, its answer is `outdated`. */
   private request: "none" | "current" | "outdated" = "none";
 
   constructor(
-    { atom, weights, probability_text }: Explanation,
-    limit: Limit,
+    explanation: Explanation,
+    listing: Listing,
     private readonly revision: number,
     previous: Sliders | undefined,
   ) {
+    const { atom, weights, probability_text } = explanation;
     this.atom = atom;
-    this.rows = weights.slice(0, limit.entries).map((weight) =>
-      this.createRow(
-        weight,
-        weights.some((other) => other !== weight && other.atom === weight.atom),
-      ),
-    );
+    this.rows = weightRows(explanation, listing).map((row) => this.addControls(row));
     this.outcome = element(
       "div",
       "outcome",
       element("span", "muted", `${probability_text ?? "?"} becomes`),
       this.answer,
-      button("action", "Write to file", () => this.finish(() => this.post("write"))),
+      this.write,
       button("action secondary", "Reset", () => this.finish(() => this.reset())),
+      this.refusal,
     );
     const table = element("ul", "table", ...this.rows.map(({ item }) => item));
+    const caption = "try other probabilities; each curve is the answer with the others as written";
     this.section =
       weights.length > 0 &&
-      section(
-        "what-if",
-        "What if",
-        "try other probabilities",
-        table,
-        more(weights, limit),
-        this.outcome,
-      );
+      section("what-if", "What if", caption, table, more(weights, listing), this.outcome);
     this.reset();
     if (previous?.atom === atom) this.keepChanges(previous);
   }
@@ -64,53 +63,54 @@ export class Sliders {
     this.request = "none";
     if (this.changes.size === 0) return;
     if (isOutdated) this.ask();
-    else this.showValues(result.weights);
+    else this.settle(result);
     // While a slider is dragged, the latest answer is shown as pending.
     this.answer.value = result.probability_text;
     this.answer.classList.toggle("pending", isOutdated);
   }
 
-  private createRow(weight: Weight, hasNamesake: boolean): Row {
-    const input = (type: string, step: string): HTMLInputElement =>
+  private addControls(plain: WeightRow): SliderRow {
+    const { weight, item, track } = plain;
+    const input = (
+      type: string,
+      step: string,
+      { min, max }: { min: number; max: number },
+    ): HTMLInputElement =>
       Object.assign(element("input", ""), {
         type,
         step,
-        min: "0",
-        max: String(weight.max),
+        min: String(min),
+        max: String(max),
         ariaLabel: `Probability of ${weight.atom}`,
       });
-    const slider = input("range", "0.01");
-    const field = input("number", "any");
-    slider.addEventListener("input", () => {
-      field.value = slider.value;
-      this.change(weight, slider.valueAsNumber);
-    });
+    const scale = scaleOf(weight);
+    const [slider, field] = [
+      input("range", "0.01", scale),
+      input("number", "any", { min: 0, max: 1 }),
+    ];
+    const row = { ...plain, scale, slider, field, isTyping: false };
+    slider.addEventListener("input", () => this.change(row, scale.value(slider.valueAsNumber)));
+    field.addEventListener("input", () => (row.isTyping = true));
     field.addEventListener("change", () => {
-      if (field.value && field.reportValidity()) this.change(weight, field.valueAsNumber);
+      if (field.value && field.reportValidity()) this.change(row, field.valueAsNumber);
     });
-    const shared = weight.coins > 1 && element("span", "muted", ` ×${weight.coins}`);
-    const item = element(
-      "li",
-      "",
-      element("span", "", sourceLink(weight.atom, weight), hasNamesake && lineOf(weight), shared),
-      slider,
-      field,
-    );
-    return { weight, slider, field, item: highlighting(item, [weight]) };
+    // What could not be entered must not stay on show beside an answer that ignores it.
+    field.addEventListener("blur", () => {
+      if (row.isTyping) show(row, this.changes.get(weight.id) ?? weight.value);
+    });
+    track.firstElementChild?.after(slider);
+    item.append(field);
+    return row;
   }
 
   /** A slider stays where it was put for as long as its written weight does. */
   private keepChanges(previous: Sliders): void {
     const name = ({ id, atom, value, location }: Weight): string =>
       JSON.stringify([id, atom, value, location?.uri]);
-    const moved = new Map(
-      previous.rows.map(({ weight }) => [name(weight), previous.changes.get(weight.id)]),
-    );
-    for (const { weight, slider, field } of this.rows) {
-      const value = moved.get(name(weight));
-      if (value === undefined) continue;
-      slider.value = field.value = String(value);
-      this.change(weight, value);
+    const before = new Set(previous.rows.map(({ weight }) => name(weight)));
+    for (const [id, value] of previous.changes) {
+      const row = this.rows.find(({ weight }) => weight.id === id && before.has(name(weight)));
+      if (row) this.change(row, value);
     }
   }
 
@@ -120,8 +120,10 @@ export class Sliders {
     action();
   }
 
-  private change({ id }: Weight, value: number): void {
-    this.changes.set(id, value);
+  private change(row: SliderRow, value: number): void {
+    show(row, value);
+    this.changes.delete(row.weight.id);
+    this.changes.set(row.weight.id, value);
     this.outcome.hidden = false;
     this.answer.classList.add("pending");
     if (this.request === "none") this.ask();
@@ -145,15 +147,29 @@ export class Sliders {
     this.changes.clear();
     this.outcome.hidden = true;
     this.answer.value = "…";
-    this.showValues([]);
+    for (const row of this.rows) show(row, row.weight.value);
   }
 
   /** The server may have moved other heads of a disjunction, or lowered a value. */
-  private showValues(used: Change[]): void {
-    for (const { weight, slider, field, item } of this.rows) {
-      const { value } = used.find(({ id }) => id === weight.id) ?? weight;
-      slider.value = field.value = String(value);
-      item.classList.toggle("changed", value !== weight.value);
-    }
+  private settle({ weights, edit_refusal }: WhatIf): void {
+    const used = new Map(weights.map(({ id, value }) => [id, value]));
+    for (const [id, value] of this.changes) this.changes.set(id, used.get(id) ?? value);
+    for (const row of this.rows.filter(({ isTyping }) => !isTyping))
+      show(row, used.get(row.weight.id) ?? row.weight.value);
+    this.write.disabled = edit_refusal !== null;
+    this.refusal.textContent = edit_refusal;
   }
+}
+
+function show(row: SliderRow, value: number): void {
+  const { weight, scale, slider, field, item } = row;
+  // A slider that is being dragged already stands for the value, and must not jump.
+  if (scale.value(slider.valueAsNumber) !== value) slider.value = String(scale.position(value));
+  field.value =
+    value === weight.value && !weight.writable
+      ? String(Number(value.toPrecision(4)))
+      : String(value);
+  slider.ariaValueText = field.value;
+  row.isTyping = false;
+  item.classList.toggle("changed", value !== weight.value);
 }

@@ -1,5 +1,7 @@
 //! Families of sets, as zero-suppressed decision diagrams.
 
+use std::collections::BTreeMap;
+
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
@@ -97,9 +99,59 @@ impl Families {
         }
     }
 
+    /// Shows `visit` the items of each set of `family`, until it fails.
+    pub(super) fn visit(
+        &self,
+        family: u32,
+        mut visit: impl FnMut(&[u32]) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let (mut set, mut pending) = (Vec::new(), vec![(family, 0)]);
+        while let Some((family, length)) = pending.pop() {
+            set.truncate(length);
+            match family {
+                NO_SETS => {}
+                EMPTY_SET => visit(&set)?,
+                _ => {
+                    let Split { item, without, with } = self.split(family);
+                    set.push(item);
+                    pending.extend([(without, length), (with, length + 1)]);
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// How many sets `family` has.
     pub(super) fn count(&self, family: u32, budget: &Budget) -> Result<BigUint, Stop> {
-        // Counts can be very long, so each is dropped once the last split that needs it is done.
+        self.fold(family, BigUint::from(1u8), |without, with| {
+            budget.spend(1 + with.bits() as usize / 1024).map(|()| without + with)
+        })
+    }
+
+    /// Each size that a set of `family` has, smallest first, with the number of such sets.
+    pub(super) fn sizes(
+        &self,
+        family: u32,
+        budget: &Budget,
+    ) -> Result<Vec<(usize, BigUint)>, Stop> {
+        let sizes =
+            self.fold(family, BTreeMap::from([(0, BigUint::from(1u8))]), |without, with| {
+                budget.spend(1 + 2 * (without.len() + with.len()))?;
+                let mut sizes = without.clone();
+                with.iter().for_each(|(size, count)| *sizes.entry(size + 1).or_default() += count);
+                Ok(sizes)
+            });
+        Ok(sizes?.into_iter().collect())
+    }
+
+    /// Sums up a family from below. `join` takes the values without and with the item of a split.
+    fn fold<T: Clone + Default>(
+        &self,
+        family: u32,
+        of_empty_set: T,
+        join: impl Fn(&T, &T) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        // Values can be very large, so each is dropped once the last split that needs it is done.
         let mut last_reader = vec![0; family as usize + 2];
         last_reader[family as usize] = u32::MAX;
         for id in (2..=family).rev() {
@@ -109,16 +161,15 @@ impl Families {
                 }
             }
         }
-        let mut counts = vec![BigUint::ZERO; last_reader.len()];
-        counts[EMPTY_SET as usize] = BigUint::from(1u8);
+        let mut values = vec![T::default(); last_reader.len()];
+        values[EMPTY_SET as usize] = of_empty_set;
         for id in (2..=family).filter(|id| last_reader[*id as usize] != 0) {
             let children = [self.split(id).without, self.split(id).with].map(|it| it as usize);
-            counts[id as usize] = &counts[children[0]] + &counts[children[1]];
-            budget.spend(1 + counts[id as usize].bits() as usize / 1024)?;
+            values[id as usize] = join(&values[children[0]], &values[children[1]])?;
             for child in children.into_iter().filter(|it| last_reader[*it] == id) {
-                counts[child] = BigUint::ZERO;
+                values[child] = T::default();
             }
         }
-        Ok(counts.swap_remove(family as usize))
+        Ok(values.swap_remove(family as usize))
     }
 }

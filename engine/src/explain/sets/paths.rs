@@ -7,9 +7,11 @@ use crate::budget::{Budget, Stop};
 use crate::real::Real;
 
 /// A multiple of `-ln p`. Whole numbers add up the same in any order, so ties stay ties.
-pub(super) type Cost = u64;
+pub(super) type Cost = u128;
 
-const UNREACHABLE: Cost = Cost::MAX;
+pub(super) const UNREACHABLE: Cost = Cost::MAX;
+/// More than the probabilities of any set cost, so that adding it for each literal sorts by size.
+pub(super) const ONE_LITERAL: Cost = 1 << 80;
 
 /// The cost of a probability. It is never 0, so a set costs more than its subsets.
 pub(super) fn cost_of(probability: Real) -> Cost {
@@ -31,6 +33,8 @@ pub(super) struct Paths<Edges> {
     /// The cheapest way on from each node.
     onward: Vec<Cost>,
     found: Vec<Vec<PricedEdge>>,
+    /// What `found` holds.
+    bytes: usize,
     detours: BinaryHeap<Reverse<Detour>>,
 }
 
@@ -54,7 +58,7 @@ impl<Edges: Fn(u32) -> Out, Out: Iterator<Item = PricedEdge>> Paths<Edges> {
             let costs = edges(node).map(|it| it.cost.saturating_add(onward[it.child as usize]));
             onward.push(costs.min().unwrap_or(UNREACHABLE));
         }
-        Ok(Self { edges, root, onward, found: Vec::new(), detours: BinaryHeap::new() })
+        Ok(Self { edges, root, onward, found: Vec::new(), bytes: 0, detours: BinaryHeap::new() })
     }
 
     /// The cost of the path that [`Paths::next`] gives next.
@@ -78,7 +82,8 @@ impl<Edges: Fn(u32) -> Out, Out: Iterator<Item = PricedEdge>> Paths<Edges> {
             path.push(taken);
         }
         budget.spend(path.len())?;
-        budget.hold(size_of::<Detour>() * self.detours.len())?;
+        self.bytes += size_of_val(&path[..]);
+        budget.hold(self.bytes + size_of::<Detour>() * self.detours.len())?;
         self.found.push(path);
         Ok(self.found.last().map(Vec::as_slice))
     }

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use super::search::{MinimalSet, MinimalSets, SetSearch};
+use super::unambiguous;
 use super::vocabulary::Vocabulary;
-use super::{MinimalSet, SetSearch};
 use crate::budget::{Budget, Stop};
 use crate::explain::derivations::Derivations;
 use crate::explain::model::Evaluator;
@@ -11,9 +12,21 @@ use crate::logic::{Literal, Outcome, Subject};
 
 /// Derivations tried for each set that is asked for.
 const ATTEMPTS: usize = 4;
+/// Each set takes several passes over the whole logic, so a longer list is not tried.
+const MOST_SETS: usize = 1000;
+
+impl SetSearch<'_> {
+    /// Likely sufficient sets found on the ground graph alone, for when compiling is out of reach.
+    /// Under negation or exhaustive choices, one may hold a literal that it could do without.
+    pub fn rough(self, budget: &Budget) -> MinimalSets {
+        let count = unambiguous::count(self.logic, self.goal, &budget.share(4)).unwrap_or_default();
+        let sets = sets(Self { top: self.top.min(MOST_SETS), ..self }, budget);
+        MinimalSets { count, ..self.ranked(sets, false) }
+    }
+}
 
 /// The sets found before the budget ends. Each later derivation avoids a literal of an earlier one.
-pub(super) fn sets(search: SetSearch, budget: &Budget) -> Vec<MinimalSet> {
+fn sets(search: SetSearch, budget: &Budget) -> Vec<MinimalSet> {
     let finder = Finder {
         search,
         evaluator: Evaluator::new(search.logic),
@@ -27,7 +40,7 @@ pub(super) fn sets(search: SetSearch, budget: &Budget) -> Vec<MinimalSet> {
         let Ok(leaves) = finder.likeliest_leaves(&banned) else { break };
         let Some(leaves) = leaves else { continue };
         let Ok(found) = finder.sufficient_set(&leaves) else { break };
-        let found = found.map(|literals| search.set(literals));
+        let found = found.map(|literals| search.set(literals, budget));
         sets.extend(found.filter(|new| sets.iter().all(|old| old.literals != new.literals)));
         let stride = leaves.len().div_ceil(search.top).max(1);
         bans.extend(leaves.iter().step_by(stride).map(|leaf| [&banned[..], &[*leaf]].concat()));

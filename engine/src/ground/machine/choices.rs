@@ -213,12 +213,17 @@ impl Machine<'_> {
                 return Ok(None);
             }
         };
-        let chance = |it: Real| (!it.is_zero()).then_some(Chance::Computed(it));
+        let is_constant =
+            open.is_empty() && reals.iter().any(|it| it.is_zero() || *it == Real::ONE);
+        let is_kept = is_constant && self.host.keeps_constant_coin();
+        let chance = |it: Real| (is_kept || !it.is_zero()).then_some(Chance::Computed(it));
         let mut chances: Chances = reals.into_iter().map(chance).collect();
         for (position, weight) in open.into_iter().filter(|_| !none.is_zero()) {
             chances[position] = Some(Chance::Tunable(weight));
         }
-        Ok(Some((chances, Some(none))))
+        // A lone head that is kept at 1 can still fail under another weight.
+        let is_lone = is_kept && rule.heads.len() == 1 && none.is_zero();
+        Ok(Some((chances, (!is_lone).then_some(none))))
     }
 
     /// The instance of a head's weight with what the host says of it, if it is tunable.

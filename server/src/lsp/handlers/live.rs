@@ -29,7 +29,13 @@ pub(crate) fn hover(snapshot: &Snapshot, file: FileId, position: &Position) -> R
         Markup::Markdown => MarkupKind::Markdown,
         Markup::Plain => MarkupKind::PlainText,
     };
-    let hover = snapshot.analysis.hover(file, offset, snapshot.inference.as_deref(), markup)?;
+    let link = |span| {
+        let Location { uri, range } =
+            snapshot.location(span).filter(|_| snapshot.support.hover_links)?;
+        Some(format!("{}#L{},{}", uri.as_str(), range.start.line + 1, range.start.character + 1))
+    };
+    let inference = snapshot.inference.as_deref();
+    let hover = snapshot.analysis.hover_with_links(file, offset, inference, markup, &link)?;
     Ok(hover.map(|hover| Hover {
         contents: HoverContents::Markup(MarkupContent { kind, value: hover.text }),
         range: Some(snapshot.range(Span { file, range: hover.range })),

@@ -2,67 +2,67 @@
 
 use fastrand::Rng;
 
-pub(super) const ATOMS: usize = 9;
+pub(crate) const ATOMS: usize = 9;
 /// Atoms may depend on each other in a circle, but never through a negation, within a stratum.
 const STRATUM: usize = 3;
 
 /// An atom, and whether it is to hold.
-pub(super) type Literal = (usize, bool);
+pub(crate) type Literal = (usize, bool);
 
 /// For each clause, the position of the head that it takes.
-pub(super) type Picks = Vec<Option<usize>>;
+pub(crate) type Picks = Vec<Option<usize>>;
 
-pub(super) struct Clause {
-    pub(super) heads: Vec<usize>,
-    pub(super) weight: Weight,
+pub(crate) struct Clause {
+    pub(crate) heads: Vec<usize>,
+    pub(crate) weight: Weight,
     inhibits: bool,
     body: Vec<Literal>,
 }
 
 #[derive(PartialEq)]
-pub(super) enum Weight {
+pub(crate) enum Weight {
     Certain,
     Chances(Vec<f64>),
     Decision,
 }
 
-pub(super) struct Model {
-    pub(super) clauses: Vec<Clause>,
-    pub(super) evidence: Vec<Literal>,
+pub(crate) struct Model {
+    pub(crate) clauses: Vec<Clause>,
+    pub(crate) evidence: Vec<Literal>,
 }
 
 /// What a model may have.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Features {
-    pub(super) decisions: usize,
-    pub(super) negated_heads: bool,
+pub(crate) struct Features {
+    pub(crate) decisions: usize,
+    pub(crate) negated_heads: bool,
     /// Bodies have one positive atom at most, and a decision has one head.
-    pub(super) is_linear: bool,
+    pub(crate) is_linear: bool,
 }
 
-pub(super) fn literal(rng: &mut Rng) -> Literal {
+pub(crate) fn literal(rng: &mut Rng) -> Literal {
     (rng.usize(..ATOMS), rng.bool())
 }
 
-pub(super) fn written((atom, holds): Literal) -> String {
+pub(crate) fn written((atom, holds): Literal) -> String {
     format!("{}a{atom}", if holds { "" } else { "\\+" })
 }
 
 impl Model {
-    pub(super) fn random(rng: &mut Rng, features: Features) -> Self {
+    pub(crate) fn random(rng: &mut Rng, features: Features) -> Self {
         let clauses = (0..12).map(|index| Clause::random(rng, index, features)).collect();
         Self { clauses, evidence: (0..rng.usize(..3)).map(|_| literal(rng)).collect() }
     }
 
     /// Each clause is on the line of its position, counted from 1.
-    pub(super) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let evidence = self.evidence.iter().map(|it| format!("evidence({}).\n", written(*it)));
         let statements = self.clauses.iter().map(Clause::text).chain(evidence);
         statements.collect::<String>() + ":- unknown(fail).\n"
     }
 
     /// Each way for the clauses to go, with the product of its chances.
-    pub(super) fn worlds(&self) -> Vec<(Picks, f64)> {
+    pub(crate) fn worlds(&self) -> Vec<(Picks, f64)> {
         self.clauses.iter().fold(vec![(Vec::new(), 1.0)], |worlds, clause| {
             let extended = worlds.iter().flat_map(|(picks, weight)| {
                 let extend = move |(way, own)| ([&picks[..], &[way]].concat(), weight * own);
@@ -73,7 +73,7 @@ impl Model {
     }
 
     /// The least model, in which the atoms of `set` have no clauses but the given truth.
-    pub(super) fn truth(&self, picks: &Picks, set: &[Literal]) -> [bool; ATOMS] {
+    pub(crate) fn truth(&self, picks: &Picks, set: &[Literal]) -> [bool; ATOMS] {
         let mut truth = [false; ATOMS];
         for stratum in 0..ATOMS / STRATUM {
             for atom in (0..STRATUM * STRATUM).map(|it| stratum * STRATUM + it % STRATUM) {
@@ -91,7 +91,7 @@ impl Model {
     }
 
     /// The worlds that agree with the evidence, each with its least model.
-    pub(super) fn observed_worlds(&self) -> Vec<(Picks, f64, [bool; ATOMS])> {
+    pub(crate) fn observed_worlds(&self) -> Vec<(Picks, f64, [bool; ATOMS])> {
         let all = self.worlds().into_iter().map(|(picks, weight)| {
             let truth = self.truth(&picks, &[]);
             (picks, weight, truth)
@@ -128,11 +128,11 @@ impl Clause {
         Self { heads, weight, inhibits, body }
     }
 
-    pub(super) fn is_active(&self, truth: &[bool; ATOMS]) -> bool {
+    pub(crate) fn is_active(&self, truth: &[bool; ATOMS]) -> bool {
         self.body.iter().all(|(atom, holds)| truth[*atom] == *holds)
     }
 
-    pub(super) fn ways(&self) -> Vec<(Option<usize>, f64)> {
+    pub(crate) fn ways(&self) -> Vec<(Option<usize>, f64)> {
         match (&self.weight, self.heads.len()) {
             (Weight::Certain, _) => vec![(Some(0), 1.0)],
             (Weight::Decision, 1) => vec![(None, 1.0), (Some(0), 1.0)],

@@ -1,0 +1,150 @@
+//! Asking for one part of an explanation, as text, as CSV and as a page.
+
+use expect_test::expect;
+
+use super::{ALARM, CITATIONS, MARKUP, assert_close, explain, json, layered, sets};
+use crate::support::command::Folder;
+use crate::support::editor::{Editor, full_client};
+
+#[test]
+fn one_part_pays_for_that_part_only() {
+    let runs = |part: &str| {
+        let arguments =
+            ["burglary", "--only", part, "--method", "elimination", "--json", "--stats"];
+        let reply = explain(ALARM, &arguments).json();
+        let lists = ["witnesses", "cuts", "influence", "importance", "weights"];
+        let filled: Vec<_> = lists.into_iter().filter(|it| reply[it][0].is_object()).collect();
+        assert_eq!((filled, reply["most_probable_world"].is_null()), (vec![part], true));
+        reply["stats"]["compile"]["runs"].as_u64().unwrap()
+    };
+    // Only sets need a decision diagram beside the join tree.
+    assert_eq!([runs("importance"), runs("weights"), runs("witnesses")], [1, 1, 2]);
+}
+
+#[test]
+fn every_witness_is_a_row_of_a_csv_file() {
+    let output = explain(&layered(7, 3), &["path(src,sink)", "--format", "csv"]);
+    let rows: std::collections::BTreeSet<_> = output.stdout.lines().skip(1).collect();
+    assert_eq!((output.status, rows.len()), (0, 3usize.pow(7)));
+    assert!(rows.iter().all(|it| it.starts_with("0.43046721,8,\"edge(src,")));
+}
+
+#[test]
+fn more_witnesses_than_memory_holds_are_refused_at_once() {
+    let output = explain(&layered(40, 3), &["path(src,sink)", "--format", "csv"]);
+    assert_eq!((output.status, output.stdout.lines().count()), (3, 1));
+    assert!(output.stderr.contains("That many witnesses are out of reach"), "{}", output.stderr);
+}
+
+#[test]
+fn no_cell_is_a_formula() {
+    let program = "0.5::'=cmd'(1). 0.2::(@(a, b)). q :- '=cmd'(1), \\+ @(a, b).";
+    let output =
+        explain(&program.replace('@', "'@'"), &["q", "--format", "csv", "--only", "importance"]);
+    expect![[r#"
+        Fussell-Vesely,RAW,RRW,derivative,weight,fact,place
+        1,2,inf,0.8,0.5,'=cmd'(1),line 1
+        -0.25,0,0.8,-0.5,0.2,"(@(a,b))",line 1
+    "#]]
+    .assert_eq(&output.stdout);
+}
+
+#[test]
+fn requests_that_cannot_be_met_say_why() {
+    let refusal = |arguments: &[&str]| {
+        let output = explain(ALARM, &[&["burglary"], arguments].concat());
+        assert_eq!((output.status, &*output.stdout), (2, ""));
+        output.stderr
+    };
+    let requests: [&[&str]; 5] = [
+        &["--sweep", "alarm"],
+        &["--sweep", "rain"],
+        &["--sweep", "earthquake", "--values", "0..2"],
+        &["--observable", "calls("],
+        &["--format", "csv", "--only", "cuts,weights"],
+    ];
+    expect![[r#"
+        error: `alarm` has 2 weights; name one, such as `alarm@3`, `alarm@4`
+        error: the atom depends on no weight of `rain`
+        error: 2 is not a probability
+        error: cannot observe `calls(`: expected a term
+        error: a CSV file holds one table: the witnesses, cuts, influence, importance, weights or observations, or a sweep
+    "#]].assert_eq(&requests.map(refusal).concat());
+}
+
+#[test]
+fn a_live_witness_is_not_hidden_by_likelier_ones_that_are_ruled_out() {
+    let causes: String = (1..=8).map(|it| format!("0.{it}::cause({it}).\n")).collect();
+    let program = causes
+        + "0.01::rare.\nusual :- cause(_).\nq :- usual; rare.\nevidence(usual, false).\nquery(q).\n";
+    assert_eq!(
+        sets(&json(&program, "q")["witnesses"])[..2],
+        ["0.0100: rare@9", "0.8000: cause(8)@8"]
+    );
+    assert!(Editor::on("m.pl", &program).hover("m.pl", "q)").contains("1. prior **0.01**  `rare`"));
+}
+
+#[test]
+fn a_live_witness_is_found_behind_billions_that_are_ruled_out() {
+    let rest = "1.0e-9::rare.\nq :- path(src, sink); rare.\nevidence(path(src, sink), false).\n";
+    let reply = explain(
+        &(layered(20, 3) + rest),
+        &["q", "--json", "--only", "witnesses", "--timeout", "600"],
+    )
+    .json();
+    assert_eq!(reply["witnesses"][0]["facts"][0]["atom"], "rare");
+    assert_eq!(reply["witnesses_ranked"], false);
+}
+
+#[test]
+fn a_weight_of_zero_or_one_has_a_slope() {
+    let program = "0.0::a.\n1.0::b.\n0.4::c.\n1::w(x); 0::w(y).\nq :- a, b.\nq :- b, c, w(x).\n";
+    let reply = json(program, "q");
+    let weights = reply["weights"].as_array().unwrap();
+    for (atom, slope) in [("a", 0.6), ("b", 0.4), ("c", 1.0), ("w(x)", 0.4), ("w(y)", -0.4)] {
+        assert_close(&weights.iter().find(|it| it["atom"] == atom).unwrap()["derivative"], slope);
+    }
+    assert_eq!(sets(&reply["witnesses"]), ["0.4000: c@3"]);
+}
+
+#[test]
+fn a_tiny_importance_and_a_faint_observation_keep_their_digits() {
+    let program = "1.0e-200::a. 1.0e-200::b. 0.5::c. q :- a, b. q :- a, c, d. 1.0e-200::d.
+        0.5::t. 0.000001::t :- c.";
+    let reply = explain(program, &["q", "--only", "importance", "--json"]).json();
+    let shares: Vec<_> = reply["importance"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["fussell_vesely_text"])
+        .collect();
+    assert_eq!(shares, ["1", "0.6667", "0.3333", "0.3333"]);
+    let reply = explain(program, &["c", "--observable", "t", "--json"]).json();
+    assert_eq!(reply["observations"][0]["bits_text"], "1.803e-13");
+}
+
+#[test]
+fn a_page_needs_nothing_else_and_keeps_the_users_text_as_text() {
+    let program = format!("{MARKUP}0.1::tag('</script><!--{{{{text}}}}').\n");
+    let page = explain(&program, &["tagged", "--format", "html"]).stdout;
+    assert_eq!((page.matches("</script>").count(), page.matches("<noscript>").count()), (2, 1));
+    assert!(!page.contains("<img") && !page.contains(" src=") && !page.contains("href"), "{page}");
+    let data =
+        page.split_once("type=\"application/json\">").unwrap().1.split_once("</script>").unwrap().0;
+    let report: serde_json::Value = serde_json::from_str(data).unwrap();
+    assert_eq!(
+        report["explanation"]["witnesses"][3]["facts"][0]["atom"],
+        "tag('</script><!--{{text}}')"
+    );
+    assert!(!data.contains("\"file\""));
+}
+
+#[test]
+fn hovers_link_their_line_numbers_for_an_editor_that_asks() {
+    let mut capabilities = full_client();
+    capabilities["capabilities"]["experimental"]["hoverLinks"] = true.into();
+    let mut editor = Editor::start(Folder::with(&[]), capabilities);
+    editor.open("m.pl", CITATIONS);
+    let link = format!("`cites(p3,p1)` [line 3](<{}#L3,6>)", editor.uri("m.pl"));
+    assert!(editor.hover("m.pl", "reach(p3").contains(&link));
+}
