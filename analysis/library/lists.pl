@@ -167,38 +167,12 @@ enum_groups(Pairs, Key, Values) :-
 enum_groups(Keys, Items, Key, Values) :- zip(Keys, Items, Pairs), enum_groups(Pairs, Key, Values).
 
 % Draws X from Items, each as likely, leaving Others. The same Id and Items give the same draw.
-select_uniform(Id, Items, X, Others) :-
-    length(Items, N), N > 0, Weight is 1 / N, make_list(N, Weight, Weights),
-    select_weighted(Id, Weights, Items, X, Others).
+select_uniform(Id, Items, X, Others) :- '$draw'(Id, true, Items, X, Others).
 
 % Draws X from Items in proportion to Weights, leaving Others.
 select_weighted(Id, Weights, Items, X, Others) :-
-    length(Weights, WeightCount), length(Items, ItemCount),
-    (   WeightCount =:= ItemCount
-    ;   WeightCount =\= ItemCount, error("select_weighted needs one weight for each item")
-    ),
-    '$passes'(Id, Weights, Items, Passed, LeftWeights, Left), Left = [X|Rest],
-    '$stops'(Id, LeftWeights, Left), '$reverse'(Passed, Rest, Others).
+    length(Weights, _), '$draw'(Id, Weights, Items, X, Others).
 
 % Draws X from (Weight, Item) pairs, leaving the other items.
 select_weighted(Id, Pairs, X, Others) :-
     unzip(Pairs, Weights, Items), select_weighted(Id, Weights, Items, X, Others).
-
-% The draw goes past the items in Passed, latest first, to the weights and items that are left.
-'$passes'(_, Weights, Items, [], Weights, Items).
-'$passes'(Id, Weights, Items, [Item|Passed], RestWeights, Rest) :-
-    '$passes'(Id, Weights, Items, Passed, LeftWeights, Left),
-    LeftWeights = [_|RestWeights], Left = [Item|Rest], \+ '$stops'(Id, LeftWeights, Left).
-
-% The coin is for the less likely side, whose probability would be lost in 1 minus the other's.
-'$stops'(Id, [Weight|Weights], Items) :-
-    Weight =\= 0, '$total'(Weights, Rest),
-    (   Weight =< Rest, P is Weight / (Weight + Rest), '$draws_first'(Id, Items, Weights, P)
-    ;   Weight > Rest, P is Rest / (Weight + Rest), \+ '$draws_later'(Id, Items, Weights, P)
-    ).
-
-P::'$draws_first'(_, _, _, P).
-P::'$draws_later'(_, _, _, P).
-
-'$total'([], 0).
-'$total'([Weight|Weights], Total) :- '$total'(Weights, Rest), Total is Weight + Rest.

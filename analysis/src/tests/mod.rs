@@ -3,4 +3,5 @@
 mod large;
 mod prolog;
 mod random;
+mod rewriting;
 mod weights;

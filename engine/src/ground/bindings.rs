@@ -238,11 +238,25 @@ impl Bindings {
         value.term.is_ground() || matches!(self.has_unbound(terms, value, |_| true), Ok(false))
     }
 
+    /// The unbound variables of a value, with repeats.
+    pub(super) fn unbound(
+        &mut self,
+        terms: &Terms,
+        value: Value,
+    ) -> Result<SmallVec<[Value; 8]>, BadTerm> {
+        let mut found = SmallVec::new();
+        self.has_unbound(terms, value, |cell| {
+            found.push(Value::cell(cell));
+            false
+        })?;
+        Ok(found)
+    }
+
     fn has_unbound(
         &mut self,
         terms: &Terms,
         value: Value,
-        is_wanted: impl Fn(u32) -> bool,
+        mut is_wanted: impl FnMut(u32) -> bool,
     ) -> Result<bool, BadTerm> {
         let mut pending: SmallVec<[Value; 8]> = smallvec![value];
         let mut visited = 0;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::grounding::Sources;
 use super::origins::{Origin, Origins};
 use super::terms::TermId;
-use crate::logic::{Atom, Literal, Logic, Outcome, Subject};
+use crate::logic::{Atom, Choice, Literal, Logic, Outcome, Subject};
 use crate::program::Site;
 use crate::real::Real;
 
@@ -103,6 +103,16 @@ impl Formula {
         self.origins.computed_nones.extend(none.filter(|it| !it.is_zero()).map(|it| (choice, it)));
         self.origins.outcomes.extend_from_slice(origins);
         Outcome((self.origins.outcomes.len() - origins.len()) as u32)
+    }
+
+    /// Whether some choice has several outcomes.
+    pub(super) fn has_wide_choice(&self) -> bool {
+        self.choices.outcome_count() > self.choices.choice_count()
+    }
+
+    /// The choice of an outcome, if it has others.
+    pub(super) fn wide_choice_of(&self, outcome: Outcome) -> Option<Choice> {
+        Some(self.choices.choice_of(outcome)).filter(|&it| self.choices.outcomes(it).len() > 1)
     }
 
     /// Replaces an atom everywhere by a literal that does not lead back to it.

@@ -26,7 +26,7 @@ pub struct Grounding {
     pub(super) program: Program,
     pub(super) terms: Terms,
     pub(super) sources: Sources,
-    /// Every answer of a call to one of the program's predicates.
+    /// Every answer of a call to one of the program's predicates, with `_` for what went unread.
     pub(super) reached: Vec<Instance>,
     pub(super) reads_weights: bool,
     /// The last atoms of the logic are copies of these, in the world that interventions change.
@@ -181,6 +181,7 @@ impl Grounding {
         while let Some((pattern, value)) = pending.pop() {
             if let Shape::Leaf(Leaf::Variable { name, .. }) = pattern.shape()
                 && name != "_"
+                && value != TermId::UNREAD
                 && found.iter().all(|(other, _)| *other != name)
             {
                 found.push((name, value));

@@ -94,3 +94,27 @@ all :- \+ a, b, \+ e, \+ f, g, h, i, \+ j.
 query(all). query(f).
 %> all: 1
 %> f: 0
+
+%%% Arguments that nothing reads are not multiplied out
+0.25::die(I, 1); 0.25::die(I, 2); 0.25::die(I, 3); 0.25::die(I, 4).
+rolls(0, []).
+rolls(N, [D|Rest]) :- N > 0, die(N, D), M is N - 1, rolls(M, Rest).
+double :- rolls(30, [D, D|_]).
+no_one :- \+ rolls(30, [1|_]).
+query(double). query(no_one).
+%> double: 0.25
+%> no_one: 0.75
+
+%%% A weighted rule has a coin even for the values that it does not read
+n(1). n(2). two(X, Y) :- n(X), n(Y).
+0.5::some(X) :- two(X, _).
+any :- some(_).
+query(any).
+%> any: 0.9375
+
+%%% A goal guards a later one that shares no variable with it
+value(1). value(word). level(1). level(2). alarm(1). alarm(2).
+mode(numeric, _) :- fail.
+high :- value(V), level(L), mode(M, L), V > 0, alarm(L), M == numeric.
+query(high).
+%> high: 0

@@ -95,3 +95,25 @@ query(named(_)). query(joined(_)). query(split(_, _)). query(read(_)).
 %> joined('a, b c, f(x)'): 1
 %> split([a, é],aé): 1
 %> read(12): 1
+
+%%% A draw excludes the findall of an earlier one
+:- use_module(library(lists)).
+ball(1, B) :- numlist(1, 24, Bs), select_uniform(1, Bs, B, _).
+ball(2, B) :- findall(X, ball(1, X), Gone), numlist(1, 24, Bs), subtract(Bs, Gone, Left), select_uniform(2, Left, B, _).
+ball(3, B) :- findall(X, (between(1, 24, X), \+ ball(1, X)), Left), select_uniform(3, Left, B, _).
+rises(N) :- between(2, 3, N), ball(1, A), ball(N, B), B > A.
+query(rises(_)).
+%> rises(2): 0.5
+%> rises(3): 0.5
+
+%%% A draw depends on its id, its items and their probabilities
+:- use_module(library(lists)).
+same :- select_uniform(id, [a, b], a, _), select_weighted(id, [3, 3], [a, b], a, _).
+apart :- select_weighted(id, [1, 1, 2], [a, b, c], c, _), select_weighted(id, [1, 2], [b, c], b, _).
+none :- select_weighted(id, [0, 0], [a, b], _, _) ; select_uniform(id, [], _, _).
+only(X, Others) :- select_weighted(id, [0, 2, 0], [a, b, c], X, Others).
+query(same). query(apart). query(none). query(only(_, _)).
+%> same: 0.5
+%> apart: 0.1666666666667
+%> none: 0
+%> only(b,[a, c]): 1

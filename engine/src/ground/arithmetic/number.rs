@@ -99,7 +99,7 @@ impl Number {
     }
 
     /// -1, 0 or 1, and 0 for NaN.
-    pub(super) fn sign(&self) -> i64 {
+    pub(in crate::ground) fn sign(&self) -> i64 {
         match self {
             Float(value) => value.sign(),
             _ => self.compare(&Small(0)).map_or(0, |order| order as i64),
@@ -121,7 +121,7 @@ impl Number {
             .unwrap_or_else(|| self.floats(other, |a, b| Ok(a * b), |a, b| a * b))
     }
 
-    pub(super) fn divide(&self, other: &Self) -> Evaluated {
+    pub(in crate::ground) fn divide(&self, other: &Self) -> Evaluated {
         other.check_divisor()?;
         // Either may be too long for an exact fraction while their ratio is not.
         if let (Big(a), Big(b)) = (self, other)

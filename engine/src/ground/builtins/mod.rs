@@ -59,6 +59,7 @@ pub(super) enum SpecialForm {
     Group,
     Subquery,
     Clause,
+    Draw,
 }
 
 impl Builtin {
@@ -66,6 +67,10 @@ impl Builtin {
     pub fn is_control(&self) -> bool {
         matches!(self.action, BuiltinAction::Form(SpecialForm::Control))
             || matches!(self.name, "true" | "fail" | "false" | "=" | "call")
+    }
+
+    pub(super) fn prints(&self) -> bool {
+        matches!(self.name, "write" | "writeln" | "writenl" | "debugprint" | "nl")
     }
 
     /// Whether reaching it is an `Unsupported` fault.

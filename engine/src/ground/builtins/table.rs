@@ -69,6 +69,7 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "subquery"/3 "subquery(Goal, P, Evidence)" "P is the probability of Goal given a list of goals." => Takes(SpecialForm::Subquery);
     "$conjunction"/2 "'$conjunction'(Goals, Goal)" "Goal holds when all of Goals do." => Logical(structure::conjunction);
     "clause"/2 "clause(Head, Body)" "The program has this clause. The body of a fact is true." => Takes(SpecialForm::Clause);
+    "$draw"/5 "'$draw'(Id, Weights, Items, X, Others)" "X is drawn from Items, leaving Others. Weights is a list, or true if they are equal." => Takes(SpecialForm::Draw);
 
     // Unification and the standard order
     "="/2 "A = B" "The terms unify." => Logical(|call| call.give(0, call.argument(1)));

@@ -192,6 +192,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
             SpecialForm::Call if arguments.len() == 1 => self.enclosed(arguments[0]),
             SpecialForm::Call => self.call(Opcode::CallTerm, goal, None),
             SpecialForm::Exists => self.enclosed(arguments[1]),
+            SpecialForm::Draw => self.call(Opcode::Draw, goal, None),
             SpecialForm::Clause => self.call(Opcode::Clause, goal, None),
             SpecialForm::Forall => {
                 let counterexample = self.subgoal(&arguments, Keeps::Shared, |this| {

@@ -81,7 +81,9 @@ impl Index {
         index.classify_predicates();
         index.find_descents();
         index.rewrite_closures();
+        index.factor_bodies();
         index.find_runs();
+        index.find_dead_variables();
         index.lookalikes = lookalikes(&mut index.terms);
         index.terms = index.terms.into_shared();
         index
@@ -334,6 +336,7 @@ impl IndexBuilder {
             heads: if is_random { random_heads.collect() } else { Box::default() },
             exhaustive: heads.exhaustive,
             is_computed: written.iter().any(|it| weight_of(it).is_some()),
+            factored: None,
         };
         let rule = self.index.add_rule(instructions, rule);
         for (position, head) in written.iter().enumerate() {

@@ -228,17 +228,6 @@ impl Index {
             );
         Some(Closure { left, right, written })
     }
-
-    /// A helper for some of the clauses of `id`.
-    fn add_stand_in(&mut self, id: PredicateId) -> PredicateId {
-        let helper = self.add_predicate(PredicateKind::Helper);
-        let original = self.predicate(id);
-        let traits = (original.is_pure, original.is_unstratified);
-        let predicate = self.predicate_mut(helper);
-        (predicate.is_pure, predicate.is_unstratified) = traits;
-        predicate.component = u32::MAX;
-        helper
-    }
 }
 
 fn is_cut(instruction: &Instruction) -> bool {

@@ -18,6 +18,8 @@ pub(in crate::ground) struct CompiledRule {
     pub(in crate::ground) exhaustive: bool,
     /// Whether any of its weights is computed.
     pub(in crate::ground) is_computed: bool,
+    /// Where a copy of its code starts that solves the independent parts of the body one by one.
+    pub(in crate::ground) factored: Option<u32>,
 }
 
 impl CompiledRule {
@@ -29,6 +31,7 @@ impl CompiledRule {
             heads: Box::default(),
             exhaustive: false,
             is_computed: false,
+            factored: None,
         }
     }
 }
@@ -52,6 +55,21 @@ pub(in crate::ground) struct Instruction {
     /// The [`PureRun`] that starts here, as a position in the index.
     pub(in crate::ground) run: Option<u32>,
     pub(in crate::ground) order: SolutionOrder,
+    /// A tuple of the variables that later instructions read, if it projects or merges.
+    pub(in crate::ground) live: TermId,
+    /// Whether nothing may read some variable of the goal afterwards.
+    pub(in crate::ground) projects: Deadness,
+    /// Whether the derivations that get here may differ in a variable that nothing reads again.
+    pub(in crate::ground) merges: Deadness,
+}
+
+/// When a variable is dead: when its value can change nothing that follows.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::ground) enum Deadness {
+    Never,
+    /// It is in the head, so only if the caller does not read it either.
+    IfUnread,
+    Always,
 }
 
 /// What the cuts and conditions of its clause need of a goal's solutions.
@@ -68,7 +86,16 @@ pub(in crate::ground) enum SolutionOrder {
 
 impl Instruction {
     pub(in crate::ground) fn new(operation: Opcode, goal: TermId, site: Option<Site>) -> Self {
-        Self { operation, goal, site, run: None, order: SolutionOrder::Any }
+        Self {
+            operation,
+            goal,
+            site,
+            run: None,
+            order: SolutionOrder::Any,
+            live: TermId::TUPLE,
+            projects: Deadness::Never,
+            merges: Deadness::Never,
+        }
     }
 }
 
@@ -76,6 +103,14 @@ impl Instruction {
 pub(in crate::ground) enum Opcode {
     /// Goes on for each answer of the goal.
     Call(PredicateId),
+    /// Goes on if the goal has an answer, and binds nothing.
+    Probe(PredicateId),
+    /// Drops the body so far, so that the answer only says that there is a derivation.
+    Forget,
+    /// Goes on at this position instead if two arguments of the goal share an unbound variable.
+    UnlessIndependent(u32),
+    /// Goes on for each item that may be drawn from a list.
+    Draw,
     /// Calls the goal's first argument, with the others added.
     CallTerm,
     /// Calls a predicate that does not exist.
@@ -171,4 +206,17 @@ pub(in crate::ground) struct PureRun {
     pub(in crate::ground) length: u32,
     /// At most 64.
     pub(in crate::ground) variables: Box<[u32]>,
+    /// `None` if its rule has too many variables to follow.
+    pub(in crate::ground) surroundings: Option<Surroundings>,
+}
+
+/// A bit for each variable of a rule.
+pub(in crate::ground) type VariableSet = u128;
+
+/// The variables that occur around some instructions of a rule.
+#[derive(Clone, Copy, Default)]
+pub(in crate::ground) struct Surroundings {
+    pub(in crate::ground) head: VariableSet,
+    pub(in crate::ground) earlier: VariableSet,
+    pub(in crate::ground) later: VariableSet,
 }

@@ -38,6 +38,11 @@ pub(in crate::ground) struct Candidates<'a> {
 
 impl Candidates<'_> {
     #[inline]
+    pub(in crate::ground) fn len(&self) -> usize {
+        self.hashed.len() + self.open.len()
+    }
+
+    #[inline]
     pub(in crate::ground) fn is_empty(&self) -> bool {
         self.hashed.is_empty() && self.open.is_empty()
     }

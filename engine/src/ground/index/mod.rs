@@ -6,8 +6,10 @@ mod changes;
 mod closure;
 mod code;
 mod descent;
+mod liveness;
 mod lookalikes;
 mod lookup;
+mod parts;
 mod prelude;
 mod purity;
 
@@ -15,7 +17,8 @@ use rustc_hash::FxHashMap;
 
 pub(super) use closure::Direction;
 pub(super) use code::{
-    CompiledRule, Instruction, ListFold, Opcode, PureRun, Purpose, RuleHead, SolutionOrder, Solve,
+    CompiledRule, Deadness, Instruction, ListFold, Opcode, PureRun, Purpose, RuleHead,
+    SolutionOrder, Solve,
 };
 pub(super) use lookup::{Candidates, ground_mask, hash_arguments};
 
@@ -81,6 +84,9 @@ pub(super) struct IndexedPredicate {
     pub(super) is_pure: bool,
     /// Whether its recursion passes through a negation.
     pub(super) is_unstratified: bool,
+    /// Whether its derivations must stay apart and bind every variable, as written: it may print,
+    /// meet a negated head, or be part of a cycle through negation, which is reported by name.
+    pub(super) is_verbatim: bool,
     /// Predicates that call each other share this number.
     pub(super) component: u32,
     pub(super) closure: Option<closure::Closure>,
@@ -171,6 +177,7 @@ impl Index {
             has_broken_head: false,
             is_pure: false,
             is_unstratified: false,
+            is_verbatim: false,
             component: 0,
             closure: None,
             descent: None,
@@ -198,6 +205,17 @@ impl Index {
         }
     }
 
+    /// A helper for some of the clauses or goals of `id`.
+    fn add_stand_in(&mut self, id: PredicateId) -> PredicateId {
+        let helper = self.add_predicate(PredicateKind::Helper);
+        let original = self.predicate(id);
+        let traits = (original.is_pure, original.is_unstratified, original.is_verbatim);
+        let predicate = self.predicate_mut(helper);
+        (predicate.is_pure, predicate.is_unstratified, predicate.is_verbatim) = traits;
+        predicate.component = u32::MAX;
+        helper
+    }
+
     /// Adds a rule with one certain head and the given code.
     fn add_plain_rule(
         &mut self,
@@ -223,6 +241,20 @@ impl Index {
             .extend(ending.map(|operation| Instruction::new(operation, TermId::TRUE, None)));
         self.rules.push(CompiledRule { code: start..end, ..rule });
         self.rules.len() as u32 - 1
+    }
+
+    /// For each rule, one of its heads with that head's predicate.
+    fn rule_heads(&self) -> Vec<Option<(PredicateId, ClauseId)>> {
+        let mut heads = vec![None; self.rules.len()];
+        let derived = (0..).map(PredicateId).zip(&self.predicates);
+        for (id, predicate) in derived.filter(|it| !it.1.rules.is_empty()) {
+            for &clause in &predicate.clauses {
+                if let ClauseBody::Rule { rule, .. } = self.clause(clause).body {
+                    heads[rule as usize].get_or_insert((id, clause));
+                }
+            }
+        }
+        heads
     }
 
     /// The instructions of a rule before its answer.

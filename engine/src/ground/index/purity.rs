@@ -39,6 +39,24 @@ impl Index {
                 members.iter().for_each(|member| self.predicates[member.index()].is_pure = false);
             }
         }
+        self.find_verbatim_predicates(&components);
+    }
+
+    fn find_verbatim_predicates(&mut self, components: &Components) {
+        let prints = |it: &Instruction| matches!(it.operation, Opcode::Builtin { builtin, .. } if builtin.prints());
+        if self.has_negated_heads || self.instructions.iter().any(prints) {
+            let may_start =
+                |it: &Instruction| prints(it) || matches!(it.operation, Opcode::CallTerm);
+            for members in components.iter() {
+                let is_verbatim = members.iter().map(|it| &self.predicates[it.index()]).any(|it| {
+                    it.inhibitor.is_some()
+                        || it.rules.iter().flat_map(|&rule| self.code(rule)).any(may_start)
+                        || self.callees(it).any(|(callee, _)| self.predicate(callee).is_verbatim)
+                });
+                members.iter().for_each(|it| self.predicates[it.index()].is_verbatim = is_verbatim);
+            }
+        }
+        self.predicates.iter_mut().for_each(|it| it.is_verbatim |= it.is_unstratified);
     }
 
     pub(super) fn find_runs(&mut self) {
@@ -53,8 +71,11 @@ impl Index {
                     self.pure_prefix(&self.instructions[start..code.end as usize]);
                 if length > 1 && !variables.is_empty() {
                     self.instructions[start].run = Some(self.runs.len() as u32);
-                    self.runs
-                        .push(PureRun { length: length as u32, variables: variables[..].into() });
+                    self.runs.push(PureRun {
+                        length: length as u32,
+                        variables: variables[..].into(),
+                        surroundings: None,
+                    });
                 }
                 start += length.max(1);
             }
@@ -81,7 +102,7 @@ impl Index {
         called.chain(predicate.inhibitor.map(|it| (it, true)))
     }
 
-    fn has_pure_clauses(&self, predicate: &IndexedPredicate) -> bool {
+    pub(super) fn has_pure_clauses(&self, predicate: &IndexedPredicate) -> bool {
         let rule_of = |&id: &ClauseId| match self.clause(id).body {
             ClauseBody::Fact { .. } => None,
             ClauseBody::Rule { rule, .. } => Some(rule),
@@ -133,7 +154,7 @@ impl Index {
         (instructions.len(), bound)
     }
 
-    fn is_pure_instruction(&self, instruction: &Instruction) -> bool {
+    pub(super) fn is_pure_instruction(&self, instruction: &Instruction) -> bool {
         let is_pure = match instruction.operation {
             Opcode::Call(callee) => self.predicate(callee).is_pure,
             Opcode::Undefined => self.program.undefined_fails,

@@ -164,7 +164,7 @@ impl Machine<'_> {
         Ok(self.merge_equal(results))
     }
 
-    fn value(&mut self, expression: TermId) -> Result<Number, Halt> {
+    pub(super) fn value(&mut self, expression: TermId) -> Result<Number, Halt> {
         let expression = self.bindings.instantiate(&self.terms, expression);
         Ok(calculate(&self.terms, &mut self.bindings, expression)?)
     }

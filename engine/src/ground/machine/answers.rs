@@ -18,14 +18,14 @@ impl Machine<'_> {
         {
             return flow;
         }
-        let term = self.export(self.frame_call())?;
+        let term = self.export(self.frame_pattern())?;
         let table = &self.tables[self.frame.table];
-        let (call, predicate) = (table.call, self.index.predicate(table.predicate));
+        let (pattern, predicate) = (table.pattern, self.index.predicate(table.predicate));
         let keeps_rules = self.keeps_rules(predicate);
         let is_certain = !keeps_rules && self.literals.len() == self.frame.first_literal as usize;
         if let Some(atom) = self.answer_literal(term, predicate, is_certain)?.atom() {
             self.add_rule(atom, keeps_rules);
-        } else if call.is_ground() && predicate.is_pure && self.mode() != TableMode::Proofs {
+        } else if pattern.is_ground() && predicate.is_pure && self.mode() != TableMode::Proofs {
             self.drop_alternatives();
         }
         Ok(false)
@@ -81,7 +81,7 @@ impl Machine<'_> {
         }
     }
 
-    /// A ground call that is certain needs no other proof.
+    /// A call with nothing to bind that is certain needs no other proof.
     fn drop_alternatives(&mut self) {
         while self
             .choice_points

@@ -49,7 +49,7 @@ impl<'a> Machine<'a> {
         }
         self.check_constants(predicate, goal, self.instruction().site);
         if predicate.is_relation() {
-            return self.call_relation(predicate, goal);
+            return self.call_relation(id, goal);
         }
         let (call, mode) = (self.export(goal)?, self.call_mode());
         match self.settled_literal(predicate, call) {
@@ -61,12 +61,15 @@ impl<'a> Machine<'a> {
                 self.push_choice_point(Alternatives::Answers { goal, next });
                 Ok(false)
             }
+            _ if let Some(read) = self.read_afterwards(call, mode) => {
+                self.call_projected(id, call, goal, &read)
+            }
             _ => self.call_table(id, call, goal, mode),
         }
     }
 
     #[inline]
-    fn call_relation(&mut self, predicate: &'a IndexedPredicate, goal: Value) -> Flow {
+    fn call_relation(&mut self, id: PredicateId, goal: Value) -> Flow {
         let mut arguments = SmallVec::<[TermId; 8]>::new();
         for position in 0..self.terms.arguments(goal.term).len() {
             let argument =
@@ -74,10 +77,15 @@ impl<'a> Machine<'a> {
             let is_simple = argument.term.is_ground() || argument.is_variable();
             arguments.push(if is_simple { argument.term } else { self.export(argument)? });
         }
-        let candidates = self.index.candidates(predicate, &arguments);
-        if !candidates.is_empty() {
-            self.push_choice_point(Alternatives::Facts { goal, candidates });
+        let mut candidates = self.index.candidates(self.index.predicate(id), &arguments);
+        if candidates.len() <= 1 {
+            return candidates.next().map_or(Ok(false), |fact| self.match_fact(goal, fact));
         }
+        if self.is_existence_test(goal)? {
+            let call = self.export(goal)?;
+            return self.call_projected(id, call, goal, &[]);
+        }
+        self.push_choice_point(Alternatives::Facts { goal, candidates });
         Ok(false)
     }
 
@@ -103,7 +111,15 @@ impl<'a> Machine<'a> {
             Purpose::Aggregate => self.aggregate_of(self.local(solve.template))?.mode(),
             _ => TableMode::Ordered,
         };
-        self.call_table(solve.predicate, call, goal, mode)
+        let read = match solve.purpose {
+            Purpose::Negate => Some(TermId::TUPLE),
+            Purpose::AtLeast | Purpose::Bag { .. } | Purpose::Aggregate => Some(solve.template),
+            _ => None,
+        };
+        match read.filter(|_| mode == TableMode::Set && !call.is_ground() && self.may_project()) {
+            Some(read) => self.call_projected(solve.predicate, call, goal, &[self.local(read)]),
+            None => self.call_table(solve.predicate, call, goal, mode),
+        }
     }
 
     pub(super) fn inhibit(&mut self) -> Flow {
@@ -141,11 +157,24 @@ impl<'a> Machine<'a> {
     ) -> Flow {
         let mode =
             if mode != TableMode::Proofs && call.is_ground() { TableMode::Set } else { mode };
-        if let Some(table) = self.tables.find(call, predicate, mode) {
+        self.find_or_open(predicate, [call, call], goal, mode)
+    }
+
+    /// Uses the table of a call and a pattern, whose answers are to be unified with `goal`.
+    #[inline]
+    pub(super) fn find_or_open(
+        &mut self,
+        predicate: PredicateId,
+        [call, pattern]: [TermId; 2],
+        goal: Value,
+        mode: TableMode,
+    ) -> Flow {
+        if let Some(table) = self.tables.find([call, pattern], predicate, mode) {
             return self.use_table(table, goal);
         }
-        let table =
-            self.open_table(CallTable::new(call, predicate, mode), self.instruction().site)?;
+        let mut table = CallTable::new(call, predicate, mode);
+        table.pattern = pattern;
+        let table = self.open_table(table, self.instruction().site)?;
         self.push_choice_point(Alternatives::Return { table, goal });
         self.start_table(table);
         Ok(false)

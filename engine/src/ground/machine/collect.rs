@@ -1,12 +1,9 @@
 //! The builtins that need all the answers of a goal: above all `findall` and its kin.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashMap;
 
 use super::tables::{TableId, TableMode};
 use super::{Alternatives, Flow, Halt, Machine};
-use crate::ground::arithmetic::Number;
 use crate::ground::bindings::Value;
 use crate::ground::grounding::Instance;
 use crate::ground::index::{ClauseBody, ListFold, PredicateKind, Purpose, Solve, Target};
@@ -165,75 +162,6 @@ impl Machine<'_> {
             list.term = self.terms.compound(TermId::TUPLE, &[key, list.term]);
         }
         lists
-    }
-
-    /// Each list that the items make in some world. Equal lists are merged after each item.
-    pub(super) fn lists(&mut self, items: &[Instance], fold: ListFold) -> Instances {
-        let are_numbers =
-            || items.iter().all(|item| Number::of(self.terms.view(item.term)).is_some());
-        let fold = if fold == ListFold::Count || are_numbers() { fold } else { ListFold::Items };
-        let mut lists = vec![certain(TermId::NIL)];
-        for position in 0..items.len() {
-            // A list grows at its front, and a sum must round as it would from the left.
-            let item =
-                items[if fold == ListFold::Items { items.len() - 1 - position } else { position }];
-            if item.literal == Literal::TRUE {
-                self.tick(lists.len())?;
-                for list in &mut lists {
-                    list.term = self.extend(list.term, item.term, fold)?;
-                }
-            } else {
-                lists = self.branch_lists(&lists, item, fold)?;
-            }
-        }
-        Ok(lists)
-    }
-
-    /// The lists with an uncertain item and without it.
-    fn branch_lists(&mut self, lists: &[Instance], item: Instance, fold: ListFold) -> Instances {
-        let may_be_absent = self.formula.truth(item.literal).is_none();
-        let (mut atoms, mut branched) = (FxHashMap::default(), Vec::new());
-        for list in lists {
-            self.tick(4)?;
-            let with = (self.extend(list.term, item.term, fold)?, item.literal);
-            for (term, literal) in
-                [with].into_iter().chain(may_be_absent.then_some((list.term, !item.literal)))
-            {
-                let atom = *atoms.entry(term).or_insert_with(|| {
-                    let atom = self.formula.atom(None);
-                    branched.push(Instance { term, literal: atom.into() });
-                    atom
-                });
-                self.formula.rule(atom, [list.literal, literal], None);
-                if !may_be_absent && self.formula.truth(list.literal) == Some(true) {
-                    self.formula.set_truth(atom, true);
-                }
-            }
-        }
-        Ok(branched)
-    }
-
-    /// A list that reads, for `fold`, like `list` with one more item.
-    fn extend(&mut self, list: TermId, item: TermId, fold: ListFold) -> Result<TermId, Halt> {
-        let number = |term| Number::of(self.terms.view(term));
-        let zero = TermId::ZERO;
-        let (first, rest) = match (fold, self.terms.arguments(list)) {
-            (ListFold::Count, _) => (zero, list),
-            (ListFold::Items, _) => (item, list),
-            (_, &[first, rest])
-                if let (Some(so_far), Some(next)) = (number(first), number(item)) =>
-            {
-                let folded = match fold {
-                    ListFold::Max => so_far.extreme(&next, Ordering::Greater),
-                    ListFold::Min => so_far.extreme(&next, Ordering::Less),
-                    _ => so_far.add(&next)?,
-                };
-                let padding = if fold == ListFold::SumAndCount { &[zero][..] } else { &[] };
-                (folded.intern(&mut self.terms), self.terms.list(padding, rest))
-            }
-            _ => (item, list),
-        };
-        Ok(self.terms.list(&[first], rest))
     }
 }
 

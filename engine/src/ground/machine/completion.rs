@@ -96,6 +96,7 @@ impl Machine<'_> {
         // Only then does an answer have the rules that a call for just that atom would give it.
         let is_shared = predicate.kind == PredicateKind::User
             && !table.mode.lists_proofs()
+            && !table.is_projected()
             && table.faults.is_empty()
             && table.sensitivity == Sensitivity::None
             && !table.has_general_answer;

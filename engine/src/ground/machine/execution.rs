@@ -8,7 +8,7 @@ use super::{Alternatives, Flow, Halt, Machine};
 use crate::ground::bindings::Value;
 use crate::ground::builtins::{Builtin, BuiltinAction, BuiltinReply, Invocation};
 use crate::ground::fault::{EvaluationError, FaultKind};
-use crate::ground::index::{ClauseBody, ClauseId, Opcode, Target};
+use crate::ground::index::{ClauseBody, ClauseId, Deadness, Opcode, Target};
 use crate::ground::terms::TermId;
 
 impl<'a> Machine<'a> {
@@ -16,7 +16,11 @@ impl<'a> Machine<'a> {
     pub(super) fn execute(&mut self) -> Flow {
         let instruction = self.instruction();
         let (operation, goal) = (instruction.operation, self.local(instruction.goal));
-        if let Some(run) = instruction.run
+        let (run, merges) = (instruction.run, instruction.merges);
+        if merges != Deadness::Never && !self.merge(goal) {
+            return Ok(false);
+        }
+        if let Some(run) = run
             && self.mode() == TableMode::Set
         {
             let plan = self.plan(run);
@@ -25,6 +29,16 @@ impl<'a> Machine<'a> {
         match operation {
             Opcode::Call(predicate) if self.descends(predicate, goal) => Ok(false),
             Opcode::Call(predicate) => self.call(predicate, goal),
+            Opcode::Probe(predicate) => {
+                let call = self.export(goal)?;
+                self.call_projected(predicate, call, goal, &[])
+            }
+            Opcode::Forget => {
+                self.frame.first_literal = self.literals.len() as u32;
+                Ok(true)
+            }
+            Opcode::UnlessIndependent(_) if self.are_independent(goal)? => Ok(true),
+            Opcode::Draw => self.draw(goal),
             Opcode::CallTerm => self.call_term(goal),
             Opcode::Undefined => self.call_undefined(goal),
             Opcode::Builtin { builtin, negated } => self.call_builtin(builtin, goal, negated),
@@ -38,7 +52,7 @@ impl<'a> Machine<'a> {
             Opcode::Commit(distance) => self.commit(distance),
             Opcode::Cut => self.cut(),
             Opcode::Skip(distance) => self.go_to(self.position + distance),
-            Opcode::Jump(position) => self.go_to(position),
+            Opcode::Jump(position) | Opcode::UnlessIndependent(position) => self.go_to(position),
             Opcode::Choose if self.refuses_intervention() => Ok(false),
             Opcode::Choose => self.choose(goal),
             Opcode::Inhibit => self.inhibit(),
@@ -116,7 +130,12 @@ impl<'a> Machine<'a> {
         }
         self.frame.clause = Some(id);
         match clause.body {
-            ClauseBody::Rule { rule, .. } => self.go_to(self.index.rules[rule as usize].code.start),
+            ClauseBody::Rule { rule, .. } => {
+                let rule = &self.index.rules[rule as usize];
+                let factored =
+                    rule.factored.filter(|_| self.mode() == TableMode::Set && self.may_project());
+                self.go_to(factored.unwrap_or(rule.code.start))
+            }
             ClauseBody::Fact { .. } => {
                 let outcome = self.fact_outcome(id);
                 if self.require(outcome)? { self.answer() } else { Ok(false) }
@@ -125,7 +144,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn match_fact(&mut self, goal: Value, id: ClauseId) -> Flow {
+    pub(super) fn match_fact(&mut self, goal: Value, id: ClauseId) -> Flow {
         let fact = self.index.clause(id);
         let is_stated_once =
             matches!(fact.body, ClauseBody::Fact { duplicate: None, is_duplicate: false, .. });
@@ -253,6 +272,12 @@ impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn frame_call(&self) -> Value {
         Value { term: self.tables[self.frame.table].call, base: self.frame.call_base }
+    }
+
+    /// What the frame's derivation answers.
+    #[inline]
+    pub(super) fn frame_pattern(&self) -> Value {
+        Value { term: self.tables[self.frame.table].pattern, base: self.frame.call_base }
     }
 
     #[inline]

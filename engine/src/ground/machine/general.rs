@@ -113,7 +113,9 @@ impl Machine<'_> {
     /// Notes that a general answer of `table` has proved `goal`, if it may have exceptions.
     pub(super) fn note_general_answer(&mut self, table: TableId, goal: Value) -> Flow {
         let table = &self.tables[table];
-        let is_undecided = !table.is_complete() && self.index.has_negated_heads;
+        let is_undecided = !table.is_complete()
+            && self.index.has_negated_heads
+            && self.index.predicate(table.predicate).is_verbatim;
         if table.sensitivity == Sensitivity::Exceptions || is_undecided {
             let (predicate, proved) = (table.predicate, self.export(goal)?);
             let goal = goal.moved(self.frame.call_base.wrapping_neg());

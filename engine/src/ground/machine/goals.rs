@@ -126,7 +126,7 @@ impl<'a> Machine<'a> {
         if let Some(literal) = self.settled_literal(predicate, call) {
             return Ok((vec![Instance { term: call, literal }], None));
         }
-        let table = match self.tables.find(call, id, TableMode::Set) {
+        let table = match self.tables.find([call, call], id, TableMode::Set) {
             Some(table) => table,
             None => {
                 let table = self.open_table(CallTable::new(call, id, TableMode::Set), None)?;

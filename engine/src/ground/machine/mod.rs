@@ -35,12 +35,16 @@ mod collect;
 mod completion;
 mod cuts;
 mod cycles;
+mod draws;
+mod exclusion;
 mod execution;
 mod faults;
 mod general;
 mod goals;
+mod lists;
 mod plan;
 mod set_weights;
+mod projection;
 mod subquery;
 mod subsumption;
 mod tables;
@@ -92,6 +96,9 @@ pub(super) struct Machine<'a> {
     choices: choices::MadeChoices,
     plans: plan::Plans,
     subsumption: subsumption::Subsumption,
+    merges: projection::Merges,
+    draws: draws::Draws,
+    cases: exclusion::OutcomeCases,
     /// The one literal of each ground atom of the user's that has all its rules.
     settled: PerTerm<Option<Literal>>,
     /// The evidence of subqueries, by handle.
@@ -244,6 +251,9 @@ impl<'a> Machine<'a> {
             choices: choices::MadeChoices::default(),
             plans: plan::Plans::default(),
             subsumption: subsumption::Subsumption::default(),
+            merges: projection::Merges::default(),
+            draws: draws::Draws::default(),
+            cases: exclusion::OutcomeCases::default(),
             settled: PerTerm::default(),
             given: Vec::new(),
             provisos: Vec::new(),
@@ -363,6 +373,8 @@ impl<'a> Machine<'a> {
             + self.choices.bytes()
             + self.bindings.bytes()
             + self.settled.bytes()
+            + self.merges.bytes()
+            + self.cases.bytes()
             + self.printed.len()
             + size_of_val(&self.provisos[..])
             + size_of_val(&self.choice_points[..]);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Machine;
-use crate::ground::index::{Instruction, Opcode};
+use crate::ground::index::{Instruction, Opcode, PureRun};
 use crate::ground::terms::TermId;
 
 /// Guesses at the answers of a derived predicate, which are not known before it has run.
@@ -56,16 +56,17 @@ impl Machine<'_> {
             .filter(|(_, bit)| mask >> bit & 1 == 1)
             .map(|(&it, _)| it)
             .collect();
-        let start = self.add_plan(self.index.runs[run as usize].length, bound);
+        let start = self.add_plan(&self.index.runs[run as usize], bound);
         self.plans.starts.insert((run, mask), start);
         start
     }
 
     #[cold]
-    fn add_plan(&mut self, length: u32, mut bound: Vec<u32>) -> u32 {
+    fn add_plan(&mut self, run: &PureRun, mut bound: Vec<u32>) -> u32 {
         let start = (self.index.instructions.len() + self.plans.instructions.len()) as u32;
-        let end = self.position + length;
+        let end = self.position + run.length;
         let mut left: Vec<u32> = (self.position..end).collect();
+        let (mut code, mut positions) = (Vec::new(), Vec::new());
         while !left.is_empty() {
             let cost = |rank: usize| {
                 self.cost(left[rank], &bound) / if rank == 0 { DEFERENCE } else { 1.0 }
@@ -75,8 +76,13 @@ impl Machine<'_> {
             let position = left.remove(cheapest);
             let instruction = self.index.instructions[position as usize];
             bound.extend(self.terms.variables(instruction.goal));
-            self.plans.instructions.push((Instruction { run: None, ..instruction }, position));
+            code.push(Instruction { run: None, ..instruction });
+            positions.push(position);
         }
+        if let Some(around) = run.surroundings {
+            self.index.mark_dead_variables(&mut self.terms, &mut code, around);
+        }
+        self.plans.instructions.extend(code.into_iter().zip(positions));
         self.plans
             .instructions
             .push((Instruction::new(Opcode::Jump(end), TermId::TRUE, None), end));

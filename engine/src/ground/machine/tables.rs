@@ -13,7 +13,7 @@ use crate::program::Site;
 macro_rules! ids {
     ($($id:ident $list:ident $item:ident,)*) => {$(
         #[derive(Clone, Copy, Default, PartialEq, Eq)]
-        pub(super) struct $id(u32);
+        pub(super) struct $id(pub(super) u32);
 
         impl $id {
             #[inline]
@@ -96,6 +96,8 @@ pub(super) enum Sensitivity {
 
 pub(super) struct CallTable {
     pub(super) call: TermId,
+    /// What its answers are instances of: the call, with `UNREAD` for what no caller reads.
+    pub(super) pattern: TermId,
     pub(super) predicate: PredicateId,
     pub(super) mode: TableMode,
     pub(super) caller: TableId,
@@ -156,6 +158,7 @@ impl CallTable {
     pub(super) fn new(call: TermId, predicate: PredicateId, mode: TableMode) -> Self {
         Self {
             call,
+            pattern: call,
             predicate,
             mode,
             caller: TableId(0),
@@ -179,6 +182,11 @@ impl CallTable {
     #[inline]
     pub(super) fn is_complete(&self) -> bool {
         self.position.is_none()
+    }
+
+    #[inline]
+    pub(super) fn is_projected(&self) -> bool {
+        self.pattern != self.call
     }
 
     /// No call is more specific than a ground one.
@@ -238,12 +246,14 @@ impl TableSpace {
     #[inline]
     pub(super) fn find(
         &self,
-        call: TermId,
+        [call, pattern]: [TermId; 2],
         predicate: PredicateId,
         mode: TableMode,
     ) -> Option<TableId> {
+        let is_wanted =
+            |it: &CallTable| it.predicate == predicate && it.mode == mode && it.pattern == pattern;
         std::iter::successors(self.latest_table.get(call).some(), |&it| self[it].same_call.some())
-            .find(|&it| self[it].predicate == predicate && self[it].mode == mode)
+            .find(|&it| is_wanted(&self[it]))
     }
 
     pub(super) fn open(&mut self, table: CallTable, first_atom: Atom) -> TableId {

@@ -74,6 +74,7 @@ impl<'a> Printed<'a> {
             TermView::Float(value) => write!(out, "{value}"),
             TermView::NonFinite(value) => out.write_str(&value.to_string().to_lowercase()),
             TermView::String(text) => write_quoted(text, '"', out),
+            TermView::Atom(_) if term == TermId::UNREAD => out.write_char('_'),
             TermView::Atom(name) if self.notation == Notation::Datalog => write!(out, "{name}()"),
             TermView::Atom(name) => write_atom(name, out),
             TermView::Compound(TermId::NAMED, &[name]) => {

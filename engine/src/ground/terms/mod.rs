@@ -45,6 +45,7 @@ macro_rules! known_atoms {
 known_atoms! {
     NIL "[]" CONS "." COMMA "," NOT "\\+" TRUE "true" FALSE "false" CALL "call" TUPLE "$tuple"
     MINUS "-" NAMED "$variable" OR ";" IF "->" SOFT_IF "*->" CUT "!" CARET "^"
+    UNREAD "$unread"
 }
 
 impl TermId {
