@@ -18,9 +18,6 @@ const FRONT_END_CRATES: &[&str] = &[
     "indicatif",
 ];
 
-/// The folders whose files still import each other in a circle. This list may only shrink.
-const TANGLED: &[&str] = &["engine/src/ground/index", "engine/src/ground/machine"];
-
 #[test]
 fn each_module_uses_only_those_above_it() {
     let page = fs::read_to_string(project().join("ARCHITECTURE.md")).unwrap();
@@ -79,7 +76,7 @@ fn the_files_of_a_module_do_not_import_each_other_in_a_circle() {
         for index in files.keys().filter(|path| path.ends_with("mod.rs")) {
             let folder = index.parent().unwrap();
             let circle = in_circles(sibling_imports(&files, Path::new(root), folder));
-            if !circle.is_empty() && !TANGLED.iter().any(|it| folder == Path::new(it)) {
+            if !circle.is_empty() {
                 circles.push(format!("{}: {circle:?}", folder.display()));
             }
         }

@@ -1,9 +1,10 @@
-//! Times the command line and the language server, beside ProbLog and pyAgrum if they are installed.
+//! Times the command line and the language server, beside ProbLog, pyAgrum and clingo if installed.
 //!
 //! `cargo bench` prints the tables of `docs/performance.md`; `cargo bench -- dag` runs only the
 //! workloads whose name contains `dag`. A wrong answer ends the run.
 
 mod batch;
+mod datalog;
 mod editor;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
@@ -44,6 +45,7 @@ fn main() {
         certain_ring(200),
         table(1_000_000),
     ]));
+    datalog::table(&filter);
     editor::table(&chosen(vec![smokers(40), dag(12, 6), monitor(2000), same_generation(15)]));
     networks(&filter);
 }

@@ -25,6 +25,11 @@ fn a_solution_is_repeated_only_if_two_uncertain_proofs_can_hold_at_once() {
         ("findall(one, (a(X), X > 0), L), length(L, N)", false),
         ("findall(X, c(X), L), length(L, N)", false),
         ("aggregate_all(count, c(_), N)", false),
+        ("findall(X, either(X), L), length(L, 0)", false),
+        ("findall(X, either(X), L), length(L, K), K > 0, 1 =< K", false),
+        ("findall(X, either(X), L), length(L, K), K > 1", true),
+        ("findall(X, either(X), L), length(L, N), N > 0", true),
+        ("aggregate_all(count, either(_), 0)", false),
         ("aggregate_all(count, either(_), N)", true),
     ] {
         let program = format!("{facts} q(N) :- {body}. query(q(_)).");
@@ -84,8 +89,15 @@ fn a_directive_is_reported_if_it_fails_by_mistake() {
         ("n(1)", false),
         ("maybe", false),
         ("n(X), writeln(X), fail", false),
+        ("show", false),
+        ("report", false),
+        ("show, n(1)", true),
+        ("refuse", true),
     ] {
-        let program = format!("n(1). 0.5::maybe. 0.0::never. :- {directive}. query(maybe).");
+        let program = format!(
+            "n(1). 0.5::maybe. 0.0::never. show :- n(X), writeln(X), fail. report :- nl, show.
+             refuse :- writeln(no), !, fail. :- {directive}. query(maybe)."
+        );
         assert_eq!(warns("failed-directive", &program), is_reported, "{directive}");
     }
 }

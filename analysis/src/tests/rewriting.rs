@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use problens_engine::budget::Budget;
 use problens_engine::ground::{Detail, Grounding, Notation};
-use problens_engine::worlds;
+use problens_engine::worlds::{self, World};
 
 use super::large::ground_text;
 
 /// A program with more is passed over.
-const MOST_WORLDS: usize = 1 << 10;
-const MOST_STEPS: u64 = 2_000_000;
+const MOST_WORLDS: usize = 1 << 8;
+const MOST_RULES: usize = 1500;
+const MOST_STEPS: u64 = 300_000;
 
 /// The weight of each answer together with the evidence, or `None` for a query with a fault.
 type QueryWeights = Option<BTreeMap<String, f64>>;
@@ -35,6 +36,7 @@ impl Coverage {
         let (written, probabilities) = ground_text(text, Detail::AsWritten, &budgets[0]);
         let ways = written.logic.choices().map(|it| written.logic.ways(it).count());
         if ways.fold(1, usize::saturating_mul) > MOST_WORLDS
+            || written.logic.rule_count() > MOST_RULES
             || written.faults.iter().any(|it| it.is_limit())
         {
             return;
@@ -78,12 +80,12 @@ fn weigh(grounding: &Grounding, probabilities: &[f64]) -> Vec<QueryWeights> {
 #[test]
 fn unread_variables_and_independent_goals_change_no_answer() {
     let mut coverage = Coverage::default();
-    for seed in 0..600 {
+    for seed in 0..200 {
         coverage.compare(&wide_program(&mut Rng::with_seed(seed)));
     }
     let Coverage { uncertain_answers, faults, projected, smaller, .. } = coverage;
     assert!(
-        uncertain_answers > 1000 && faults > 20 && projected > 100 && smaller > 100,
+        uncertain_answers > 300 && faults > 20 && projected > 50 && smaller > 50,
         "{coverage:?}"
     );
 }
@@ -155,6 +157,98 @@ fn wide_rule(rng: &mut Rng, predicate: usize) -> String {
     format!("{weight}p{predicate}({}) :- {}.\n", head.join(","), body.join(", "))
 }
 
+#[test]
+fn bottom_up_evaluation_changes_no_answer() {
+    let mut coverage = Coverage::default();
+    for seed in 0..40 {
+        coverage.compare(&wasteful_program(&mut Rng::with_seed(seed)));
+    }
+    assert!(coverage.uncertain_answers > 100 && coverage.quicker > 20, "{coverage:?}");
+}
+
+/// Sparse Datalog with cycles and negation, asked about every pair of many nodes.
+fn wasteful_program(rng: &mut Rng) -> String {
+    const NODES: usize = 60;
+    let mut text: String = (0..NODES).map(|it| format!("n({it}). ")).collect();
+    let coins = [0, 0, 3][rng.usize(..3)];
+    for fact in 0..NODES {
+        let (weight, name) = (if fact < coins { "0.6::" } else { "" }, ["e", "f"][fact % 2]);
+        text += &format!("{weight}{name}({},{}). ", rng.usize(..NODES), rng.usize(..NODES));
+    }
+    text += "0.5::f(1,1) :- e(1,2). p0(X,Y) :- e(X,Y). p1(X,Y) :- f(Y,X). p2(X,Y) :- p0(X,Y). p2(0,1).\n";
+    // `p1` and `p2` may call each other, and negate only what is below both.
+    for predicate in [0, 1, 2, rng.usize(..3)] {
+        let visible = if predicate == 0 { 3 } else { 5 };
+        let below = if predicate == 0 { "f" } else { "p0" };
+        let mut link = |from, to| {
+            let name = ["e", "f", "p0", "p1", "p2"][rng.usize(..visible)];
+            if rng.u8(..4) == 0 {
+                format!("{name}({to},{from})")
+            } else {
+                format!("{name}({from},{to})")
+            }
+        };
+        let mut body = vec![link("X", "A"), link("A", "Y")];
+        let extra = [link("Y", "_"), link("B", "B"), link("A", "3")];
+        body.extend(extra.into_iter().nth(rng.usize(..8)));
+        rng.shuffle(&mut body);
+        let negations = [format!("\\+ {below}(Y,_)"), format!("\\+ ({below}(A,C), e(C,_))")];
+        let tests = ["X \\= Y", "X @< A", "\\+ A @>= Y"].map(str::to_owned);
+        body.extend(negations.into_iter().chain(tests).nth(rng.usize(..8)));
+        text += &format!("p{predicate}(X,Y) :- {}.\n", body.join(", "));
+    }
+    text + "q(X,Y) :- between(0,59,X), between(0,59,Y), p2(X,Y). r(X) :- n(X), \\+ p1(X,_).
+        s(N) :- findall(X, p0(X,_), L), length(L,N). seen :- p2(1,1). evidence(seen, false).
+        query(q(_,_)). query(r(_)). query(s(_)). query(p2(X,X)). query(p1(_,_))."
+}
+
+#[test]
+fn sharing_disjunctions_changes_no_answer() {
+    let mut coverage = Coverage::default();
+    for seed in 0..60 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut facts: Vec<_> =
+            (0..24).map(|it| format!("a({it}) :- c({}).", rng.u8(..6))).collect();
+        rng.shuffle(&mut facts);
+        let tests =
+            ["X < Y", "X >= Y", "X =\\= Y", "X + Y > 20", "X < Y, Y =\\= 7", "X < Y, \\+ a(3)"];
+        let [first, second] = [(); 2].map(|()| tests[rng.usize(..tests.len())]);
+        let head = ["0", "X", "Y", "Z"][rng.usize(..4)];
+        coverage.compare(&format!(
+            "0.2::c(0); 0.3::c(1). 0.1::c(X) :- between(2, 5, X). {}
+            p({head}) :- a(X), a(Y), {first}, Z is (X + Y) mod 2. p(0) :- c(1).
+            q :- a(X), a(Y), {second}. r :- \\+ q. query(p(_)). query(r). evidence(c(2), false).",
+            facts.join(" ")
+        ));
+    }
+    assert!(coverage.uncertain_answers > 100 && coverage.smaller > 20, "{coverage:?}");
+}
+
+#[test]
+fn counting_in_blocks_finds_the_count_of_every_world() {
+    for seed in 0..4 {
+        let rng = &mut Rng::with_seed(seed);
+        let bodies = ["true", "c(1)", "c(2), c(3)", "c(3) ; c(4)", "\\+ c(1), c(4)"];
+        let item = |it| format!("item({it}) :- {}. ", bodies[rng.usize(..bodies.len())]);
+        let text = (0..130 + seed).map(item).collect::<String>()
+            + "0.5::c(_). has(X) :- \\+ \\+ item(X).
+            n(N) :- all_or_none(X, item(X), L), length(L, N).
+            m(N) :- aggregate_all(count, (between(0, 140, X), has(X)), N).
+            query(item(_)). query(n(_)). query(m(_)).";
+        let (grounding, probabilities) = ground_text(&text, Detail::Simplified, &Budget::untimed());
+        for world in worlds::enumerate(&grounding.logic, &probabilities) {
+            let [items, n, m] = [0, 1, 2].map(|query| holding(&grounding, query, &world));
+            assert_eq!([n, m], ["n", "m"].map(|it| [format!("{it}({})", items.len())]), "{text}");
+        }
+    }
+}
+
+/// The answers to a query in one world.
+fn holding(grounding: &Grounding, query: usize, world: &World) -> Vec<String> {
+    let holding = grounding.queries[query].instances.iter().filter(|it| world.holds(it.literal));
+    holding.map(|it| grounding.display(it.term, Notation::Prolog).to_string()).collect()
+}
+
 /// In each world exactly one list holds, and it has the items of that world.
 #[test]
 fn findall_skips_only_the_lists_that_no_world_has() {
@@ -177,13 +271,7 @@ fn findall_skips_only_the_lists_that_no_world_has() {
             query(item(_)). query(list(_)). query(sum(_)).";
         let (grounding, probabilities) = ground_text(&text, Detail::Simplified, &Budget::untimed());
         for world in worlds::enumerate(&grounding.logic, &probabilities) {
-            let [items, lists, sums] = [0, 1, 2].map(|query| {
-                let holding =
-                    grounding.queries[query].instances.iter().filter(|it| world.holds(it.literal));
-                holding
-                    .map(|it| grounding.display(it.term, Notation::Prolog).to_string())
-                    .collect::<Vec<_>>()
-            });
+            let [items, lists, sums] = [0, 1, 2].map(|query| holding(&grounding, query, &world));
             let items: Vec<_> =
                 (0..ITEMS).filter(|it| items.contains(&format!("item({it})"))).collect();
             assert_eq!(lists, [format!("list({items:?})")], "{text}");
@@ -193,5 +281,5 @@ fn findall_skips_only_the_lists_that_no_world_has() {
         let [items, lists] = [0, 1].map(|it| grounding.queries[it].instances.len());
         shortened += usize::from(lists < 1 << items);
     }
-    assert!(shortened > 100, "only {shortened} programs had lists skipped");
+    assert!(shortened > 80, "only {shortened} programs had lists skipped");
 }

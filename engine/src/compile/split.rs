@@ -4,10 +4,13 @@ use super::problem::{Cutter, Group, Question};
 use super::sets::Partition;
 use crate::logic::{Atom, Literal, Logic, Subject};
 
+/// Each group copies all the outcomes of its choices, which from this many on outweighs the rest.
+const WIDE_CHOICE: usize = 128;
+
 /// Independent groups that hold each question and each observation once.
 ///
 /// Whatever shares a choice with an observation, however indirectly, is in its group. Other
-/// questions are together if they share a derived atom, and all that are about a constant or one
+/// questions are together if they share a derived atom or a wide choice, and all that are about a constant or one
 /// fact are together. A group does not know whether the evidence of the others is possible.
 pub fn split(logic: &Logic, questions: &[Question], evidence: &[Literal]) -> Vec<Group> {
     let mut cutter = Cutter::new(logic, questions, evidence);
@@ -65,7 +68,7 @@ impl<'a> Links<'a> {
         let mut links = Self {
             logic,
             dependent: Partition::new(logic.atom_count() + logic.choice_count() + 1),
-            derived: Partition::new(logic.atom_count()),
+            derived: Partition::new(logic.atom_count() + logic.choice_count()),
         };
         let mut reached = vec![false; logic.atom_count()];
         let mut pending: Vec<Atom> = roots.filter_map(Literal::atom).collect();
@@ -76,6 +79,9 @@ impl<'a> Links<'a> {
             for literal in logic.bodies(head) {
                 if let Some(place) = links.place(*literal) {
                     links.dependent.join(head.index(), place);
+                    if links.is_wide(*literal) {
+                        links.derived.join(head.index(), place);
+                    }
                 }
                 if let Some(atom) = literal.atom() {
                     pending.push(atom);
@@ -108,7 +114,13 @@ impl<'a> Links<'a> {
 
     fn is_fact(&self, atom: Atom) -> bool {
         let body = self.logic.bodies(atom);
-        body.len() <= 1 && body.iter().all(|literal| literal.atom().is_none())
+        body.len() <= 1
+            && body.iter().all(|literal| literal.atom().is_none() && !self.is_wide(*literal))
+    }
+
+    fn is_wide(&self, literal: Literal) -> bool {
+        let choice = literal.outcome().map(|it| self.logic.choice_of(it));
+        choice.is_some_and(|it| self.logic.outcomes(it).len() >= WIDE_CHOICE)
     }
 
     /// The class of all that shares an atom or a choice with `literal`.

@@ -69,6 +69,10 @@ impl Formula {
         });
     }
 
+    pub(super) fn forget_rules(&mut self, head: Atom) {
+        self.atoms[head.index()].last_rule = NO_RULE;
+    }
+
     /// A literal that holds when one of `literals` does.
     pub(super) fn any(&mut self, literals: &[Literal]) -> Literal {
         match literals {
@@ -183,6 +187,10 @@ impl Formula {
 
     pub(super) fn atom_count(&self) -> usize {
         self.atoms.len()
+    }
+
+    pub(super) fn rule_count(&self) -> usize {
+        self.rules.len()
     }
 
     /// Counts twice, since the finished logic is a copy.

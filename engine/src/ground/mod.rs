@@ -6,6 +6,8 @@
 mod arithmetic;
 mod bindings;
 mod builtins;
+mod chains;
+mod datalog;
 mod decisions;
 mod fault;
 mod formula;

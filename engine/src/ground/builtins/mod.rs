@@ -8,6 +8,8 @@ mod structure;
 mod table;
 mod text;
 
+use std::cmp::Ordering;
+
 pub use atoms::{escaped, unescaped};
 pub(super) use invocation::{BuiltinReply, Invocation};
 pub use table::BUILTINS;
@@ -67,6 +69,29 @@ impl Builtin {
     pub fn is_control(&self) -> bool {
         matches!(self.action, BuiltinAction::Form(SpecialForm::Control))
             || matches!(self.name, "true" | "fail" | "false" | "=" | "call")
+    }
+
+    /// If it only compares two ground terms, the standard orders in which it holds.
+    pub(super) fn orders(&self) -> Option<&'static [Ordering]> {
+        use Ordering::{Equal, Greater, Less};
+        Some(match self.name {
+            "=" | "==" => &[Equal],
+            "\\=" | "\\==" => &[Less, Greater],
+            "@<" => &[Less],
+            "@=<" => &[Less, Equal],
+            "@>" => &[Greater],
+            "@>=" => &[Greater, Equal],
+            _ => return None,
+        })
+    }
+
+    /// Whether it answers by itself, with no goals to solve.
+    pub(super) fn is_direct(&self) -> bool {
+        !matches!(self.action, BuiltinAction::Form(_))
+    }
+
+    pub(super) fn compares_numbers(&self) -> bool {
+        matches!(self.name, "<" | "=<" | ">" | ">=" | "=:=" | "=\\=")
     }
 
     pub(super) fn prints(&self) -> bool {

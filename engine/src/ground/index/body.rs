@@ -5,7 +5,7 @@ mod solutions;
 
 use rustc_hash::FxHashSet;
 
-use super::build::{IndexBuilder, SourceBlock};
+use super::indexer::{Indexer, SourceBlock};
 use super::{
     Instruction, ListFold, Opcode, PredicateId, PredicateKind, Purpose, SolutionOrder, Solve,
     Target,
@@ -18,7 +18,7 @@ use crate::program::{Goal, Leaf, NodeId, Shape, Term};
 const USUAL_GOALS: usize = 8;
 
 pub(super) struct BodyCompiler<'b, 'p> {
-    builder: &'b mut IndexBuilder,
+    indexer: &'b mut Indexer,
     source: SourceBlock<'p>,
     body: Option<Term<'p>>,
     /// How often each variable occurs in the statement.
@@ -46,7 +46,7 @@ struct Subgoal {
 impl<'b, 'p> BodyCompiler<'b, 'p> {
     /// `outer` are the statement's other terms.
     pub(super) fn new(
-        builder: &'b mut IndexBuilder,
+        indexer: &'b mut Indexer,
         source: SourceBlock<'p>,
         outer: &[Term<'p>],
         body: Option<Term<'p>>,
@@ -57,7 +57,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
             occurrences[number as usize] += 1;
         }
         Self {
-            builder,
+            indexer,
             source,
             body,
             occurrences,
@@ -165,7 +165,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
         // A flat goal is interned first, which saves looking its name up twice.
         let flat = goal.leaf_arguments().is_some().then(|| self.import(goal));
         let target = match flat {
-            Some(term) => self.builder.target(self.builder.signature(term), self.source.kind),
+            Some(term) => self.indexer.target(self.indexer.signature(term), self.source.kind),
             None => self.target(goal),
         };
         let operation = match target {
@@ -216,7 +216,10 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
             SpecialForm::Group => {
                 self.collection(Purpose::Group(ListFold::Items), goal, &arguments)
             }
-            SpecialForm::Aggregate => self.collection(Purpose::Aggregate, goal, &arguments),
+            SpecialForm::Aggregate => {
+                let is_counted = self.counts_beyond_zero(arguments[2], later);
+                self.collection(Purpose::Aggregate { is_counted }, goal, &arguments)
+            }
             SpecialForm::AtLeast => {
                 self.collection(Purpose::AtLeast, goal, &[arguments[1], arguments[2], arguments[0]])
             }
@@ -231,7 +234,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
         result: TermId,
         at: Term<'p>,
     ) {
-        let solves = &mut self.builder.index.solves;
+        let solves = &mut self.indexer.index.solves;
         solves.push(Solve {
             predicate: subgoal.predicate,
             purpose,
@@ -266,12 +269,12 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
         self.order = outer_order;
         let instructions = std::mem::replace(&mut self.instructions, outer_instructions);
         self.bound.truncate(outer_bound);
-        let predicate = self.builder.index.add_predicate(PredicateKind::Helper);
+        let predicate = self.indexer.index.add_predicate(PredicateKind::Helper);
         let name = self.terms().atom(&format!("$goal{}", predicate.0));
         let arguments = self.variables_of(parts, keeps);
         let goal = self.terms().compound(name, &arguments);
         let (site, variables) = (self.source.site(parts[0].id), self.variable_count());
-        self.builder.index.add_plain_rule(predicate, goal, site, instructions, variables);
+        self.indexer.index.add_plain_rule(predicate, goal, site, instructions, variables);
         Subgoal { predicate, goal, shared: self.shared(parts) }
     }
 
@@ -302,7 +305,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
         let arity = goal.arity();
         let arity = if matches!(name, "," | ";") { arity.min(2) } else { arity };
         let name = self.terms().atom(name);
-        self.builder.target((name, arity), self.source.kind)
+        self.indexer.target((name, arity), self.source.kind)
     }
 
     fn push(&mut self, operation: Opcode, goal: TermId, at: Term<'p>) {
@@ -311,7 +314,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
     }
 
     fn push_builtin(&mut self, name: &str, arguments: &[TermId], at: Term<'p>) {
-        let (name, operation) = self.builder.builtin(name, arguments.len());
+        let (name, operation) = self.indexer.builtin(name, arguments.len());
         let goal = self.terms().compound(name, arguments);
         self.push(operation, goal, at);
     }
@@ -330,7 +333,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
     }
 
     fn terms(&mut self) -> &mut Terms {
-        &mut self.builder.index.terms
+        &mut self.indexer.index.terms
     }
 }
 

@@ -1,55 +1,20 @@
 //! Builds an [`Index`]: first every predicate is declared, then the clauses are compiled.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::body::BodyCompiler;
+use super::indexer::{Functor, Indexer, SourceBlock};
 use super::lookalikes::lookalikes;
 use super::prelude::prelude;
 use super::{
     ClauseBody, ClauseId, CompiledRule, Index, IndexedClause, Instruction, Opcode, PredicateId,
     PredicateKind, RootRole, RootStatement, RuleHead, Target,
 };
-use crate::ground::builtins::{BUILTINS, Builtin, BuiltinAction};
-use crate::ground::terms::{PerTerm, TermId, Terms};
-use crate::program::{
-    Block, Head, Heads, Leaf, NodeId, Program, Shape, Site, Statement, Term, Weight,
-};
-
-type Functor = (TermId, usize);
+use crate::ground::terms::TermId;
+use crate::program::{Head, Heads, Leaf, NodeId, Program, Shape, Site, Statement, Term, Weight};
 
 /// Each call is unified with each left-out head of its name, so only this many are told apart.
 const MOST_BROKEN_HEADS: usize = 256;
-
-pub(super) struct IndexBuilder {
-    pub(super) index: Index,
-    builtins: FxHashMap<Functor, &'static Builtin>,
-    /// The predicates of each [`PredicateKind`]; the helpers are those of the prelude.
-    declared: [FxHashMap<Functor, PredicateId>; 3],
-    /// The atom and the predicate of every head, in order.
-    heads: Vec<(TermId, PredicateId)>,
-    /// One more than the latest fact with each head.
-    latest_fact: PerTerm<u32>,
-}
-
-/// A block, with whose it is.
-#[derive(Clone, Copy)]
-pub(super) struct SourceBlock<'a> {
-    pub(super) block: &'a Block,
-    number: u32,
-    pub(super) kind: PredicateKind,
-}
-
-impl SourceBlock<'_> {
-    /// The place of a node, if it is the user's.
-    pub(super) fn site(&self, node: NodeId) -> Option<Site> {
-        (self.kind == PredicateKind::User).then_some(self.any_site(node))
-    }
-
-    fn any_site(&self, node: NodeId) -> Site {
-        Site { block: self.number, node }
-    }
-}
 
 impl Index {
     /// Takes linear time, so it has no budget; `checkpoint` may still cancel it by unwinding.
@@ -62,21 +27,21 @@ impl Index {
             number,
             kind: if block.is_library { PredicateKind::Library } else { PredicateKind::User },
         }));
-        let mut builder = IndexBuilder::new(program);
+        let mut indexer = Indexer::new(program);
         for source in &sources {
             checkpoint();
-            builder.declare(*source);
+            indexer.declare(*source);
         }
-        builder.name_targets();
-        let mut heads = &std::mem::take(&mut builder.heads)[..];
-        builder.index.clauses.reserve(heads.len() + heads.len() / 8);
+        indexer.name_targets();
+        let mut heads = &std::mem::take(&mut indexer.heads)[..];
+        indexer.index.clauses.reserve(heads.len() + heads.len() / 8);
         for source in sources {
             checkpoint();
             for statement in source.block.statements() {
-                builder.compile(source, statement, &mut heads);
+                indexer.compile(source, statement, &mut heads);
             }
         }
-        let mut index = builder.index;
+        let mut index = indexer.index;
         index.guard_changed_predicates();
         index.classify_predicates();
         index.find_descents();
@@ -90,42 +55,7 @@ impl Index {
     }
 }
 
-impl IndexBuilder {
-    fn new(program: &Program) -> Self {
-        let statements = program.blocks.iter().map(|block| block.statements().len()).sum::<usize>();
-        let mut terms = Terms::new();
-        terms.reserve(statements + statements / 2 + 256);
-        let mut builtins = FxHashMap::default();
-        for builtin in BUILTINS {
-            let name = terms.atom(builtin.name);
-            builtins
-                .extend((builtin.arity..=builtin.max_arity).map(|arity| ((name, arity), builtin)));
-        }
-        let index = Index {
-            program: program.clone(),
-            terms,
-            predicates: Vec::new(),
-            clauses: Vec::new(),
-            rules: Vec::new(),
-            instructions: Vec::new(),
-            solves: Vec::new(),
-            runs: Vec::new(),
-            roots: Vec::new(),
-            targets: FxHashMap::default(),
-            broken: FxHashMap::default(),
-            has_negated_heads: false,
-            lookalikes: FxHashMap::default(),
-        };
-        let heads = Vec::with_capacity(statements + 64);
-        Self {
-            index,
-            builtins,
-            declared: Default::default(),
-            heads,
-            latest_fact: PerTerm::default(),
-        }
-    }
-
+impl Indexer {
     fn declare(&mut self, source: SourceBlock<'_>) {
         for statement in source.block.statements() {
             match *statement {
@@ -190,28 +120,6 @@ impl IndexBuilder {
             self.index.predicates[id.index()].is_broken =
                 self.index.broken.contains_key(&Some(name));
         }
-    }
-
-    /// What a goal calls, in code of the given kind.
-    pub(super) fn target(&self, signature: Functor, kind: PredicateKind) -> Option<Target> {
-        let builtin = || self.builtins.get(&signature).map(|&it| Target::Builtin(it));
-        let library = || {
-            self.declared[PredicateKind::Library as usize]
-                .get(&signature)
-                .map(|&it| Target::Predicate(it))
-        };
-        let own = if kind == PredicateKind::User { None } else { builtin().or_else(library) };
-        own.or_else(|| match *self.index.targets.get(&signature)? {
-            Target::Predicate(id) if self.index.predicate(id).kind == PredicateKind::Helper => {
-                builtin()
-            }
-            target => Some(target),
-        })
-    }
-
-    pub(super) fn signature(&self, goal: TermId) -> Functor {
-        let (name, arguments) = self.index.terms.parts(goal);
-        (name, arguments.len())
     }
 
     fn compile(
@@ -385,14 +293,4 @@ impl IndexBuilder {
             body,
         });
     }
-
-    pub(super) fn builtin(&mut self, name: &str, arity: usize) -> (TermId, Opcode) {
-        let name = self.index.terms.atom(name);
-        (name, Opcode::Builtin { builtin: self.builtins[&(name, arity)], negated: false })
-    }
-}
-
-/// Whether a builtin answers by itself, with no goals to solve.
-pub(super) fn is_direct(builtin: &Builtin) -> bool {
-    !matches!(builtin.action, BuiltinAction::Form(_))
 }

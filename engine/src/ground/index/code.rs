@@ -162,7 +162,7 @@ pub(in crate::ground) enum Purpose {
     /// An item for each proof.
     Findall {
         fold: ListFold,
-        /// Whether the clause takes the length of the list.
+        /// Whether the clause reads more of the list's length than whether it is 0.
         is_counted: bool,
         /// Whether the template has every variable that the goal has to itself.
         are_items_solutions: bool,
@@ -180,7 +180,10 @@ pub(in crate::ground) enum Purpose {
         fold: ListFold,
     },
     /// The template is the first argument of `aggregate_all`.
-    Aggregate,
+    Aggregate {
+        /// Whether the clause reads more of the result than whether it is 0.
+        is_counted: bool,
+    },
     /// The result is how many distinct templates must hold.
     AtLeast,
     /// Binds the result to a handle for "every answer holds".

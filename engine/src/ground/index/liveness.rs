@@ -48,11 +48,15 @@ impl Index {
             let back = code.len() - position;
             all[back - 1].later = all[back].later | used[back];
         }
-        let mut unmerged = Deadness::Never;
+        // The arithmetic that a body starts with gives its variables one value in all derivations.
+        let (mut unmerged, mut is_alone, mut fixed) = (Deadness::Never, true, 0);
         for ((instruction, used), &Surroundings { head, earlier, later }) in
             code.iter_mut().zip(used).zip(&all)
         {
-            let ending = match used & !later {
+            is_alone &= matches!(instruction.operation, Opcode::Builtin { builtin, .. }
+                if builtin.name == "is" || builtin.compares_numbers());
+            fixed |= if is_alone { used } else { 0 };
+            let ending = match used & !later & !fixed {
                 0 => Deadness::Never,
                 dead if dead & !head == 0 => Deadness::IfUnread,
                 _ => Deadness::Always,
@@ -60,9 +64,11 @@ impl Index {
             (instruction.projects, instruction.merges) = (Deadness::Never, Deadness::Never);
             if instruction.enumerates() {
                 instruction.projects = ending;
-                // Before a test, merging would cost as much as it saves.
                 if used & !earlier != 0 && instruction.order == SolutionOrder::Any {
-                    instruction.merges = std::mem::replace(&mut unmerged, Deadness::Never);
+                    instruction.merges = unmerged;
+                    if used & !earlier & !head != 0 {
+                        unmerged = Deadness::Never;
+                    }
                 }
             }
             if instruction.projects.max(instruction.merges) != Deadness::Never {

@@ -22,9 +22,12 @@ pub(in crate::ground) type Lookalikes = FxHashMap<TermId, SmallVec<[TermId; MOST
 pub(super) fn lookalikes(terms: &mut Terms) -> Lookalikes {
     let (mut firsts, mut pairs, mut numerals) = (FxHashMap::default(), Vec::new(), Vec::new());
     let mut key = String::new();
+    firsts.reserve(terms.texts().count());
     for (term, text) in terms.texts() {
         key.clear();
-        if text.is_ascii() {
+        if text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit()) {
+            key.push_str(text);
+        } else if text.is_ascii() {
             write_key(text.trim().chars(), &mut key);
         } else {
             write_key(text.trim().nfkc(), &mut key);

@@ -2,10 +2,11 @@
 
 mod body;
 mod build;
-mod changes;
 mod closure;
 mod code;
 mod descent;
+mod directives;
+mod indexer;
 mod liveness;
 mod lookalikes;
 mod lookup;
@@ -57,7 +58,7 @@ pub(super) struct LeftOut {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct PredicateId(u32);
+pub(super) struct PredicateId(pub(super) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct ClauseId(u32);
@@ -156,13 +157,6 @@ impl Index {
         }
     }
 
-    /// Whether a directive's body fails on purpose, as in `:- p(X), writeln(X), fail.`
-    pub(super) fn is_failure_driven(&self, body: PredicateId) -> bool {
-        self.predicate(body).rules.iter().any(|&rule| {
-            matches!(self.code(rule), [_, .., last] if matches!(self.terms.name(last.goal), Some("fail" | "false")))
-        })
-    }
-
     fn predicate_mut(&mut self, id: PredicateId) -> &mut IndexedPredicate {
         &mut self.predicates[id.index()]
     }
@@ -258,7 +252,7 @@ impl Index {
     }
 
     /// The instructions of a rule before its answer.
-    fn code(&self, rule: u32) -> &[Instruction] {
+    pub(super) fn code(&self, rule: u32) -> &[Instruction] {
         let code = &self.rules[rule as usize].code;
         &self.instructions[code.start as usize..code.end as usize]
     }

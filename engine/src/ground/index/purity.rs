@@ -158,12 +158,7 @@ impl Index {
         let is_pure = match instruction.operation {
             Opcode::Call(callee) => self.predicate(callee).is_pure,
             Opcode::Undefined => self.program.undefined_fails,
-            Opcode::Builtin { builtin, .. } => {
-                matches!(
-                    builtin.name,
-                    "true" | "=" | "\\=" | "==" | "\\==" | "@<" | "@=<" | "@>" | "@>="
-                )
-            }
+            Opcode::Builtin { builtin, .. } => builtin.name == "true" || builtin.orders().is_some(),
             Opcode::Solve(solve) => {
                 let solve = &self.solves[solve as usize];
                 solve.purpose == Purpose::Negate && self.predicate(solve.predicate).is_pure

@@ -33,7 +33,7 @@ impl Machine<'_> {
 
     /// The literal of `term` among the answers of the frame's table, to which it is added if new.
     #[inline]
-    fn answer_literal(
+    pub(super) fn answer_literal(
         &mut self,
         term: TermId,
         predicate: &IndexedPredicate,

@@ -51,6 +51,9 @@ impl<'a> Machine<'a> {
         if predicate.is_relation() {
             return self.call_relation(id, goal);
         }
+        if self.is_ruled_out(id, goal) {
+            return Ok(false);
+        }
         let (call, mode) = (self.export(goal)?, self.call_mode());
         match self.settled_literal(predicate, call) {
             Some(literal) if mode != TableMode::Proofs => self.require(literal),
@@ -108,12 +111,14 @@ impl<'a> Machine<'a> {
                 TableMode::Set
             }
             Purpose::Findall { .. } | Purpose::Bag { .. } => TableMode::Proofs,
-            Purpose::Aggregate => self.aggregate_of(self.local(solve.template))?.mode(),
+            Purpose::Aggregate { .. } => self.aggregate_of(self.local(solve.template))?.mode(),
             _ => TableMode::Ordered,
         };
         let read = match solve.purpose {
             Purpose::Negate => Some(TermId::TUPLE),
-            Purpose::AtLeast | Purpose::Bag { .. } | Purpose::Aggregate => Some(solve.template),
+            Purpose::AtLeast | Purpose::Bag { .. } | Purpose::Aggregate { .. } => {
+                Some(solve.template)
+            }
             _ => None,
         };
         match read.filter(|_| mode == TableMode::Set && !call.is_ground() && self.may_project()) {
@@ -176,7 +181,7 @@ impl<'a> Machine<'a> {
         table.pattern = pattern;
         let table = self.open_table(table, self.instruction().site)?;
         self.push_choice_point(Alternatives::Return { table, goal });
-        self.start_table(table);
+        self.start_table(table)?;
         Ok(false)
     }
 
@@ -197,14 +202,26 @@ impl<'a> Machine<'a> {
 
     /// Leaves a choice point that tries the clauses of a new table.
     #[inline]
-    pub(super) fn start_table(&mut self, table: TableId) {
+    pub(super) fn start_table(&mut self, table: TableId) -> Result<(), Limit> {
+        self.fill(table)?;
         let call = self.tables[table].call;
         let definition = self.index.predicate(self.definition(table));
         let candidates = self.index.candidates(definition, self.terms.arguments(call));
         let call_base = self.bindings.allocate(self.terms.variable_count(call));
         let first_literal = self.literals.len() as u32;
-        self.frame = Frame { table, clause: None, call_base, base: call_base, first_literal };
-        self.push_choice_point(Alternatives::Clauses(candidates));
+        self.frame = Frame {
+            table,
+            clause: None,
+            call_base,
+            base: call_base,
+            first_literal,
+            is_resumed: false,
+        };
+        self.push_choice_point(match self.tables[table].is_filled {
+            true => Alternatives::Completion,
+            false => Alternatives::Clauses(candidates),
+        });
+        Ok(())
     }
 
     /// The predicate whose clauses answer a table: a closure runs from its bound end.

@@ -60,11 +60,11 @@ impl Machine<'_> {
                 self.groups(&pairs, fold)?
             }
             Purpose::Bag { is_set, fold } => self.bags(table, goal, template, (is_set, fold))?,
-            Purpose::Aggregate => {
+            Purpose::Aggregate { is_counted } => {
                 let items = self.items(table, goal, template)?;
                 let aggregate = self.aggregate_of(template)?;
                 let is_named = self.index.predicate(solve.predicate).kind != PredicateKind::Helper;
-                if aggregate == Aggregate::Count && is_named {
+                if aggregate == Aggregate::Count && is_named && is_counted {
                     let proofs = self.possible_answers(table);
                     self.check_repeats(&proofs, &proofs, false);
                 }

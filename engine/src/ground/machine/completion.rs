@@ -1,7 +1,9 @@
 //! Takes tables that call each other to their fixpoint, and then tidies their answers.
 
-use super::faults::FaultSet;
-use super::tables::{ConsumerId, Leader, Sensitivity, TableId};
+use smallvec::SmallVec;
+
+use super::fault_sets::FaultSet;
+use super::tables::{ConsumerId, Leader, Sensitivity, TableId, TableMode};
 use super::{Alternatives, Flow, Frame, Machine};
 use crate::ground::index::PredicateKind;
 use crate::ground::request::Detail;
@@ -13,7 +15,9 @@ impl Machine<'_> {
     pub(super) fn resume_or_complete(&mut self) -> Flow {
         let leader = self.tables.as_leader(self.frame.table);
         if let Some(consumer) = leader.and_then(|it| self.tables.next_hungry(it)) {
-            self.resume(consumer);
+            if !self.tables[self.tables[consumer].frame.table].is_filled {
+                self.resume(consumer);
+            }
             return Ok(false);
         }
         self.choice_points.pop();
@@ -33,6 +37,7 @@ impl Machine<'_> {
             call_base: frame.call_base.wrapping_add(distance),
             base: frame.base.wrapping_add(distance),
             first_literal: self.literals.len() as u32,
+            is_resumed: true,
             ..frame
         };
         self.literals.extend_from_slice(&self.tables.saved_literals[consumer.literals.clone()]);
@@ -49,6 +54,13 @@ impl Machine<'_> {
         if self.tables[self.frame.table].is_recursive || members.len() > 1 {
             let component = self.tables.open[members.clone()].to_vec();
             self.join_component(&component, leader.first_atom);
+            self.merges.take_atoms(self.frame.table).for_each(drop);
+        } else if self.mode() == TableMode::Set && self.may_project() {
+            let answers =
+                self.tables.instances(self.frame.table).filter_map(|it| it.literal.atom());
+            let atoms: SmallVec<[Atom; 8]> =
+                answers.chain(self.merges.take_atoms(self.frame.table)).collect();
+            self.unchecked_steps += self.formula.share_disjunctions(&atoms);
         }
         for member in members {
             self.settle(self.tables.open[member]);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Machine;
-use super::faults::FaultSet;
+use super::fault_sets::FaultSet;
 use crate::ground::fault::{CycleStep, Fault, FaultKind};
 use crate::logic::{Atom, Components, Literal};
 use crate::program::Site;

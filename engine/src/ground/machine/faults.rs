@@ -1,10 +1,9 @@
-//! Records faults, and which of them each table could depend on.
+//! Raises faults, and says where they are and what led to them.
 
-use std::mem::{Discriminant, discriminant};
-
-use rustc_hash::FxHashMap;
+use std::mem::discriminant;
 
 use super::Machine;
+use super::fault_sets::FaultSet;
 use super::tables::{CallTable, TableId};
 use crate::ground::bindings::Value;
 use crate::ground::fault::{Caller, EvaluationError, Fault, FaultKind};
@@ -15,95 +14,6 @@ use crate::program::{Leaf, Shape, Site, Term};
 /// How many calls to report for a fault, and among how many of its callers to look.
 const CALLS_SHOWN: usize = 4;
 const CALLERS_SEARCHED: usize = 10_000;
-
-/// Some faults, in one word: twice the number of the set, plus one if any is fatal.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(in crate::ground) struct FaultSet(u32);
-
-impl FaultSet {
-    #[inline]
-    pub(in crate::ground) fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    /// Whether it has any fault but a left-out statement.
-    #[inline]
-    pub(in crate::ground) fn is_fatal(self) -> bool {
-        self.0 & 1 == 1
-    }
-}
-
-#[derive(Default)]
-pub(in crate::ground) struct Faults {
-    pub(in crate::ground) all: Vec<Fault>,
-    /// One fault of a kind at a place stands for all that follow.
-    by_place: FxHashMap<(Option<Site>, Discriminant<FaultKind>), FaultSet>,
-    by_broken_name: FxHashMap<TermId, FaultSet>,
-    sets: Vec<Vec<usize>>,
-    unions: FxHashMap<(FaultSet, FaultSet), FaultSet>,
-}
-
-impl Faults {
-    pub(in crate::ground) fn add(&mut self, fault: Fault) -> FaultSet {
-        let place = (fault.site, discriminant(&fault.kind));
-        if let Some(&known) = self.by_place.get(&place) {
-            return known;
-        }
-        let set = self.add_distinct([fault]);
-        self.by_place.insert(place, set);
-        set
-    }
-
-    /// Adds faults that no other stands for.
-    pub(in crate::ground) fn add_distinct(
-        &mut self,
-        faults: impl IntoIterator<Item = Fault>,
-    ) -> FaultSet {
-        let start = self.all.len();
-        self.all.extend(faults);
-        let is_fatal = !self.all[start..].iter().all(Fault::is_broken);
-        self.add_set((start..self.all.len()).collect(), is_fatal)
-    }
-
-    pub(in crate::ground) fn add_broken(&mut self, sites: &[Site]) -> FaultSet {
-        self.add_distinct(sites.iter().map(|&it| Fault {
-            kind: FaultKind::Broken,
-            site: Some(it),
-            calls: Vec::new(),
-        }))
-    }
-
-    /// Positions in [`Faults::all`], in order.
-    pub(in crate::ground) fn members(&self, set: FaultSet) -> &[usize] {
-        if set.is_empty() { &[] } else { &self.sets[set.0 as usize / 2 - 1] }
-    }
-
-    pub(in crate::ground) fn union(&mut self, left: FaultSet, right: FaultSet) -> FaultSet {
-        if left == right || right.is_empty() {
-            return left;
-        }
-        if left.is_empty() {
-            return right;
-        }
-        if let Some(&known) = self.unions.get(&(left, right)) {
-            return known;
-        }
-        let mut members = [self.members(left), self.members(right)].concat();
-        members.sort();
-        members.dedup();
-        let superset =
-            [left, right].into_iter().find(|&it| self.members(it).len() == members.len());
-        let union =
-            superset.unwrap_or_else(|| self.add_set(members, left.is_fatal() || right.is_fatal()));
-        self.unions.insert((left, right), union);
-        union
-    }
-
-    fn add_set(&mut self, members: Vec<usize>, is_fatal: bool) -> FaultSet {
-        self.sets.push(members);
-        FaultSet(2 * self.sets.len() as u32 + u32::from(is_fatal))
-    }
-}
 
 impl Machine<'_> {
     /// Gives the frame's table a fault at `site`, by default the current instruction. One inside a

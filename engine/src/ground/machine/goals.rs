@@ -130,7 +130,7 @@ impl<'a> Machine<'a> {
             Some(table) => table,
             None => {
                 let table = self.open_table(CallTable::new(call, id, TableMode::Set), None)?;
-                self.start_table(table);
+                self.start_table(table)?;
                 self.run()?;
                 self.frame = Frame::default();
                 table

@@ -10,8 +10,14 @@ use super::{Halt, Machine};
 use crate::ground::arithmetic::Number;
 use crate::ground::grounding::Instance;
 use crate::ground::index::ListFold;
+use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
 use crate::logic::{Atom, Literal};
+
+/// From this many items on, they are counted in blocks of the second size. Counting is quadratic,
+/// and that leaves a fraction of the atoms and half the rules.
+const MANY_ITEMS: usize = 128;
+const BLOCK_ITEMS: usize = 8;
 
 /// The list of the items so far in some worlds, with what those say of the later items.
 struct PartialList {
@@ -47,6 +53,15 @@ impl Machine<'_> {
         let holding: Vec<_> = items.iter().map(|it| it.literal).collect();
         let failing: Vec<_> = holding.iter().map(|&it| !it).collect();
         let (rivals, backups) = (self.rivals(&holding)?, self.rivals(&failing)?);
+        let is_count = fold == ListFold::Count
+            || fold == ListFold::Sum && items.iter().all(|it| it.term == items[0].term);
+        if is_count
+            && items.len() >= MANY_ITEMS
+            && self.detail == Detail::Simplified
+            && rivals.iter().chain(&backups).all(|it| *it == BigUint::ZERO)
+        {
+            return self.counted_lists(&holding, items[0].term, fold);
+        }
         let mut lists =
             vec![PartialList { instance: certain(TermId::NIL), known: KnownItems::default() }];
         for (position, item) in items.into_iter().enumerate() {
@@ -61,6 +76,39 @@ impl Machine<'_> {
             }
         }
         Ok(lists.into_iter().map(|it| it.instance).collect())
+    }
+
+    /// The list for each number of equal items, each of which is there where its literal holds.
+    fn counted_lists(&mut self, holding: &[Literal], item: TermId, fold: ListFold) -> Instances {
+        let uncertain: Vec<_> = holding.iter().copied().filter(|&it| it != Literal::TRUE).collect();
+        let mut counts = vec![Literal::TRUE];
+        for block in uncertain.chunks(BLOCK_ITEMS) {
+            let mut own = vec![Literal::TRUE];
+            for &literal in block {
+                own = self.add_counts(&own, &[!literal, literal])?;
+            }
+            counts = self.add_counts(&counts, &own)?;
+        }
+        let (mut lists, mut term) = (Vec::new(), TermId::NIL);
+        for count in 0..=holding.len() {
+            let beyond_certain = count.checked_sub(holding.len() - uncertain.len());
+            lists.extend(beyond_certain.map(|it| Instance { term, literal: counts[it] }));
+            term = self.extend(term, item, fold)?;
+        }
+        Ok(lists)
+    }
+
+    /// Each has a literal for every count from 0, of which one holds. So has their sum.
+    fn add_counts(&mut self, left: &[Literal], right: &[Literal]) -> Result<Vec<Literal>, Halt> {
+        self.tick(left.len() * right.len())?;
+        let sum = |total: usize| {
+            let atom = self.formula.atom(None);
+            for part in total.saturating_sub(left.len() - 1)..right.len().min(total + 1) {
+                self.formula.rule(atom, [left[total - part], right[part]], None);
+            }
+            atom.into()
+        };
+        Ok((0..left.len() + right.len() - 1).map(sum).collect())
     }
 
     /// The lists with an uncertain item, which rules its `rivals` out, and those without it, which

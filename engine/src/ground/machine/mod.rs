@@ -29,6 +29,7 @@
 
 mod aggregates;
 mod answers;
+mod bottom_up;
 mod calls;
 mod choices;
 mod collect;
@@ -38,13 +39,14 @@ mod cycles;
 mod draws;
 mod exclusion;
 mod execution;
+mod fault_sets;
 mod faults;
 mod general;
 mod goals;
 mod lists;
 mod plan;
-mod set_weights;
 mod projection;
+mod set_weights;
 mod subquery;
 mod subsumption;
 mod tables;
@@ -54,7 +56,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use faults::{FaultSet, Faults};
+pub(super) use fault_sets::{FaultSet, Faults};
 use tables::{AnswerId, ConsumerId, TableId, TableSpace};
 
 use super::bindings::{BadTerm, Bindings, TrailMark, Value};
@@ -96,6 +98,7 @@ pub(super) struct Machine<'a> {
     choices: choices::MadeChoices,
     plans: plan::Plans,
     subsumption: subsumption::Subsumption,
+    race: bottom_up::BottomUpRace<'a>,
     merges: projection::Merges,
     draws: draws::Draws,
     cases: exclusion::OutcomeCases,
@@ -143,6 +146,8 @@ struct Frame {
     /// The first cell of the clause's variables.
     base: u32,
     first_literal: u32,
+    /// Whether it has taken an answer from a table that is still open, and so may be on a cycle.
+    is_resumed: bool,
 }
 
 /// A state to come back to, with what is left to try there.
@@ -251,6 +256,7 @@ impl<'a> Machine<'a> {
             choices: choices::MadeChoices::default(),
             plans: plan::Plans::default(),
             subsumption: subsumption::Subsumption::default(),
+            race: bottom_up::BottomUpRace::default(),
             merges: projection::Merges::default(),
             draws: draws::Draws::default(),
             cases: exclusion::OutcomeCases::default(),
@@ -299,6 +305,10 @@ impl<'a> Machine<'a> {
                 Ok(()) => {}
                 Err(Halt::Limit(limit)) => return Err(limit),
                 Err(Halt::Error(error)) => self.raise_error(*error),
+            }
+            if let Some((predicate, steps)) = self.race.due {
+                self.race.due = None;
+                self.take_bottom_up_turn(predicate, steps)?;
             }
         }
         Ok(())
@@ -366,6 +376,7 @@ impl<'a> Machine<'a> {
         if let Some(site) = self.running_clause() {
             *self.samples.entry(site).or_default() += 1;
         }
+        self.note_waste(steps);
         self.budget.spend(steps)?;
         let bytes = self.terms.bytes()
             + self.formula.bytes()
@@ -373,6 +384,7 @@ impl<'a> Machine<'a> {
             + self.choices.bytes()
             + self.bindings.bytes()
             + self.settled.bytes()
+            + self.race.bytes()
             + self.merges.bytes()
             + self.cases.bytes()
             + self.printed.len()

@@ -21,22 +21,36 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::tables::TableMode;
+use super::tables::{TableId, TableMode};
 use super::{Alternatives, Flow, Halt, Machine};
 use crate::ground::bindings::Value;
 use crate::ground::index::{Deadness, PredicateId};
 use crate::ground::request::Detail;
 use crate::ground::terms::TermId;
-use crate::logic::Literal;
+use crate::logic::{Atom, Literal};
 
-/// What each merged derivation went on with, by its place and its live values. A certain and an
-/// impossible one go on by themselves, so that their answers are known to be so.
+/// A merge interns a term and looks it up.
+const MERGE_STEPS: usize = 2;
+
 #[derive(Default)]
-pub(super) struct Merges(FxHashMap<(TermId, Option<bool>), Literal>);
+pub(super) struct Merges {
+    /// What each merged derivation went on with, by its place and its live values. A certain and an
+    /// impossible one go on by themselves, so that their answers are known to be so.
+    literals: FxHashMap<(TermId, Option<bool>), Literal>,
+    /// The helper atoms of the open tables, oldest first.
+    atoms: Vec<(TableId, Atom)>,
+}
 
 impl Merges {
+    /// Those of a leader, and of the tables that are completed with it.
+    pub(super) fn take_atoms(&mut self, leader: TableId) -> impl Iterator<Item = Atom> {
+        let older = self.atoms.iter().rposition(|it| it.0.0 < leader.0);
+        self.atoms.drain(older.map_or(0, |it| it + 1)..).map(|it| it.1)
+    }
+
     pub(super) fn bytes(&self) -> usize {
-        self.0.capacity() * size_of::<((TermId, Option<bool>), Literal)>()
+        self.literals.capacity() * size_of::<((TermId, Option<bool>), Literal)>()
+            + size_of_val(&self.atoms[..])
     }
 }
 
@@ -137,21 +151,31 @@ impl Machine<'_> {
         {
             return true;
         }
+        // Before a test, merging costs as much as it saves, and a helper atom on a cycle costs more.
+        let is_uncertain = self.literals.len() > self.frame.first_literal as usize;
+        if self.frame.is_resumed && is_uncertain || self.bindings.is_ground(&self.terms, goal) {
+            return true;
+        }
+        self.unchecked_steps += MERGE_STEPS;
         let Some(key) = self.merge_key(goal) else { return true };
         let body = &self.literals[self.frame.first_literal as usize..];
         let is_impossible = body.iter().any(|it| it.0 == Literal::FALSE);
         let truth = (body.is_empty() || is_impossible).then_some(!is_impossible);
-        let known = self.merges.0.len();
-        let literal = *self.merges.0.entry((key, truth)).or_insert_with(|| match truth {
+        let known = self.merges.literals.len();
+        let literal = *self.merges.literals.entry((key, truth)).or_insert_with(|| match truth {
             Some(truth) => Literal::TRUE.negated_if(!truth),
-            None => self.formula.atom(None).into(),
+            None => {
+                let atom = self.formula.atom(None);
+                self.merges.atoms.push((self.frame.table, atom));
+                atom.into()
+            }
         });
         if let Some(atom) = literal.atom() {
             self.formula.rule(atom, body.iter().map(|it| it.0), None);
             self.frame.first_literal = self.literals.len() as u32;
             self.literals.push((literal, self.position));
         }
-        self.merges.0.len() > known
+        self.merges.literals.len() > known
     }
 
     /// `None` if the live values together are too large for one term.

@@ -1,7 +1,7 @@
 //! Calls with their answers, and the suspended derivations that wait for more.
 
 use super::Frame;
-use super::faults::FaultSet;
+use super::fault_sets::FaultSet;
 use crate::ground::bindings::Value;
 use crate::ground::grounding::Instance;
 use crate::ground::index::{Index, PredicateId};
@@ -114,6 +114,8 @@ pub(super) struct CallTable {
     /// Whether a call that needs itself gave it solutions in an order that Prolog does not have.
     pub(super) is_unordered: bool,
     pub(super) has_general_answer: bool,
+    /// Whether it has all its answers from a relation, so that its clauses need not go on.
+    pub(super) is_filled: bool,
     pub(super) answer_count: u32,
     /// Its position among the open tables.
     position: Option<u32>,
@@ -171,6 +173,7 @@ impl CallTable {
             is_recursive: false,
             is_unordered: false,
             has_general_answer: false,
+            is_filled: false,
             answer_count: 0,
             position: None,
             last_answer: AnswerId(0),
@@ -370,6 +373,10 @@ impl TableSpace {
         };
         self[id].last_read = next;
         Some(self[next])
+    }
+
+    pub(super) fn answer_count(&self) -> usize {
+        self.answers.len()
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = TableId> + use<> {

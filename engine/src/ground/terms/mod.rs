@@ -12,6 +12,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 pub use display::Notation;
+pub(super) use store::widen;
 use store::{Store, StoredTerm, Tag};
 
 use crate::fraction::Fraction;

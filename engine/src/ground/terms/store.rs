@@ -61,8 +61,9 @@ pub(super) fn hash(value: impl Hash) -> u32 {
     (FxBuildHasher.hash_one(value).wrapping_mul(SCATTER) >> 32) as u32
 }
 
+/// The hash that a `HashTable` needs, which reads both ends of it.
 #[inline]
-fn widen(hash: u32) -> u64 {
+pub(in crate::ground) fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::{BodyCompiler, Keeps};
-use crate::ground::index::build::is_direct;
 use crate::ground::index::{Opcode, Purpose, SolutionOrder, Target};
 use crate::ground::terms::TermId;
 use crate::program::{Goal, Term};
@@ -75,7 +74,7 @@ impl<'p> BodyCompiler<'_, 'p> {
 
     pub(super) fn negation(&mut self, negated: Term<'p>, at: Term<'p>) {
         if let Some(Target::Builtin(builtin)) = self.target(negated)
-            && is_direct(builtin)
+            && builtin.is_direct()
         {
             let goal = self.import(negated);
             return self.push(Opcode::Builtin { builtin, negated: true }, goal, at);

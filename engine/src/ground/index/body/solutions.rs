@@ -6,10 +6,12 @@ use super::{BodyCompiler, Keeps, Subgoal, as_variable, name_of};
 use crate::ground::builtins::SpecialForm;
 use crate::ground::index::{ListFold, PredicateKind, Purpose, Target};
 use crate::ground::terms::TermId;
-use crate::program::{Goal, Term};
+use crate::program::{Goal, Leaf, Shape, Term};
 
 /// How far after a `findall` to look for the goals that read its list.
 const READERS_WITHIN: usize = 16;
+
+type ListReader<'p> = (Option<ListFold>, Term<'p>);
 
 impl<'p> BodyCompiler<'_, 'p> {
     /// `findall`, `all` or `all_or_none`.
@@ -19,7 +21,8 @@ impl<'p> BodyCompiler<'_, 'p> {
         let fold = self.fold_of_readers(arguments[2], &readers).unwrap_or(ListFold::Items);
         let purpose = if form == SpecialForm::Findall {
             let are_items_solutions = self.own_variables(&arguments[1..2]).is_empty();
-            let is_counted = readers.contains(&Some(ListFold::Count));
+            let lengths = readers.iter().filter(|it| it.0 == Some(ListFold::Count));
+            let is_counted = lengths.map(|it| it.1).any(|it| self.counts_beyond_zero(it, later));
             Purpose::Findall { fold, is_counted, are_items_solutions }
         } else {
             Purpose::All { fold, may_be_empty: form == SpecialForm::AllOrNone }
@@ -69,7 +72,7 @@ impl<'p> BodyCompiler<'_, 'p> {
     /// A subgoal that calls what a variable is bound to.
     fn call_of(&mut self, variable: TermId) -> Subgoal {
         let goal = self.terms().compound(TermId::CALL, &[variable]);
-        Subgoal { predicate: self.builder.index.caller(), goal, shared: goal }
+        Subgoal { predicate: self.indexer.index.caller(), goal, shared: goal }
     }
 
     /// The arguments are a template, a goal, a result and perhaps a key.
@@ -110,24 +113,35 @@ impl<'p> BodyCompiler<'_, 'p> {
         self.solve(&subgoal, Purpose::Subquery, handle, result, at);
     }
 
-    /// What each later goal that starts with the variable `list` reads of it, where that is known.
-    fn readers(&mut self, list: Term<'p>, later: &[Term<'p>]) -> Vec<Option<ListFold>> {
+    /// Whether the clause reads more of a `count` than whether it is 0, which no repeat changes.
+    pub(super) fn counts_beyond_zero(&self, count: Term<'p>, later: &[Term<'p>]) -> bool {
+        let Some(variable) = as_variable(count) else {
+            return count.shape() != Shape::Leaf(Leaf::Integer(0));
+        };
+        let tests = later.iter().take(READERS_WITHIN).filter(|&&it| tests_for_zero(it, variable));
+        self.occurrences[variable as usize] as usize > tests.count() + 1
+    }
+
+    /// What each later goal that starts with the variable `list` reads of it, where that is known,
+    /// with the goal's result.
+    fn readers(&mut self, list: Term<'p>, later: &[Term<'p>]) -> Vec<ListReader<'p>> {
         let mut readers = Vec::new();
         for &goal in later.iter().take(READERS_WITHIN) {
-            if let (Some(name), &[first, _]) = (name_of(goal), &goal.arguments()[..])
+            if let (Some(name), &[first, result]) = (name_of(goal), &goal.arguments()[..])
                 && as_variable(first).is_some_and(|it| Some(it) == as_variable(list))
             {
                 let name = self.terms().atom(name);
-                readers.push(self.fold_of((name, 2)));
+                readers.push((self.fold_of((name, 2)), result));
             }
         }
         readers
     }
 
     /// How a list can be folded, if it is a variable that only the likes of `length` read.
-    fn fold_of_readers(&self, list: Term<'p>, readers: &[Option<ListFold>]) -> Option<ListFold> {
+    fn fold_of_readers(&self, list: Term<'p>, readers: &[ListReader<'p>]) -> Option<ListFold> {
         let list = as_variable(list)?;
-        let folds: SmallVec<[ListFold; 2]> = readers.iter().copied().collect::<Option<_>>()?;
+        let folds: SmallVec<[ListFold; 2]> =
+            readers.iter().map(|it| it.0).collect::<Option<_>>()?;
         match folds[..] {
             _ if self.occurrences[list as usize] as usize != folds.len() + 1 => None,
             [] => Some(ListFold::Count),
@@ -140,8 +154,8 @@ impl<'p> BodyCompiler<'_, 'p> {
     }
 
     pub(super) fn fold_of(&self, signature: (TermId, usize)) -> Option<ListFold> {
-        let index = &self.builder.index;
-        if let Target::Predicate(predicate) = self.builder.target(signature, self.source.kind)?
+        let index = &self.indexer.index;
+        if let Target::Predicate(predicate) = self.indexer.target(signature, self.source.kind)?
             && index.predicate(predicate).kind == PredicateKind::User
         {
             return None;
@@ -155,4 +169,20 @@ impl<'p> BodyCompiler<'_, 'p> {
             _ => None,
         }
     }
+}
+
+/// Whether a goal such as `N > 0` only tells 0 from the other counts.
+fn tests_for_zero(goal: Term<'_>, variable: u32) -> bool {
+    let (Some(name), &[left, right]) = (name_of(goal), &goal.arguments()[..]) else { return false };
+    let is_first = as_variable(left) == Some(variable);
+    let Shape::Leaf(Leaf::Integer(bound)) = if is_first { right } else { left }.shape() else {
+        return false;
+    };
+    (is_first || as_variable(right) == Some(variable))
+        && match name {
+            "=" | "\\=" | "==" | "\\==" | "=:=" | "=\\=" => bound == 0,
+            ">" | "=<" => bound == i64::from(!is_first),
+            "<" | ">=" => bound == i64::from(is_first),
+            _ => false,
+        }
 }
