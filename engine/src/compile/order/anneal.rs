@@ -40,6 +40,8 @@ pub(super) fn anneal(
 struct Annealer<'a> {
     factors: &'a FactorGraph,
     power: f32,
+    /// The states for each width in eighths of a bit, as far as they have been needed.
+    states: Vec<f64>,
     order: Vec<u32>,
     positions: Vec<u32>,
     /// The frontier before each position and at the end, with its number of states.
@@ -73,6 +75,7 @@ impl<'a> Annealer<'a> {
         Self {
             factors,
             power,
+            states: Vec::new(),
             order: order.to_vec(),
             positions,
             total: cuts.iter().map(|cut| cut.1).sum(),
@@ -108,7 +111,7 @@ impl<'a> Annealer<'a> {
                 false => (from - distance, from - distance + 1),
             };
             let width = self.width_after_crossing(crossed, is_later);
-            let states = width::states(self.power * width);
+            let states = self.states(width);
             change += states - self.cuts[replaced].1;
             self.changed.push((width, states));
             let felt = change - allowance * rng.f64();
@@ -119,6 +122,15 @@ impl<'a> Annealer<'a> {
         self.slide(from, best.1, is_later);
         self.total += best.2;
         1 + (work + barriers.len()) / 12 + room / 3
+    }
+
+    #[inline]
+    fn states(&mut self, width: f32) -> f64 {
+        let eighths = (8.0 * width) as usize;
+        while self.states.len() <= eighths {
+            self.states.push(width::states(self.power * self.states.len() as f32 / 8.0));
+        }
+        self.states[eighths]
     }
 
     fn find_spans(&mut self, factor: usize) -> usize {

@@ -3,8 +3,7 @@
 //! A missing edge weighs the product of the sizes of its ends (Kjærulff, "Triangulation of
 //! graphs", 1990). Scores are kept up to date edge by edge, so a hub costs no more than its edges.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -32,13 +31,14 @@ pub(super) fn order(
     let key = |fill: &Fill, vertex: u32| {
         let Neighbourhood { missing, weight, .. } = fill.vertices[vertex as usize];
         let score = missing as f32 * stretches[vertex as usize];
-        Reverse((score.to_bits(), weight as u32, vertex))
+        u64::from(score.to_bits()) << 32 | weight.min(u32::MAX.into())
     };
-    let mut heap: BinaryHeap<_> = (0..count as u32).map(|vertex| key(&fill, vertex)).collect();
+    let mut candidates = Candidates::default();
+    (0..count as u32).rev().for_each(|vertex| candidates.push(key(&fill, vertex), vertex));
     fill.take_changed(|_, _| ());
     let mut order = Vec::with_capacity(count);
-    while let Some(entry @ Reverse((.., vertex))) = heap.pop() {
-        if fill.is_gone[vertex as usize] || entry != key(&fill, vertex) {
+    while let Some((old_key, vertex)) = candidates.pop() {
+        if fill.is_gone[vertex as usize] || old_key != key(&fill, vertex) {
             continue;
         }
         let neighbours = fill.take_neighbours(vertex);
@@ -47,13 +47,37 @@ pub(super) fn order(
         }
         let work = fill.eliminate(vertex, &neighbours);
         budget.spend(4 + work / 3 + 2 * fill.changed.len())?;
-        fill.take_changed(|fill, vertex| heap.push(key(fill, vertex)));
+        fill.take_changed(|fill, vertex| candidates.push(key(fill, vertex), vertex));
         order.push(vertex);
     }
     Ok(Some(order))
 }
 
+/// Vertices by their scores. A large graph has few different ones, so this beats a heap.
+#[derive(Default)]
+struct Candidates(BTreeMap<u64, Neighbours>);
+
+impl Candidates {
+    fn push(&mut self, score: u64, vertex: u32) {
+        self.0.entry(score).or_default().push(vertex);
+    }
+
+    /// The latest of those with the least score, which is near the last one that was eliminated.
+    fn pop(&mut self) -> Option<(u64, u32)> {
+        let mut least = self.0.first_entry()?;
+        let found = (*least.key(), least.get_mut().pop()?);
+        if least.get().is_empty() {
+            least.remove();
+        }
+        Some(found)
+    }
+}
+
 type Neighbours = SmallVec<[u32; 8]>;
+
+/// A vertex that has had more neighbours than this is a hub. A shorter list is quicker to search
+/// than a large hash table.
+const HUB_DEGREE: usize = 24;
 
 #[derive(Clone, Default)]
 struct Neighbourhood {
@@ -64,13 +88,15 @@ struct Neighbourhood {
     /// The weight of the edges that they lack among them.
     missing: u64,
     has_changed: bool,
+    is_hub: bool,
 }
 
 struct Fill<'a> {
     graph: &'a Hypergraph,
     vertices: Vec<Neighbourhood>,
     is_gone: Vec<bool>,
-    edges: FxHashSet<(u32, u32)>,
+    /// The edges between two hubs.
+    hub_edges: FxHashSet<(u32, u32)>,
     changed: Vec<u32>,
 }
 
@@ -81,7 +107,7 @@ impl<'a> Fill<'a> {
             graph,
             vertices: vec![Neighbourhood::default(); count],
             is_gone: vec![false; count],
-            edges: FxHashSet::with_capacity_and_hasher(3 * count, Default::default()),
+            hub_edges: FxHashSet::default(),
             changed: Vec::new(),
         }
     }
@@ -131,10 +157,19 @@ impl<'a> Fill<'a> {
         let mut work = 0;
         for (position, a) in clique.iter().enumerate() {
             for b in &clique[..position] {
-                work += 1 + if self.edges.insert(edge(*a, *b)) { self.add_edge(*a, *b) } else { 0 };
+                work += 1 + if self.has_edge(*a, *b) { 0 } else { self.add_edge(*a, *b) };
             }
         }
         work
+    }
+
+    #[inline]
+    fn has_edge(&self, a: u32, b: u32) -> bool {
+        match (&self.vertices[a as usize], &self.vertices[b as usize]) {
+            (first, _) if !first.is_hub => first.neighbours.contains(&b),
+            (_, second) if !second.is_hub => second.neighbours.contains(&a),
+            _ => self.hub_edges.contains(&edge(a, b)),
+        }
     }
 
     fn add_edge(&mut self, a: u32, b: u32) -> usize {
@@ -143,7 +178,7 @@ impl<'a> Fill<'a> {
         let (neighbours, mut common) = (self.take_neighbours(few), 0);
         let (work, product) = (neighbours.len(), self.size(a) * self.size(b));
         for neighbour in &neighbours {
-            if self.edges.contains(&edge(*neighbour, many)) {
+            if self.has_edge(many, *neighbour) {
                 common += self.size(*neighbour);
                 self.change(*neighbour).missing -= product;
             }
@@ -155,8 +190,21 @@ impl<'a> Fill<'a> {
             neighbourhood.missing += size * (neighbourhood.weight - common);
             neighbourhood.weight += size;
             neighbourhood.neighbours.push(other);
+            let degree = neighbourhood.neighbours.len();
+            let was_hub = neighbourhood.is_hub;
+            neighbourhood.is_hub |= degree > HUB_DEGREE;
+            if neighbourhood.is_hub {
+                self.note_hub_edges(end, if was_hub { degree - 1 } else { 0 });
+            }
         }
         work
+    }
+
+    /// Notes the edges from a hub to other hubs, from this position among its neighbours on.
+    fn note_hub_edges(&mut self, hub: u32, start: usize) {
+        let neighbours = self.vertices[hub as usize].neighbours[start..].iter();
+        let hubs = neighbours.filter(|other| self.vertices[**other as usize].is_hub);
+        self.hub_edges.extend(hubs.map(|other| edge(hub, *other)));
     }
 }
 

@@ -22,6 +22,25 @@ const ROWS_PER_ATOM: f64 = 3.5;
 /// The same for the pairs of rows of two tables that both have it.
 const PAIRS_PER_SHARED_ATOM: f64 = 6.0;
 
+const ROWS_BY_ATOMS: Powers = powers(ROWS_PER_ATOM);
+const AGREEING_BY_ATOMS: Powers = powers(PAIRS_PER_SHARED_ATOM / (ROWS_PER_ATOM * ROWS_PER_ATOM));
+
+type Powers = [f64; 4 * MOST_ATOMS];
+
+const fn powers(base: f64) -> Powers {
+    let (mut powers, mut exponent) = ([1.0; _], 1);
+    while exponent < powers.len() {
+        powers[exponent] = base * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+}
+
+#[inline]
+fn power(powers: &Powers, exponent: i32) -> f64 {
+    powers[(exponent as usize).min(powers.len() - 1)]
+}
+
 /// No amount of rotating has made a tree with a larger table than this affordable.
 const HOPELESS_SIZE: f64 = (1_u64 << 40) as f64;
 
@@ -55,7 +74,7 @@ impl TableShape {
 
     #[inline]
     pub(in super::super) fn entries(&self) -> f64 {
-        if self.atoms == 0 { self.size } else { self.size * ROWS_PER_ATOM.powi(self.atoms) }
+        if self.atoms == 0 { self.size } else { self.size * power(&ROWS_BY_ATOMS, self.atoms) }
     }
 
     pub(super) fn is_hopeless(&self) -> bool {
@@ -110,7 +129,7 @@ pub(super) fn of_join(
     if a.atoms + b.atoms - overlap.shape.atoms > MOST_ATOMS as i32 {
         return HOPELESS_SIZE * (a.entries() + b.entries());
     }
-    let agreeing = (PAIRS_PER_SHARED_ATOM / ROWS_PER_ATOM.powi(2)).powi(overlap.shape.atoms);
+    let agreeing = power(&AGREEING_BY_ATOMS, overlap.shape.atoms);
     let pairs = a.rows() * b.rows() * agreeing * overlap.gate_factor / overlap.shape.size;
     PER_JOIN + PER_PAIR_OF_STATES * (pairs + a.rows() + b.rows())
 }
