@@ -113,6 +113,15 @@ impl<'a> Budget<'a> {
         if spent < self.next_check.get() { Ok(()) } else { self.check() }
     }
 
+    /// Ends the turn at once, as if it had been worked through, if it has fewer than `steps` left.
+    pub fn foresee(&self, steps: u64) -> Result<(), Stop> {
+        if steps <= self.steps_left() {
+            return Ok(());
+        }
+        self.spent.set(self.spent().max(self.step_limit));
+        self.check()
+    }
+
     /// Looks at the clock, and for cancellation, now.
     #[cold]
     pub fn check(&self) -> Result<(), Stop> {

@@ -1,5 +1,7 @@
 //! What a person waits for in the editor, over the real protocol.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::support::command::Folder;
@@ -19,20 +21,53 @@ pub(crate) fn table(workloads: &[Workload]) {
     }
 }
 
+/// Each is the name of a network, and a model that asks and observes something of it.
+pub(crate) fn network_table(networks: &[(&str, String)]) {
+    println!("\n| Network | Lines | Open | Edit a probability | Add an observation |");
+    println!("|---|--:|--:|--:|--:|");
+    for (name, model) in networks {
+        let times = measure_network(name, model).map(milliseconds).join(" | ");
+        println!("| {name} | {} | {times} |", model.lines().count());
+    }
+}
+
+/// The gate is in the same part as the evidence, so an edit of it counts the whole network again.
+fn measure_network(name: &str, model: &str) -> [Duration; 3] {
+    let observations = model.lines().filter(|line| line.starts_with("evidence("));
+    let mut held: Vec<_> = observations.take(6).collect();
+    let observed =
+        held.pop().unwrap().strip_prefix("evidence(").unwrap().strip_suffix(").").unwrap();
+    let head = format!("query(goal).\ngoal :- gate, {observed}.\n0.5::gate.\n");
+    let rest: Vec<_> = model.lines().filter(|line| !held.contains(line)).collect();
+    let (mut editor, open) = timed(|| open(name, &(head.clone() + &rest.join("\n")), 0.5));
+    let tenths = head.len() - "5::gate.\n".len();
+    let probability = median(|run| {
+        editor.edit(FILE, tenths..tenths + 1, &(run + 1).to_string());
+        assert_close(name, hint(&mut editor), (run + 1) as f64 / 10.0, 1e-3);
+    });
+    // The gate changes too, or the old hint would pass for the new one.
+    let observation = median(|run| {
+        editor.edit(FILE, tenths..head.len(), &format!("{}::gate.\n{}\n", run + 1, held[run]));
+        assert_close(name, hint(&mut editor), (run + 1) as f64 / 10.0, 1e-3);
+    });
+    [open, probability, observation]
+}
+
+fn open(name: &str, text: &str, expected: f64) -> Editor {
+    let mut editor = Editor::start(Folder::with(&[(FILE, text)]), full_client());
+    editor.open(FILE, text);
+    assert_close(name, hint(&mut editor), expected, 1e-3);
+    editor
+}
+
 /// The query is behind a gate, so that every edit of the gate shows in its hint.
-fn measure(workload: &Workload) -> [std::time::Duration; 7] {
+fn measure(workload: &Workload) -> [Duration; 7] {
     let head = format!("query(goal).\ngoal :- gate, {}.\n0.5::gate.\n", workload.goal);
     let text = head.clone() + &workload.model();
     let expect = |editor: &mut Editor, gate: f64| {
         assert_close(&workload.name, hint(editor), gate * workload.total, 1e-3)
     };
-    let folder = Folder::with(&[(FILE, &text)]);
-    let (mut editor, open) = timed(|| {
-        let mut editor = Editor::start(folder, full_client());
-        editor.open(FILE, &text);
-        expect(&mut editor, 0.5);
-        editor
-    });
+    let (mut editor, open) = timed(|| open(&workload.name, &text, 0.5 * workload.total));
     let (tenths, mut gate) = (head.len() - "5::gate.\n".len(), 0.5);
     let probability = median(|run| {
         editor.edit(FILE, tenths..tenths + 1, &(run + 1).to_string());

@@ -14,6 +14,7 @@ mod workloads;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use support::command::Folder;
 use workloads::*;
 
 fn main() {
@@ -50,12 +51,26 @@ fn main() {
     networks(&filter);
 }
 
-/// pyAgrum is a Python library, so a script times both.
+/// pyAgrum is a Python library, so a script times both. It also writes out networks to edit.
 fn networks(filter: &str) {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/benchmark/networks.py");
-    match Command::new("python3").args([script, env!("CARGO_BIN_EXE_problens"), filter]).status() {
+    let folder = Folder::with(&[]);
+    let mut command = Command::new("python3");
+    command.args([script, env!("CARGO_BIN_EXE_problens"), filter]).arg(folder.path(""));
+    match command.status() {
         Ok(status) => assert!(status.success()),
         Err(_) => println!("\nThe networks need Python."),
+    }
+    let as_problog = |name: &'static str| {
+        let task = std::fs::read_to_string(folder.path(&format!("{name}.pl"))).ok()?;
+        let tables = folder.problens(&["convert", &format!("{name}.bif")]).stdout;
+        let tables = tables.lines().filter(|line| !line.starts_with("query("));
+        let task = task.lines().filter(|line| !line.starts_with(":- consult("));
+        Some((name, tables.chain(task).collect::<Vec<_>>().join("\n")))
+    };
+    let edited: Vec<_> = ["andes", "munin"].into_iter().filter_map(as_problog).collect();
+    if !edited.is_empty() {
+        editor::network_table(&edited);
     }
 }
 

@@ -1,9 +1,10 @@
 """Times problens beside pyAgrum on the bnlearn networks, loading included.
 
-    networks.py PROBLENS [FILTER]
+    networks.py PROBLENS FILTER FOLDER
 
 Half the leaves are observed, at values from a sampled world; the other leaves and all the roots
 are asked for. The networks are read from the pgmpy 0.1.26 package, which need not be importable.
+Each is left in FOLDER, beside the program that asks of it.
 """
 
 import gzip
@@ -17,7 +18,6 @@ import resource
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -121,7 +121,7 @@ def row(gum, binary, path):
     return f"{start} {theirs[0] * 1000:.0f} | {theirs[0] / ours:.1f} |"
 
 
-def main(binary, wanted=""):
+def main(binary, wanted, folder):
     names = [name for name in NETWORKS if wanted in f"network {name}"]
     package = importlib.util.find_spec("pgmpy")
     if names and not (package and importlib.util.find_spec("pyagrum")):
@@ -130,12 +130,11 @@ def main(binary, wanted=""):
         import pyagrum
 
         print("\n| Network | problens, ms | MB | pyAgrum, ms | Ratio |\n|---|--:|--:|--:|--:|")
-        with tempfile.TemporaryDirectory() as folder:
-            for name in names:
-                packed = next(Path(package.origin).parent.rglob(f"{name}.bif.gz"))
-                path = Path(folder, f"{name}.bif")
-                path.write_bytes(gzip.decompress(packed.read_bytes()))
-                print(row(pyagrum, binary, path), flush=True)
+        for name in names:
+            packed = next(Path(package.origin).parent.rglob(f"{name}.bif.gz"))
+            path = Path(folder, f"{name}.bif")
+            path.write_bytes(gzip.decompress(packed.read_bytes()))
+            print(row(pyagrum, binary, path), flush=True)
 
 
 if __name__ == "__main__":

@@ -143,7 +143,8 @@ impl ExplainedGoal<'_> {
     pub(crate) fn obstacles(&self, budget: &Budget) -> Vec<TreeLine> {
         let namer = self.namer;
         let ground = |it: Term| namer.grounder.ground_alone(it, Detail::Simplified, budget);
-        let obstacles = reasons::why_not(namer.program, self.goal, namer.notation, &ground, budget);
+        let rules = reasons::RuleIndex::new(namer.program);
+        let obstacles = reasons::why_not(&rules, self.goal, namer.notation, &ground, budget);
         let step = |it: reasons::Obstacle| {
             TreeLine::new(it.depth, None, it.message, it.site.and_then(|site| namer.place(site)))
         };

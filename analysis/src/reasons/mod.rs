@@ -5,7 +5,7 @@ mod probe;
 mod why_not;
 
 pub(crate) use contradiction::contradiction_reason;
-pub(crate) use why_not::{Obstacle, why_not};
+pub(crate) use why_not::{Obstacle, RuleIndex, why_not};
 
 /// `a`, `a or b`, `a, b or c`, or `a, b, c or 4 more`.
 fn series(items: &[String], conjunction: &str) -> String {

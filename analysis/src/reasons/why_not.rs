@@ -6,6 +6,7 @@ use problens_engine::explain::Evaluator;
 use problens_engine::ground::{Builtin, Grounding, Notation};
 use problens_engine::logic::Literal;
 use problens_engine::program::{Goal, Head, Leaf, Program, Shape, Site, Statement, Term, Weight};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::probe::{FIRST_BASE, Probe, Scoped, Step, variable_count};
 use super::series;
@@ -24,19 +25,20 @@ pub(crate) struct Obstacle {
     pub message: String,
 }
 
-/// Why `goal` holds in no world. `ground` grounds one goal of `program` with no observations.
+/// Why `goal` holds in no world. `ground` grounds one goal of the program with no observations.
 /// What cannot be found within `budget` is left out.
-pub(crate) fn why_not(
-    program: &Program,
-    goal: Term,
+pub(crate) fn why_not<'a>(
+    rules: &'a RuleIndex<'a>,
+    goal: Term<'a>,
     notation: Notation,
     ground: &dyn Fn(Term) -> std::sync::Arc<Grounding>,
     budget: &Budget,
 ) -> Vec<Obstacle> {
-    let mut search = Search { program, notation, ground, budget, found: Vec::new() };
+    let mut search =
+        Search { program: rules.program, rules, notation, ground, budget, found: Vec::new() };
     let context =
         Context { steps: Vec::new(), base: FIRST_BASE + variable_count([goal]), above: Vec::new() };
-    let clauses = clauses_for(program, goal);
+    let clauses = rules.matching(goal);
     if clauses.is_empty() {
         search.found.push(Obstacle {
             depth: 0,
@@ -87,6 +89,7 @@ struct Progress {
 
 struct Search<'a> {
     program: &'a Program,
+    rules: &'a RuleIndex<'a>,
     notation: Notation,
     ground: &'a dyn Fn(Term) -> std::sync::Arc<Grounding>,
     budget: &'a Budget<'a>,
@@ -153,7 +156,7 @@ impl<'a> Search<'a> {
         if clause.head.negated {
             return None;
         }
-        let below = clauses_for(self.program, stop);
+        let below = self.rules.matching(stop);
         let why = match is_inconsistent {
             true if context.steps.is_empty() && passed == 0 => "holds in no world",
             true => "cannot hold together with the goals before it",
@@ -190,7 +193,7 @@ impl<'a> Search<'a> {
         if truth.is_none() && !self.can_hold(&grounding, query.any)? {
             return Some(Reach::Inconsistent);
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let values =
             query.instances.iter().filter_map(|it| grounding.bindings(probe.goal(), it.term).pop());
         let distinct = values.filter(|(_, value)| seen.insert(*value));
@@ -281,27 +284,41 @@ fn predicate(term: Term<'_>) -> Option<(&str, usize)> {
     }
 }
 
-/// The rules that may be for `goal`, and the facts for it that may not give it.
-fn clauses_for<'a>(program: &'a Program, goal: Term) -> Vec<Clause<'a>> {
-    let (mut clauses, wanted) = (Vec::new(), goal.arguments());
-    let is_constant =
-        |shape: Shape| matches!(shape, Shape::Leaf(it) if !matches!(it, Leaf::Variable { .. }));
-    let may_match = |head: Term| {
-        let mut pairs =
-            head.arguments().into_iter().zip(&wanted).map(|(a, b)| (a.shape(), b.shape()));
-        predicate(head) == predicate(goal)
-            && pairs.all(|(a, b)| a == b || !is_constant(a) || !is_constant(b))
-    };
-    for (index, block) in (0..).zip(&program.blocks).filter(|(_, block)| !block.is_library) {
-        for statement in block.statements() {
-            let Statement::Clause { heads, body } = *statement else { continue };
-            for &head in block.heads(heads).iter().filter(|it| body.is_some() || is_inert(**it)) {
-                if may_match(block.term(head.atom)) {
+/// The rules of a program, and the facts that may not give their heads, by predicate.
+pub(crate) struct RuleIndex<'a> {
+    program: &'a Program,
+    clauses: FxHashMap<(&'a str, usize), Vec<Clause<'a>>>,
+}
+
+impl<'a> RuleIndex<'a> {
+    pub(crate) fn new(program: &'a Program) -> Self {
+        let mut clauses = FxHashMap::<_, Vec<_>>::default();
+        for (index, block) in (0..).zip(&program.blocks).filter(|(_, block)| !block.is_library) {
+            for statement in block.statements() {
+                let Statement::Clause { heads, body } = *statement else { continue };
+                for &head in block.heads(heads).iter().filter(|it| body.is_some() || is_inert(**it))
+                {
+                    let Some(predicate) = predicate(block.term(head.atom)) else { continue };
                     let site = Site { block: index, node: head.atom };
-                    clauses.push(Clause { site, head, body: body.map(|it| block.term(it)) });
+                    let clause = Clause { site, head, body: body.map(|it| block.term(it)) };
+                    clauses.entry(predicate).or_default().push(clause);
                 }
             }
         }
+        Self { program, clauses }
     }
-    clauses
+
+    /// Those that may be for `goal`.
+    fn matching(&self, goal: Term<'a>) -> Vec<Clause<'a>> {
+        let wanted = goal.arguments();
+        let is_constant =
+            |shape: Shape| matches!(shape, Shape::Leaf(it) if !matches!(it, Leaf::Variable { .. }));
+        let may_match = |clause: &Clause| {
+            let arguments = self.program.term(clause.site).arguments().into_iter();
+            let mut pairs = arguments.zip(&wanted).map(|(a, b)| (a.shape(), b.shape()));
+            pairs.all(|(a, b)| a == b || !is_constant(a) || !is_constant(b))
+        };
+        let clauses = predicate(goal).and_then(|it| self.clauses.get(&it));
+        clauses.into_iter().flatten().copied().filter(may_match).collect()
+    }
 }

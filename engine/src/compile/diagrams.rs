@@ -17,7 +17,7 @@ pub(super) struct Diagrams {
     question_count: usize,
     /// The questions that are about a constant or one outcome, when there is no evidence.
     direct: Vec<(usize, Literal)>,
-    /// If there is evidence, the first part has all of it.
+    /// If there is evidence, there is just one.
     parts: Vec<CircuitPart>,
     is_consistent: bool,
 }

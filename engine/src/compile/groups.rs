@@ -1,11 +1,11 @@
 //! Compiles a problem into decision diagrams, one independent group after another.
 
-use super::batches::Job;
 use super::canonical::sort_rules;
 use super::diagrams::Diagrams;
 use super::method::Method;
 use super::part::CircuitPart;
 use super::problem::{Group, Problem};
+use super::race::Race;
 use super::simplify::simplify;
 use super::split::split;
 use crate::budget::{Budget, Stop};
@@ -19,11 +19,11 @@ pub(super) struct Groups {
     direct: Vec<(usize, Literal)>,
     /// The next is last.
     waiting: Vec<Group>,
-    /// The work on the next group, and the least memory that it has had to fit in.
-    job: Option<(Job, usize)>,
+    /// The race on the next group, and the least memory that it has had to fit in.
+    race: Option<(Race, usize)>,
     parts: Vec<CircuitPart>,
     part_bytes: usize,
-    /// Those of the jobs that are over.
+    /// Those of the races that are over.
     past_steps: u64,
 }
 
@@ -54,7 +54,7 @@ impl Groups {
             forced,
             direct,
             waiting,
-            job: None,
+            race: None,
             parts: Vec::new(),
             part_bytes: 0,
             past_steps: 0,
@@ -67,11 +67,16 @@ impl Groups {
 
     /// The steps that its turns would have taken with no interruption.
     pub(super) fn steps(&self) -> u64 {
-        self.past_steps + self.job.as_ref().map_or(0, |(job, _)| job.steps())
+        self.past_steps + self.race().map_or(0, Race::steps)
+    }
+
+    /// The race that is under way, if any.
+    pub(super) fn race(&self) -> Option<&Race> {
+        self.race.as_ref().map(|(race, _)| race)
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.part_bytes + self.job.as_ref().map_or(0, |(job, _)| job.bytes())
+        self.part_bytes + self.race().map_or(0, Race::bytes)
     }
 
     pub(super) fn take_turn(&mut self, budget: &Budget) -> Result<Option<Diagrams>, Stop> {
@@ -82,24 +87,27 @@ impl Groups {
             return Ok(Some(Diagrams::new(&self.simple, direct, parts)));
         };
         let budget = &budget.beside(self.part_bytes);
-        let (job, least_memory) = match &mut self.job {
-            Some(job) => job,
-            none => none.insert((Job::new(&group.problem, self.forced, budget)?, usize::MAX)),
+        let problem = &group.problem;
+        let (race, least_memory) = match &mut self.race {
+            Some(race) => race,
+            none => none
+                .insert((Race::new(problem, problem.is_plain(), self.forced, budget)?, usize::MAX)),
         };
         *least_memory = budget.memory().min(*least_memory);
-        match job.take_turn(&group.problem, budget) {
+        match race.take_turn(problem, budget) {
             Ok(None) => {}
-            Ok(Some(parts)) => {
-                self.past_steps += job.steps();
-                self.part_bytes += parts.iter().map(CircuitPart::bytes).sum::<usize>();
-                self.parts.extend(parts.into_iter().map(|it| it.within(&self.simple.logic, group)));
-                self.job = None;
+            Ok(Some((method, circuit))) => {
+                let part = CircuitPart::new(problem, circuit, method);
+                self.past_steps += race.steps();
+                self.part_bytes += part.bytes();
+                self.parts.push(part.within(&self.simple.logic, group));
+                self.race = None;
                 self.waiting.pop();
             }
             // A method that was given up in less memory may fit in this much.
-            Err(Stop::Memory) if *least_memory < budget.memory() => self.job = None,
+            Err(Stop::Memory) if *least_memory < budget.memory() => self.race = None,
             Err(Stop::Memory) => {
-                self.job = None;
+                self.race = None;
                 return Err(Stop::Memory);
             }
             Err(stop) => return Err(stop),

@@ -7,7 +7,6 @@
 //! library, and `enumeration`. Probabilities come in only afterwards, when [`Compiled`] is counted.
 
 mod answer;
-mod batches;
 mod bdd;
 mod canonical;
 mod chaining;
@@ -23,6 +22,7 @@ mod form;
 mod frontier;
 mod groups;
 mod method;
+mod narrow;
 mod order;
 mod part;
 mod problem;

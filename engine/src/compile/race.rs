@@ -38,7 +38,8 @@ const RESTART_SHARE: f64 = 0.85;
 /// A sweep with more than this many rounds' steps ahead is likely to be replaced, so it gets a
 /// short turn, only to show what it costs.
 const FAR_ROUNDS: f64 = 12.0;
-/// A sweep that seems this many doublings from its end runs alone, for at most that many.
+/// A sweep that seems this many doublings from its end runs alone, for at most that many. It
+/// gets twice as many while its last doubling gained enough to end within them.
 const ROUNDS_ALONE: u32 = 5;
 
 /// The steps of a turn, in quarters of the round.
@@ -101,13 +102,14 @@ pub(super) struct Race {
     /// The score of the last order that a sweep was tried on.
     swept_score: f64,
     rounds_alone: u32,
+    /// The progress of the sweep before its latest turn.
+    last_progress: f64,
     /// In the order of their turns.
     bottom_up: Vec<Method>,
     round: u64,
     next: Turn,
     /// The steps of finished turns: ordering and sweeps that were given up, and bottom-up methods.
     past_steps: u64,
-    bottom_up_steps: u64,
 }
 
 impl Race {
@@ -141,10 +143,10 @@ impl Race {
             sweep: None,
             swept_score: f64::INFINITY,
             rounds_alone: 0,
+            last_progress: 0.0,
             bottom_up,
             next: Turn::Order,
             past_steps: 0,
-            bottom_up_steps: 0,
         })
     }
 
@@ -154,11 +156,12 @@ impl Race {
 
     /// The steps that its turns would have taken with no interruption.
     pub(super) fn steps(&self) -> u64 {
-        self.past_steps + self.bottom_up_steps + self.sweep.as_ref().map_or(0, |it| it.spent)
+        self.past_steps + self.sweep.as_ref().map_or(0, |it| it.spent)
     }
 
-    pub(super) fn bottom_up_steps(&self) -> u64 {
-        self.bottom_up_steps
+    /// The score of the best variable order so far.
+    pub(super) fn score(&self) -> f64 {
+        self.search.best.score
     }
 
     /// Gives the next method its turn, and returns its circuit if it finishes.
@@ -176,7 +179,7 @@ impl Race {
                 let is_far = self.steps_ahead() > FAR_ROUNDS * self.round as f64;
                 let steps = self.length(if is_far { quarters::FAR_SWEEP } else { quarters::SWEEP });
                 let until = self.sweep.as_ref().map_or(0, |sweep| sweep.spent + steps);
-                self.next = Turn::Sweep { until };
+                (self.last_progress, self.next) = (self.progress(), Turn::Sweep { until });
             }
             Turn::Sweep { until } => {
                 match self.sweep.as_mut().map(|sweep| sweep.advance(until, budget)) {
@@ -206,7 +209,7 @@ impl Race {
                     }
                     _ => {}
                 }
-                self.bottom_up_steps += budget.spent() - start;
+                self.past_steps += budget.spent() - start;
                 // Starting afresh is dear. So the likeliest has a turn in every round, and the
                 // others take turns at a shorter one.
                 if position == 0 && self.bottom_up.len() > 1 {
@@ -235,8 +238,12 @@ impl Race {
         self.past_steps += self.sweep.take().map_or(0, |sweep| sweep.spent);
     }
 
+    fn progress(&self) -> f64 {
+        self.sweep.as_ref().map_or(0.0, Sweep::progress)
+    }
+
     /// The steps that the sweep seems to need yet, going by its order's score.
-    fn steps_ahead(&self) -> f64 {
+    pub(super) fn steps_ahead(&self) -> f64 {
         self.sweep.as_ref().map_or(f64::INFINITY, |sweep| {
             (sweep.spent + 1) as f64 * (1.0 / sweep.progress() - 1.0)
         })
@@ -257,7 +264,7 @@ impl Race {
         self.search = self.search.continued(&self.planner, effort, budget)?;
         self.past_steps += budget.spent() - start;
         let may_sweep = self.forced.is_none_or(|method| method == Method::Frontier);
-        let ahead = self.swept_score * (1.0 - self.sweep.as_ref().map_or(0.0, Sweep::progress));
+        let ahead = self.swept_score * (1.0 - self.progress());
         if may_sweep && self.search.best.score < RESTART_SHARE * ahead {
             self.drop_sweep();
             self.swept_score = self.search.best.score;
@@ -270,12 +277,16 @@ impl Race {
     fn bottom_up_turn(&mut self) -> Option<u64> {
         let is_near = self.steps_ahead() < self.round as f64 * f64::from(1 << ROUNDS_ALONE);
         self.rounds_alone += u32::from(is_near && self.round >= SHORTEST_BOTTOM_UP_TURN);
+        let gain = self.progress() - self.last_progress;
+        let is_brisk = self.progress() + f64::from(ROUNDS_ALONE) * gain >= 1.0;
         let quarters = match self.bottom_up.first()? {
             _ if self.sweep.is_none() => quarters::FAVOURITE,
             _ if self.forced.is_some() => return None,
             Method::DepthFirstSubstitution => quarters::FAVOURITE,
             _ if !is_near => quarters::BESIDE_FAR_SWEEP,
-            _ if self.rounds_alone > ROUNDS_ALONE => quarters::BESIDE_LATE_SWEEP,
+            _ if self.rounds_alone > ROUNDS_ALONE << u32::from(is_brisk) => {
+                quarters::BESIDE_LATE_SWEEP
+            }
             _ => return None,
         };
         Some(self.length(quarters)).filter(|steps| *steps >= SHORTEST_BOTTOM_UP_TURN)
@@ -315,7 +326,7 @@ mod tests {
             let problem = &group.problem;
             let check = |method, circuit| {
                 let part = CircuitPart::new(problem, circuit, method);
-                case.check_parts([part.within(&simple.logic, &group)].into_iter());
+                case.check_part(&part.within(&simple.logic, &group));
             };
             let mut race = Race::new(problem, problem.is_plain(), None, budget).unwrap();
             let (planner, rng) = (&race.planner, &mut fastrand::Rng::with_seed(case.seed));
@@ -335,6 +346,6 @@ mod tests {
                 sweeps += 1;
             }
         }
-        assert!(sweeps > 2000);
+        assert!(sweeps > 250 * (RECIPES + 2));
     }
 }

@@ -8,8 +8,8 @@ use std::time::Duration;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::budget::Budget;
-use crate::compile::{Compilation, Compiled, Counts, Event, Form, Method, Problem};
+use crate::budget::{Budget, Stop};
+use crate::compile::{self, Circuit, Compilation, Compiled, Counts, Event, Form, Method, Problem};
 use crate::estimate::{Estimator, Marginal};
 use crate::lock::lock;
 use crate::logic::OutcomeWeights;
@@ -42,6 +42,7 @@ impl Compiler {
             limits: Mutex::default(),
             bytes: AtomicUsize::new(0),
             conflict: OnceLock::new(),
+            circuit: Mutex::default(),
             redundant: Default::default(),
             numbers: WeakCache::default(),
         };
@@ -60,6 +61,8 @@ pub(super) struct Subproblem {
     /// What the compilation or its result holds.
     pub(super) bytes: AtomicUsize,
     pub(super) conflict: OnceLock<Vec<usize>>,
+    /// The last question that needed a diagram which the compiled form lacks, with that diagram.
+    circuit: Mutex<Option<(usize, Arc<Circuit>)>>,
     /// Given all the other observations, and given only the earlier ones.
     pub(super) redundant: [OnceLock<Vec<usize>>; 2],
     numbers: WeakCache<Numbers>,
@@ -89,6 +92,24 @@ pub(super) struct Numbers {
 impl Subproblem {
     pub(super) fn compiled(&self) -> Option<&Compiled> {
         self.compiled.get()
+    }
+
+    /// A diagram of one question without its evidence, compiled by itself.
+    pub(super) fn circuit(
+        &self,
+        question: usize,
+        stats: &Stats,
+        budget: &Budget,
+    ) -> Result<Arc<Circuit>, Stop> {
+        if let Some((_, known)) = lock(&self.circuit).as_ref().filter(|it| it.0 == question) {
+            return Ok(known.clone());
+        }
+        let (Problem { logic, questions, .. }, start) = (&*self.problem, budget.now());
+        let circuit = compile::circuit(logic, &[vec![questions[question].literal]], budget);
+        stats.add("compile", budget.now() - start, [("runs", 1)]);
+        let circuit = Arc::new(circuit?);
+        *lock(&self.circuit) = Some((question, circuit.clone()));
+        Ok(circuit)
     }
 
     pub(super) fn numbers(&self, weights: OutcomeWeights) -> Arc<Numbers> {

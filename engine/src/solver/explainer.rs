@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use super::world::{Switched, World};
 use super::{Compiler, Plan, Solver};
 use crate::budget::{Budget, Stop};
-use crate::compile::{self, Event, Form, Question};
+use crate::compile::{self, Circuit, Event, Form, Question};
 use crate::estimate::Marginal;
 use crate::explain::{Diagram, Influence};
 use crate::ground::Grounding;
@@ -180,14 +180,16 @@ impl Explainer {
 
     fn compile_diagram(&self, budget: &Budget) -> Result<Diagram, Stop> {
         let logic = &self.grounding().logic;
-        if let Some((part, _, question)) = self.prior_solver().place(self.prior_question())
-            && let Some(circuit) = part.subproblem.compiled().and_then(|it| it.circuit(question))
-        {
-            return Diagram::of(&circuit, logic, |it| part.choices[it.index()], budget);
+        let place = self.prior_solver().place(self.prior_question());
+        let (part, _, question) = place.expect("a solver has the question that it is about");
+        let diagram = |it: &Circuit| Diagram::of(it, logic, |it| part.choices[it.index()], budget);
+        match part.subproblem.compiled().and_then(|it| it.circuit(question)) {
+            Some(circuit) => diagram(&circuit),
+            None => diagram(&*part.subproblem.circuit(
+                question,
+                &self.solver.plan.compiler.stats,
+                budget,
+            )?),
         }
-        let (start, stats) = (budget.now(), &self.solver.plan.compiler.stats);
-        let circuit = compile::circuit(logic, &[vec![self.question.literal]], budget);
-        stats.add("compile", budget.now() - start, [("runs", 1)]);
-        Diagram::of(&circuit?, logic, |it| it, budget)
     }
 }

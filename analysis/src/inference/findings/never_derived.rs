@@ -1,5 +1,6 @@
 //! `never-derived`: a query that no world satisfies, and where its proofs stop.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use problens_engine::budget::Budget;
@@ -10,7 +11,7 @@ use problens_engine::program::{Shape, Site, Term};
 use super::{Findings, REMARK_STEPS, by_query};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inference::grounding::notation;
-use crate::reasons::{self, Obstacle};
+use crate::reasons::{self, Obstacle, RuleIndex};
 use crate::source;
 use problens_engine::lock::lock;
 
@@ -34,9 +35,10 @@ impl Findings<'_> {
         }
         let failing = failing.into_iter().filter_map(|(goal, query)| Some((goal, query?)));
         let budget = self.budget.turn(REMARK_STEPS);
+        let rules = LazyCell::new(|| RuleIndex::new(source::program(self.db, self.root)));
         let report = |(index, (goal, query))| {
             let obstacles = if index < MOST_EXPLAINED {
-                self.obstacles(goal, query, &budget)
+                self.obstacles(goal, query, || &rules, &budget)
             } else {
                 Vec::new()
             };
@@ -45,7 +47,13 @@ impl Findings<'_> {
         failing.enumerate().map(report).collect()
     }
 
-    fn obstacles(&self, goal: Site, query: &GroundQuery, budget: &Budget) -> Vec<Obstacle> {
+    fn obstacles<'r>(
+        &'r self,
+        goal: Site,
+        query: &GroundQuery,
+        rules: impl Fn() -> &'r RuleIndex<'r>,
+        budget: &Budget,
+    ) -> Vec<Obstacle> {
         let (db, root) = (self.db, self.root);
         let program = source::program(db, root);
         let term = program.term(goal);
@@ -54,7 +62,7 @@ impl Findings<'_> {
             return Vec::new();
         }
         let ground = |term: Term| self.grounder.ground_alone(term, Detail::Simplified, budget);
-        let find = || reasons::why_not(program, term, notation(db, root), &ground, budget);
+        let find = || reasons::why_not(rules(), term, notation(db, root), &ground, budget);
         lock(&self.grounded.obstacles).entry(goal).or_insert_with(find).clone()
     }
 
@@ -65,7 +73,10 @@ impl Findings<'_> {
         for obstacle in obstacles {
             match obstacle.site {
                 Some(site) => diagnostic = diagnostic.with_related(span(site), obstacle.message),
-                None => diagnostic.message += &format!(": {}", obstacle.message),
+                None if obstacle.depth == 0 => {
+                    diagnostic.message += &format!(": {}", obstacle.message)
+                }
+                None => {}
             }
         }
         diagnostic

@@ -94,14 +94,23 @@ impl<'a> Batcher<'a> {
         batch
     }
 
+    /// A batch for each part of the evidence, and for each question that is no ancestor of another.
+    pub(super) fn apart(&mut self) -> impl Iterator<Item = Batch> {
+        let (mut parts, mut asked) = (0..self.part_count(), self.asked().into_iter());
+        std::iter::from_fn(move || match parts.next() {
+            Some(part) => Some(self.of_part(part)),
+            None => asked.find_map(|variable| self.of_variable(variable)),
+        })
+    }
+
     /// The batch of one part of the evidence.
-    pub(super) fn of_part(&mut self, part: usize) -> Batch {
+    fn of_part(&mut self, part: usize) -> Batch {
         self.add_part(part);
         self.finish(vec![part as u32], Vec::new())
     }
 
     /// The batch of a variable that is asked about, unless an earlier batch has it.
-    pub(super) fn of_variable(&mut self, variable: VariableId) -> Option<Batch> {
+    fn of_variable(&mut self, variable: VariableId) -> Option<Batch> {
         if self.is_answered[variable as usize] {
             return None;
         }
@@ -182,6 +191,10 @@ impl<'a> Batcher<'a> {
         for factor in self.members.iter().map(|member| &self.factors.factors[*member as usize]) {
             let scope = factor.scope.iter().map(|vertex| self.numbers[vertex.index()]);
             batch.graph.scopes.push(scope.inspect(|vertex| holders[*vertex as usize] += 1));
+            batch
+                .graph
+                .links
+                .extend(factor.is_link(self.network).then_some(batch.graph.cells.len() as u32));
             batch.graph.cells.push(factor.cells.len() as u32);
         }
         for vertex in self.vertices.iter().filter(|vertex| !vertex.is_accumulator()) {

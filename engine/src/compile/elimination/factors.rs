@@ -61,6 +61,12 @@ pub(super) struct Factor {
 }
 
 impl Factor {
+    /// Whether it is a piece by which, on a coin of its own, atoms of a cycle imply another.
+    pub(super) fn is_link(&self, network: &Network) -> bool {
+        self.premises(network).is_some_and(|premises| premises != 0)
+            && self.terms.clone().any(|term| !network.term_ways[term as usize].is_empty())
+    }
+
     /// For a piece on a cycle, which of the cyclic atoms in its scope it rests on, as bits.
     pub(super) fn premises(&self, network: &Network) -> Option<u8> {
         let cycle_of = |variable| match network.variable(variable).definition {

@@ -1,6 +1,7 @@
 //! Decides which trees to build, and prices them before any table is multiplied.
 
-use std::ops::RangeInclusive;
+use std::iter::once;
+use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use super::batches::{Batch, Batcher};
@@ -16,6 +17,9 @@ use crate::logic::Logic;
 
 /// Planning another way is not worth it unless the price is this many times the effort so far.
 const PRICE_TO_LOOK_FURTHER: f64 = 3.0;
+/// Batches apart are planned first if they have no more than this many times the factors of one
+/// batch for all. They cannot be much dearer then, and it may be hopeless.
+const OVERLAP: f64 = 1.5;
 /// With more than one question the tables are passed down as well, which takes as long again.
 const UP_AND_DOWN: f64 = 2.0;
 /// An entry may have to be a `Real`.
@@ -197,33 +201,59 @@ impl TreePlanner<'_> {
         let factors = Factors::new(network, domains, budget)?;
         let questions = (0..).zip(self.givens).filter(|it| given.contains(it.1)).map(|it| it.0);
         let mut batcher = Batcher::new(network, &factors, &questions.collect::<Vec<_>>());
-        let (start, switches) = (budget.spent(), *given.start()..*given.end());
-        let whole = self.batch(batcher.whole(switches.clone()))?.filter(|it| it.price() < limit);
-        let limit = whole.as_ref().map_or(limit, BatchPlan::price);
-        let is_dear = whole.is_none() || limit > PRICE_TO_LOOK_FURTHER * self.effort_since(start);
-        let may_split = switches.is_empty() && is_dear && batcher.asked().len() > 1;
-        let apart = if may_split { self.batches_apart(&mut batcher, limit)? } else { None };
-        let batches = apart.map(|apart| (apart, batcher.part_count()));
-        let batches = batches.or(whole.map(|whole| (vec![whole], 1)));
-        Ok(batches.map(|(batches, parts)| StagePlan { factors: Some(factors), batches, parts }))
+        let best = self.whole_or_apart(&mut batcher, *given.start()..*given.end(), limit)?;
+        Ok(best.map(|(batches, parts)| StagePlan { factors: Some(factors), batches, parts }))
     }
 
-    /// A batch for each part of the evidence, and for each question that is no ancestor of another.
-    fn batches_apart(
+    /// One batch for all, or batches apart, and how many of them have the evidence between them.
+    fn whole_or_apart(
         &self,
         batcher: &mut Batcher,
+        switches: Range<usize>,
+        mut limit: f64,
+    ) -> Result<Option<(Vec<BatchPlan>, usize)>, Stop> {
+        let may_split = switches.is_empty() && batcher.asked().len() > 1;
+        let (whole, parts) = (batcher.whole(switches), batcher.part_count());
+        if !may_split {
+            return Ok(self.batches(once(whole), limit)?.map(|batches| (batches, 1)));
+        }
+        let (mut apart, mut first) = (batcher.apart(), Vec::new());
+        let mut room = OVERLAP * whole.graph.cells.len() as f64;
+        while room > 0.0
+            && let Some(batch) = apart.next()
+        {
+            room -= batch.graph.cells.len() as f64;
+            first.push(batch);
+        }
+        let mut ways: [(&mut dyn Iterator<Item = Batch>, usize); _] =
+            [(&mut once(whole), 1), (&mut first.into_iter().chain(apart), parts)];
+        ways.rotate_left(usize::from(room > 0.0));
+        let (start, mut best) = (self.budget.spent(), None);
+        for (batches, parts) in ways {
+            let Some(batches) = self.batches(batches, limit)? else { continue };
+            limit = batches.iter().map(BatchPlan::price).sum();
+            best = Some((batches, parts));
+            if limit < PRICE_TO_LOOK_FURTHER * self.effort_since(start) {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    fn batches(
+        &self,
+        batches: impl Iterator<Item = Batch>,
         limit: f64,
     ) -> Result<Option<Vec<BatchPlan>>, Stop> {
-        let (start, mut price, mut plans) = (self.budget.spent(), 0.0, Vec::new());
-        let (mut parts, mut asked) = (0..batcher.part_count(), batcher.asked().into_iter());
-        while let Some(batch) = (parts.next().map(|part| batcher.of_part(part)))
-            .or_else(|| asked.find_map(|variable| batcher.of_variable(variable)))
-        {
+        let (mut cost, mut plans) = (0.0, Vec::new());
+        for batch in batches {
+            let start = self.budget.spent();
             let Some(plan) = self.batch(batch)? else { return Ok(None) };
-            price += plan.price();
-            if price + self.effort_since(start) > limit {
+            cost += plan.price();
+            if cost > limit {
                 return Ok(None);
             }
+            cost += self.effort_since(start);
             plans.push(plan);
         }
         Ok(Some(plans))

@@ -1,9 +1,9 @@
 //! Lays out the tables of a tree from the leaves up, and has the loops of each join listed.
 
 use super::batches::{Batch, LeafTest};
-use super::cycles::{CycleRow, CyclicJoin};
+use super::cycles::{CycleRow, CyclicJoin, JoinMemo, RowsId};
 use super::dense::DenseJoiner;
-use super::factors::{Factor, Factors};
+use super::factors::{Cell, Factor, Factors};
 use super::network::Network;
 use super::schedule::{Loops, NodeSource, Operand, Schedule, ScheduleNode, slice};
 use super::tree::{JoinTree, VertexRole};
@@ -33,6 +33,7 @@ impl Schedule {
             nodes: Vec::with_capacity(order.len()),
             layouts: Lists::default(),
             rows: Vec::new(),
+            memo: JoinMemo::default(),
             loops: Loops::default(),
         };
         scheduler.find_gates();
@@ -69,7 +70,8 @@ struct Scheduler<'a> {
     nodes: Vec<ScheduleNode>,
     layouts: Lists<u32>,
     /// Those of the results with atoms that are not yet joined, the latest last.
-    rows: Vec<Vec<CycleRow>>,
+    rows: Vec<RowsId>,
+    memo: JoinMemo,
     loops: Loops,
 }
 
@@ -121,16 +123,23 @@ impl<'a> Scheduler<'a> {
             Operand { node, layout: &self.layouts[node as usize], span, cells }
         });
         let first = operands[0].span.start.min(operands[1].span.start);
-        let join = if let Some([a, b]) = &rows {
+        let join = if let Some(rows) = rows {
             let is_open = |atom: u32| {
                 let [earliest, latest] = self.pieces[atom as usize];
                 earliest < first || latest > position
             };
-            let join = CyclicJoin::new(graph, &self.closers, &operands, scope, is_open)?;
-            let (join, rows) = join.list([a, b], &mut self.loops, budget)?;
-            size = rows.as_ref().map_or(size, |rows| rows.len() as u32);
+            // In one order, more joins are alike.
+            let mut layout = self.tree.node(id).scope.clone();
+            layout.sort_unstable();
+            let (join, rows) = self.memo.list(
+                &CyclicJoin::new(graph, &self.closers, &operands, &layout, is_open)?,
+                rows,
+                &mut self.loops,
+                budget,
+            )?;
+            size = rows.map_or(size, |rows| self.memo.len(rows));
             self.rows.extend(rows);
-            self.layouts.push(scope.iter().copied());
+            self.layouts.push(layout);
             self.pack(join.big);
             join
         } else {
@@ -151,19 +160,20 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The rows of an operand of a join on a cycle. The first child is the later in the schedule.
-    fn take_rows(&mut self, id: u32) -> Vec<CycleRow> {
+    fn take_rows(&mut self, id: u32) -> RowsId {
         let node = self.tree.node(id);
         if node.children.is_some() && node.shape.atoms > 0 {
             return self.rows.pop().expect("a result with atoms has rows");
         }
         let Some(factor) = self.factor(id) else {
             let size = self.nodes[self.positions[id as usize] as usize].size;
-            return (0..size).map(|index| CycleRow::new(index, None)).collect();
+            return self.memo.intern((0..size).map(|index| CycleRow::new(index, None)).collect());
         };
         let premises = factor.premises(self.network);
         let fires = |term: u32| self.network.term_values[term as usize] == 1;
         let cells = slice(&self.factors.cells, &factor.cells).iter();
-        cells.map(|cell| CycleRow::new(cell.index, premises.filter(|_| fires(cell.term)))).collect()
+        let row = |cell: &Cell| CycleRow::new(cell.index, premises.filter(|_| fires(cell.term)));
+        self.memo.intern(cells.map(row).collect())
     }
 
     fn pack(&mut self, position: u32) {

@@ -102,21 +102,18 @@ impl Case {
         worlds::weight(&self.worlds, literals) > 0.0
     }
 
-    /// The first part must have all the evidence, and each question must be in one.
-    pub(super) fn check_parts(&self, parts: impl Iterator<Item = CircuitPart>) {
-        let (Problem { questions, evidence, .. }, mut answered) = (&self.problem, 0);
-        for (position, part) in parts.enumerate() {
-            let (weight, marginals) = part.counts(&self.weights(), &|| ());
-            for (index, marginal) in part.questions.iter().zip(marginals) {
-                self.check(questions[*index], marginal);
-                answered += 1;
-            }
-            if position == 0 && !evidence.is_empty() {
-                assert_eq!(part.has_world(), self.is_possible(evidence), "seed {}", self.seed);
-                self.assert_close(weight.to_f64(), worlds::weight(&self.worlds, evidence));
-            }
+    /// The part must have all the evidence and every question.
+    pub(super) fn check_part(&self, part: &CircuitPart) {
+        let Problem { questions, evidence, .. } = &self.problem;
+        let (weight, marginals) = part.counts(&self.weights(), &|| ());
+        assert_eq!(part.questions.len(), questions.len());
+        for (index, marginal) in part.questions.iter().zip(marginals) {
+            self.check(questions[*index], marginal);
         }
-        assert_eq!(answered, questions.len());
+        if !evidence.is_empty() {
+            assert_eq!(part.has_world(), self.is_possible(evidence), "seed {}", self.seed);
+            self.assert_close(weight.to_f64(), worlds::weight(&self.worlds, evidence));
+        }
     }
 
     #[track_caller]

@@ -135,10 +135,17 @@ fn size(compiled: &Compiled, name: &str) -> usize {
     compiled.sizes().find(|size| size.0 == name).unwrap().1
 }
 
+/// Of more questions than this, only the first are compared.
+const MOST_IN_ONE_DIAGRAM: usize = 40;
+
 #[track_caller]
 fn assert_agrees_with_diagrams(problem: &Problem, probabilities: &[f64]) -> Compiled {
     let weights = &OutcomeWeights::from_probabilities(&problem.logic, probabilities);
-    let forms = [Method::Elimination, Method::Substitution].map(|it| compile_by(problem, Some(it)));
+    let questions = problem.questions.iter().copied().take(MOST_IN_ONE_DIAGRAM).collect();
+    let forms = [
+        compile_by(problem, Some(Method::Elimination)),
+        compile_by(&Problem { questions, ..problem.clone() }, Some(Method::Substitution)),
+    ];
     assert!(forms[0].circuit(0).is_none(), "the trees were given up");
     let [actual, expected] = forms.each_ref().map(|form| form.counts(weights, &|| ()));
     assert_close(actual.evidence, expected.evidence);
@@ -186,6 +193,29 @@ fn trees_agree_with_diagrams_on_programs_too_large_to_enumerate() {
     }
 }
 
+/// Its joins are of few kinds, which differ in little: in what is asked, denied or still open.
+#[test]
+fn trees_agree_with_diagrams_on_a_long_cycle_of_like_pieces() {
+    for seed in 0..8 {
+        let (rng, mut writer) = (&mut Rng::with_seed(seed), Writer::default());
+        let atoms: Vec<Literal> = (0..40).map(|_| writer.atom()).collect();
+        for (position, head) in atoms.iter().enumerate() {
+            let beside = [position.wrapping_sub(1), position + 1].map(|it| atoms.get(it).copied());
+            for other in beside.into_iter().flatten() {
+                writer.disjunction(&[(0.1 + 0.8 * rng.f64(), *head)], &[other]);
+            }
+            if rng.u8(..3) == 0 {
+                writer.disjunction(&[(0.3, *head)], &[]);
+            }
+        }
+        let (logic, probabilities) = writer.finish();
+        let evidence = vec![atoms[rng.usize(..20)], !atoms[rng.usize(20..40)]];
+        let asked = atoms.iter().filter(|_| rng.bool());
+        let questions = asked.map(|it| Question { literal: *it, given: 2 }).collect();
+        assert_agrees_with_diagrams(&Problem { logic, questions, evidence }, &probabilities);
+    }
+}
+
 #[test]
 fn an_atom_on_a_cycle_whose_rules_cannot_fire_is_false() {
     for observations in 0..3 {
@@ -225,7 +255,20 @@ fn questions_that_are_too_wide_together_get_a_tree_each() {
     questions.swap(0, 1);
     let (logic, probabilities) = writer.finish();
     let problem = Problem { logic, questions, evidence: evidence.into() };
-    assert!(size(&assert_agrees_with_diagrams(&problem, &probabilities), "elimination") > 1000);
+    let compiled = assert_agrees_with_diagrams(&problem, &probabilities);
+    assert!(size(&compiled, "elimination") > 1000);
+    let posterior = |fact: usize| match probabilities[fact] {
+        prior if fact < 2 => 0.9 * prior / (0.9 * prior + 0.2 * (1.0 - prior)),
+        prior => prior,
+    };
+    let pairs = (0..facts.len()).flat_map(|first| (0..first).map(move |second| (first, second)));
+    let mut expected: Vec<f64> = pairs.map(|(a, b)| 0.5 * posterior(a) * posterior(b)).collect();
+    expected.swap(0, 1);
+    let weights = OutcomeWeights::from_probabilities(&problem.logic, &probabilities);
+    for (actual, expected) in compiled.counts(&weights, &|| ()).marginals.into_iter().zip(expected)
+    {
+        assert_close(actual.unwrap().holds, expected.into());
+    }
 }
 
 #[test]

@@ -8,19 +8,23 @@
 //!
 //! States exist only while the products are listed. The passes see rows by their numbers.
 
+mod memo;
 mod state;
+
+use std::iter::repeat;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub(super) use self::memo::{JoinMemo, RowsId};
 use self::state::State;
 use super::dense::gate_values;
 use super::schedule::{Join, Loops, Operand, Triple};
-use super::tree::{Hypergraph, MOST_ATOMS, VertexRole};
+use super::tree::{Domain, Hypergraph, MOST_ATOMS, VertexRole};
 use crate::budget::{Budget, Stop};
 
 /// An entry of a table with atoms.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct CycleRow {
     /// Where its values would be in a dense table.
     index: u32,
@@ -47,6 +51,9 @@ struct Half {
     true_atoms: u8,
     state: State,
 }
+
+/// All that the products of a join depend on, beside the rows of its tables.
+type JoinPattern = SmallVec<[u32; 24]>;
 
 /// The join of two tables, of which one or both have atoms.
 pub(super) struct CyclicJoin<'a> {
@@ -98,8 +105,27 @@ impl<'a> CyclicJoin<'a> {
         })
     }
 
-    /// Adds the products to `loops`. Gives the rows of the result, unless it is dense.
-    pub(super) fn list(
+    fn pattern(&self) -> JoinPattern {
+        let (mut pattern, mut seen) = (JoinPattern::new(), SmallVec::<[u32; 16]>::new());
+        for layout in [self.layout, self.operands[0].layout, self.operands[1].layout] {
+            pattern.push(layout.len() as u32);
+            for vertex in layout {
+                let number = seen.iter().position(|it| it == vertex);
+                pattern.push(number.unwrap_or(seen.len()) as u32);
+                if number.is_none() {
+                    let Domain { size, role } = self.graph.vertices[*vertex as usize];
+                    pattern.extend([size, role as u32]);
+                    seen.push(*vertex);
+                }
+            }
+        }
+        pattern.push(self.open.into());
+        pattern.extend(self.gates.iter().flat_map(|(_, values)| values.as_flattened()).copied());
+        pattern
+    }
+
+    /// Adds the products to `loops`. Gives the rows of the result in order, unless it is dense.
+    fn list(
         &self,
         rows: [&[CycleRow]; 2],
         loops: &mut Loops,
@@ -107,11 +133,18 @@ impl<'a> CyclicJoin<'a> {
     ) -> Result<(Join, Option<Vec<CycleRow>>), Stop> {
         budget.spend(16 + 4 * (rows[0].len() + rows[1].len()))?;
         let [small, big] = [0, 1].map(|side| self.halves(side, rows[side]));
+        let matches = |key: u32| {
+            let rest = &big[big.partition_point(|b| b.key < key)..];
+            &rest[..rest.partition_point(|b| b.key == key)]
+        };
+        let groups = || small.chunk_by(|a, b| a.key == b.key).map(|it| (it, matches(it[0].key)));
+        let pairs: u64 = groups().map(|(a, b)| a.len() as u64 * b.len() as u64).sum();
+        // The price of a dense cycle can be far too low, so a join that cannot end is not begun.
+        budget.foresee(2 * pairs)?;
         let (start, mut positions) = (loops.triples.len(), FxHashMap::<CycleRow, u32>::default());
         let mut indices = Vec::new();
-        for a in &small {
-            let matches = &big[big.partition_point(|b| b.key < a.key)..];
-            for b in matches.iter().take_while(|b| b.key == a.key) {
+        for (a, matches) in groups().flat_map(|(own, matches)| own.iter().zip(repeat(matches))) {
+            for b in matches {
                 budget.spend(a.state.work() + b.state.work())?;
                 let mut state = a.state.united(&b.state);
                 if !state.may_found(a.true_atoms | b.true_atoms, self.open) {
@@ -134,8 +167,14 @@ impl<'a> CyclicJoin<'a> {
                 2 * size_of_val(&loops.triples[..]) + 4 * size_of::<CycleRow>() * positions.len(),
             )?;
         }
-        let mut result = vec![CycleRow::default(); positions.len()];
-        positions.into_iter().for_each(|(row, position)| result[position as usize] = row);
+        let mut sorted: Vec<_> = positions.into_iter().collect();
+        sorted.sort_unstable();
+        if self.kept_atoms > 0 {
+            let mut ranks = vec![0; sorted.len()];
+            (0..).zip(&sorted).for_each(|(rank, (_, position))| ranks[*position as usize] = rank);
+            loops.triples[start..].iter_mut().for_each(|it| it.result = ranks[it.result as usize]);
+        }
+        let result = sorted.into_iter().map(|(row, _)| row).collect();
         let (end, offset) = (loops.triples.len() as u32, loops.offsets.len() as u32);
         loops.triples.push(Triple::default());
         loops.offsets.push(0);

@@ -9,7 +9,7 @@ const COLUMN: u64 = 0x0101_0101_0101_0101;
 type Implication = (u8, u8);
 
 /// The minimal implications among some atoms, by their numbers. Sets of atoms are bit masks.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct State {
     /// The atoms that have a derivation. They are in no implication.
     founded: u8,

@@ -8,10 +8,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::price::HOPELESS_SIZE;
 use super::{Hypergraph, TableShape};
 use crate::budget::{Budget, Stop};
 
-/// An order of all the vertices, or `None` if it comes to a hopeless table. With `noise`, scores
+/// An order of all the vertices, or `None` if it comes to hopeless tables. With `noise`, scores
 /// are stretched at random.
 pub(super) fn order(
     graph: &Hypergraph,
@@ -36,13 +37,15 @@ pub(super) fn order(
     let mut candidates = Candidates::default();
     (0..count as u32).rev().for_each(|vertex| candidates.push(key(&fill, vertex), vertex));
     fill.take_changed(|_, _| ());
-    let mut order = Vec::with_capacity(count);
+    let (mut order, mut entries) = (Vec::with_capacity(count), 0.0);
     while let Some((old_key, vertex)) = candidates.pop() {
         if fill.is_gone[vertex as usize] || old_key != key(&fill, vertex) {
             continue;
         }
         let neighbours = fill.take_neighbours(vertex);
-        if TableShape::of(graph, &neighbours).is_hopeless() {
+        let shape = TableShape::of(graph, &neighbours);
+        entries += shape.entries();
+        if shape.is_hopeless() || entries > HOPELESS_SIZE {
             return Ok(None);
         }
         let work = fill.eliminate(vertex, &neighbours);
@@ -78,6 +81,8 @@ type Neighbours = SmallVec<[u32; 8]>;
 /// A vertex that has had more neighbours than this is a hub. A shorter list is quicker to search
 /// than a large hash table.
 const HUB_DEGREE: usize = 24;
+/// Setting or reading this many marks takes as long as looking up one edge.
+const MARKS_PER_LOOKUP: usize = 6;
 
 #[derive(Clone, Default)]
 struct Neighbourhood {
@@ -97,6 +102,9 @@ struct Fill<'a> {
     is_gone: Vec<bool>,
     /// The edges between two hubs.
     hub_edges: FxHashSet<(u32, u32)>,
+    /// The last vertex to have marked its neighbours, and for each vertex the last to have marked it.
+    marker: u32,
+    marks: Vec<u32>,
     changed: Vec<u32>,
 }
 
@@ -108,6 +116,8 @@ impl<'a> Fill<'a> {
             vertices: vec![Neighbourhood::default(); count],
             is_gone: vec![false; count],
             hub_edges: FxHashSet::default(),
+            marker: u32::MAX,
+            marks: vec![u32::MAX; count],
             changed: Vec::new(),
         }
     }
@@ -156,6 +166,11 @@ impl<'a> Fill<'a> {
     fn connect(&mut self, clique: &[u32]) -> usize {
         let mut work = 0;
         for (position, a) in clique.iter().enumerate() {
+            if self.vertices[*a as usize].neighbours.len() < MARKS_PER_LOOKUP * position {
+                self.marker = *a;
+                let neighbours = self.vertices[*a as usize].neighbours.iter();
+                neighbours.for_each(|it| self.marks[*it as usize] = *a);
+            }
             for b in &clique[..position] {
                 work += 1 + if self.has_edge(*a, *b) { 0 } else { self.add_edge(*a, *b) };
             }
@@ -165,6 +180,9 @@ impl<'a> Fill<'a> {
 
     #[inline]
     fn has_edge(&self, a: u32, b: u32) -> bool {
+        if a == self.marker {
+            return self.marks[b as usize] == a;
+        }
         match (&self.vertices[a as usize], &self.vertices[b as usize]) {
             (first, _) if !first.is_hub => first.neighbours.contains(&b),
             (_, second) if !second.is_hub => second.neighbours.contains(&a),
@@ -174,7 +192,8 @@ impl<'a> Fill<'a> {
 
     fn add_edge(&mut self, a: u32, b: u32) -> usize {
         let weight = |vertex: u32| self.vertices[vertex as usize].weight;
-        let (few, many) = if weight(a) <= weight(b) { (a, b) } else { (b, a) };
+        let ease = if a == self.marker { MARKS_PER_LOOKUP as u64 } else { 1 };
+        let (few, many) = if ease * weight(a) <= weight(b) { (a, b) } else { (b, a) };
         let (neighbours, mut common) = (self.take_neighbours(few), 0);
         let (work, product) = (neighbours.len(), self.size(a) * self.size(b));
         for neighbour in &neighbours {
@@ -185,6 +204,9 @@ impl<'a> Fill<'a> {
         }
         self.vertices[few as usize].neighbours = neighbours;
         for (end, other) in [(a, b), (b, a)] {
+            if end == self.marker {
+                self.marks[other as usize] = end;
+            }
             let size = self.size(other);
             let neighbourhood = self.change(end);
             neighbourhood.missing += size * (neighbourhood.weight - common);
@@ -210,4 +232,42 @@ impl<'a> Fill<'a> {
 
 fn edge(a: u32, b: u32) -> (u32, u32) {
     (a.min(b), a.max(b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Domain, VertexRole};
+    use super::*;
+
+    #[test]
+    fn scores_stay_those_of_the_graph_that_is_left() {
+        const COUNT: u32 = 60;
+        let rng = &mut fastrand::Rng::with_seed(0);
+        let domain = |_| Domain { size: rng.u32(2..5), role: VertexRole::Plain };
+        let graph =
+            Hypergraph { vertices: (0..COUNT).map(domain).collect(), ..Hypergraph::default() };
+        let (mut fill, mut edges) = (Fill::new(&graph), FxHashSet::default());
+        let connect = |edges: &mut FxHashSet<_>, clique: &[u32]| {
+            edges.extend(clique.iter().flat_map(|a| clique.iter().map(|b| (*a, *b))));
+        };
+        for _ in 0..COUNT {
+            let scope = [rng.u32(..3), rng.u32(3..30), rng.u32(30..COUNT)];
+            fill.connect(&scope);
+            connect(&mut edges, &scope);
+        }
+        for gone in (0..COUNT).rev() {
+            let neighbours = fill.take_neighbours(gone);
+            fill.eliminate(gone, &neighbours);
+            connect(&mut edges, &neighbours);
+            for vertex in 0..gone {
+                let near =
+                    || (0..gone).filter(|it| *it != vertex && edges.contains(&(vertex, *it)));
+                let pairs = near().flat_map(|a| near().map(move |b| (a, b)));
+                let missing = pairs.filter(|pair| pair.0 < pair.1 && !edges.contains(pair));
+                let missing: u64 = missing.map(|(a, b)| fill.size(a) * fill.size(b)).sum();
+                assert_eq!(fill.vertices[vertex as usize].missing, missing);
+            }
+        }
+        assert!(!fill.hub_edges.is_empty());
+    }
 }

@@ -31,6 +31,8 @@ pub(super) struct Hypergraph {
     pub(super) scopes: Lists<u32>,
     /// For each leaf, the number of its entries that are not zero.
     pub(super) cells: Vec<u32>,
+    /// The leaves by which, on a coin of their own, atoms of a cycle imply another.
+    pub(super) links: Vec<u32>,
 }
 
 impl Hypergraph {
@@ -85,17 +87,17 @@ impl JoinTree {
             buckets[turn_of(node)].push(leaf);
         }
         for turn in 0..order.len() {
-            let mut bucket = std::mem::take(&mut buckets[turn]);
-            let Some(joined) = joiner.join_all(&mut bucket) else { continue };
+            let bucket = std::mem::take(&mut buckets[turn]);
+            if bucket.is_empty() {
+                continue;
+            }
+            let Some(joined) = joiner.join_all(&bucket) else { return Ok(None) };
             let node = &joiner.nodes[joined as usize];
             budget.spend(bucket.len() * (4 + node.scope.len() / 4))?;
-            if node.shape.is_hopeless() {
-                return Ok(None);
-            }
             buckets[turn_of(node)].push(joined);
         }
-        let root = joiner.join_all(&mut buckets[order.len()]).expect("a graph has a leaf");
-        Ok(Some(Self { nodes: joiner.nodes, root }))
+        let root = joiner.join_all(&buckets[order.len()]);
+        Ok(root.map(|root| Self { nodes: joiner.nodes, root }))
     }
 
     /// The nanoseconds that building the joins and one pass take.
@@ -164,12 +166,13 @@ impl<'a> Joiner<'a> {
                 TableShape { cells: Some(f64::from(*cells)), ..TableShape::of(graph, scope) };
             nodes.push(TreeNode { children: None, scope: scope.into(), shape, price: 0.0 });
         }
+        graph.links.iter().for_each(|leaf| nodes[*leaf as usize].shape.links = 1);
         Self { graph, nodes, holders }
     }
 
     /// Joins from the smallest table up. Those with one scope form a balanced tree, so that the
-    /// way from any of them to another is short.
-    fn join_all(&mut self, tables: &mut [u32]) -> Option<u32> {
+    /// way from any of them to another is short. `None` if it comes to a hopeless table.
+    fn join_all(&mut self, tables: &[u32]) -> Option<u32> {
         let key = |table: &u32| {
             let node = &self.nodes[*table as usize];
             (node.shape.entries() as u64, node.scope.iter().map(|it| u64::from(*it)).sum::<u64>())
@@ -181,16 +184,16 @@ impl<'a> Joiner<'a> {
             let mut gap = 1;
             while gap < alike.len() {
                 for first in (0..alike.len() - gap).step_by(2 * gap) {
-                    alike[first].1 = self.join(alike[first].1, alike[first + gap].1);
+                    alike[first].1 = self.join(alike[first].1, alike[first + gap].1)?;
                 }
                 gap *= 2;
             }
-            joined = Some(joined.map_or(alike[0].1, |joined| self.join(joined, alike[0].1)));
+            joined = Some(joined.map_or(Some(alike[0].1), |it| self.join(it, alike[0].1))?);
         }
         joined
     }
 
-    fn join(&mut self, first: u32, second: u32) -> u32 {
+    fn join(&mut self, first: u32, second: u32) -> Option<u32> {
         let [a, b] = [first, second].map(|node| &self.nodes[node as usize]);
         let mut scope: SmallVec<_> =
             b.scope.iter().copied().filter(|it| !a.scope.contains(it)).collect();
@@ -203,9 +206,10 @@ impl<'a> Joiner<'a> {
             }
             scope.extend((*holders > 1).then_some(*vertex));
         }
-        let shape = TableShape::of(self.graph, &scope);
+        let links = a.shape.links + b.shape.links;
+        let shape = TableShape { links, ..TableShape::of(self.graph, &scope) };
         let price = price::of_join(&a.shape, &b.shape, overlap, &shape);
         self.nodes.push(TreeNode { children: Some([first, second]), scope, shape, price });
-        self.nodes.len() as u32 - 1
+        (!shape.is_hopeless()).then_some(self.nodes.len() as u32 - 1)
     }
 }

@@ -16,33 +16,40 @@ const PER_ENTRY_READ: f64 = 0.8;
 /// Fresh memory is cleared, and often faulted in.
 const PER_ENTRY_WRITTEN: f64 = 2.0;
 /// Uniting the states of two rows on a cycle, and looking the result up.
-const PER_PAIR_OF_STATES: f64 = 60.0;
-/// The rows that an atom on a cycle multiplies a table by, with its states.
-const ROWS_PER_ATOM: f64 = 3.5;
-/// The same for the pairs of rows of two tables that both have it.
-const PAIRS_PER_SHARED_ATOM: f64 = 6.0;
+const PER_PAIR_OF_STATES: f64 = 15.0;
+/// Renumbering the atoms of a row for a join, and sorting it.
+const PER_STATE: f64 = 60.0;
 
-const ROWS_BY_ATOMS: Powers = powers(ROWS_PER_ATOM);
-const AGREEING_BY_ATOMS: Powers = powers(PAIRS_PER_SHARED_ATOM / (ROWS_PER_ATOM * ROWS_PER_ATOM));
+/// The rows that each number of atoms on a cycle multiplies a table by. Where rules go both ways
+/// together, the states are partitions of the true atoms.
+const FEWEST_ROWS: [f64; MOST_ATOMS + 1] = [1.0, 3.0, 10.0, 37.0, 150.0, 600.0, 2e3, 7e3, 2.4e4];
+/// Where each rule has a coin of its own they are preorders, of which large tables have only some.
+const MOST_ROWS: [f64; MOST_ATOMS + 1] = [1.0, 3.0, 12.0, 70.0, 690.0, 1e4, 2e5, 4e5, 6e5];
+/// On the way from the fewest rows to the most, each such link multiplies them by about this.
+const ROWS_PER_LINK: f64 = 1.5;
+const ROWS_BEFORE_LINKS: f64 = 8.0;
+/// The share of the pairs of rows that agree on each number of atoms.
+const AGREEING: [f64; MOST_ATOMS + 1] = [1.0, 0.55, 0.35, 0.25, 0.2, 0.15, 0.12, 0.1, 0.1];
+/// The least share where both tables have several links, as most of their rows have all atoms true.
+const AGREEING_WITH_LINKS: f64 = 0.5;
 
-type Powers = [f64; 4 * MOST_ATOMS];
-
-const fn powers(base: f64) -> Powers {
-    let (mut powers, mut exponent) = ([1.0; _], 1);
-    while exponent < powers.len() {
-        powers[exponent] = base * powers[exponent - 1];
-        exponent += 1;
+const ROWS_BY_LINKS: [f64; 32] = {
+    let (mut powers, mut links) = ([ROWS_BEFORE_LINKS; _], 1);
+    while links < powers.len() {
+        powers[links] = ROWS_PER_LINK * powers[links - 1];
+        links += 1;
     }
     powers
-}
+};
 
+/// The entry at `index`, or else the last.
 #[inline]
-fn power(powers: &Powers, exponent: i32) -> f64 {
-    powers[(exponent as usize).min(powers.len() - 1)]
+fn capped(table: &[f64], index: i32) -> f64 {
+    table[(index as usize).min(table.len() - 1)]
 }
 
-/// No amount of rotating has made a tree with a larger table than this affordable.
-const HOPELESS_SIZE: f64 = (1_u64 << 40) as f64;
+/// No amount of rotating has made a tree with more entries than this affordable.
+pub(super) const HOPELESS_SIZE: f64 = (1_u64 << 40) as f64;
 
 /// The size of a table.
 #[derive(Clone, Copy)]
@@ -51,12 +58,14 @@ pub(in super::super) struct TableShape {
     pub(in super::super) size: f64,
     /// The number of its vertices that are.
     pub(in super::super) atoms: i32,
+    /// The pieces below it by which, on a coin of their own, atoms of a cycle imply another.
+    pub(super) links: i32,
     /// For a leaf, its entries that are not zero. Guessing those of a join went badly wrong.
     pub(in super::super) cells: Option<f64>,
 }
 
 impl TableShape {
-    pub(super) const SCALAR: Self = Self { size: 1.0, atoms: 0, cells: None };
+    pub(super) const SCALAR: Self = Self { size: 1.0, atoms: 0, links: 0, cells: None };
 
     pub(super) fn of(graph: &Hypergraph, scope: &[u32]) -> Self {
         let mut shape = Self::SCALAR;
@@ -74,7 +83,11 @@ impl TableShape {
 
     #[inline]
     pub(in super::super) fn entries(&self) -> f64 {
-        if self.atoms == 0 { self.size } else { self.size * power(&ROWS_BY_ATOMS, self.atoms) }
+        if self.atoms == 0 {
+            return self.size;
+        }
+        let linked = capped(&ROWS_BY_LINKS, self.links).min(capped(&MOST_ROWS, self.atoms));
+        self.size * linked.max(capped(&FEWEST_ROWS, self.atoms))
     }
 
     pub(super) fn is_hopeless(&self) -> bool {
@@ -127,9 +140,10 @@ pub(super) fn of_join(
         return PER_JOIN + products + PER_ENTRY_WRITTEN * result.size;
     }
     if a.atoms + b.atoms - overlap.shape.atoms > MOST_ATOMS as i32 {
-        return HOPELESS_SIZE * (a.entries() + b.entries());
+        return HOPELESS_SIZE * f64::from(a.atoms + b.atoms) * (a.entries() + b.entries());
     }
-    let agreeing = power(&AGREEING_BY_ATOMS, overlap.shape.atoms);
+    let least = if a.links.min(b.links) > 1 { AGREEING_WITH_LINKS } else { 0.0 };
+    let agreeing = capped(&AGREEING, overlap.shape.atoms).max(least);
     let pairs = a.rows() * b.rows() * agreeing * overlap.gate_factor / overlap.shape.size;
-    PER_JOIN + PER_PAIR_OF_STATES * (pairs + a.rows() + b.rows())
+    PER_JOIN + PER_PAIR_OF_STATES * pairs + PER_STATE * (a.rows() + b.rows())
 }

@@ -118,6 +118,7 @@ impl<'a> Rotator<'a> {
             }
         }
         node_b.scope.iter().for_each(|vertex| self.marks[*vertex as usize] = 0);
+        shape.links = node_a.shape.links + node_c.shape.links;
         let first = price::of_join(&node_a.shape, &node_c.shape, first, &shape);
         let second = price::of_join(&shape, &node_b.shape, second, &nodes[outer].shape);
         if first + second >= ratio * (nodes[inner].price + nodes[outer].price) {

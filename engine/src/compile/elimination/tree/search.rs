@@ -1,11 +1,13 @@
 //! Looks for a cheap tree, with an effort in proportion to the price of the best one so far.
 
 use super::rotations::Rotator;
-use super::{Hypergraph, JoinTree, NANOSECONDS_PER_STEP, min_fill};
+use super::{Hypergraph, JoinTree, NANOSECONDS_PER_STEP, VertexRole, min_fill};
 use crate::budget::{Budget, Stop};
 
 /// The search ends when it has cost this share of what its tree will.
 const EFFORT_PER_PRICE: f64 = 0.4;
+/// On cycles the price is rough, and joins that are alike are listed only once.
+const EFFORT_PER_PRICE_ON_CYCLES: f64 = 0.1;
 /// The orders of elimination that are tried before any annealing.
 const FIRST_ORDERS: u32 = 3;
 /// Noisy orders follow them. More gain less than annealing does in the same time.
@@ -21,6 +23,7 @@ pub(in super::super) struct TreeSearch {
     price: f64,
     /// The steps that the attempts so far took.
     effort: u64,
+    effort_per_price: f64,
     attempts: u32,
     /// How many annealings in a row have gained next to nothing.
     stalls: u32,
@@ -45,6 +48,7 @@ impl TreeSearch {
                             price: steps(&tree),
                             tree,
                             effort: 0,
+                            effort_per_price: effort_per_price(graph),
                             attempts: 0,
                             stalls: 0,
                         })
@@ -95,7 +99,7 @@ impl TreeSearch {
     }
 
     fn steps_to_spare(&self) -> f64 {
-        EFFORT_PER_PRICE * self.price - self.effort as f64
+        self.effort_per_price * self.price - self.effort as f64
     }
 
     fn offer(&mut self, tree: JoinTree) {
@@ -103,6 +107,11 @@ impl TreeSearch {
             (self.price, self.tree) = (steps(&tree), tree);
         }
     }
+}
+
+fn effort_per_price(graph: &Hypergraph) -> f64 {
+    let is_cyclic = graph.vertices.iter().any(|vertex| vertex.role == VertexRole::Cyclic);
+    if is_cyclic { EFFORT_PER_PRICE_ON_CYCLES } else { EFFORT_PER_PRICE }
 }
 
 fn steps(tree: &JoinTree) -> f64 {
@@ -124,7 +133,7 @@ fn fresh_tree(graph: &Hypergraph, attempt: u32, budget: &Budget) -> Result<Optio
     };
     let Some(order) = order else { return Ok(None) };
     let Some(mut tree) = JoinTree::of_order(graph, &order, budget)? else { return Ok(None) };
-    if EFFORT_PER_PRICE * steps(&tree) > (budget.spent() - start) as f64 {
+    if effort_per_price(graph) * steps(&tree) > (budget.spent() - start) as f64 {
         Rotator::new(graph, &mut tree).descend(budget)?;
     }
     Ok(Some(tree))
