@@ -144,7 +144,10 @@ fn write_heads(heads: &[Assigned], out: &mut dyn Write) -> io::Result<()> {
         let place: Vec<_> =
             line.iter().map(|it| format!("line {it}")).chain(bindings.clone()).collect();
         let verdict = if *holds { "taken" } else { "not taken" };
-        writeln!(out, "{atom}: {verdict} ({})", place.join(", "))?;
+        match place.is_empty() {
+            true => writeln!(out, "{atom}: {verdict}")?,
+            false => writeln!(out, "{atom}: {verdict} ({})", place.join(", "))?,
+        }
     }
     Ok(())
 }

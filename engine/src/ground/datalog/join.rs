@@ -14,7 +14,7 @@ use crate::ground::terms::{TermId, Terms};
 const VISITS_PER_STEP: usize = 4;
 const VISITS_PER_CHECK: usize = 1 << 12;
 
-pub(super) struct Join {
+pub(super) struct RuleJoin {
     steps: Vec<JoinStep>,
     head: (PredicateId, Vec<Slot>),
     /// The value of each variable, by its register.
@@ -45,7 +45,7 @@ enum JoinStepKind {
     Holds(bool),
 }
 
-impl Join {
+impl RuleJoin {
     /// `goals` are pure, and in the order in which to take them.
     pub(super) fn new(
         index: &Index,

@@ -25,7 +25,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use self::join::Join;
+use self::join::RuleJoin;
 use self::order::JoinGoal;
 use self::relation::{MOST_COLUMNS, Relations, STEPS_PER_TUPLE};
 use super::index::{ClauseBody, ClauseId, Direction, Index, Instruction, Opcode, PredicateId};
@@ -184,7 +184,7 @@ impl<'a> BottomUp<'a> {
         clause: ClauseId,
         recent: Option<usize>,
         budget: &Budget<'_>,
-    ) -> Result<Join, Stop> {
+    ) -> Result<RuleJoin, Stop> {
         let index = self.index;
         let matters = |&position: &usize| match body(index, clause)[position].operation {
             Opcode::Choose => false,
@@ -200,7 +200,7 @@ impl<'a> BottomUp<'a> {
         let goals: Vec<_> = (0..body(index, clause).len()).filter(matters).map(goal).collect();
         budget.spend(1 + goals.len().pow(3))?;
         let goals = order::cheapest(index, &goals, &mut self.relations);
-        Ok(Join::new(index, (id, index.clause(clause).head), &goals, &mut self.relations))
+        Ok(RuleJoin::new(index, (id, index.clause(clause).head), &goals, &mut self.relations))
     }
 
     /// The position and the predicate of each goal of a clause that calls into `stratum`.

@@ -8,14 +8,14 @@
 //! as helper predicates each makes 100:
 //!
 //! ```text
-//! box(W, H) :- probe(x(A), x(B)), probe(y(C), y(D)), probe(x(A), x(B), A < B), ..., w(W), h(H).
+//! box(W, H) :- w(W), h(H).
 //! w(W) :- x(A), x(B), A < B, W is B - A.
 //! h(H) :- y(C), y(D), C < D, H is D - C.
 //! ```
 //!
 //! A goal may guard a later one that would not end or would be an error, even in another part.
-//! So where parts are interleaved, *probes* check that the goals written so far have a solution,
-//! and no call is made that the written body would not make.
+//! So where parts are interleaved, *probes* go first. They check that the goals written so far,
+//! such as `x(A), x(B)`, have a solution, and so no call is made that the written body would not make.
 //!
 //! This is the decomposition of AND/OR search, with tables for its cache (Dechter and Mateescu,
 //! *AND/OR search spaces for graphical models*, AIJ 2007).
@@ -48,7 +48,7 @@ struct BodyGoal {
 type GoalSet = u64;
 
 /// Consecutive goals that fall into parts once the `given` variables are bound.
-struct Split {
+struct BodySplit {
     goals: Range<usize>,
     given: VariableSet,
     parts: Vec<GoalSet>,
@@ -56,7 +56,6 @@ struct Split {
 
 struct Factoring {
     owner: PredicateId,
-    clause: ClauseId,
     variables: u32,
     head: VariableSet,
     goals: Vec<BodyGoal>,
@@ -114,7 +113,7 @@ impl Index {
             (start, earlier) = (goal.code.end, earlier | goal.variables);
             goals.push(goal);
         }
-        (goals.len() <= MOST_GOALS).then_some(Factoring { owner, clause, variables, head, goals })
+        (goals.len() <= MOST_GOALS).then_some(Factoring { owner, variables, head, goals })
     }
 
     fn end_of_goal(&self, start: usize) -> usize {
@@ -144,7 +143,7 @@ impl Index {
     fn emit_split(
         &mut self,
         factoring: &Factoring,
-        split: &Split,
+        split: &BodySplit,
         code: &mut Vec<Instruction>,
     ) -> Vec<PredicateId> {
         let written = self.code_of(factoring, goal_set(split.goals.clone()));
@@ -190,8 +189,8 @@ impl Index {
         let name = self.terms.atom(&format!("$part{}", helper.0));
         let arguments: Vec<_> = members(shared).map(TermId::variable).collect();
         let call = self.terms.compound(name, &arguments);
-        let code = self.code_of(factoring, part).into_iter().chain(last).collect();
-        let site = self.clause(factoring.clause).site;
+        let code: Vec<_> = self.code_of(factoring, part).into_iter().chain(last).collect();
+        let site = code[0].site;
         self.add_plain_rule(helper, call, site, code, factoring.variables);
         self.predicate_mut(helper).is_pure = self.has_pure_clauses(self.predicate(helper));
         (helper, call)
@@ -204,7 +203,7 @@ impl Index {
 
 impl Factoring {
     /// The earliest and then the longest useful split of the goals from `first` on.
-    fn first_split(&self, first: usize) -> Option<Split> {
+    fn first_split(&self, first: usize) -> Option<BodySplit> {
         let uses =
             |variable: u32| self.goals.iter().filter(move |it| it.variables >> variable & 1 == 1);
         let mut inputs: Vec<u32> = members(self.head).filter(|&it| uses(it).count() > 1).collect();
@@ -225,7 +224,7 @@ impl Factoring {
         None
     }
 
-    fn split(&self, goals: Range<usize>, given: VariableSet) -> Split {
+    fn split(&self, goals: Range<usize>, given: VariableSet) -> BodySplit {
         let mut parts = Vec::<(GoalSet, VariableSet)>::new();
         for goal in goals.clone() {
             let own = self.goals[goal].variables & !given;
@@ -233,11 +232,11 @@ impl Factoring {
             let joined = linked.fold((1 << goal, own), |all, it| (all.0 | it.0, all.1 | it.1));
             parts.push(joined);
         }
-        Split { goals, given, parts: parts.into_iter().map(|it| it.0).collect() }
+        BodySplit { goals, given, parts: parts.into_iter().map(|it| it.0).collect() }
     }
 
     /// Whether two parts have many solutions, and one of them can be solved apart with a gain.
-    fn is_useful(&self, split: &Split) -> bool {
+    fn is_useful(&self, split: &BodySplit) -> bool {
         let enumerated =
             |part| self.each(part).fold(0, |all, it| all | it.enumerated) & !split.given;
         let gains = |part| {

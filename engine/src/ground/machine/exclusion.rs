@@ -23,6 +23,9 @@ const MOST_CASES: usize = 256;
 const MOST_OUTCOMES: usize = 8;
 /// The most comparisons of two cases for one list.
 const MOST_COMPARISONS: usize = MOST_ITEMS * MOST_ITEMS;
+/// Deriving cases stops at this much work, which keeps it in proportion to the grounding.
+const FREE_WORK: usize = 1 << 20;
+const WORK_PER_RULE: usize = 16;
 
 /// Outcomes of different choices, in order.
 type OutcomeCase = SmallVec<[(Choice, Outcome); 2]>;
@@ -32,6 +35,7 @@ type OutcomeCase = SmallVec<[(Choice, Outcome); 2]>;
 pub(super) struct OutcomeCases {
     of_atoms: FxHashMap<Atom, Vec<OutcomeCase>>,
     bytes: usize,
+    work: usize,
 }
 
 impl OutcomeCases {
@@ -79,7 +83,7 @@ impl Machine<'_> {
         let mut rivals = vec![BigUint::ZERO; items.len()];
         let uncertain: Vec<usize> =
             (0..items.len()).filter(|&it| self.formula.truth(items[it]).is_none()).collect();
-        if !(2..=MOST_ITEMS).contains(&uncertain.len()) || !self.formula.has_wide_choice() {
+        if uncertain.len() < 2 || items.len() > MOST_ITEMS || !self.formula.has_wide_choice() {
             return Ok(rivals);
         }
         let mut bound = Vec::new();
@@ -108,10 +112,13 @@ impl Machine<'_> {
         let root = positive_atom(self.formula.resolve(literal));
         let mut pending: Vec<_> = root.map(|it| (it, false)).into_iter().collect();
         while let Some((atom, is_ready)) = pending.pop() {
-            if is_ready {
+            if self.cases.work > FREE_WORK + WORK_PER_RULE * self.formula.rule_count() {
+                break;
+            } else if is_ready {
                 let (cases, work) = self.cases.derive(&self.formula, atom);
                 self.cases.bytes += size_of_val(&cases[..]) + size_of::<(Atom, Vec<OutcomeCase>)>();
                 self.cases.of_atoms.insert(atom, cases);
+                self.cases.work += work;
                 self.tick(1 + work)?;
             } else if let Entry::Vacant(unseen) = self.cases.of_atoms.entry(atom) {
                 unseen.insert(vec![OutcomeCase::new()]);
