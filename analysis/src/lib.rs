@@ -53,9 +53,11 @@ pub use editing::{
     Link, Reference, SemanticToken, Signature, SignatureHelp, Symbol, SymbolKind, TokenKind,
 };
 pub use explain::{Annotation, DerivationGraph, ExplainOptions, Explained, Explanation};
+pub use explain::{
+    EvidenceAtom, ExplanationRow, SweepPoint, SweepValues, Telling, TreeLine, WeightSweep,
+};
 pub use explain::{ExplanationPart, ExplanationTable, Fact, FactInfluence, FactSet, FactSets};
 pub use explain::{GoalInstance, Line, Provenance, SemiringName, SetOrder, SetSize, SourcePlace};
-pub use explain::{ObservedAtom, Sweep, SweepPoint, SweepValues, TableRow, Telling, TreeLine};
 pub use explain::{WeightChange, WeightId, WeightValue, WhatIf, WrittenWeight};
 pub use facade::{Analysis, AnalysisHost, CancellationToken, Dependency, Error, Learned, Result};
 pub use facade::{Batch, BatchRequest, CompiledModel};

@@ -76,6 +76,11 @@ pub(crate) fn real(value: Real, digits: usize) -> String {
     rounded(value, digits, Rounding::Nearest)
 }
 
+/// The double nearest to `value` with this many significant digits.
+pub(crate) fn to_digits(value: f64, digits: usize) -> f64 {
+    format!("{value:.0$e}", digits - 1).parse().unwrap_or(value)
+}
+
 fn rounded(value: Real, digits: usize, rounding: Rounding) -> String {
     if value.is_zero() {
         return "0".to_owned();

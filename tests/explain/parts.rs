@@ -56,11 +56,13 @@ fn requests_that_cannot_be_met_say_why() {
         assert_eq!((output.status, &*output.stdout), (2, ""));
         output.stderr
     };
-    let requests: [&[&str]; 5] = [
+    let requests: [&[&str]; 7] = [
         &["--sweep", "alarm"],
         &["--sweep", "rain"],
         &["--sweep", "earthquake", "--values", "0..2"],
         &["--observable", "calls("],
+        &["--observable", "cals(_)"],
+        &["--observable", "calls(mary)"],
         &["--format", "csv", "--only", "cuts,weights"],
     ];
     expect![[r#"
@@ -68,6 +70,8 @@ fn requests_that_cannot_be_met_say_why() {
         error: the atom depends on no weight of `rain`
         error: 2 is not a probability
         error: cannot observe `calls(`: expected a term
+        error: cannot observe `cals(_)`: the program derives no such atom
+        error: cannot observe `calls(mary)`: the program derives no such atom
         error: a CSV file holds one table: the witnesses, cuts, influence, importance, weights or observations, or a sweep
     "#]].assert_eq(&requests.map(refusal).concat());
 }
@@ -105,6 +109,23 @@ fn a_weight_of_zero_or_one_has_a_slope() {
         assert_close(&weights.iter().find(|it| it["atom"] == atom).unwrap()["derivative"], slope);
     }
     assert_eq!(sets(&reply["witnesses"]), ["0.4000: c@3"]);
+}
+
+#[test]
+fn a_sweep_keeps_a_tiny_head_in_proportion() {
+    let program = "1.0e-14::a; 0.5::b; 0.49999999999999::c.";
+    let reply = explain(program, &["a", "--sweep", "b", "--values", "0.75", "--json"]).json();
+    assert_eq!(reply["sweep"]["curve"][0]["probability_text"], "5.0e-15");
+}
+
+#[test]
+fn bindings_pick_one_of_the_weights_that_a_rule_computes() {
+    let program = "P::a :- between(1, 2, N), P is N / 4.";
+    let refusal = explain(program, &["a", "--sweep", "a"]).stderr;
+    let name = refusal.rsplit('`').nth(1).unwrap();
+    assert_eq!(name, "a [P = 0.5, N = 2]@1");
+    let reply = explain(program, &["a", "--sweep", name, "--values", "0", "--json"]).json();
+    assert_close(&reply["sweep"]["curve"][0]["probability"], 0.25);
 }
 
 #[test]

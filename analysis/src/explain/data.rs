@@ -46,7 +46,7 @@ pub struct Explanation {
     /// The same, for a reader.
     pub prior_text: Option<String>,
     /// The first observations.
-    pub evidence: Vec<ObservedAtom>,
+    pub evidence: Vec<EvidenceAtom>,
     /// How many there are in all.
     pub evidence_count: usize,
     /// The likeliest instances of a goal with variables.
@@ -72,7 +72,7 @@ pub struct Explanation {
     #[serde(skip)]
     pub(super) lists_weights: bool,
     /// The sweep that was asked for.
-    pub sweep: Option<Sweep>,
+    pub sweep: Option<WeightSweep>,
     /// The most telling first, if they were asked for.
     pub observations: Option<Vec<Telling>>,
     /// Where its proofs stop, or the observations that rule it out.
@@ -97,7 +97,7 @@ pub struct Explanation {
 
 /// One instance of an observation.
 #[derive(Serialize)]
-pub struct ObservedAtom {
+pub struct EvidenceAtom {
     /// Without any negation.
     pub atom: String,
     /// What it is observed to be.
@@ -288,7 +288,7 @@ pub struct WrittenWeight {
 
 /// The answer over a range of one weight.
 #[derive(Serialize)]
-pub struct Sweep {
+pub struct WeightSweep {
     /// The head as written, or the fact.
     pub atom: String,
     /// What the weight is now.

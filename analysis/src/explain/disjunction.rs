@@ -1,7 +1,11 @@
 //! How the probabilities of one choice give way to each other when some are changed.
 
-/// Values are multiples of one part in this many, so that they are short and add up as written.
-const PARTS: f64 = 1e12;
+use crate::number;
+
+/// What is left of 1 is a multiple of one part in this many, which drops the noise of subtracting.
+const PARTS: f64 = 1e15;
+/// The significant digits of a scaled value: few enough to write, however small it is.
+const DIGITS: usize = 12;
 
 /// The probabilities of the heads of one choice.
 pub(super) struct Disjunction {
@@ -39,15 +43,18 @@ impl Disjunction {
     }
 }
 
-/// Scales `some` of the values to add up to `total`. The last takes what rounding leaves.
+/// Scales `some` of the values to add up to `total`. The largest takes what rounding leaves.
 fn scale(values: &mut [f64], some: &[usize], total: f64) {
     let (sum, mut left) = (some.iter().map(|it| values[*it]).sum::<f64>(), total);
-    for (position, &index) in some.iter().enumerate() {
+    let Some(&largest) = some.iter().max_by(|a, b| values[**a].total_cmp(&values[**b])) else {
+        return;
+    };
+    for &index in some.iter().filter(|it| **it != largest) {
         let share = if sum > 0.0 { values[index] / sum } else { 1.0 / some.len() as f64 };
-        values[index] =
-            if position + 1 == some.len() { left } else { rounded(share * total).min(left) };
-        left = rounded(left - values[index]);
+        values[index] = number::to_digits(share * total, DIGITS);
+        left -= values[index];
     }
+    values[largest] = rounded(left);
 }
 
 fn rounded(value: f64) -> f64 {

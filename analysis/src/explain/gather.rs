@@ -9,7 +9,7 @@ use problens_engine::program::{Program, Statement, Term};
 use problens_engine::solver::Explainer;
 use serde_json::value::RawValue;
 
-use super::data::{Explanation, FactSets, GoalInstance, Sweep};
+use super::data::{Explanation, FactSets, GoalInstance, WeightSweep};
 use super::grounding::CompiledGoal;
 use super::names::Namer;
 use super::options::ExplanationPart::{
@@ -135,7 +135,7 @@ impl Gatherer<'_> {
             self.cuts(prior);
         }
         if options.wants(&[ExplanationPart::Observations]) {
-            self.observations(observable);
+            self.observations(observable)?;
         }
         if options.wants(&[ExplanationPart::World]) {
             self.world();
@@ -243,7 +243,7 @@ impl Gatherer<'_> {
         let weight = index.find(namer, fact)?;
         match sweep(explainer, (index, weight), values, &self.budget.share(2)) {
             Ok(curve) => {
-                self.explanation.sweep = Some(Sweep {
+                self.explanation.sweep = Some(WeightSweep {
                     atom: weight.atom(),
                     value: weight.value(),
                     value_text: namer.probability(weight.value().into()),
@@ -359,15 +359,20 @@ impl Gatherer<'_> {
         }
     }
 
-    fn observations(&mut self, observable: &[Term]) {
+    fn observations(&mut self, observable: &[Term]) -> Result<(), String> {
         let (ExplainedGoal { goal, namer, .. }, top) = (self.subject, self.options.top);
         let Some(ranked) = observations::most_telling(namer, goal, observable, top, self.budget)
         else {
-            return self.out_of_reach("The most telling observations");
+            self.out_of_reach("The most telling observations");
+            return Ok(());
         };
+        if let Some(text) = ranked.mistake.map(|it| &self.options.observable[it]) {
+            return Err(format!("cannot observe `{text}`: the program derives no such atom"));
+        }
         self.explanation.partial |= !ranked.notes.is_empty();
         ranked.notes.iter().for_each(|it| self.note(it));
         self.explanation.observations = Some(ranked.first);
+        Ok(())
     }
 
     fn world(&mut self) {

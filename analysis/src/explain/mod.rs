@@ -31,8 +31,8 @@ mod weights;
 mod what_if;
 pub(crate) mod wording;
 
+pub use data::{EvidenceAtom, SweepPoint, Telling, TreeLine, WeightSweep, WrittenWeight};
 pub use data::{Explanation, Fact, FactInfluence, FactSet, FactSets, GoalInstance, SetSize};
-pub use data::{ObservedAtom, Sweep, SweepPoint, Telling, TreeLine, WrittenWeight};
 pub(crate) use gather::explain;
 pub use graph::DerivationGraph;
 pub(crate) use names::Namer;
@@ -42,7 +42,7 @@ pub(crate) use proofs::Prover;
 pub(crate) use rows::CoinRows;
 pub use semirings::{Annotation, Provenance, SemiringName};
 pub(crate) use subject::ExplainedGoal;
-pub use tables::{ExplanationTable, TableRow};
+pub use tables::{ExplanationRow, ExplanationTable};
 pub use text::Line;
 pub use weight_id::WeightId;
 pub use what_if::{Explained, WeightChange, WeightValue, WhatIf};

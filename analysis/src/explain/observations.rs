@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use problens_engine::budget::Budget;
 use problens_engine::compile::Question;
 use problens_engine::explain::Information;
-use problens_engine::ground::{Goals, GroundRequest, Instance};
+use problens_engine::ground::{Goals, GroundQuery, GroundRequest, Instance};
+use problens_engine::logic::Literal;
 use problens_engine::program::{Block, Leaf, NodeId, Program, Statement, Term, Weight};
 use problens_engine::solver::Explainer;
 use rustc_hash::FxHashSet;
@@ -28,6 +29,8 @@ const STEPS_PER_PREDICATE: u64 = 1 << 22;
 pub(super) struct RankedObservations {
     pub(super) first: Vec<Telling>,
     pub(super) notes: Vec<String>,
+    /// The position of a goal that was named, but fails or has no instance.
+    pub(super) mistake: Option<usize>,
 }
 
 /// Ranks the instances of `observable`, or with none those of every predicate that can run without
@@ -54,11 +57,16 @@ pub(super) fn most_telling(
     Doubt::of(&grounding, &own.faults).is_none().then_some(())?;
     let mut seen: FxHashSet<_> = own.instances.iter().map(|it| it.term).collect();
     let (mut candidates, mut notes) = (Vec::<&Instance>::new(), Vec::new());
+    let is_mistake = |it: &GroundQuery| match Doubt::of(&grounding, &it.faults) {
+        None => it.instances.iter().all(|it| it.literal == Literal::FALSE),
+        doubt => doubt == Some(Doubt::Failed),
+    };
+    let mistake = others.iter().take(observable.len()).position(is_mistake);
     for query in others {
         match Doubt::of(&grounding, &query.faults) {
             None => candidates.extend(query.instances.iter().filter(|it| seen.insert(it.term))),
             // A rule that needs its caller's bindings fails alone, which is no mistake.
-            Some(Doubt::Failed) if observable.is_empty() => {}
+            Some(Doubt::Failed) => {}
             Some(doubt) => {
                 let goal = quoted(namer.term(query.term));
                 notes.push(format!("Observing {goal} is not ranked: {}.", doubt.reason()));
@@ -83,7 +91,11 @@ pub(super) fn most_telling(
         if_false: it.if_false.to_f64(),
         if_false_text: namer.probability(it.if_false),
     };
-    Some(RankedObservations { first: told.into_iter().take(top).map(name).collect(), notes })
+    Some(RankedObservations {
+        first: told.into_iter().take(top).map(name).collect(),
+        notes,
+        mistake,
+    })
 }
 
 /// `p(_, _)` for each of the user's predicates that has more than certain facts.

@@ -12,7 +12,7 @@ use problens_engine::real::{Probability, Real};
 use problens_engine::solver::{Explainer, World};
 use rustc_hash::FxHashMap;
 
-use super::data::{Fact, FactSet, FactSets, ObservedAtom, SetSize, TreeLine};
+use super::data::{EvidenceAtom, Fact, FactSet, FactSets, SetSize, TreeLine};
 use super::names::Namer;
 use super::options::FEW_FACTS;
 use super::wording;
@@ -154,15 +154,15 @@ impl ExplainedGoal<'_> {
     /// A minimal set of the observations that leaves the goal no world.
     pub(crate) fn ruling_out(&self, budget: &Budget) -> Result<Vec<TreeLine>, Stop> {
         let line = |index| {
-            let ObservedAtom { atom, holds, place } = self.observation(index);
+            let EvidenceAtom { atom, holds, place } = self.observation(index);
             TreeLine::new(0, Some(atom), format!("observed {holds}"), place)
         };
         Ok(self.explainer.ruling_out(budget)?.into_iter().map(line).collect())
     }
 
-    pub(super) fn observation(&self, index: usize) -> ObservedAtom {
+    pub(super) fn observation(&self, index: usize) -> EvidenceAtom {
         let (namer, it) = (self.namer, &self.namer.grounding.observations[index]);
-        ObservedAtom { atom: namer.term(it.term), holds: it.holds, place: namer.place(it.goal) }
+        EvidenceAtom { atom: namer.term(it.term), holds: it.holds, place: namer.place(it.goal) }
     }
 }
 

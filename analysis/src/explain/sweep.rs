@@ -8,6 +8,7 @@ use super::data::SweepPoint;
 use super::options::SweepValues;
 use super::weights::{Adjustable, WeightIndex};
 use super::wording;
+use crate::number;
 
 /// Below this, a weight is rare enough that what matters is its power of ten.
 const RARE: f64 = 0.01;
@@ -66,6 +67,7 @@ fn around(value: f64, max: f64) -> Vec<f64> {
     } else {
         between(0.0, 1.0)
     };
+    // Powers of ten run out below the least double.
     values.retain(|it| *it > 0.0 || !is_rare(value));
     values.push(value.min(max));
     values.sort_by(f64::total_cmp);
@@ -78,11 +80,10 @@ fn between(from: f64, to: f64) -> Vec<f64> {
     let inner = (1..INTERVALS).map(|step| {
         let share = f64::from(step) / f64::from(INTERVALS);
         // Short, so that the value that is shown is the one that was used.
-        let rounded = match is_wide {
-            true => format!("{:.2e}", from.powf(1.0 - share) * to.powf(share)),
-            false => format!("{:.12e}", from + share * (to - from)),
-        };
-        rounded.parse().unwrap_or(from)
+        match is_wide {
+            true => number::to_digits(from.powf(1.0 - share) * to.powf(share), 3),
+            false => number::to_digits(from + share * (to - from), 12),
+        }
     });
     [from].into_iter().chain(inner).chain([to]).collect()
 }

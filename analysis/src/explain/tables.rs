@@ -11,11 +11,11 @@ pub struct ExplanationTable<'a> {
     /// Whether each row is about one fact, and so has a place.
     pub has_places: bool,
     /// Made as they are read, since there may be millions.
-    pub rows: Box<dyn Iterator<Item = TableRow<'a>> + 'a>,
+    pub rows: Box<dyn Iterator<Item = ExplanationRow<'a>> + 'a>,
 }
 
 /// One entry of a list.
-pub struct TableRow<'a> {
+pub struct ExplanationRow<'a> {
     /// Numbers, and our own words for a missing one.
     pub numbers: Vec<String>,
     /// The user's text.
@@ -96,7 +96,7 @@ impl Explanation {
                 (set.size > names.len()).then(|| format!("and {} more", set.size - names.len())),
             );
             names.resize(width, String::new());
-            TableRow { numbers, names, place: None }
+            ExplanationRow { numbers, names, place: None }
         });
         table.titles.extend((1..=width).map(|it| format!("fact {it}")));
         table
@@ -106,7 +106,7 @@ impl Explanation {
 fn table<'a, T>(
     titles: &[&str],
     entries: &'a [T],
-    row: impl Fn(&'a T) -> TableRow<'a> + 'a,
+    row: impl Fn(&'a T) -> ExplanationRow<'a> + 'a,
 ) -> ExplanationTable<'a> {
     let titles = titles.iter().map(|it| (*it).to_owned()).collect();
     ExplanationTable { titles, has_places: false, rows: Box::new(entries.iter().map(row)) }
@@ -116,10 +116,10 @@ fn row<'a>(
     numbers: &[&String],
     names: Vec<String>,
     place: Option<&'a SourcePlace>,
-) -> TableRow<'a> {
-    TableRow { numbers: numbers.iter().copied().cloned().collect(), names, place }
+) -> ExplanationRow<'a> {
+    ExplanationRow { numbers: numbers.iter().copied().cloned().collect(), names, place }
 }
 
-fn fact_row<'a>(influence: &'a FactInfluence, numbers: &[&String]) -> TableRow<'a> {
+fn fact_row<'a>(influence: &'a FactInfluence, numbers: &[&String]) -> ExplanationRow<'a> {
     row(numbers, vec![influence.fact.name()], influence.fact.place.as_ref())
 }

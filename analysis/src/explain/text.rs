@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::data::{Explanation, Fact, FactSet, FactSets, Sweep, TreeLine};
+use super::data::{Explanation, Fact, FactSet, FactSets, TreeLine, WeightSweep};
 use super::options::{ExplanationPart, FEW_FACTS, SetOrder};
 use super::place::SourcePlace;
-use super::tables::{ExplanationTable, TableRow};
+use super::tables::{ExplanationRow, ExplanationTable};
 use super::wording;
 use crate::markup::Markup;
 use crate::phrase::abridge;
@@ -181,7 +181,7 @@ impl<'a> TextPage<'a> {
         if explanation.observations.as_ref().is_some_and(Vec::is_empty) {
             self.section("No one observation would tell anything about it.".to_owned());
         }
-        if let Some(Sweep { atom, value_text, coins, place, .. }) = &explanation.sweep {
+        if let Some(WeightSweep { atom, value_text, coins, place, .. }) = &explanation.sweep {
             let name = wording::placed(atom, Some(place), Markup::Plain);
             let shared = if *coins > 1 { format!(" for {coins} coins") } else { String::new() };
             let heading = format!("By the weight of {name}, now {value_text}{shared}");
@@ -200,7 +200,7 @@ impl<'a> TextPage<'a> {
         heading: String,
         ExplanationTable { titles, rows, .. }: ExplanationTable<'a>,
     ) {
-        let cells = |TableRow { numbers, names, place }: TableRow<'a>| {
+        let cells = |ExplanationRow { numbers, names, place }: ExplanationRow<'a>| {
             let names = names.iter().map(|it| wording::placed(it, place, Markup::Plain));
             (numbers.into_iter().chain(names).collect(), place)
         };

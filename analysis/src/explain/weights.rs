@@ -12,10 +12,11 @@ use super::names::Namer;
 use super::place::SourcePlace;
 use super::rows::{WeightCell, is_computed};
 use super::weight_id::{WeightId, WeightSource};
+use super::wording;
 use crate::diagnostic::Edit;
 use crate::inference::Grounder;
 use crate::phrase::{abridge, one_line, quoted};
-use crate::source;
+use crate::{number, source};
 
 const LONGEST_ROW: usize = 60;
 /// How many lines a message on an ambiguous name offers.
@@ -82,7 +83,8 @@ impl WeightIndex {
         Ok(Adjustable { id, coins, namer })
     }
 
-    /// The weight of a fact, or of a head as it is written. `FACT@LINE` picks one of several.
+    /// The weight of a fact, or of a head as it is written. Of several, `FACT [BINDINGS]` and
+    /// `FACT@LINE` pick one.
     pub(super) fn find<'a>(
         &'a self,
         namer: Namer<'a>,
@@ -91,6 +93,11 @@ impl WeightIndex {
         let Grounder { db, root, .. } = namer.grounder;
         let split = text.rsplit_once('@').and_then(|it| Some((it.0, it.1.trim().parse().ok()?)));
         let (fact, line) = split.map_or((text, None), |(fact, line): (_, u32)| (fact, Some(line)));
+        // No goal ends in a bracket, and the first one outside it starts the bindings.
+        let mut brackets = fact.match_indices(" [").filter(|_| fact.ends_with(']')).map(|it| it.0);
+        let end = brackets.find(|it| source::lower_goal(root.dialect(db), &fact[..*it]).is_ok());
+        let (fact, detail) =
+            end.map_or((fact, None), |it| (&fact[..it], Some(&fact[it + 2..fact.len() - 1])));
         let (block, goal) = source::lower_goal(root.dialect(db), fact)
             .map_err(|why| format!("{} is not a fact: {why}", quoted(text)))?;
         let goal = block.term(goal);
@@ -108,11 +115,15 @@ impl WeightIndex {
         let all = self.coins.iter().filter(|(_, coins)| coins.iter().any(is_meant));
         let mut all: Vec<_> = all.map(|(&id, coins)| Adjustable { id, coins, namer }).collect();
         all.retain(|it| line.is_none_or(|line| it.place().line == line));
+        all.retain(|it| detail.is_none() || it.detail().as_deref() == detail);
         match all[..] {
             [] => Err(format!("the atom depends on no weight of {}", quoted(text))),
             [only] => Ok(only),
             _ => {
-                let name = |it: &Adjustable| quoted(format!("{}@{}", it.atom(), it.place().line));
+                let name = |it: &Adjustable| {
+                    let name = wording::with_bindings(&it.atom(), it.detail().as_ref());
+                    quoted(format!("{name}@{}", it.place().line))
+                };
                 let names: Vec<_> = all.iter().take(MOST_LINES).map(name).collect();
                 let (text, count, names) = (quoted(text), all.len(), names.join(", "));
                 Err(format!("{text} has {count} weights; name one, such as {names}"))
@@ -246,7 +257,7 @@ fn disjunction(namer: Namer, choice: Choice) -> Disjunction {
 fn value_of(namer: Namer, coin: Outcome) -> f64 {
     let value = namer.weight(coin).to_f64();
     match is_computed(namer.grounding, coin) {
-        true => format!("{value:.14e}").parse().unwrap_or(value),
+        true => number::to_digits(value, f64::DIGITS as usize),
         false => value,
     }
 }

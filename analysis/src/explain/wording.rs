@@ -40,7 +40,7 @@ pub(super) fn placed(text: &str, place: Option<&SourcePlace>, markup: Markup) ->
 }
 
 /// An atom with what tells it from its namesakes.
-fn with_bindings(atom: &str, bindings: Option<&String>) -> String {
+pub(super) fn with_bindings(atom: &str, bindings: Option<&String>) -> String {
     bindings.map_or(atom.to_owned(), |it| format!("{atom} [{it}]"))
 }
 

@@ -14,6 +14,7 @@ local M = {}
 
 ---@class problens.Weight
 ---@field atom string
+---@field bindings_text? string
 ---@field line integer
 
 --- Reads `FACT = P`. Anything else is a fact alone.
@@ -41,13 +42,16 @@ end
 ---@param typed string
 ---@return string[]
 function M.names(weights, typed)
+  ---@param weight problens.Weight
+  local function name_of(weight)
+    return weight.atom .. (weight.bindings_text and (' [%s]'):format(weight.bindings_text) or '')
+  end
   local counts, names = {}, {}
   for _, weight in ipairs(weights) do
-    counts[weight.atom] = (counts[weight.atom] or 0) + 1
+    counts[name_of(weight)] = (counts[name_of(weight)] or 0) + 1
   end
   for _, weight in ipairs(weights) do
-    local name = counts[weight.atom] > 1 and ('%s@%d'):format(weight.atom, weight.line)
-      or weight.atom
+    local name = name_of(weight) .. (counts[name_of(weight)] > 1 and '@' .. weight.line or '')
     if vim.startswith(name, typed) then
       table.insert(names, name)
     end

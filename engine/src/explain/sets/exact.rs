@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::family::Families;
-use super::ranking::Ranking;
+use super::ranking::SetRanking;
 use super::search::{MinimalSet, MinimalSets, SetCount, SetSearch};
 use super::vocabulary::Vocabulary;
 use super::{primes, shrinking, unambiguous};
@@ -24,7 +24,7 @@ impl SetSearch<'_> {
     pub fn exact(self, side: DiagramSide, budget: &Budget) -> Result<MinimalSets, Stop> {
         let (vocabulary, half) = (&Vocabulary::of(self.logic, self.goal), budget.share(2));
         let count = unambiguous::count(self.logic, self.goal, &half).unwrap_or_default();
-        let ranking = Ranking { search: self, side, vocabulary, skips_ruled_out: false };
+        let ranking = SetRanking { search: self, side, vocabulary, skips_ruled_out: false };
         let finder = SetFinder { ranking, count, family: OnceCell::new(), half, budget };
         let mut found = match finder.too_many() {
             Some(count) => MinimalSets { count: Some(count), ..MinimalSets::default() },
@@ -39,7 +39,7 @@ impl SetSearch<'_> {
 }
 
 struct SetFinder<'a> {
-    ranking: Ranking<'a>,
+    ranking: SetRanking<'a>,
     /// If it can be told without the family.
     count: Option<SetCount>,
     family: OnceCell<Option<(Families, u32, SetCount)>>,
@@ -51,7 +51,7 @@ struct SetFinder<'a> {
 impl SetFinder<'_> {
     /// All the sets as one family, with its root and its count.
     fn family(&self) -> Option<&(Families, u32, SetCount)> {
-        let Ranking { search, side, vocabulary, .. } = self.ranking;
+        let SetRanking { search, side, vocabulary, .. } = self.ranking;
         let build = || {
             let (families, root) = primes::all(side, vocabulary, &self.half.turn(search.steps))?;
             let count = families.count(root, &self.half)?;
@@ -68,7 +68,7 @@ impl SetFinder<'_> {
         (*count > most.into()).then(|| count.clone())
     }
 
-    fn first(&self, ranking: Ranking) -> Result<MinimalSets, Stop> {
+    fn first(&self, ranking: SetRanking) -> Result<MinimalSets, Stop> {
         let (top, mut from_paths) = (ranking.search.top, None);
         if self.count.is_some() && top <= FEW_SETS {
             let found = MinimalSets { count: self.count.clone(), ..ranking.by_paths(self.budget)? };
@@ -92,7 +92,7 @@ impl SetFinder<'_> {
     fn with_live_sets(&self, found: MinimalSets) -> MinimalSets {
         let search =
             SetSearch { steps: self.ranking.search.steps / LIVE_SHARE, ..self.ranking.search };
-        let live = self.first(Ranking { search, skips_ruled_out: true, ..self.ranking });
+        let live = self.first(SetRanking { search, skips_ruled_out: true, ..self.ranking });
         let live = live.unwrap_or_default();
         let mut sets = [found.sets, live.sets].concat();
         if !live.is_ranked && sets.iter().all(|it| it.is_ruled_out) {
@@ -104,7 +104,7 @@ impl SetFinder<'_> {
 
     /// However many sets are ruled out, a world of the goal and the evidence holds one that is not.
     fn any_live_set(&self) -> Option<MinimalSet> {
-        let Ranking { search, side, vocabulary, .. } = self.ranking;
+        let SetRanking { search, side, vocabulary, .. } = self.ranking;
         let (world, mut literals) = (search.evidence?.world(self.budget)?, Vec::new());
         for &choice in side.diagram.choices() {
             let ways: Vec<_> = search.logic.ways(choice).collect();

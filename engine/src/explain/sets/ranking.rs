@@ -17,7 +17,7 @@ const NO_ITEM: usize = u32::MAX as usize;
 
 /// One pass over the sets of a side, in the order of a search.
 #[derive(Clone, Copy)]
-pub(super) struct Ranking<'a> {
+pub(super) struct SetRanking<'a> {
     pub(super) search: SetSearch<'a>,
     pub(super) side: DiagramSide<'a>,
     pub(super) vocabulary: &'a Vocabulary,
@@ -25,7 +25,7 @@ pub(super) struct Ranking<'a> {
     pub(super) skips_ruled_out: bool,
 }
 
-impl Ranking<'_> {
+impl SetRanking<'_> {
     /// Lists the whole family at `root`, which holds all the minimal sets of the side.
     pub(super) fn all(
         self,
