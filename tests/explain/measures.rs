@@ -139,14 +139,19 @@ fn an_observation_tells_the_expected_fall_in_entropy() {
 }
 
 #[test]
-fn a_sweep_gives_what_editing_the_weight_gives() {
+fn a_sweep_and_a_curve_give_what_editing_the_weight_gives() {
     for mut case in cases() {
         let fact = case.all(ExplanationPart::Influence).influence.remove(0).fact;
         let (clause, head) = case.head(&fact);
         let name = format!("a{}@{}", case.model.clauses[clause].heads[head], clause + 1);
         let sweep = Some((&*name, SweepValues::These(&[0.0, 0.3, 1.0])));
         let swept = case.explain(ExplainOptions { parts: &[], sweep, ..Default::default() });
-        for point in swept.sweep.unwrap().curve {
+        let weights = case.all(ExplanationPart::Curves).weights.into_iter();
+        let own = weights
+            .filter(|it| it.place.line == clause as u32 + 1 && fact.atom.ends_with(&it.atom));
+        let curve: Vec<_> = own.flat_map(|it| it.curve).collect();
+        assert!(!curve.is_empty());
+        for point in swept.sweep.unwrap().curve.into_iter().chain(curve.into_iter().step_by(5)) {
             let Weight::Chances(chances) = &mut case.model.clauses[clause].weight else { panic!() };
             chances[head] = point.value;
             assert!(chances.iter().sum::<f64>() < 1.0 + 1e-12);

@@ -116,6 +116,9 @@ fn a_sweep_keeps_a_tiny_head_in_proportion() {
     let program = "1.0e-14::a; 0.5::b; 0.49999999999999::c.";
     let reply = explain(program, &["a", "--sweep", "b", "--values", "0.75", "--json"]).json();
     assert_eq!(reply["sweep"]["curve"][0]["probability_text"], "5.0e-15");
+    let reply = explain(program, &["a", "--only", "curves", "--json"]).json();
+    let b = reply["weights"].as_array().unwrap().iter().find(|it| it["atom"] == "b").unwrap();
+    assert_eq!(b["curve"][9]["probability_text"], "2.0e-15");
 }
 
 #[test]

@@ -214,13 +214,18 @@ impl Gatherer<'_> {
             self.explanation.weights = influence::weights(namer, index, &all, options.top);
             self.explanation.lists_weights = !options.wants(&[Influence]);
         }
-        let budget = self.budget.share(4).turn(options.counting);
+        let (budget, mut is_short) = (self.budget.share(4).turn(options.counting), false);
         for it in self.explanation.weights.iter_mut().filter(|_| options.wants(&[Curves])) {
             let Ok(weight) = index.get(namer, it.id) else { continue };
-            let Ok(curve) = sweep(explainer, (index, weight), SweepValues::Around, &budget) else {
-                return self.note("Some curves are left out, since they would take long.");
+            let Ok(curve) = sweep(explainer, (index, weight), &all, SweepValues::Around, &budget)
+            else {
+                is_short = true;
+                continue;
             };
             it.curve = curve;
+        }
+        if is_short {
+            self.note("Some curves are left out, since they would take long.");
         }
     }
 
@@ -241,7 +246,7 @@ impl Gatherer<'_> {
         };
         given.iter().try_for_each(|it| what_if::probability(*it).map(drop))?;
         let weight = index.find(namer, fact)?;
-        match sweep(explainer, (index, weight), values, &self.budget.share(2)) {
+        match sweep(explainer, (index, weight), &[], values, &self.budget.share(2)) {
             Ok(curve) => {
                 self.explanation.sweep = Some(WeightSweep {
                     atom: weight.atom(),

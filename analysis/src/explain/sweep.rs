@@ -1,6 +1,7 @@
-//! The answer over a range of one weight, by counting again at each value.
+//! The answer over a range of one weight.
 
 use problens_engine::budget::{Budget, Stop};
+use problens_engine::explain::Influence;
 use problens_engine::real::Probability;
 use problens_engine::solver::Explainer;
 
@@ -25,9 +26,12 @@ pub(super) fn is_rare(value: f64) -> bool {
 }
 
 /// The answer at each value. A value that its disjunction has no room for is lowered.
+///
+/// It is counted again each time, unless the weight has one coin whose influence tells it.
 pub(super) fn sweep(
     explainer: &Explainer,
     (index, weight): (&WeightIndex, Adjustable),
+    influences: &[Influence],
     values: SweepValues,
     budget: &Budget,
 ) -> Result<Vec<SweepPoint>, Stop> {
@@ -40,11 +44,16 @@ pub(super) fn sweep(
     values.iter_mut().for_each(|it| *it = it.min(max));
     values.dedup();
     let steps = explainer.size().unwrap_or(0) / BYTES_PER_STEP + explainer.weights().outcomes.len();
-    let point = |value: f64| {
+    let count = |value: f64| {
         budget.spend(steps)?;
         let mut weights = explainer.weights().clone();
         index.change(namer, &[(weight.id, value)], &mut weights);
-        let answer = explainer.what_if(weights, budget).ok_or(Stop::Time)?.exact();
+        Ok(explainer.what_if(weights, budget).ok_or(Stop::Time)?.exact())
+    };
+    let curve =
+        influences.iter().find(|it| weight.coins == [it.outcome]).and_then(Influence::curve);
+    let point = |value: f64| {
+        let answer = curve.as_ref().map_or_else(|| count(value), |it| Ok(it(value.into())))?;
         Ok(SweepPoint {
             value,
             value_text: namer.probability(value.into()),

@@ -27,6 +27,8 @@ pub struct Influence {
     pub achievement: Option<Real>,
     /// `if_false / marginal`, whose reciprocal is the risk reduction worth.
     pub remainder: Option<Real>,
+    /// `H` and `F` with the outcome and without it, if all other ways give way to it in proportion.
+    pub(crate) ends: Option<[(Real, Real); 2]>,
 }
 
 /// A derivative as the two sums that it is the difference of, so that noise can be told from it.
@@ -62,6 +64,17 @@ impl Add for Slope {
 }
 
 impl Influence {
+    /// The marginal as a function of the outcome's weight, unless that needs counting again.
+    pub fn curve(&self) -> Option<impl Fn(Probability) -> Option<Probability> + use<>> {
+        let [with, without] = self.ends?;
+        Some(move |Probability { holds, fails }| {
+            Probability::from_odds(
+                holds * with.0 + fails * without.0,
+                holds * with.1 + fails * without.1,
+            )
+        })
+    }
+
     /// The influence of each outcome, from `H` and `F` with their likelihoods. There is none if
     /// the evidence is impossible.
     pub(crate) fn all(
@@ -80,6 +93,7 @@ impl Influence {
         };
         let (shares, mut influences) = (weights.shares(logic), Vec::new());
         for choice in logic.choices() {
+            let is_proportional = logic.is_exhaustive(choice) || logic.outcomes(choice).len() == 1;
             let given = |way| (holds_given.of(choice, way), fails_given.of(choice, way));
             let [holds_else, fails_else] =
                 [holds_given, fails_given].map(|it| otherwise(logic, choice, weights, it));
@@ -111,6 +125,7 @@ impl Influence {
                     fussell_vesely,
                     achievement: relative(if_true),
                     remainder: relative(if_false),
+                    ends: is_proportional.then_some([with, without]),
                 });
             }
         }

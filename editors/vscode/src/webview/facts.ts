@@ -4,10 +4,10 @@ import type { Coin, Fact, Step } from "../protocol";
 import { type Child, element, highlighting, lineOf, sourceLink } from "./dom";
 
 /** A fact in a set. A weight that is not written at its place is shown with it. */
-export function chip(fact: Fact): HTMLElement {
+export function chip(fact: Fact, hasWeight = fact.computed): HTMLElement {
   const denial = (text: string): Child => !fact.holds && element("span", "not", text);
   const weight =
-    fact.computed && fact.holds && element("span", "muted number", ` (${fact.weight_text ?? ""})`);
+    hasWeight && fact.holds && element("span", "muted number", ` (${fact.weight_text ?? ""})`);
   return fact.rule
     ? element("span", "chip", coin(fact), weight, denial(" does not fire"))
     : element("span", "chip", denial("not "), coin(fact), weight);

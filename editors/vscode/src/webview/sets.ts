@@ -94,7 +94,8 @@ function factSet(
   const list = element(
     "span",
     "facts",
-    ...folded(facts.map(chip)),
+    // The probability of a set of one is that fact's weight.
+    ...folded(facts.map((fact) => chip(fact, fact.computed === true && size > 1))),
     size === 0 && element("span", "muted", "no uncertain fact is needed"),
     others(size - facts.length),
     ruled_out && element("em", "muted", "ruled out by the evidence"),
