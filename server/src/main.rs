@@ -10,5 +10,5 @@ fn main() -> ExitCode {
     unsafe {
         std::env::set_var(name, value);
     }
-    problens::cli::main()
+    problens::cli::main(std::env::args_os())
 }

@@ -28,8 +28,8 @@ const LEAST_WORK: usize = 64;
 /// Some goals to answer in many cases.
 #[derive(Clone, Copy)]
 pub struct BatchRequest<'a> {
-    /// With none, the program's own queries.
-    pub goals: &'a [String],
+    /// `None` for the program's own queries.
+    pub goals: Option<&'a [String]>,
     /// What all the cases share.
     pub scenario: &'a Scenario,
     /// What each observes.

@@ -113,6 +113,15 @@ impl AnalysisHost {
                 row + 1
             )));
         }
+        let dialect = root.dialect(&self.db);
+        if let Some(row) = rows.iter().position(|it| !it.iter().all(|it| it.suits(dialect))) {
+            let kinds = "numbers, and strings on one line with no double quote";
+            return Err(Error::Invalid(format!(
+                "row {} of {} does not suit Probalog, which has only {kinds}",
+                row + 1,
+                quoted(predicate)
+            )));
+        }
         self.db.add_facts(root, predicate, arity, rows);
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use problens_engine::ground::Goals;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::batch::{Batch, BatchRequest};
@@ -49,7 +50,7 @@ pub struct CompiledModel {
 /// What a compiled query is made for, beside what it may observe.
 #[derive(Clone, PartialEq)]
 struct QueryKey {
-    goals: Vec<String>,
+    goals: Option<Vec<String>>,
     fixed: Scenario,
     open: Vec<String>,
 }
@@ -102,7 +103,11 @@ impl CompiledModel {
         } else if !atoms.is_empty() && !scenario.weights.is_empty() {
             return refusal("where some weights vary, the others must be as written");
         }
-        let key = QueryKey { goals: goals.to_vec(), fixed: scenario.clone(), open: atoms.to_vec() };
+        let key = QueryKey {
+            goals: goals.map(<[_]>::to_vec),
+            fixed: scenario.clone(),
+            open: atoms.to_vec(),
+        };
         let (query, positions, is_new) = self.compiled(key, cases)?;
         if !atoms.is_empty() && query.inference.grounding().reads_weights() {
             return refusal("weights cannot vary under a subquery, which would have to run again");
@@ -151,7 +156,11 @@ impl CompiledModel {
         let (open, values): (Vec<_>, Vec<_>) = scenario.weights.iter().cloned().unzip();
         let fixed =
             Scenario { interventions: scenario.interventions.clone(), ..Scenario::default() };
-        let key = QueryKey { goals: goals.to_vec(), fixed, open: open.clone() };
+        let key = QueryKey {
+            goals: (!goals.is_empty()).then(|| goals.to_vec()),
+            fixed,
+            open: open.clone(),
+        };
         let (query, positions, is_new) = match self.compiled(key, &case) {
             Err(Error::Invalid(_)) => return Ok(None),
             compiled => compiled?,
@@ -229,9 +238,11 @@ impl CompiledModel {
             )?;
         }
         let analysis = self.analysis();
-        let query = analysis.with_goals(root, &key.goals, |db, goals| {
-            CompiledQuery::new(db, root, goals, observable, analysis.settings.limits())
-        })?;
+        let query =
+            analysis.with_goals(root, key.goals.as_deref().unwrap_or_default(), |db, goals| {
+                let goals = if key.goals == Some(Vec::new()) { Goals::These(&[]) } else { goals };
+                CompiledQuery::new(db, root, goals, observable, analysis.settings.limits())
+            })?;
         self.compile(&query, cases)?;
         Ok(Arc::new(query))
     }

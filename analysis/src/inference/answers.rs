@@ -88,6 +88,17 @@ impl AnswerValue {
         })
     }
 
+    /// What it is guaranteed to be between, unless the evidence is impossible.
+    pub fn bounds(self) -> Option<[f64; 2]> {
+        match self.0 {
+            Marginal::Exact(exact) => Some([exact.to_f64(); 2]),
+            Marginal::Estimate(estimate) => {
+                Some(Bounds::of(estimate)).map(|it| [it.lower, it.upper])
+            }
+            Marginal::Contradicted => None,
+        }
+    }
+
     /// For a reader. Only an exact one is a bare number.
     pub fn display(self, digits: usize) -> String {
         number::marginal(self.0, digits)
@@ -115,6 +126,11 @@ impl Answers {
 }
 
 impl Likelihood {
+    /// Its natural logarithm.
+    pub fn ln(self) -> f64 {
+        self.log10.map_or(f64::NEG_INFINITY, |it| it * std::f64::consts::LN_10)
+    }
+
     pub(crate) fn of(value: Real) -> Self {
         Self { probability: value.to_f64(), log10: log10(value) }
     }

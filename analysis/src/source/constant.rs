@@ -32,7 +32,7 @@ impl Constant {
     /// among them is a text too.
     pub fn parts_of(atom: &str, dialect: Dialect) -> Option<(String, Vec<Self>)> {
         let (block, atom) = lower_goal(dialect, atom).ok()?;
-        match Self::of(block.term(atom)) {
+        match Self::of(block.term(atom), dialect) {
             Self::Text(name) => Some((name, Vec::new())),
             Self::Compound(name, arguments) => Some((name, arguments)),
             _ => None,
@@ -49,13 +49,24 @@ impl Constant {
         }
     }
 
+    /// Whether a program in `dialect` could have it as an argument.
+    pub(crate) fn suits(&self, dialect: Dialect) -> bool {
+        match self {
+            _ if dialect == Dialect::Problog => true,
+            Self::Text(text) => !text.contains(|it: char| it == '"' || it.is_control()),
+            Self::Integer(_) | Self::BigInteger(_) | Self::Float(_) => true,
+            Self::Compound(..) | Self::List(_) => false,
+        }
+    }
+
     pub(super) fn spelling(&self, dialect: Dialect) -> String {
         match self {
             Self::Integer(value) => value.to_string(),
             Self::BigInteger(digits) => digits.clone(),
             Self::Float(value) => format!("{value:?}"),
             Self::Text(text) if dialect == Dialect::Problog => name(text),
-            Self::Text(text) => format!("\"{}\"", escaped(text, '"')),
+            // Probalog has no escapes. A quote is doubled, so that it is an error and never syntax.
+            Self::Text(text) => format!("\"{}\"", text.replace('"', "\"\"")),
             Self::Compound(name, arguments) => Self::atom(name, arguments, dialect),
             Self::List(items) => format!("[{}]", Self::listed(items, dialect)),
         }
@@ -66,13 +77,17 @@ impl Constant {
         items.iter().map(|it| it.spelling(dialect)).collect::<Vec<_>>().join(separator)
     }
 
-    fn of(term: Term) -> Self {
-        let mut arguments: Vec<_> = term.arguments().into_iter().map(Self::of).collect();
+    pub(super) fn of(term: Term, dialect: Dialect) -> Self {
+        let mut arguments: Vec<_> =
+            term.arguments().into_iter().map(|it| Self::of(it, dialect)).collect();
         match term.shape() {
             Shape::Leaf(Leaf::Integer(value)) => Self::Integer(value),
             Shape::Leaf(Leaf::BigInteger(digits)) => Self::BigInteger(digits.to_owned()),
             Shape::Leaf(Leaf::Float(value)) => Self::Float(value),
             Shape::Leaf(Leaf::Decimal(text)) => Self::Float(text.parse().unwrap_or(f64::NAN)),
+            Shape::Leaf(Leaf::String(text)) if dialect == Dialect::Probalog => {
+                Self::Text(text.to_owned())
+            }
             Shape::Leaf(Leaf::Atom("[]")) => Self::List(Vec::new()),
             Shape::Leaf(
                 Leaf::Atom(text) | Leaf::String(text) | Leaf::Variable { name: text, .. },
@@ -98,7 +113,7 @@ impl Constant {
             Self::Text(text) if dialect == Dialect::Problog => {
                 builder.leaf(Leaf::Atom(&escaped(text, '\'')), range)
             }
-            Self::Text(text) => builder.leaf(Leaf::String(&escaped(text, '"')), range),
+            Self::Text(text) => builder.leaf(Leaf::String(text), range),
             Self::Compound(name, _) => builder.compound(&escaped(name, '\''), first, range),
             Self::List(items) if items.is_empty() => builder.leaf(Leaf::Atom("[]"), range),
             Self::List(_) => builder.list(first, false, range),

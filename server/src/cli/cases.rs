@@ -62,7 +62,7 @@ impl CasesRun<'_> {
             Ok(cases) => {
                 let scenario = self.program.scenario();
                 let request = BatchRequest {
-                    goals: self.goals,
+                    goals: Some(self.goals).filter(|it| !it.is_empty()),
                     scenario: &scenario,
                     cases: &cases,
                     atoms: &[],
@@ -72,7 +72,7 @@ impl CasesRun<'_> {
                 let batch = self.compile(&mut model, request, &mut diagnostics)?;
                 status = self.answer(batch, &cases, &mut json, &mut diagnostics)?;
                 for assertion in self.assertions {
-                    let goals = std::slice::from_ref(&assertion.goal);
+                    let goals = Some(std::slice::from_ref(&assertion.goal));
                     let batch = self.compile(
                         &mut model,
                         BatchRequest { goals, ..request },

@@ -51,7 +51,7 @@ pub(super) fn run(arguments: &CheckArguments) -> Result<Status, String> {
         }
     }
     if arguments.json {
-        print_json(&CheckJson { diagnostics: report::json(&analysis, &diagnostics) })?;
+        print_json(&CheckJson { diagnostics: report::diagnostics_json(&analysis, &diagnostics) })?;
     } else if !files.is_empty() {
         report::note(&summary(files.len(), &diagnostics));
     }

@@ -33,7 +33,10 @@ pub(super) fn run(ConvertArguments { file, json }: &ConvertArguments) -> Result<
     let program = analysis.network_as_problog(root);
     let diagnostics = if program.is_some() { Vec::new() } else { analysis.diagnostics(root)? };
     if *json {
-        print_json(&ConvertJson { program, diagnostics: report::json(&analysis, &diagnostics) })?;
+        print_json(&ConvertJson {
+            program,
+            diagnostics: report::diagnostics_json(&analysis, &diagnostics),
+        })?;
     } else {
         report::annotate(&analysis, &diagnostics);
         print(|out| out.write_all(program.unwrap_or_default().as_bytes()))?;

@@ -73,7 +73,7 @@ pub(super) fn run(arguments: &LearnArguments) -> Result<Status, String> {
     if arguments.json {
         print_json(&LearnJson {
             learned: &learned,
-            diagnostics: report::json(&analysis, diagnostics),
+            diagnostics: report::diagnostics_json(&analysis, diagnostics),
         })?;
     } else {
         report::annotate(&analysis, diagnostics.iter().filter(|it| it.severity != Severity::Hint));

@@ -16,10 +16,13 @@ mod run;
 mod sample;
 mod tasks;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+pub use self::report::{JsonDiagnostic, annotated_source, diagnostics_json};
 
 /// Exact probabilities, explanations and mistakes for Probalog and ProbLog programs.
 #[derive(Parser)]
@@ -92,9 +95,9 @@ enum Status {
     BadUsage,
 }
 
-/// Runs the command that the process was started with.
-pub fn main() -> ExitCode {
-    let ending = match CommandLine::parse().command {
+/// Runs a command line, which starts with the name of the program.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let ending = match CommandLine::parse_from(arguments).command {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

@@ -62,14 +62,19 @@ pub(super) fn annotate<'a>(
         shown.truncate(MOST_SHOWN);
     }
     for diagnostic in shown {
-        note(&format!("{}\n", annotated(analysis, diagnostic)));
+        note(&format!("{}\n", annotated(analysis, diagnostic, &Renderer::styled())));
     }
     if left_out > 0 {
         note(&format!("{left_out} more diagnostics are not shown; --json lists them all\n"));
     }
 }
 
-fn annotated(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
+/// A diagnostic as the command line shows it, without colour.
+pub fn annotated_source(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
+    annotated(analysis, diagnostic, &Renderer::plain())
+}
+
+fn annotated(analysis: &Analysis, diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -113,11 +118,11 @@ fn annotated(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
     for fix in diagnostic.fixes.iter().take(MOST_FIXES) {
         group = group.element(Level::HELP.with_name("fix").message(&fix.title));
     }
-    Renderer::styled().render(&[group])
+    renderer.render(&[group])
 }
 
 #[derive(Serialize)]
-pub(super) struct JsonDiagnostic<'a> {
+pub struct JsonDiagnostic<'a> {
     code: Code,
     severity: Severity,
     #[serde(flatten)]
@@ -134,7 +139,8 @@ struct Remark<'a> {
     column: u32,
 }
 
-pub(super) fn json<'a>(
+/// Diagnostics as `--json` writes them.
+pub fn diagnostics_json<'a>(
     analysis: &'a Analysis,
     diagnostics: &'a [Diagnostic],
 ) -> Vec<JsonDiagnostic<'a>> {
@@ -177,7 +183,11 @@ pub(super) fn result(
     print_text: impl FnOnce() -> Result<(), String>,
 ) -> Result<(), String> {
     if is_json {
-        return print_json(&JsonResult { result, diagnostics: json(analysis, diagnostics), stats });
+        return print_json(&JsonResult {
+            result,
+            diagnostics: diagnostics_json(analysis, diagnostics),
+            stats,
+        });
     }
     annotate(analysis, diagnostics.iter().filter(|it| it.severity != Severity::Hint));
     print_text()?;

@@ -66,6 +66,17 @@ impl Cases {
         observed.map(|(atom, holds)| (&**atom, *holds))
     }
 
+    /// The text of a file of examples to learn from.
+    pub fn as_examples(&self) -> String {
+        let example = |case| {
+            let lines = self
+                .observations(case)
+                .map(|(atom, holds)| format!("evidence({atom}, {holds}).\n"));
+            lines.collect::<String>()
+        };
+        (0..self.count).map(example).collect::<Vec<_>>().join("---\n")
+    }
+
     /// The numbers of a case's observations, where `all` has those of each column's.
     pub(crate) fn positions(&self, case: usize, all: &[Vec<usize>]) -> Vec<usize> {
         self.columns
@@ -175,10 +186,12 @@ impl ColumnReader {
                     Shape::Leaf(Leaf::Atom(own)) => is_atom |= own == bare,
                     Shape::Compound(own) if own == bare && head.arity() == 1 => {
                         takes_value = true;
-                        if let Shape::Leaf(Leaf::Atom(it) | Leaf::String(it)) =
-                            head.arguments()[0].shape()
+                        let value = Some(head.arguments()[0])
+                            .filter(|it| it.arity() == 0 && !it.has_variables());
+                        if let Some(Constant::Text(text)) =
+                            value.map(|it| Constant::of(it, dialect))
                         {
-                            texts.insert(unescaped(it));
+                            texts.insert(text);
                         }
                     }
                     _ => {}

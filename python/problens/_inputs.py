@@ -1,0 +1,133 @@
+"""From what a caller has at hand to what the compiled module takes.
+
+NumPy and pandas are imported only where they are used, so that the command starts quickly.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from problens._terms import Atom, Term, spell
+
+if TYPE_CHECKING:
+    import numpy.typing as npt
+    import pandas as pd
+
+    from problens._native import _Cases, _Scenario
+
+Observations: TypeAlias = Mapping[Any, object]
+"""The truth of each atom, or the value of each predicate of one argument. `None` says nothing."""
+
+Weights: TypeAlias = Mapping[Any, float]
+"""Another probability for each of some ground atoms."""
+
+Table: TypeAlias = "pd.DataFrame | Mapping[Any, Any] | Sequence[Mapping[Any, Any]]"
+"""A DataFrame, or the columns or the rows to make one of."""
+
+Facts: TypeAlias = Mapping[str, "pd.DataFrame | Iterable[Any]"]
+"""The rows of each predicate. One that may have none is named with its arity, as `edge/2`."""
+
+
+def scenario(
+    evidence: Observations | None, do: Observations | None, weights: Weights | None, dialect: str
+) -> _Scenario:
+    weighed = [(spell(atom, dialect), float(it)) for atom, it in weights.items()] if weights else []
+    return _literals(evidence, dialect), _literals(do, dialect), weighed
+
+
+def _literals(observations: Observations | None, dialect: str) -> list[str]:
+    literals = []
+    for atom, given in () if observations is None else observations.items():
+        value = given.item() if hasattr(given, "item") else given
+        if isinstance(value, float) and math.isnan(value):
+            continue
+        if isinstance(value, bool):
+            literals.append(("" if value else "\\+") + spell(atom, dialect))
+        elif value is not None and (isinstance(atom, Term) or atom.endswith(")")):
+            raise TypeError(f"{atom} is True, False or None, not {value!r}")
+        elif value is not None:
+            literals.append(spell(Term(atom, value), dialect))
+    return literals
+
+
+def facts(tables: Facts) -> list[tuple[str, int, list[tuple[object, ...]]]]:
+    converted = []
+    for key, table in tables.items():
+        name, slash, digits = key.rpartition("/")
+        name, arity = (name, int(digits)) if slash and digits.isdecimal() else (key, None)
+        if hasattr(table, "itertuples"):
+            frame: Any = table
+            if frame.isna().any(axis=None):
+                raise ValueError(
+                    f"the table of {name} has a missing value; fill it or drop its row"
+                )
+            rows = list(frame.itertuples(index=False, name=None))
+            arity = len(frame.columns) if arity is None else arity
+        elif isinstance(table, str | Mapping):
+            raise TypeError(f"the facts of {name} are rows or a DataFrame, not {table!r:.40}")
+        else:
+            rows = [_row(it) for it in table]
+        if arity is None and not rows:
+            raise ValueError(f"{name} has no rows to tell its arity; name it as in '{name}/2'")
+        converted.append((name, len(rows[0]) if arity is None else arity, rows))
+    return converted
+
+
+def _row(given: Any) -> tuple[object, ...]:
+    row = given.tolist() if hasattr(given, "tolist") else given
+    if isinstance(row, Mapping):
+        raise TypeError("a row of facts is a tuple; make a DataFrame of rows with named cells")
+    return tuple(row) if isinstance(row, tuple | list) else (row,)
+
+
+def frame(table: Table) -> pd.DataFrame:
+    import pandas as pd
+
+    return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
+
+
+def cases(table: pd.DataFrame, dialect: str) -> _Cases:
+    columns = []
+    for name, column in table.items():
+        # A missing value turns a column of integers into floats, and this turns it back.
+        has_gaps = column.dtype.kind == "f" and column.hasnans
+        codes, values = (column.convert_dtypes() if has_gaps else column).factorize()
+        columns.append((spell(_atom(name), dialect), list[object](values.tolist()), codes.tolist()))
+    return len(table), columns
+
+
+def _atom(name: object) -> Atom:
+    if not isinstance(name, Atom):
+        raise TypeError(f"a column is named by an atom or a predicate, not {name!r}")
+    return name
+
+
+def varying(
+    parameters: Iterable[Atom] | None, weights: Table | npt.ArrayLike | None
+) -> tuple[list[Atom], npt.NDArray[Any] | None]:
+    """The atoms whose weights vary, and those as a vector or with a row for each case."""
+    import numpy as np
+    import pandas as pd
+
+    if isinstance(parameters, Atom):
+        raise TypeError(f"parameters is a list of atoms, such as [{parameters!r}]")
+    atoms = None if parameters is None else list(parameters)
+    if weights is None:
+        return atoms or [], None
+    if isinstance(weights, Mapping | pd.DataFrame | pd.Series):
+        given: dict[Any, Any] = dict(weights.items())
+        atoms = [_atom(it) for it in given] if atoms is None else atoms
+        if len(weights.keys()) != len(atoms) or given.keys() != set(atoms):
+            raise ValueError("weights must name each of the parameters once, and nothing else")
+        columns = np.broadcast_arrays(*(np.asarray(given[it], dtype=float) for it in atoms))
+        values = np.stack(columns, axis=-1) if atoms else np.empty(0)
+    elif atoms is None:
+        raise TypeError("an array of weights needs `parameters`, the atom of each column")
+    else:
+        values = np.asarray(weights, dtype=float)
+    if values.ndim not in (1, 2) or values.shape[-1] != len(atoms):
+        shapes = f"({len(atoms)},) or (cases, {len(atoms)})"
+        raise ValueError(f"weights must have the shape {shapes}, not {values.shape}")
+    return atoms, values
