@@ -9,7 +9,7 @@
 //! resumed to the same end. So the same problem always gives the same circuit.
 
 use super::circuit::Circuit;
-use super::frontier::Sweep;
+use super::frontier::FrontierSweep;
 use super::method::Method;
 use super::order::{OrderPlanner, OrderSearch};
 use super::problem::Problem;
@@ -98,7 +98,7 @@ pub(super) struct Race {
     is_plain: bool,
     forced: Option<Method>,
     search: OrderSearch,
-    sweep: Option<Sweep>,
+    sweep: Option<FrontierSweep>,
     /// The score of the last order that a sweep was tried on.
     swept_score: f64,
     rounds_alone: u32,
@@ -151,7 +151,7 @@ impl Race {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.sweep.as_ref().map_or(0, Sweep::bytes)
+        self.sweep.as_ref().map_or(0, FrontierSweep::bytes)
     }
 
     /// The steps that its turns would have taken with no interruption.
@@ -239,7 +239,7 @@ impl Race {
     }
 
     fn progress(&self) -> f64 {
-        self.sweep.as_ref().map_or(0.0, Sweep::progress)
+        self.sweep.as_ref().map_or(0.0, FrontierSweep::progress)
     }
 
     /// The steps that the sweep seems to need yet, going by its order's score.
@@ -268,7 +268,8 @@ impl Race {
         if may_sweep && self.search.best.score < RESTART_SHARE * ahead {
             self.drop_sweep();
             self.swept_score = self.search.best.score;
-            self.sweep = Sweep::new(logic, &self.steps, self.search.best.clone(), self.is_plain);
+            self.sweep =
+                FrontierSweep::new(logic, &self.steps, self.search.best.clone(), self.is_plain);
         }
         Ok(())
     }
@@ -339,7 +340,7 @@ mod tests {
                 check(method, race.run(method, problem, budget).unwrap());
             }
             for order in orders {
-                let sweep = Sweep::new(&problem.logic, &race.steps, order, race.is_plain);
+                let sweep = FrontierSweep::new(&problem.logic, &race.steps, order, race.is_plain);
                 assert_eq!(sweep.is_some(), race.steps.is_linear);
                 let Some(mut sweep) = sweep else { continue };
                 check(Method::Frontier, sweep.advance(u64::MAX, budget).unwrap().unwrap());

@@ -19,19 +19,22 @@ pub fn split(logic: &Logic, questions: &[Question], evidence: &[Literal]) -> Vec
 }
 
 #[derive(Default)]
-struct Members {
+struct GroupMembers {
     questions: Vec<usize>,
     evidence: Vec<usize>,
 }
 
-fn members(logic: &Logic, questions: &[Question], evidence: &[Literal]) -> Vec<Members> {
+fn members(logic: &Logic, questions: &[Question], evidence: &[Literal]) -> Vec<GroupMembers> {
     if questions.len() + evidence.len() == 1 {
         let all = |count| (0..count).collect();
-        return vec![Members { questions: all(questions.len()), evidence: all(evidence.len()) }];
+        return vec![GroupMembers {
+            questions: all(questions.len()),
+            evidence: all(evidence.len()),
+        }];
     }
     let roots = questions.iter().map(|it| it.literal).chain(evidence.iter().copied());
     let mut links = Links::new(logic, roots);
-    let mut groups: Vec<Members> = Vec::new();
+    let mut groups: Vec<GroupMembers> = Vec::new();
     let mut group_of_class = vec![None; links.class_count()];
     for (index, literal) in evidence.iter().enumerate() {
         group(&mut groups, &mut group_of_class[links.dependent(*literal)]).evidence.push(index);
@@ -48,9 +51,12 @@ fn members(logic: &Logic, questions: &[Question], evidence: &[Literal]) -> Vec<M
     groups
 }
 
-fn group<'a>(groups: &'a mut Vec<Members>, position: &mut Option<u32>) -> &'a mut Members {
+fn group<'a>(
+    groups: &'a mut Vec<GroupMembers>,
+    position: &mut Option<u32>,
+) -> &'a mut GroupMembers {
     let position = *position.get_or_insert_with(|| {
-        groups.push(Members::default());
+        groups.push(GroupMembers::default());
         groups.len() as u32 - 1
     });
     &mut groups[position as usize]

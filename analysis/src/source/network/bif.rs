@@ -12,7 +12,7 @@
 use problens_syntax::{TextRange, TextSize, is_connective};
 
 use super::distribution::{Written, add_outcomes};
-use super::model::{BifNetwork, BifVariable, ProbabilityTable, TableRow};
+use super::model::{BifNetwork, BifRow, BifVariable, ProbabilityTable};
 use super::scanner::{Names, Scanner};
 use crate::phrase::{counted, quoted};
 use crate::source::builtins::is_control;
@@ -133,7 +133,7 @@ impl<'a> BifParser<'a> {
             if self.scanner.eat(b'(') {
                 let combination = self.combination(&table.parents)?;
                 let row = self.row(start, child, &mut table)?;
-                table.rows.push(TableRow { combination, ..row });
+                table.rows.push(BifRow { combination, ..row });
             } else if self.scanner.eat_keyword("table") {
                 self.flat_rows(start, child, row_count, &mut table)?;
             } else if self.scanner.eat_keyword("default") {
@@ -202,12 +202,12 @@ impl<'a> BifParser<'a> {
         start: TextSize,
         child: usize,
         table: &mut ProbabilityTable,
-    ) -> Parsed<TableRow> {
+    ) -> Parsed<BifRow> {
         let range = self.numbers(start, child, 1)?;
         let first = table.outcomes.len();
         add_outcomes(self.numbers.iter().copied(), &mut table.outcomes)
             .map_err(|message| DataError::new(range, message))?;
-        Ok(TableRow { combination: 0, outcomes: first..table.outcomes.len(), range })
+        Ok(BifRow { combination: 0, outcomes: first..table.outcomes.len(), range })
     }
 
     /// A `table` has the first state's probability in every row, then the second's, and so on.
@@ -229,7 +229,7 @@ impl<'a> BifParser<'a> {
                     self.row_name(table, combination)
                 )),
             })?;
-            table.rows.push(TableRow { combination, outcomes: first..table.outcomes.len(), range });
+            table.rows.push(BifRow { combination, outcomes: first..table.outcomes.len(), range });
         }
         Ok(())
     }
@@ -261,7 +261,7 @@ impl<'a> BifParser<'a> {
         &mut self,
         table: &mut ProbabilityTable,
         row_count: u64,
-        default: Option<TableRow>,
+        default: Option<BifRow>,
     ) -> Parsed {
         let mut written: Vec<_> = table.rows.iter().map(|it| (it.combination, it.range)).collect();
         written.sort_unstable_by_key(|&(combination, range)| (combination, range.start()));
@@ -285,7 +285,7 @@ impl<'a> BifParser<'a> {
                 format!("this stands for {missing_count} rows, which is too many to hold");
             return Err(DataError::new(default.range, message));
         }
-        table.rows.extend(missing.map(|combination| TableRow { combination, ..default.clone() }));
+        table.rows.extend(missing.map(|combination| BifRow { combination, ..default.clone() }));
         Ok(())
     }
 

@@ -30,13 +30,13 @@ pub(super) struct ProbabilityTable {
     pub(super) header: TextRange,
     pub(super) parents: Vec<usize>,
     /// One for each combination of the parents' states.
-    pub(super) rows: Vec<TableRow>,
+    pub(super) rows: Vec<BifRow>,
     /// The states that the rows make possible, each with its probability.
     pub(super) outcomes: Vec<(usize, f64)>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct TableRow {
+pub(super) struct BifRow {
     /// The parents' states, as the digits of one number. The last parent's is the lowest.
     pub(super) combination: u64,
     /// Positions in the table's `outcomes`. Their probabilities sum to 1.

@@ -106,14 +106,14 @@ enum Unit<'a> {
 }
 
 /// For each subject, the layer that decides it and its bit there.
-type Decided = FxHashMap<Subject, (usize, Valuation)>;
+type DecidedBits = FxHashMap<Subject, (usize, Valuation)>;
 
 /// The layers that `asked` depends on, and where to find each of those.
 pub(super) fn build(
     logic: &Logic,
     asked: &[Literal],
     budget: &Budget,
-) -> Result<(Vec<Layer>, Decided), Stop> {
+) -> Result<(Vec<Layer>, DecidedBits), Stop> {
     let components = logic.components();
     let units = units(logic, &components, asked);
     // Most cycles are too large, which is quicker to see than to work up to.
@@ -129,7 +129,7 @@ pub(super) fn build(
     for (position, unit) in units.iter().enumerate() {
         last_reader.extend(unit.literals(logic).map(|it| (it.subject(), position)));
     }
-    let (mut layers, mut decided) = (Vec::new(), Decided::default());
+    let (mut layers, mut decided) = (Vec::new(), DecidedBits::default());
     let (mut bits, mut contexts, mut bytes) =
         (FxHashMap::<Subject, Valuation>::default(), vec![0], 0);
     for (position, unit) in units.iter().enumerate() {

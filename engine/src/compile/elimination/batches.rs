@@ -4,7 +4,7 @@
 //! left out (Shachter, "Evaluating influence diagrams", 1986). So questions that are too wide
 //! together may be narrow apart, each with its ancestors and the parts of the evidence they touch.
 
-use super::factors::{Factors, ValueSet, Vertex};
+use super::factors::{NetworkFactors, ValueSet, Vertex};
 use super::network::{CONSTANT, Definition, Network, VariableId};
 use super::tree::{Domain, Hypergraph, VertexRole};
 use crate::compile::sets::{Lists, Partition};
@@ -20,7 +20,7 @@ pub(super) struct LeafTest {
 
 /// The factors for one tree, with what is read from it.
 #[derive(Default)]
-pub(super) struct Batch {
+pub(super) struct FactorBatch {
     pub(super) graph: Hypergraph,
     /// The first leaves. Each of the others is a table of ones over one vertex or none.
     pub(super) factors: Vec<VariableId>,
@@ -37,7 +37,7 @@ const NONE: u32 = u32::MAX;
 /// Makes each batch in time proportional to its own size.
 pub(super) struct Batcher<'a> {
     network: &'a Network,
-    factors: &'a Factors,
+    factors: &'a NetworkFactors,
     /// The questions that no batch has yet, by variable.
     questions: Lists<u32>,
     is_answered: Vec<bool>,
@@ -52,7 +52,11 @@ pub(super) struct Batcher<'a> {
 }
 
 impl<'a> Batcher<'a> {
-    pub(super) fn new(network: &'a Network, factors: &'a Factors, questions: &[u32]) -> Self {
+    pub(super) fn new(
+        network: &'a Network,
+        factors: &'a NetworkFactors,
+        questions: &[u32],
+    ) -> Self {
         let count = network.variables.len();
         let asked = |it: &u32| (factors.resolve(network, network.questions[*it as usize]).0, *it);
         let mut batcher = Self {
@@ -82,7 +86,7 @@ impl<'a> Batcher<'a> {
     }
 
     /// One batch with everything, and a switch for each of these observations.
-    pub(super) fn whole(&mut self, switches: std::ops::Range<usize>) -> Batch {
+    pub(super) fn whole(&mut self, switches: std::ops::Range<usize>) -> FactorBatch {
         let resolve =
             |it: usize| (it, self.factors.resolve(self.network, self.network.evidence[it]));
         let switches: Vec<_> = switches.map(resolve).collect();
@@ -95,7 +99,7 @@ impl<'a> Batcher<'a> {
     }
 
     /// A batch for each part of the evidence, and for each question that is no ancestor of another.
-    pub(super) fn apart(&mut self) -> impl Iterator<Item = Batch> {
+    pub(super) fn apart(&mut self) -> impl Iterator<Item = FactorBatch> {
         let (mut parts, mut asked) = (0..self.part_count(), self.asked().into_iter());
         std::iter::from_fn(move || match parts.next() {
             Some(part) => Some(self.of_part(part)),
@@ -104,13 +108,13 @@ impl<'a> Batcher<'a> {
     }
 
     /// The batch of one part of the evidence.
-    fn of_part(&mut self, part: usize) -> Batch {
+    fn of_part(&mut self, part: usize) -> FactorBatch {
         self.add_part(part);
         self.finish(vec![part as u32], Vec::new())
     }
 
     /// The batch of a variable that is asked about, unless an earlier batch has it.
-    fn of_variable(&mut self, variable: VariableId) -> Option<Batch> {
+    fn of_variable(&mut self, variable: VariableId) -> Option<FactorBatch> {
         if self.is_answered[variable as usize] {
             return None;
         }
@@ -179,9 +183,14 @@ impl<'a> Batcher<'a> {
         parts
     }
 
-    fn finish(&mut self, parts: Vec<u32>, switches: Vec<(usize, (VariableId, ValueSet))>) -> Batch {
+    fn finish(
+        &mut self,
+        parts: Vec<u32>,
+        switches: Vec<(usize, (VariableId, ValueSet))>,
+    ) -> FactorBatch {
         self.add_ancestors();
-        let mut batch = Batch { factors: self.members.clone(), parts, ..Batch::default() };
+        let mut batch =
+            FactorBatch { factors: self.members.clone(), parts, ..FactorBatch::default() };
         self.vertices.sort_unstable();
         for vertex in self.vertices.iter().filter(|vertex| vertex.variable() != CONSTANT) {
             self.numbers[vertex.index()] = batch.graph.vertices.len() as u32;

@@ -6,8 +6,8 @@
 
 use smallvec::SmallVec;
 
-use super::factors::Cell;
-use super::schedule::{Join, Loops, Operand, Triple};
+use super::factors::FactorCell;
+use super::schedule::{JoinLoops, Loops, Operand, Triple};
 use super::tree::{Hypergraph, Overlap, TableShape, VertexRole};
 
 /// A run this long hides the cost of starting it, and stays in the nearest cache.
@@ -84,7 +84,7 @@ impl<'a> DenseJoiner<'a> {
         scope: &[u32],
         closers: &[u32],
         loops: &mut Loops,
-    ) -> Join {
+    ) -> JoinLoops {
         let [small, big] = self.orient(operands, shapes, scope);
         self.measure(small.layout, |strides| &mut strides.small);
         self.measure(big.layout, |strides| &mut strides.big);
@@ -138,7 +138,7 @@ impl<'a> DenseJoiner<'a> {
         for vertex in small.layout.iter().chain(big.layout) {
             self.strides[*vertex as usize] = Triple::default();
         }
-        Join {
+        JoinLoops {
             small: small.node,
             big: big.node,
             outer: end as u32..triples.len() as u32,
@@ -198,7 +198,7 @@ impl<'a> DenseJoiner<'a> {
 }
 
 /// Lists a triple for each cell of a packed factor, or several where it meets a gate.
-fn list_cells(cells: &[Cell], axes: &[Axis], has_runs: bool, triples: &mut Vec<Triple>) {
+fn list_cells(cells: &[FactorCell], axes: &[Axis], has_runs: bool, triples: &mut Vec<Triple>) {
     let start = triples.len();
     let mut sums = Vec::new();
     for (small, cell) in (0..).zip(cells) {

@@ -41,7 +41,7 @@ impl Vertex {
 
 /// An entry of a factor that is not zero whatever the weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Cell {
+pub(super) struct FactorCell {
     /// Its position in the dense table. Values are numbered among those that are left.
     pub(super) index: u32,
     pub(super) term: u32,
@@ -49,7 +49,7 @@ pub(super) struct Cell {
 
 /// The table of one variable, or the factor that closes one gate.
 #[derive(Clone, Default)]
-pub(super) struct Factor {
+pub(super) struct NetworkFactor {
     /// The first vertex varies fastest.
     pub(super) scope: SmallVec<[Vertex; 4]>,
     pub(super) cells: Range<u32>,
@@ -60,7 +60,7 @@ pub(super) struct Factor {
     pub(super) is_evidence: bool,
 }
 
-impl Factor {
+impl NetworkFactor {
     /// Whether it is a piece by which, on a coin of its own, atoms of a cycle imply another.
     pub(super) fn is_link(&self, network: &Network) -> bool {
         self.premises(network).is_some_and(|premises| premises != 0)
@@ -93,10 +93,10 @@ impl ValueSet {
     }
 }
 
-pub(super) struct Factors {
+pub(super) struct NetworkFactors {
     /// One for each variable. That of an atom on a cycle is never used.
-    pub(super) factors: Vec<Factor>,
-    pub(super) cells: Vec<Cell>,
+    pub(super) factors: Vec<NetworkFactor>,
+    pub(super) cells: Vec<FactorCell>,
     domains: Domains,
     /// For each variable with values struck out, the position of each value among those left.
     positions: Vec<Vec<u32>>,
@@ -104,7 +104,7 @@ pub(super) struct Factors {
 
 const STRUCK: u32 = u32::MAX;
 
-impl Factors {
+impl NetworkFactors {
     pub(super) fn new(network: &Network, domains: Domains, budget: &Budget) -> Result<Self, Stop> {
         let count = network.variables.len();
         let positions_of = |id| {
@@ -116,7 +116,7 @@ impl Factors {
             positions
         };
         let positions = (0..count as u32).map(positions_of).collect();
-        let factors = vec![Factor::default(); count];
+        let factors = vec![NetworkFactor::default(); count];
         let mut this = Self { factors, cells: Vec::new(), domains, positions };
         for (id, variable) in (0..).zip(&network.variables) {
             if !matches!(variable.definition, Definition::Table { .. }) {
@@ -193,7 +193,8 @@ impl Factors {
             factor.scope.push(Vertex::accumulator(id));
             factor.scope.extend((!must_fire).then_some(Vertex::value(id)));
             let equal: &[u32] = if must_fire { &[1] } else { &[0, 3] };
-            self.cells.extend(equal.iter().map(|index| Cell { index: *index, term: UNIT_TERM }));
+            self.cells
+                .extend(equal.iter().map(|index| FactorCell { index: *index, term: UNIT_TERM }));
             factor.cells = start..self.cells.len() as u32;
         }
     }
@@ -231,12 +232,12 @@ impl Factors {
                     continue;
                 };
                 if cycle.is_none() {
-                    self.cells.push(Cell { index: base + position, term });
+                    self.cells.push(FactorCell { index: base + position, term });
                     continue;
                 }
                 // A piece that fires makes its atom true, and one that does not leaves it open.
                 let least = network.term_values[term as usize] * (size - 1);
-                self.cells.extend((least..size).map(|it| Cell { index: base + it, term }));
+                self.cells.extend((least..size).map(|it| FactorCell { index: base + it, term }));
             }
             budget.hold(self.bytes())?;
         }

@@ -23,7 +23,7 @@ mod tree;
 
 use std::sync::OnceLock;
 
-use self::factors::Cell;
+use self::factors::FactorCell;
 use self::network::Way;
 pub(super) use self::plan::TreePlan;
 use self::schedule::{NodeSource, Schedule};
@@ -51,7 +51,7 @@ pub(super) struct Elimination {
 struct EvidenceStage {
     /// If not, it has no trees.
     is_possible: bool,
-    cells: Vec<Cell>,
+    cells: Vec<FactorCell>,
     schedules: Vec<Schedule>,
     /// How many of the trees, from the first, have the evidence between them.
     parts: usize,

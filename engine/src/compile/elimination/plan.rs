@@ -4,9 +4,9 @@ use std::iter::once;
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
-use super::batches::{Batch, Batcher};
+use super::batches::{Batcher, FactorBatch};
 use super::evidence::Domains;
-use super::factors::Factors;
+use super::factors::NetworkFactors;
 use super::network::Network;
 use super::schedule::Schedule;
 use super::tree::{NANOSECONDS_PER_STEP, TreeSearch};
@@ -41,14 +41,14 @@ pub(in crate::compile) struct TreePlan {
 #[derive(Default)]
 struct StagePlan {
     /// `None` if the evidence is seen to be impossible.
-    factors: Option<Factors>,
+    factors: Option<NetworkFactors>,
     batches: Vec<BatchPlan>,
     /// How many of the batches, from the first, have the evidence between them.
     parts: usize,
 }
 
 struct BatchPlan {
-    batch: Batch,
+    batch: FactorBatch,
     search: TreeSearch,
     /// How many times a count takes the price of the tree.
     passes: f64,
@@ -84,7 +84,7 @@ impl TreePlan {
     pub(in crate::compile) fn bytes(&self) -> usize {
         let factors = self.stages.iter().filter_map(|stage| stage.factors.as_ref());
         let trees = self.batches().map(|batch| size_of_val(&batch.search.tree.nodes[..]));
-        self.network.bytes() + factors.map(Factors::bytes).chain(trees).sum::<usize>()
+        self.network.bytes() + factors.map(NetworkFactors::bytes).chain(trees).sum::<usize>()
     }
 
     /// The most memory that a pass needs.
@@ -187,7 +187,7 @@ impl TreePlanner<'_> {
             limit -= stage.price() + self.effort_since(start);
             stages.push(stage);
             let factors = stages.iter().filter_map(|stage| stage.factors.as_ref());
-            self.budget.hold(factors.map(Factors::bytes).sum())?;
+            self.budget.hold(factors.map(NetworkFactors::bytes).sum())?;
         }
         stages.reverse();
         Ok(Some(stages))
@@ -198,7 +198,7 @@ impl TreePlanner<'_> {
         let Some(domains) = Domains::under(network, *given.start(), budget)? else {
             return Ok(Some(StagePlan::default()));
         };
-        let factors = Factors::new(network, domains, budget)?;
+        let factors = NetworkFactors::new(network, domains, budget)?;
         let questions = (0..).zip(self.givens).filter(|it| given.contains(it.1)).map(|it| it.0);
         let mut batcher = Batcher::new(network, &factors, &questions.collect::<Vec<_>>());
         let best = self.whole_or_apart(&mut batcher, *given.start()..*given.end(), limit)?;
@@ -225,7 +225,7 @@ impl TreePlanner<'_> {
             room -= batch.graph.cells.len() as f64;
             first.push(batch);
         }
-        let mut ways: [(&mut dyn Iterator<Item = Batch>, usize); _] =
+        let mut ways: [(&mut dyn Iterator<Item = FactorBatch>, usize); _] =
             [(&mut once(whole), 1), (&mut first.into_iter().chain(apart), parts)];
         ways.rotate_left(usize::from(room > 0.0));
         let (start, mut best) = (self.budget.spent(), None);
@@ -242,7 +242,7 @@ impl TreePlanner<'_> {
 
     fn batches(
         &self,
-        batches: impl Iterator<Item = Batch>,
+        batches: impl Iterator<Item = FactorBatch>,
         limit: f64,
     ) -> Result<Option<Vec<BatchPlan>>, Stop> {
         let (mut cost, mut plans) = (0.0, Vec::new());
@@ -259,7 +259,7 @@ impl TreePlanner<'_> {
         Ok(Some(plans))
     }
 
-    fn batch(&self, batch: Batch) -> Result<Option<BatchPlan>, Stop> {
+    fn batch(&self, batch: FactorBatch) -> Result<Option<BatchPlan>, Stop> {
         self.budget.spend(16 + 3 * batch.graph.cells.len())?;
         let Some(search) = TreeSearch::start(&batch.graph, self.budget)? else { return Ok(None) };
         let is_lone = batch.questions.windows(2).all(|pair| pair[0].leaf == pair[1].leaf);

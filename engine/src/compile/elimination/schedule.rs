@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::batches::LeafTest;
-use super::factors::Cell;
+use super::factors::FactorCell;
 
 /// Positions in the two tables of a join and in its result, or distances between positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl std::ops::Add for Triple {
 /// Three nested loops. For each sum `t` of an outer and a middle triple, and each `i`,
 /// `result[t.result + i] += small[t.small] * big[t.big + inner[i]]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Join {
+pub(super) struct JoinLoops {
     pub(super) small: u32,
     pub(super) big: u32,
     pub(super) outer: Range<u32>,
@@ -48,7 +48,7 @@ pub(super) enum NodeSource {
         is_packed: bool,
     },
     Ones,
-    Join(Join),
+    Join(JoinLoops),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ pub(super) struct Operand<'a> {
     /// The nodes below it, and itself.
     pub(super) span: Range<u32>,
     /// Those of a factor.
-    pub(super) cells: Option<&'a [Cell]>,
+    pub(super) cells: Option<&'a [FactorCell]>,
 }
 
 impl Schedule {

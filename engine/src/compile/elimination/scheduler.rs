@@ -1,9 +1,9 @@
 //! Lays out the tables of a tree from the leaves up, and has the loops of each join listed.
 
-use super::batches::{Batch, LeafTest};
+use super::batches::{FactorBatch, LeafTest};
 use super::cycles::{CycleRow, CyclicJoin, JoinMemo, RowsId};
 use super::dense::DenseJoiner;
-use super::factors::{Cell, Factor, Factors};
+use super::factors::{FactorCell, NetworkFactor, NetworkFactors};
 use super::network::Network;
 use super::schedule::{Loops, NodeSource, Operand, Schedule, ScheduleNode, slice};
 use super::tree::{JoinTree, VertexRole};
@@ -13,8 +13,8 @@ use crate::compile::sets::Lists;
 impl Schedule {
     pub(super) fn new(
         network: &Network,
-        factors: &Factors,
-        batch: &Batch,
+        factors: &NetworkFactors,
+        batch: &FactorBatch,
         tree: &JoinTree,
         budget: &Budget,
     ) -> Result<Self, Stop> {
@@ -58,8 +58,8 @@ impl Schedule {
 /// An `id` is a node of the tree, and a position is one of the schedule.
 struct Scheduler<'a> {
     network: &'a Network,
-    factors: &'a Factors,
-    batch: &'a Batch,
+    factors: &'a NetworkFactors,
+    batch: &'a FactorBatch,
     tree: &'a JoinTree,
     positions: &'a [u32],
     /// For each accumulator, the position of the factor that closes its gate.
@@ -76,7 +76,7 @@ struct Scheduler<'a> {
 }
 
 impl<'a> Scheduler<'a> {
-    fn factor(&self, id: u32) -> Option<&'a Factor> {
+    fn factor(&self, id: u32) -> Option<&'a NetworkFactor> {
         Some(&self.factors.factors[*self.batch.factors.get(id as usize)? as usize])
     }
 
@@ -172,7 +172,8 @@ impl<'a> Scheduler<'a> {
         let premises = factor.premises(self.network);
         let fires = |term: u32| self.network.term_values[term as usize] == 1;
         let cells = slice(&self.factors.cells, &factor.cells).iter();
-        let row = |cell: &Cell| CycleRow::new(cell.index, premises.filter(|_| fires(cell.term)));
+        let row =
+            |cell: &FactorCell| CycleRow::new(cell.index, premises.filter(|_| fires(cell.term)));
         self.memo.intern(cells.map(row).collect())
     }
 

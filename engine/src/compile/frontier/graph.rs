@@ -6,7 +6,7 @@ use crate::budget::{Budget, Stop};
 use crate::compile::circuit::{Circuit, Node, NodeId};
 
 /// The states that stopped at one operation.
-pub(super) struct Layer {
+pub(super) struct StateLayer {
     /// The coin of the first way on. Each later way but the last has the next coin.
     pub(super) coin: u32,
     pub(super) ways: u32,
@@ -15,13 +15,13 @@ pub(super) struct Layer {
 
 /// Leads to a state, and tells the verdict if that was reached on the way.
 #[derive(Clone, Copy)]
-pub(super) struct Transition(u32);
+pub(super) struct StateEdge(u32);
 
 const EXCLUDED: u32 = 0;
 const AGREED: u32 = 1;
 
-impl Transition {
-    /// The target of an edge that exits at an operation is left to [`Transition::point_at`].
+impl StateEdge {
+    /// The target of an edge that exits at an operation is left to [`StateEdge::point_at`].
     #[inline]
     pub(super) fn new(exit: RunEnd, verdict: Option<bool>) -> Self {
         let target = if exit == RunEnd::Agreed { AGREED } else { EXCLUDED };
@@ -38,8 +38,8 @@ impl Transition {
 /// from each state.
 #[derive(Default)]
 pub(super) struct StateGraph {
-    pub(super) layers: Vec<Layer>,
-    pub(super) edges: Vec<Transition>,
+    pub(super) layers: Vec<StateLayer>,
+    pub(super) edges: Vec<StateEdge>,
     pub(super) states: u32,
 }
 
@@ -57,7 +57,7 @@ impl StateGraph {
         let mut reducer = Reducer { circuit, nodes, excluded, verdicts: Vec::new() };
         let (mut table, mut edges, mut end) =
             (UniqueTable::default(), &self.edges[..], reducer.nodes.len());
-        for &Layer { coin, ways, states } in self.layers.iter().rev() {
+        for &StateLayer { coin, ways, states } in self.layers.iter().rev() {
             let (ways, start, layer) = (ways as usize, end - states as usize, edges.len());
             let layer_edges;
             (edges, layer_edges) = edges.split_at(layer - ways * states as usize);
@@ -92,7 +92,7 @@ struct Reducer {
 
 impl Reducer {
     #[inline]
-    fn follow(&mut self, Transition(edge): Transition) -> NodeId {
+    fn follow(&mut self, StateEdge(edge): StateEdge) -> NodeId {
         let (rest, holds) = (self.nodes[edge as usize >> 2], edge & 1 == 1);
         if edge & 2 == 0 || rest == self.excluded {
             return rest;

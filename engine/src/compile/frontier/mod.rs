@@ -50,7 +50,7 @@ mod script;
 mod shortcuts;
 mod unique;
 
-use self::graph::{Layer, StateGraph, Transition};
+use self::graph::{StateEdge, StateGraph, StateLayer};
 use self::queues::{HEADER, Queues, StateQueue};
 use self::runner::{RunEnd, Runner};
 use self::script::{Script, ScriptOp};
@@ -67,7 +67,7 @@ const BYTES_PER_EDGE: usize = 12;
 const MOST_EDGES: usize = 1 << 29;
 
 /// The frontier method under way. It goes on from where its last turn ended.
-pub(super) struct Sweep {
+pub(super) struct FrontierSweep {
     order: StepOrder,
     /// The steps that it has taken.
     pub(super) spent: u64,
@@ -89,7 +89,7 @@ pub(super) struct Sweep {
     expanded: usize,
 }
 
-impl Sweep {
+impl FrontierSweep {
     /// `None` if the method does not suit the program in this order.
     pub(super) fn new(
         logic: &Logic,
@@ -177,7 +177,11 @@ impl Sweep {
             ScriptOp::Select { question } => Node::selector(question as usize),
             _ => self.coins[self.at],
         };
-        self.graph.layers.push(Layer { coin, ways: self.runner.ways(self.at) as u32, states: 0 });
+        self.graph.layers.push(StateLayer {
+            coin,
+            ways: self.runner.ways(self.at) as u32,
+            states: 0,
+        });
     }
 
     /// Finds the different states of the layer, and points the edges to them at their numbers.
@@ -224,6 +228,6 @@ impl Sweep {
         if let RunEnd::At(at) = exit {
             self.queues.push(at, self.graph.edges.len() as u32, &self.runner.state);
         }
-        self.graph.edges.push(Transition::new(exit, self.runner.verdict));
+        self.graph.edges.push(StateEdge::new(exit, self.runner.verdict));
     }
 }

@@ -142,7 +142,7 @@ impl Placed {
 }
 
 /// Growth, then the tie, then how much depends on the factor, so that large subtrees come last.
-type Priority = (i32, i32, u32);
+type PlacingKey = (i32, i32, u32);
 
 struct Greedy<'a> {
     view: &'a DirectedView<'a>,
@@ -154,7 +154,7 @@ struct Greedy<'a> {
     touched: Vec<i32>,
     /// How many factors of each variable are not placed.
     left: Vec<u32>,
-    candidates: BinaryHeap<Reverse<(Priority, u32)>>,
+    candidates: BinaryHeap<Reverse<(PlacingKey, u32)>>,
 }
 
 impl<'a> Greedy<'a> {

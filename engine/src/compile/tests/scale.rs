@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::budget::{Budget, Stop};
 use crate::compile::form::Form;
-use crate::compile::frontier::Sweep;
+use crate::compile::frontier::FrontierSweep;
 use crate::compile::order::{OrderPlanner, RECIPES};
 use crate::compile::part::CircuitPart;
 use crate::compile::race::Race;
@@ -71,7 +71,9 @@ fn the_sweep_agrees_with_substitution() {
         let atoms = steps.atoms_in(&planner.recipe(0, budget).unwrap().steps, &problem.logic);
         let order = planner.recipe(seed as usize % RECIPES, budget).unwrap();
         assert!(steps.is_linear);
-        let Some(mut sweep) = Sweep::new(&problem.logic, &steps, order, is_plain) else { continue };
+        let Some(mut sweep) = FrontierSweep::new(&problem.logic, &steps, order, is_plain) else {
+            continue;
+        };
         let circuits = sweep.advance(u64::MAX, &turn()).and_then(|swept| {
             Ok([swept.unwrap(), substitution::compile(problem, &atoms, is_plain, &turn())?])
         });

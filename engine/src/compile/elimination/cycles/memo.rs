@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::super::schedule::{Join, Loops};
+use super::super::schedule::{JoinLoops, Loops};
 use super::{CycleRow, CyclicJoin, JoinPattern};
 use crate::budget::{Budget, Stop};
 
@@ -19,7 +19,7 @@ pub(in super::super) struct RowsId(u32);
 pub(in super::super) struct JoinMemo {
     rows: Vec<Rc<[CycleRow]>>,
     ids: FxHashMap<Rc<[CycleRow]>, RowsId>,
-    joins: FxHashMap<([RowsId; 2], JoinPattern), (Join, Option<RowsId>)>,
+    joins: FxHashMap<([RowsId; 2], JoinPattern), (JoinLoops, Option<RowsId>)>,
     bytes: usize,
 }
 
@@ -46,12 +46,12 @@ impl JoinMemo {
         operands: [RowsId; 2],
         loops: &mut Loops,
         budget: &Budget,
-    ) -> Result<(Join, Option<RowsId>), Stop> {
+    ) -> Result<(JoinLoops, Option<RowsId>), Stop> {
         let key = (operands, join.pattern());
         budget.spend(16)?;
         if let Some((known, result)) = self.joins.get(&key) {
             let [small, big] = join.operands.each_ref().map(|operand| operand.node);
-            return Ok((Join { small, big, ..known.clone() }, *result));
+            return Ok((JoinLoops { small, big, ..known.clone() }, *result));
         }
         let rows = operands.map(|it| &*self.rows[it.0 as usize]);
         let (listed, result) = join.list(rows, loops, &budget.beside(self.bytes))?;

@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 pub(super) use self::memo::{JoinMemo, RowsId};
 use self::state::State;
 use super::dense::gate_values;
-use super::schedule::{Join, Loops, Operand, Triple};
+use super::schedule::{JoinLoops, Loops, Operand, Triple};
 use super::tree::{Domain, Hypergraph, MOST_ATOMS, VertexRole};
 use crate::budget::{Budget, Stop};
 
@@ -130,7 +130,7 @@ impl<'a> CyclicJoin<'a> {
         rows: [&[CycleRow]; 2],
         loops: &mut Loops,
         budget: &Budget,
-    ) -> Result<(Join, Option<Vec<CycleRow>>), Stop> {
+    ) -> Result<(JoinLoops, Option<Vec<CycleRow>>), Stop> {
         budget.spend(16 + 4 * (rows[0].len() + rows[1].len()))?;
         let [small, big] = [0, 1].map(|side| self.halves(side, rows[side]));
         let matches = |key: u32| {
@@ -180,7 +180,7 @@ impl<'a> CyclicJoin<'a> {
         loops.offsets.push(0);
         let [small, big] = self.operands.each_ref().map(|operand| operand.node);
         let (outer, middle, inner) = (end..end + 1, start as u32..end, offset..offset + 1);
-        let join = Join { small, big, outer, middle, inner, block: u32::MAX };
+        let join = JoinLoops { small, big, outer, middle, inner, block: u32::MAX };
         Ok((join, (self.kept_atoms > 0).then_some(result)))
     }
 

@@ -8,7 +8,7 @@ use smallvec::smallvec;
 
 use super::tables::TableClause;
 use super::variables::NetworkBuilder;
-use super::{Definition, Parents, ValueCondition, Variable, VariableId};
+use super::{Definition, NetworkVariable, Parents, ValueCondition, VariableId};
 use crate::budget::Stop;
 use crate::compile::sets::Lists;
 use crate::logic::Atom;
@@ -25,7 +25,9 @@ impl NetworkBuilder<'_> {
         let gate = match self.pieces(clauses, None)? {
             pieces if pieces.is_empty() => return Ok(ValueCondition::FALSE),
             pieces if pieces.len() == 1 => pieces[0],
-            parents => self.network.push(Variable { size: 2, parents, definition: Definition::Or }),
+            parents => {
+                self.network.push(NetworkVariable { size: 2, parents, definition: Definition::Or })
+            }
         };
         Ok(self.network.condition(gate, &[1]))
     }
@@ -34,7 +36,8 @@ impl NetworkBuilder<'_> {
         let first = self.network.variables.len() as u32;
         for atom in atoms {
             let definition = Definition::Cyclic(first);
-            let gate = self.network.push(Variable { size: 2, parents: Parents::new(), definition });
+            let gate =
+                self.network.push(NetworkVariable { size: 2, parents: Parents::new(), definition });
             self.atoms[atom.index()] = self.network.condition(gate, &[1]);
         }
         for (gate, atom) in (first as usize..).zip(atoms) {

@@ -42,7 +42,7 @@ pub(super) const UNIT_TERM: u32 = 0;
 
 /// Variables come after their parents, except on cycles.
 pub(super) struct Network {
-    pub(super) variables: Vec<Variable>,
+    pub(super) variables: Vec<NetworkVariable>,
     /// The distribution of each row of each table. The first parent varies fastest.
     rows: Vec<u32>,
     /// Where the terms of each distribution start, and then where the last one's end.
@@ -59,7 +59,7 @@ pub(super) struct Network {
     pub(super) implied: Vec<ValueCondition>,
 }
 
-pub(super) struct Variable {
+pub(super) struct NetworkVariable {
     /// The number of its values.
     pub(super) size: u32,
     pub(super) parents: Parents,
@@ -127,7 +127,7 @@ impl Network {
     fn empty() -> Self {
         let definition = Definition::Table { first_row: 0, terms: UNIT_TERM..UNIT_TERM + 1 };
         let mut network = Self {
-            variables: vec![Variable { size: 1, parents: Parents::new(), definition }],
+            variables: vec![NetworkVariable { size: 1, parents: Parents::new(), definition }],
             rows: vec![0],
             distributions: vec![0, 1],
             term_values: vec![0],
@@ -142,7 +142,7 @@ impl Network {
         network
     }
 
-    pub(super) fn variable(&self, variable: VariableId) -> &Variable {
+    pub(super) fn variable(&self, variable: VariableId) -> &NetworkVariable {
         &self.variables[variable as usize]
     }
 
@@ -173,7 +173,7 @@ impl Network {
             + self.value_sets.bytes()
     }
 
-    fn push(&mut self, variable: Variable) -> VariableId {
+    fn push(&mut self, variable: NetworkVariable) -> VariableId {
         self.variables.push(variable);
         self.variables.len() as u32 - 1
     }

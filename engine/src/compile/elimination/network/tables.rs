@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::clauses::{Clauses, PrivateRule};
 use super::{
-    Definition, Network, Parents, RULED_OUT, ValueCondition, Variable, VariableId, Way, extend_rows,
+    Definition, Network, NetworkVariable, Parents, RULED_OUT, ValueCondition, VariableId, Way,
+    extend_rows,
 };
 use crate::budget::{Budget, Stop};
 use crate::compile::sets::Lists;
@@ -202,7 +203,11 @@ impl TableDraft {
         self.term_ways.iter().for_each(|ways| network.term_ways.push(ways.iter().copied()));
         let terms = first_term..network.term_ways.len() as u32;
         let definition = Definition::Table { first_row, terms };
-        network.push(Variable { size: self.size() as u32, parents: parents.into(), definition })
+        network.push(NetworkVariable {
+            size: self.size() as u32,
+            parents: parents.into(),
+            definition,
+        })
     }
 
     /// The steps that the terms and values so far have taken.

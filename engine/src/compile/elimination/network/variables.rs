@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use super::clauses::Clauses;
 use super::grouping::{self, Candidate};
 use super::tables::{TableClause, TableDraft};
-use super::{CONSTANT, Definition, Network, Parents, ValueCondition, Variable, VariableId, Way};
+use super::{
+    CONSTANT, Definition, Network, NetworkVariable, Parents, ValueCondition, VariableId, Way,
+};
 use crate::budget::{Budget, Stop};
 use crate::compile::problem::Problem;
 use crate::compile::sets::Lists;
@@ -75,7 +77,7 @@ pub(super) struct NetworkBuilder<'a> {
 }
 
 /// Atoms that share private choices, with all their clauses.
-struct Unit<'a> {
+struct AtomUnit<'a> {
     atoms: &'a [Atom],
     clauses: Vec<TableClause>,
     parents: Parents,
@@ -137,11 +139,11 @@ impl NetworkBuilder<'_> {
         network.rows.push(network.distributions.len() as u32 - 1);
         network.distributions.push(terms.end);
         let definition = Definition::Table { first_row, terms };
-        network.push(Variable { size, parents: Parents::new(), definition });
+        network.push(NetworkVariable { size, parents: Parents::new(), definition });
         self.outcomes[outcome.index()].expect("the outcome is read")
     }
 
-    fn unit<'u>(&mut self, atoms: &'u [Atom]) -> Result<Unit<'u>, Stop> {
+    fn unit<'u>(&mut self, atoms: &'u [Atom]) -> Result<AtomUnit<'u>, Stop> {
         let clauses = self.clauses_of(atoms)?;
         let mut parents: Parents = clauses.first().map(TableClause::parents).unwrap_or_default();
         let first = parents.clone();
@@ -151,11 +153,11 @@ impl NetworkBuilder<'_> {
         }
         parents.sort_unstable();
         parents.dedup();
-        Ok(Unit { atoms, clauses, parents })
+        Ok(AtomUnit { atoms, clauses, parents })
     }
 
     /// Adds units that have the same parents.
-    fn add_siblings(&mut self, units: &mut [Unit]) -> Result<(), Stop> {
+    fn add_siblings(&mut self, units: &mut [AtomUnit]) -> Result<(), Stop> {
         let parents = &units[0].parents.clone();
         let clauses = units.iter().flat_map(|unit| &unit.clauses);
         let full = clauses.filter(|clause| clause.variables().count() == parents.len()).count();
@@ -237,7 +239,7 @@ impl NetworkBuilder<'_> {
     }
 
     /// Adds a unit that is no table. If it has several atoms, their choices become variables.
-    fn add_with_gates(&mut self, unit: &mut Unit) -> Result<(), Stop> {
+    fn add_with_gates(&mut self, unit: &mut AtomUnit) -> Result<(), Stop> {
         let mut clauses = std::mem::take(&mut unit.clauses);
         if unit.atoms.len() > 1 {
             let choices: Vec<Choice> = clauses.iter().filter_map(|clause| clause.choice).collect();

@@ -3,7 +3,7 @@
 use super::super::Elimination;
 use super::super::batches::LeafTest;
 use super::super::network::Way;
-use super::super::schedule::{Join, NodeSource, Triple, slice};
+use super::super::schedule::{JoinLoops, NodeSource, Triple, slice};
 use super::kernels::Kernel;
 use super::number::{Scalar, Underflow};
 use super::tables::{TreeContext, TreeTables};
@@ -65,7 +65,7 @@ pub(super) fn choose_way<T: Scalar>(
 /// For each of the `entries` of a join's result, an entry of its small table and of its big one.
 fn split<T: Scalar>(
     context: TreeContext,
-    join: &Join,
+    join: &JoinLoops,
     tables: &TreeTables<T>,
     entries: &[u32],
     rng: &mut fastrand::Rng,

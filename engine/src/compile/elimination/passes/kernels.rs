@@ -1,6 +1,6 @@
 //! The loops of one join: its result, and the derivative by either of its tables.
 
-use super::super::schedule::{Join, Loops, Triple, slice};
+use super::super::schedule::{JoinLoops, Loops, Triple, slice};
 use super::number::Scalar;
 
 pub(super) struct Kernel<'a> {
@@ -11,7 +11,7 @@ pub(super) struct Kernel<'a> {
 }
 
 impl<'a> Kernel<'a> {
-    pub(super) fn new(join: &Join, loops: &'a Loops, checkpoint: &'a dyn Fn()) -> Self {
+    pub(super) fn new(join: &JoinLoops, loops: &'a Loops, checkpoint: &'a dyn Fn()) -> Self {
         Self {
             outer: slice(&loops.triples, &join.outer),
             middle: slice(&loops.triples, &join.middle),

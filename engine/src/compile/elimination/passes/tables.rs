@@ -6,8 +6,8 @@
 //! again (Shenoy, "Binary join trees for computing marginals", 1997).
 
 use super::super::batches::LeafTest;
-use super::super::factors::Cell;
-use super::super::schedule::{Join, NodeSource, Schedule, slice};
+use super::super::factors::FactorCell;
+use super::super::schedule::{JoinLoops, NodeSource, Schedule, slice};
 use super::kernels::Kernel;
 use super::number::{Scalar, ScaledTable, Underflow};
 use super::weights::TermWeights;
@@ -16,7 +16,7 @@ use super::weights::TermWeights;
 #[derive(Clone, Copy)]
 pub(super) struct TreeContext<'a> {
     pub(super) schedule: &'a Schedule,
-    pub(super) cells: &'a [Cell],
+    pub(super) cells: &'a [FactorCell],
     pub(super) checkpoint: &'a dyn Fn(),
 }
 
@@ -162,7 +162,7 @@ impl<'a, T: Scalar> TreeTables<'a, T> {
         ScaledTable { spread: self.weights.spread, ..ScaledTable::plain(entries) }
     }
 
-    fn join(&mut self, node: u32, join: &Join) -> Result<ScaledTable<T>, Underflow> {
+    fn join(&mut self, node: u32, join: &JoinLoops) -> Result<ScaledTable<T>, Underflow> {
         let (small, big) = (self.known(join.small), self.known(join.big));
         let table = self.product(node, join, [small, big], |kernel, entries| {
             kernel.join(&small.entries, &big.entries, entries);
@@ -179,7 +179,7 @@ impl<'a, T: Scalar> TreeTables<'a, T> {
     fn product(
         &self,
         node: u32,
-        join: &Join,
+        join: &JoinLoops,
         [a, b]: [&ScaledTable<T>; 2],
         fill: impl FnOnce(&Kernel, &mut [T]),
     ) -> Result<ScaledTable<T>, Underflow> {

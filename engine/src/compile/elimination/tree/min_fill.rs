@@ -34,7 +34,7 @@ pub(super) fn order(
         let score = missing as f32 * stretches[vertex as usize];
         u64::from(score.to_bits()) << 32 | weight.min(u32::MAX.into())
     };
-    let mut candidates = Candidates::default();
+    let mut candidates = VertexQueue::default();
     (0..count as u32).rev().for_each(|vertex| candidates.push(key(&fill, vertex), vertex));
     fill.take_changed(|_, _| ());
     let (mut order, mut entries) = (Vec::with_capacity(count), 0.0);
@@ -58,9 +58,9 @@ pub(super) fn order(
 
 /// Vertices by their scores. A large graph has few different ones, so this beats a heap.
 #[derive(Default)]
-struct Candidates(BTreeMap<u64, Neighbours>);
+struct VertexQueue(BTreeMap<u64, Neighbours>);
 
-impl Candidates {
+impl VertexQueue {
     fn push(&mut self, score: u64, vertex: u32) {
         self.0.entry(score).or_default().push(vertex);
     }
