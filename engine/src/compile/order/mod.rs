@@ -34,8 +34,8 @@ pub(super) struct StepOrder {
     factors: Vec<u32>,
 }
 
-/// The number of ways to build an order in one pass: greedily from either end, and depth first.
-pub(super) const RECIPES: usize = 3;
+/// The number of ways to build an order in one pass: three, each forward and backward.
+pub(super) const RECIPES: usize = 6;
 
 /// Makes orders for one program.
 pub(super) struct OrderPlanner {
@@ -93,12 +93,13 @@ impl OrderPlanner {
 
     /// One of the [`RECIPES`].
     pub(super) fn recipe(&self, number: usize, budget: &Budget) -> Result<StepOrder, Stop> {
-        if number == RECIPES - 1 {
-            return Ok(self.depth_first());
-        }
-        let (view, start) =
-            (DirectedView::new(&self.factors, number == 1), self.ends.map(|ends| ends[number]));
-        Ok(self.scored(view.greedy(Tie::Oldest, start, budget)?))
+        let view = DirectedView::new(&self.factors, number % 2 == 1);
+        let start = self.ends.map(|ends| ends[number % 2]);
+        Ok(self.scored(match number / 2 {
+            0 => view.greedy(Tie::Oldest, start, budget)?,
+            1 => view.greedy(Tie::Newest, start, budget)?,
+            _ => view.depth_first(),
+        }))
     }
 
     /// Each step right after those that it needs, which keeps the subtrees of a formula whole.
