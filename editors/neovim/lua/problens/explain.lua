@@ -51,7 +51,8 @@ local function refresh()
   end
   local client = client_of(asked.model)
   if not client then
-    return view.show({ { text = 'The model is closed, or its server has stopped.' } })
+    view.show({ { text = 'The model is closed, or its server has stopped.' } })
+    return
   end
   view.mark_stale()
   -- The buffer may have been renamed.
@@ -70,7 +71,8 @@ local function refresh()
       end
       asked.cancel = nil
       if err and err.code == CONTENT_MODIFIED then
-        return refresh()
+        refresh()
+        return
       end
       receive(result, err and err.message)
     end, asked.model)
@@ -86,6 +88,7 @@ local function refresh()
   local function show_with_changes(lines)
     local params = vim.tbl_extend('error', asked.subject, { changes = asked.changes })
     ---@param answer? problens.WhatIf
+    ---@param problem? string
     request('problens/whatIf', params, function(answer, problem)
       local writes = asked.writes
       asked.writes = nil
@@ -93,10 +96,12 @@ local function refresh()
         -- The newest change is the likeliest to be at fault, and the others are tried without it.
         vim.notify(problem or 'The model is closed.', vim.log.levels.ERROR)
         table.remove(asked.changes)
-        return refresh()
+        refresh()
+        return
       elseif writes and what_if.write(answer, client) then
         asked.changes = {}
-        return refresh()
+        refresh()
+        return
       end
       local above = vim.tbl_map(function(text)
         return { text = text }
@@ -107,20 +112,24 @@ local function refresh()
 
   local params = vim.tbl_extend('error', asked.subject, { sweep = asked.sweep })
   ---@param explanation? problens.Explanation
+  ---@param problem? string
   request('problens/explain', params, function(explanation, problem)
     if not explanation and asked.sweep and problem then
       vim.notify(problem, vim.log.levels.ERROR)
       asked.sweep = nil
-      return refresh()
+      refresh()
+      return
     elseif not explanation then
-      return view.show({ { text = problem or 'There is no atom under the cursor.' } })
+      view.show({ { text = problem or 'There is no atom under the cursor.' } })
+      return
     end
     -- Edits move a position, but the atom's name stays.
     asked.subject = { uri = asked.subject.uri, atom = explanation.atom }
     asked.weights = explanation.weights
     -- A model with a mistake has no answer for now, and keeps its changes for later.
     if #asked.changes > 0 and type(explanation.withheld) ~= 'string' then
-      return show_with_changes(explanation.lines)
+      show_with_changes(explanation.lines)
+      return
     end
     asked.writes = nil
     view.show(explanation.lines, client.offset_encoding)
@@ -173,7 +182,8 @@ end
 ---@param writes boolean
 function M.what_if(argument, writes)
   if not (current and view.is_open()) then
-    return vim.notify('Explain an atom first, with :ProblensExplain.', vim.log.levels.WARN)
+    vim.notify('Explain an atom first, with :ProblensExplain.', vim.log.levels.WARN)
+    return
   end
   local change = what_if.parse(argument)
   if change then

@@ -43,6 +43,7 @@ end
 ---@return string[]
 function M.names(weights, typed)
   ---@param weight problens.Weight
+  ---@return string
   local function name_of(weight)
     return weight.atom .. (weight.bindings_text and (' [%s]'):format(weight.bindings_text) or '')
   end
