@@ -76,4 +76,4 @@ pub use source::{Dialect, Disk, FileId, FileSystem, MAX_FILE_BYTES, MemoryFiles,
 pub use source::{
     Encoding, LineEnds, Position, Positions, Span, TextRange, TextSize, decode, is_network,
 };
-pub use tasks::{Assigned, MostProbable, Samples, Share, Solved, Strategy};
+pub use tasks::{Assigned, MostProbable, Sampled, Samples, Share, Solved, Strategy};

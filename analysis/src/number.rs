@@ -1,6 +1,6 @@
 //! Numbers as people read them: never rounded to 0 or 1 unless they are.
 
-use problens_engine::estimate::{Estimate, Marginal};
+use problens_engine::estimate::{Estimate, Marginal, Sample, gap};
 use problens_engine::real::{Probability, Real};
 
 /// Which way the last digit goes, so that a printed bound is still a bound.
@@ -29,7 +29,7 @@ pub(crate) fn plain_probability(value: Probability, digits: usize) -> String {
 pub(crate) fn marginal(value: Marginal, digits: usize) -> String {
     match value {
         Marginal::Exact(exact) => probability(exact, digits),
-        Marginal::Estimate(bounds) => estimate(&bounds),
+        Marginal::Estimate(bounds) => estimate(&bounds, digits),
         Marginal::Contradicted => "no answer".to_owned(),
     }
 }
@@ -42,17 +42,58 @@ pub(crate) fn best(value: String, upper: Option<Real>) -> String {
 }
 
 /// `between 0.0012 and 0.55, about 0.041 ± 0.002 (95%)`: never mistaken for an exact value.
-fn estimate(estimate: &Estimate) -> String {
-    let lower = rounded_probability(estimate.lower, 4, Rounding::Down);
-    let upper = rounded_probability(estimate.upper, 4, Rounding::Up);
-    let Some(sample) = estimate.sample else { return format!("between {lower} and {upper}") };
-    let mean = probability(sample.mean.into(), 4);
-    let error = (sample.high - sample.mean).max(sample.mean - sample.low);
-    if error == 0.0 {
-        return format!("between {lower} and {upper}");
+fn estimate(&Estimate { lower, upper, sample }: &Estimate, digits: usize) -> String {
+    match sample {
+        None => between(lower, upper, digits),
+        Some(it) if lower.is_impossible() && upper.is_certain() => sampled(it),
+        Some(it) => format!("{}, {}", between(lower, upper, digits), sampled(it)),
     }
-    let places = (1.0 - error.log10().floor()) as usize;
-    format!("between {lower} and {upper}, about {mean} ± {error:.places$} (95%)")
+}
+
+/// Has more than four digits only if the bounds share some.
+fn between(lower: Probability, upper: Probability, digits: usize) -> String {
+    let are_close = gap(lower, upper) < lower.holds.min(upper.fails) * Real::from(1e-3);
+    let bound = |value: Probability, slack: f64, rounding| {
+        let value = Probability::from_odds(value.holds * Real::from(1.0 + slack), value.fails);
+        rounded_probability(
+            value.expect("one side has weight"),
+            if are_close { digits } else { 4 },
+            rounding,
+        )
+    };
+    let (low, high) = (bound(lower, 0.0, Rounding::Down), bound(upper, 0.0, Rounding::Up));
+    if low != high {
+        return format!("between {low} and {high}");
+    }
+    // They differ by less than the noise of counting, but the value is still not known.
+    format!(
+        "between {} and {}",
+        bound(lower, -1e-13, Rounding::Down),
+        bound(upper, 1e-13, Rounding::Up)
+    )
+}
+
+fn sampled(Sample { mean, low, high, .. }: Sample) -> String {
+    if low.is_impossible() {
+        return format!("under {} (95%)", rounded_probability(high, 4, Rounding::Up));
+    }
+    if high.is_certain() {
+        return format!("over {} (95%)", rounded_probability(low, 4, Rounding::Down));
+    }
+    // Two digits, rounded up.
+    let (leading, exponent) = gap(mean, high).max(gap(low, mean)).scientific();
+    let leading = (leading * 10.0).ceil() / 10.0;
+    let error = match exponent {
+        -4.. => format!("{:.1$}", leading * 10f64.powi(exponent as i32), (1 - exponent) as usize),
+        _ if leading == 10.0 => format!("1.0e{}", exponent + 1),
+        _ => format!("{leading:.1}e{exponent}"),
+    };
+    // Four digits of a mean near 1 would be off by more than its error.
+    let mean = match mean.fails < Real::from(1e-3) {
+        true => format!("1 - {}", real(mean.fails, 4)),
+        false => probability(mean, 4),
+    };
+    format!("about {mean} ± {error} (95%)")
 }
 
 fn rounded_probability(value: Probability, digits: usize, rounding: Rounding) -> String {

@@ -53,9 +53,10 @@ fn endless_grounding_is_given_up_and_the_rest_answered() {
     let output = confined(&Folder::with(&[("m.pl", text)]), &["--timeout", "2"]);
     assert_eq!((output.status, output.codes()), (3, vec!["limit-exceeded@3".to_owned()]));
     assert_eq!(output.json()["diagnostics"][0]["related"][0]["line"], 2, "the costly rule");
-    let answers = &output.json()["answers"];
-    assert!(answers[0]["exact"] == false && answers[0]["probability"].is_null(), "{answers}");
-    assert!(answers[1]["exact"] == true && answers[1]["probability"] == 0.3, "{answers}");
+    let json = output.json();
+    let [.., others, coin] = &json["answers"].as_array().unwrap()[..] else { panic!("{json}") };
+    assert!(others["exact"] == false && others["probability"].is_null(), "{json}");
+    assert!(coin["exact"] == true && coin["probability"] == 0.3, "{json}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use problens_analysis::{Analysis, AnalysisHost, Assigned, Dialect, Doubt, FileId};
+use problens_analysis::{Analysis, AnalysisHost, Assigned, Dialect, Doubt, FileId, Sampled};
 
 use crate::support::model::{ATOMS, Features, Model, Picks, Weight, literal, written};
 
@@ -170,13 +170,14 @@ fn samples_follow_the_joint_distribution_given_the_evidence() {
         let evidence: f64 = worlds.iter().map(|it| it.1).sum();
         worlds.iter().for_each(|it| *joint.entry(it.2.to_vec()).or_default() += it.1 / evidence);
         let (analysis, root) = open(model.text());
-        let samples = possible(analysis.sample(root, &all_atoms(), rng.u64(..)).unwrap().result);
+        let samples =
+            possible(analysis.sample(root, &all_atoms(), COUNT, rng.u64(..)).unwrap().result);
         assert_eq!(samples.is_none(), worlds.is_empty());
         let mut counts = BTreeMap::<_, f64>::new();
         samples
             .into_iter()
             .flatten()
-            .take(COUNT)
+            .map(|row| row.iter().map(|it| *it == Sampled::Truth(true)).collect::<Vec<_>>())
             .for_each(|it| *counts.entry(it).or_default() += 1.0);
         if let Some(row) = counts.keys().find(|it| !joint.contains_key(*it)) {
             return Err(format!("{row:?} is impossible"));

@@ -11,11 +11,12 @@ pub(super) fn check_heads(context: &mut ChunkContext<'_>) {
         let &Flaw::Unsupported { range, extension } = flaw else { continue };
         let what = match extension {
             Extension::NeuralPredicate => "declares a neural predicate of DeepProbLog",
-            Extension::Distribution => "is a distribution to sample values from",
+            Extension::Distribution => "is a distribution of a kind or in a place",
             Extension::DistributionalClause => "is a distributional clause",
         };
         let written = wording::brief(&context.text[range]);
-        let message = format!("`{written}` {what}, which problens does not support");
+        let joint = if extension == Extension::Distribution { " that" } else { ", which" };
+        let message = format!("`{written}` {what}{joint} problens does not support");
         context.report(context.diagnostic(Code::Unsupported, range, message));
     }
 }

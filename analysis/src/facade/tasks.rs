@@ -29,14 +29,17 @@ impl Analysis {
         self.with_db(|db| tasks::decide(db, root, self.settings.limits()))
     }
 
-    /// Exact samples of the goals' instances. The same `seed` gives the same ones.
+    /// `count` samples of the goals' instances. The same `seed` gives the same ones.
     pub fn sample(
         &self,
         root: FileId,
         goals: &[impl AsRef<str>],
+        count: usize,
         seed: u64,
     ) -> Result<Solved<Samples>> {
         let limits = self.settings.limits();
-        self.with_goals(root, goals, |db, goals| tasks::sample(db, root, goals, seed, limits))
+        self.with_goals(root, goals, |db, goals| {
+            tasks::sample(db, root, goals, (count, seed), limits)
+        })
     }
 }

@@ -140,7 +140,9 @@ impl Writer<'_> {
         };
         let doubt = asked.iter().filter_map(|(query, _)| self.inference.doubt(query)).max();
         let (label, tooltip) = match doubt {
-            Some(Doubt::TooCostly) if !self.inference.is_final => return hint(self.pending, None),
+            Some(Doubt::TooCostly | Doubt::Continuous) if !self.inference.is_final => {
+                return hint(self.pending, None);
+            }
             None | Some(Doubt::LeftOut) => self.answers(goal, asked),
             Some(doubt) => {
                 return hint("no answer", Some(&format!("No answer: {}.", doubt.reason())));
@@ -190,7 +192,7 @@ impl Writer<'_> {
             );
             entries.join(separator)
         };
-        let grounding = self.inference.grounding();
+        let grounding = self.inference.names();
         let whole = |term| abridge(grounding.display(term, self.notation), 3 * LONGEST_NAME);
         let is_anonymous = pattern.variables().any(|name| name == "_");
         let short = |term| {

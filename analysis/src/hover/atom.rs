@@ -7,6 +7,7 @@ use problens_engine::logic::Literal;
 use problens_engine::program::Term;
 use problens_engine::solver::{Explainer, Solver};
 
+use super::approximation::Estimated;
 use super::page::{Page, Section};
 use crate::explain::{ExplainedGoal, Namer};
 use crate::inference::{self, Doubt, OWN_QUERIES};
@@ -40,6 +41,9 @@ impl Page<'_> {
         let goal = source::program(self.db, self.root).term(atom.site);
         let written = source::span(self.db, self.root, atom.site).text(self.db);
         let name = self.markup.code(&abridge(one_line(written), LONGEST_ATOM));
+        if let Some(estimated) = self.approximated_query(atom.site) {
+            return Some((atom.range, self.estimated(&name, goal, estimated)));
+        }
         let ground = self.ground_atom(atom, goal)?;
         let mut paragraphs = Vec::new();
         match ground.doubt() {
@@ -49,6 +53,9 @@ impl Page<'_> {
                 paragraphs.push(format!("{warning} {}.", doubt.reason()));
             }
             Some(doubt) => {
+                if let Some(estimated) = self.approximate(goal, ground.solver.grounding()) {
+                    return Some((atom.range, self.estimated(&name, goal, estimated)));
+                }
                 let failure = self.failure(&ground, atom.role, doubt);
                 return Some((atom.range, format!("{name} has no answer: {failure}.")));
             }
@@ -87,6 +94,7 @@ impl Page<'_> {
 
     fn ground_atom(&self, atom: AtomAt, goal: Term) -> Option<GroundAtom> {
         if let Some(inference) = self.inference.filter(|_| !goal.has_variables())
+            && !inference.is_approximated(atom.site)
             && let Some((query, [_])) = inference.queries().find(|it| it.0.goal == Some(atom.site))
         {
             return Some(GroundAtom {
@@ -184,13 +192,36 @@ impl Page<'_> {
         if marginals.contains(&Marginal::Contradicted) {
             return None;
         }
-        let ranked = Marginal::ranked(instances.iter().map(|it| it.term).zip(marginals));
+        self.ranking(goal, solver.grounding(), instances.iter().map(|it| it.term).zip(marginals))
+    }
+
+    fn estimated(
+        &self,
+        name: &str,
+        goal: Term,
+        Estimated { names, instances }: Estimated,
+    ) -> String {
+        let why = "It has no finite grounding within the limits, or reads a distribution, so it was only run in part.";
+        match instances[..] {
+            [(_, marginal)] if !goal.has_variables() => {
+                format!("{name} {}\n\n{why}", self.markup.strong(&self.number(marginal)))
+            }
+            _ => {
+                let ranking = self.ranking(goal, &names, instances.into_iter());
+                format!("{name}\n\n{}\n\n{why}", ranking.unwrap_or("No instance holds.".to_owned()))
+            }
+        }
+    }
+
+    fn ranking(
+        &self,
+        goal: Term,
+        names: &Grounding,
+        instances: impl Iterator<Item = (TermId, Marginal)>,
+    ) -> Option<String> {
+        let ranked = Marginal::ranked(instances);
         let line = |&(term, marginal): &(TermId, Marginal)| {
-            format!(
-                "- {}: {}",
-                self.instance(goal, solver.grounding(), term),
-                self.number(marginal)
-            )
+            format!("- {}: {}", self.instance(goal, names, term), self.number(marginal))
         };
         let mut lines: Vec<_> = ranked.iter().take(MOST_INSTANCES).map(line).collect();
         let more = ranked.len() - lines.len();

@@ -1,5 +1,6 @@
 //! A hover: what grounding, inference and the text itself say of the place under the cursor.
 
+mod approximation;
 mod atom;
 mod decision;
 mod instances;

@@ -150,21 +150,29 @@ impl Answer {
     pub(crate) fn new(atom: String, line: Option<u32>, marginal: Marginal) -> Self {
         let (best, bounds) = match marginal {
             Marginal::Exact(exact) => (Some(exact.holds), None),
-            Marginal::Estimate(it) => (it.sample.map(|it| it.mean.into()), Some(Bounds::of(it))),
+            Marginal::Estimate(it) => (it.sample.map(|it| it.mean.holds), Some(Bounds::of(it))),
             Marginal::Contradicted => (None, Some(Bounds::of(Estimate::UNKNOWN))),
         };
-        let (probability, log10) = (best.map(Real::to_f64), best.and_then(log10));
+        let (least, most) =
+            if bounds.is_some() { (f64::MIN_POSITIVE, 1f64.next_down()) } else { (0.0, 1.0) };
+        let (probability, log10) =
+            (best.map(|it| it.to_f64().clamp(least, most)), best.and_then(log10));
         Self { atom, line, probability, log10, exact: bounds.is_none(), bounds, marginal }
     }
 }
 
 impl Bounds {
     fn of(Estimate { lower, upper, sample }: Estimate) -> Self {
+        // What a double cannot tell from 0 or 1 must not become that.
+        let at_least =
+            |it: Probability| if it.is_certain() { 1.0 } else { it.to_f64().min(1f64.next_down()) };
+        let at_most = |it: Probability| {
+            if it.is_impossible() { 0.0 } else { it.to_f64().max(f64::MIN_POSITIVE) }
+        };
         Self {
-            lower: lower.to_f64(),
-            // An upper bound that is too small for a double must not become 0.
-            upper: upper.to_f64().max(if upper.is_impossible() { 0.0 } else { f64::MIN_POSITIVE }),
-            interval: sample.map(|it| [it.low, it.high]),
+            lower: at_least(lower),
+            upper: at_most(upper),
+            interval: sample.map(|it| [at_least(it.low), at_most(it.high)]),
             samples: sample.map(|it| it.worlds),
         }
     }
@@ -207,7 +215,7 @@ impl<'a> Listing<'a> {
 
     /// The answers, from the marginal of each instance and the probability of the evidence.
     pub(crate) fn answers(&self, marginals: &[Marginal], evidence: Option<Real>) -> Answers {
-        let (inference, queries) = (self.inference, &self.inference.grounding().queries);
+        let (inference, queries) = (self.inference, &self.inference.names().queries);
         let doubts = || queries.iter().filter_map(|it| inference.doubt(it));
         Answers {
             answers: self.list(marginals).into_iter().map(|it| it.answer).collect(),
@@ -219,7 +227,7 @@ impl<'a> Listing<'a> {
 
     /// For each query that is not withheld, its instances that can hold, or else the query itself.
     pub(crate) fn list(&self, marginals: &[Marginal]) -> Vec<Listed> {
-        let grounding = self.inference.grounding();
+        let grounding = self.inference.names();
         // In Probalog the evidence may differ between two askings, so it answers both.
         let answers_once = self.notation == Notation::Prolog && grounding.queries.len() > 1;
         let (mut listed, mut positions, mut next) = (Vec::<Listed>::new(), FxHashMap::default(), 0);
@@ -270,13 +278,13 @@ impl<'a> Listing<'a> {
 
 /// Whether a query with this doubt is answered with the widest bounds, rather than withheld.
 fn is_unknown(doubt: Doubt) -> bool {
-    matches!(doubt, Doubt::TooCostly | Doubt::Undecided)
+    matches!(doubt, Doubt::TooCostly | Doubt::Undecided | Doubt::Continuous)
 }
 
 impl Inference {
     pub(crate) fn answers(&self, db: &dyn Db, root: FileId, limits: Limits) -> Answers {
         let evidence = budget(db, limits, |budget| self.solver.evidence(budget));
         let lines = Listing::lines(db, root, self.grounding());
-        Listing::new(self, notation(db, root), &lines).answers(&self.marginals, evidence)
+        Listing::new(self, notation(db, root), &lines).answers(self.marginals(), evidence)
     }
 }

@@ -9,6 +9,8 @@ pub enum Doubt {
     LeftOut,
     /// They depend on a decision, so there are none but under a strategy.
     Undecided,
+    /// They read a value from a distribution, so there are none but by sampling.
+    Continuous,
     /// Grounding was given up, so there are none.
     TooCostly,
     /// The evidence leaves no world, so there are none.
@@ -23,6 +25,7 @@ impl Doubt {
         match self {
             Self::LeftOut => "a statement with an error is left out, and could change the answer",
             Self::Undecided => "it depends on a decision, which `problens decide` makes",
+            Self::Continuous => "it reads a distribution, so it can only be sampled",
             Self::TooCostly => "grounding ran past a limit",
             Self::Contradicted => "the observations contradict each other",
             Self::Failed => "the program has an error on the way to it",
@@ -34,6 +37,7 @@ impl Doubt {
         let doubt = |fault: &Fault| match fault {
             _ if fault.is_broken() => Self::LeftOut,
             _ if fault.kind == FaultKind::Undecided => Self::Undecided,
+            _ if fault.kind == FaultKind::ReadsValue => Self::Continuous,
             _ if fault.is_limit() => Self::TooCostly,
             _ => Self::Failed,
         };

@@ -14,7 +14,7 @@ use crate::number;
 use crate::phrase::quoted;
 use crate::source::{self, Db, FileId, Span};
 
-/// How much of a term a message quotes, and how many steps of a cycle it lists.
+/// How many steps of a cycle a message lists.
 const LISTED_STEPS: usize = 200;
 
 /// `None` where a static check reports the fault already.
@@ -42,6 +42,7 @@ pub(crate) fn learning_diagnostics(
     let placed = learning.faults().filter_map(|(grounding, fault, observation)| {
         let kind = match &fault.kind {
             FaultKind::Undecided => FaultKind::Unsupported("examples that depend on a decision"),
+            FaultKind::ReadsValue => FaultKind::Unsupported("examples that read a distribution"),
             kind => kind.clone(),
         };
         let found = diagnostic(db, root, grounding, &Fault { kind, ..fault.clone() })?;
@@ -67,7 +68,7 @@ impl FaultReport<'_> {
             FaultKind::Broken => {
                 return checks::needed_source(self.db, self.root, self.span(self.fault.site));
             }
-            FaultKind::Undecided => return None,
+            FaultKind::Undecided | FaultKind::ReadsValue => return None,
             FaultKind::NegativeCycle(steps) => return Some(self.cycle(steps)),
             FaultKind::Limit { limit, root } => return Some(self.limit(*limit, *root)),
             FaultKind::Undefined { name, arity } => (
@@ -131,6 +132,10 @@ impl FaultReport<'_> {
                 Code::UnfittedWeight,
                 "this weight is yet to be learned; name its examples with `:- learn_from('FILE').`"
                     .to_owned(),
+            ),
+            FaultKind::Unsampled(feature) => (
+                Code::Unsupported,
+                format!("the program has to be sampled, and {feature} has no meaning in a single world"),
             ),
             FaultKind::Unsupported(feature) => {
                 (Code::Unsupported, format!("problens does not support {feature}"))
@@ -229,6 +234,13 @@ fn evaluation_message(goal: &str, error: &EvaluationError) -> String {
         }
         EvaluationError::WrongType { expected } => {
             format!("has something else where {expected} is needed")
+        }
+        EvaluationError::NoValue => {
+            "has no value to read, as no distribution is its weight".to_owned()
+        }
+        EvaluationError::SecondValue => {
+            "gets two values in one world; the bodies of its distributions must exclude each other"
+                .to_owned()
         }
         EvaluationError::CyclicTerm => "would make a term contain itself".to_owned(),
         EvaluationError::ImpossibleEvidence => "has evidence that no world satisfies".to_owned(),

@@ -92,6 +92,12 @@ impl<'a> Grounder<'a> {
         result
     }
 
+    /// A host for runs whose printing is dropped.
+    pub(crate) fn host(&self) -> impl Host + use<'a> {
+        let learning = self.learning().map(|it| &**it);
+        RootHost { db: self.db, root: self.root, learning, printed: RefCell::default() }
+    }
+
     pub(crate) fn ground(&self, request: &GroundRequest, budget: &Budget) -> Grounded {
         self.ground_in(index(self.db, self.db.input(self.root)), false, request, budget)
     }

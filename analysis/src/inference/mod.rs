@@ -9,6 +9,7 @@
 //! count. After any other edit, the solver finds the parts that are unchanged already compiled.
 
 mod answers;
+mod approximation;
 mod doubt;
 mod faults;
 mod findings;
@@ -23,6 +24,7 @@ mod warnings;
 
 pub use answers::{Answer, AnswerValue, Answers, Bounds, Likelihood};
 pub(crate) use answers::{Listed, Listing};
+pub(crate) use approximation::Approximating;
 pub use doubt::Doubt;
 pub(crate) use faults::{diagnostic as fault_diagnostic, learning_diagnostics};
 pub(crate) use grounding::{Grounded, Grounder, OWN_QUERIES, budget, index, notation};

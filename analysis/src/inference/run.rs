@@ -9,22 +9,26 @@ use problens_engine::ground::{
     Fault, FaultKind, Goals, GroundQuery, GroundRequest, Grounding, Limit,
 };
 use problens_engine::logic::Outcome;
+use problens_engine::program::Site;
 use problens_engine::real::Probability;
 use problens_engine::solver::{Conflict, Plan, Solver, Strategy};
 
+use super::approximation::{Approximated, Approximating, is_out_of_reach};
 use super::doubt::Doubt;
 use super::findings::{self, Findings};
 use super::grounding::{Grounded, Grounder, OWN_QUERIES, budget, index};
 use super::queries::{self, Asked};
 use super::schedule;
 use crate::checks;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::learn::Learning;
 use crate::settings::Limits;
 use crate::source::{self, Db, FileId};
 
 /// While someone watches, grounding first gets this long, so that easy answers show at once.
 const PREVIEW: Duration = Duration::from_millis(250);
+/// What cannot be grounded gets about this long before the other queries have their turn.
+const FIRST_APPROXIMATION: Duration = Duration::from_millis(100);
 
 /// The answers and diagnostics of a program.
 pub struct Inference {
@@ -37,7 +41,9 @@ pub struct Inference {
     pub(crate) solver: Solver,
     pub(crate) learning: Option<Arc<Learning>>,
     /// One for each instance of each query.
-    pub(super) marginals: Vec<Marginal>,
+    marginals: Vec<Marginal>,
+    /// Stands in for those and the grounding's queries, if some could not be grounded.
+    approximated: Option<Approximated>,
     conflict: Option<Conflict>,
     /// The limits under which salsa knows the grounding, if it does.
     key: Option<Limits>,
@@ -61,6 +67,7 @@ pub(crate) fn infer(
         grounder,
         grounded: queries::ground(db, root, key),
         solver: queries::solver(db, root, key, Asked::Queries),
+        goals: Some(Goals::Queries),
         key: Some(key),
         limits,
     };
@@ -77,7 +84,8 @@ pub(crate) fn infer(
         }
         let preview = run(brief, limits);
         preview.solver.solve(&budget.at_most(PREVIEW));
-        progress(preview.snapshot(false));
+        let approximating = preview.approximate_briefly(budget);
+        progress(preview.snapshot(approximating.as_ref(), false));
         run(thorough, limits).finish(Some(progress), budget)
     })
 }
@@ -90,11 +98,14 @@ pub(crate) fn answer(db: &dyn Db, root: FileId, goals: Goals, limits: Limits) ->
         let request = GroundRequest { goals, ..OWN_QUERIES };
         let grounded = grounder.ground(&request, &budget.at_most(grounding_limits(limits).time));
         let plan = Plan::of_queries(grounded.grounding.clone(), grounder.compiler.clone());
-        conclude(grounder, &grounded, &grounder.weigh(Arc::new(plan)), limits, budget)
+        let (grounded, solver) = (&grounded, &grounder.weigh(Arc::new(plan)));
+        InferenceRun { grounder, grounded, solver, goals: Some(goals), key: None, limits }
+            .finish(None, budget)
     })
 }
 
-/// Finishes a solver whose first questions are the instances of the grounding's queries.
+/// Finishes a solver whose first questions are the instances of the grounding's queries. What
+/// could not be grounded is left without an answer.
 pub(crate) fn conclude(
     grounder: Grounder,
     grounded: &Grounded,
@@ -102,7 +113,7 @@ pub(crate) fn conclude(
     limits: Limits,
     budget: &Budget,
 ) -> Arc<Inference> {
-    InferenceRun { grounder, grounded, solver, key: None, limits }.finish(None, budget)
+    InferenceRun { grounder, grounded, solver, goals: None, key: None, limits }.finish(None, budget)
 }
 
 /// Frees what is remembered of a root that has been emptied. Salsa keeps a result until it
@@ -138,27 +149,52 @@ struct InferenceRun<'a> {
     grounder: Grounder<'a>,
     grounded: &'a Grounded,
     solver: &'a Solver,
+    /// Those that were grounded, if any that could not be are to be approximated.
+    goals: Option<Goals<'a>>,
     key: Option<Limits>,
     limits: Limits,
 }
 
-impl InferenceRun<'_> {
+impl<'a> InferenceRun<'a> {
     fn finish(&self, mut progress: Watcher, budget: &Budget) -> Arc<Inference> {
         let is_watched = progress.is_some();
-        schedule::run(self.solver, self.limits.time, is_watched, budget, &mut || {
-            progress.iter_mut().for_each(|progress| progress(self.snapshot(false)));
+        let mut report = |approximating: Option<&Approximating>| {
+            progress.iter_mut().for_each(|progress| progress(self.snapshot(approximating, false)));
+        };
+        let mut approximating = self.approximate_briefly(budget);
+        let share = budget.share(1 + usize::from(approximating.is_some()));
+        schedule::run(self.solver, self.limits.time, is_watched, &share, &mut || {
+            report(approximating.as_ref())
         });
-        self.snapshot(true)
+        if let Some(approximating) = &mut approximating {
+            // Each round is twice as long as the last, so there are few.
+            while approximating.refine(budget) {
+                report(Some(approximating));
+            }
+        }
+        self.snapshot(approximating.as_ref(), true)
     }
 
-    fn snapshot(&self, is_final: bool) -> Arc<Inference> {
-        let Self { grounder, grounded, solver, key, limits } = *self;
+    /// Does the first rounds on the queries that could not be grounded, if there are any.
+    fn approximate_briefly(&self, budget: &Budget) -> Option<Approximating<'a>> {
+        let (grounding, start) = (&self.grounded.grounding, budget.now());
+        let mut approximating =
+            Approximating::start(self.grounder, grounding, self.goals?, budget)?;
+        while approximating.refine(budget) && budget.now() - start < FIRST_APPROXIMATION {}
+        Some(approximating)
+    }
+
+    fn snapshot(&self, approximating: Option<&Approximating>, is_final: bool) -> Arc<Inference> {
+        let Self { grounder, grounded, solver, key, limits, .. } = *self;
         let Grounder { db, root, .. } = grounder;
-        let checked = grounder.stage("check", || checks::diagnostics(db, root));
+        let mut checked = grounder.stage("check", || checks::diagnostics(db, root));
         // Putting findings into words has time of its own, since inference may have used all.
         budget(db, Limits { time: limits.time / 10, ..limits }, |budget| {
             let conflict = solver.conflict(budget);
             let marginals = solver.marginals(conflict.as_ref(), budget);
+            let mut approximated = approximating.map(|it| it.result(&marginals));
+            let found = approximated.iter_mut().flat_map(|it| std::mem::take(&mut it.diagnostics));
+            checked.extend(found.filter(|it| is_final || it.code != Code::LimitExceeded));
             let findings = Findings {
                 db,
                 root,
@@ -183,6 +219,7 @@ impl InferenceRun<'_> {
                 solver,
                 learning,
                 marginals,
+                approximated,
                 conflict,
                 key,
                 strategy,
@@ -197,14 +234,32 @@ impl Inference {
         self.solver.grounding()
     }
 
+    /// What prints the terms of the [`Inference::queries`].
+    pub(crate) fn names(&self) -> &Arc<Grounding> {
+        self.approximated.as_ref().map_or(self.grounding(), |it| &it.listing)
+    }
+
+    /// Whether the query at `site` could not be grounded, so that its instances have no literals.
+    pub(crate) fn is_approximated(&self, site: Site) -> bool {
+        let mut asked = self.grounding().queries.iter().filter(|it| it.goal == Some(site));
+        self.approximated.is_some() && asked.any(|it| is_out_of_reach(self.grounding(), &it.faults))
+    }
+
+    /// One for each instance of each of the [`Inference::queries`].
+    pub(super) fn marginals(&self) -> &[Marginal] {
+        self.approximated.as_ref().map_or(&self.marginals, |it| &it.marginals)
+    }
+
     /// Each query with the marginal of each of its instances.
     pub(crate) fn queries(&self) -> impl Iterator<Item = (&GroundQuery, &[Marginal])> {
-        findings::by_query(self.grounding(), &self.marginals)
+        findings::by_query(self.names(), self.marginals())
     }
 
     /// Why the marginals of one of the [`Inference::queries`] cannot be shown as they are.
     pub(crate) fn doubt(&self, query: &GroundQuery) -> Option<Doubt> {
-        self.doubt_given(&query.faults, query.given)
+        let found =
+            self.approximated.as_ref().and_then(|it| it.doubts.get(&(query.goal, query.term)));
+        self.doubt_given(&query.faults, query.given).max(found.copied())
     }
 
     /// The same for whatever has these faults and is given all the observations.
@@ -234,6 +289,7 @@ impl Inference {
             solver,
             learning,
             marginals,
+            approximated: None,
             conflict,
             key,
             strategy,

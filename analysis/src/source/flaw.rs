@@ -40,7 +40,7 @@ pub(crate) enum Flaw {
 pub(crate) enum Extension {
     /// `nn(net, [X], Y, [0, 1])::digit(X, Y).`
     NeuralPredicate,
-    /// `normal(0, 1)::x.`
+    /// `dirichlet([1, 1])::x.`, or any distribution that is not the one weight of its clause.
     Distribution,
     /// `x ~ normal(0, 1).`
     DistributionalClause,

@@ -11,6 +11,6 @@ pub(crate) use decide::{Choices, decide};
 pub use decide::{Share, Strategy};
 pub use probable::MostProbable;
 pub(crate) use probable::{most_probable_truth, most_probable_world};
-pub use sample::Samples;
 pub(crate) use sample::sample;
+pub use sample::{Sampled, Samples};
 pub use setup::{Assigned, Solved};

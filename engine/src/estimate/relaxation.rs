@@ -3,7 +3,7 @@
 
 use crate::budget::{Budget, Stop};
 use crate::compile::{self, Question};
-use crate::logic::{Atom, Choice, Literal, Logic, OutcomeWeights, Subject};
+use crate::logic::{Atom, Choice, Literal, Logic, OutcomeWeights};
 use crate::real::Probability;
 
 /// The probability that the `kept` choices alone make `target` hold, or fail if not `holds`.
@@ -16,20 +16,11 @@ pub(super) fn guaranteed(
 ) -> Result<Probability, Stop> {
     let mut is_kept = vec![false; logic.choice_count()];
     kept.iter().for_each(|choice| is_kept[choice.index()] = true);
-    let mut relaxed = logic.without_rules();
-    let relax = |literal, mode| relax(logic, &is_kept, literal, mode);
-    for atom in logic.atoms() {
-        budget.spend(logic.bodies(atom).len())?;
-        for mode in [Modality::Must, Modality::May] {
-            for rule in logic.rules(atom) {
-                let body = logic.body(rule).iter().map(|literal| relax(*literal, mode));
-                if body.clone().all(|literal| literal != Literal::FALSE) {
-                    relaxed.push_rule(body.filter(|literal| *literal != Literal::TRUE));
-                }
-            }
-            relaxed.finish_atom();
-        }
-    }
+    let relax = |literal: Literal, modality: Modality| match literal.outcome() {
+        Some(outcome) if !is_kept[logic.choice_of(outcome).index()] => modality.of_unknown(),
+        _ => modality.of(literal),
+    };
+    let mut relaxed = doubled(logic, relax, budget)?;
     let mode = if holds { Modality::Must } else { Modality::May };
     relaxed.push_rule(target.iter().map(|literal| relax(*literal, mode)));
     let literal = Literal::from(relaxed.finish_atom()).negated_if(!holds);
@@ -37,24 +28,47 @@ pub(super) fn guaranteed(
     Ok(found.expect("there is no evidence to contradict"))
 }
 
+/// The logic with two atoms for each, one of each [`Modality`]. `read` gives their rules' literals.
+pub(super) fn doubled(
+    logic: &Logic,
+    read: impl Fn(Literal, Modality) -> Literal,
+    budget: &Budget,
+) -> Result<Logic, Stop> {
+    let mut doubled = logic.without_rules();
+    for atom in logic.atoms() {
+        budget.spend(logic.bodies(atom).len())?;
+        for modality in [Modality::Must, Modality::May] {
+            for rule in logic.rules(atom) {
+                let body = logic.body(rule).iter().map(|literal| read(*literal, modality));
+                if body.clone().all(|literal| literal != Literal::FALSE) {
+                    doubled.push_rule(body.filter(|literal| *literal != Literal::TRUE));
+                }
+            }
+            doubled.finish_atom();
+        }
+    }
+    Ok(doubled)
+}
+
 /// Each atom becomes two, in this order.
 #[derive(Clone, Copy, PartialEq)]
-enum Modality {
-    /// True only if the atom holds however the dropped choices come out.
+pub(super) enum Modality {
+    /// True only if the atom holds however the unknown comes out.
     Must,
-    /// False only if the atom fails however they come out.
+    /// False only if the atom fails however that comes out.
     May,
 }
 
-fn relax(logic: &Logic, is_kept: &[bool], literal: Literal, mode: Modality) -> Literal {
-    match literal.subject() {
-        Subject::Atom(atom) => {
-            let may = (mode == Modality::May) != literal.is_negated();
-            Literal::from(Atom(2 * atom.0 + u32::from(may))).negated_if(literal.is_negated())
-        }
-        Subject::Outcome(outcome) if !is_kept[logic.choice_of(outcome).index()] => {
-            Literal::TRUE.negated_if(mode == Modality::Must)
-        }
-        Subject::True | Subject::Outcome(_) => literal,
+impl Modality {
+    /// This reading of a literal, in the [`doubled`] logic.
+    pub(super) fn of(self, literal: Literal) -> Literal {
+        let may = (self == Self::May) != literal.is_negated();
+        let copy = |atom: Atom| Literal::from(Atom(2 * atom.0 + u32::from(may)));
+        literal.atom().map_or(literal, |atom| copy(atom).negated_if(literal.is_negated()))
+    }
+
+    /// This reading of what is unknown, and of its negation.
+    pub(super) fn of_unknown(self) -> Literal {
+        Literal::TRUE.negated_if(self == Self::Must)
     }
 }

@@ -1,6 +1,15 @@
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::bounds::RelaxedBounds;
+use super::sampling::RejectionSampler;
+use super::weighted::WeightedSampler;
 use super::*;
-use crate::compile::Question;
-use crate::logic::{Atom, Choice, Literal};
+use crate::budget::Budget;
+use crate::compile::{self, Problem, Question};
+use crate::logic::{Atom, Choice, Literal, Logic, Outcome, OutcomeWeights};
+use crate::real::Probability;
 use crate::worlds::{self, World};
 
 struct Case {
@@ -91,15 +100,133 @@ fn most_sampled_intervals_contain_the_answer() {
     let (mut intervals, mut hits) = (0, 0);
     for seed in 0..600 {
         let case = random_case(seed);
-        let mut sampler = RejectionSampler::new(&case.problem, &case.weights);
+        let mut sampler = RejectionSampler::new(&case.problem, &case.weights, seed);
         sampler.run(4096, &Budget::untimed()).unwrap();
         let Some(sample) = sampler.sample(0) else { continue };
         let answer = case.answer(0).expect("impossible evidence leaves no sample");
-        assert!((sample.mean - answer).abs() < 1.2 * (sample.high - sample.low), "seed {seed}");
+        let [mean, low, high] = [sample.mean, sample.low, sample.high].map(|it| it.to_f64());
+        assert!((mean - answer).abs() < 1.2 * (high - low), "seed {seed}");
         intervals += 1;
-        hits += usize::from((sample.low..=sample.high).contains(&answer));
+        hits += usize::from((low..=high).contains(&answer));
     }
     assert!(intervals > 100 && hits * 100 >= intervals * 90, "{hits} of {intervals}");
+}
+
+/// How many of the weighted estimates of some cases' first questions have the answer in their
+/// interval, and how many there are. None may be far off.
+fn weighted_coverage(
+    cases: impl Iterator<Item = (Case, Option<Probability>)>,
+    steps: u64,
+) -> (usize, usize) {
+    let (mut hits, mut intervals) = (0, 0);
+    for ((case, answer), seed) in cases.zip(0..) {
+        let (question, budget) = (case.problem.questions[0], Budget::untimed().turn(steps));
+        let mut sampler =
+            WeightedSampler::new(&case.problem, &case.weights, (question.given, seed), &budget)
+                .unwrap();
+        _ = sampler.run(&[question.literal], &budget);
+        let Some(sample) = sampler.sample(question.literal) else { continue };
+        let answer = answer.expect("impossible evidence leaves no sample");
+        let [truth, mean, low, high] =
+            [answer, sample.mean, sample.low, sample.high].map(|it| (it.holds / it.fails).log10());
+        assert!(
+            (mean - truth).abs() < 1.5 * (high - low),
+            "seed {seed}: {sample:?} for {answer:?}"
+        );
+        hits += usize::from((low..=high).contains(&truth));
+        intervals += 1;
+    }
+    (hits, intervals)
+}
+
+fn with_exact_answer(case: Case) -> (Case, Option<Probability>) {
+    let Problem { logic, questions, evidence } = &*case.problem;
+    let answer = compile::answer(logic, &case.weights, questions[0], evidence, &Budget::untimed());
+    (case, answer.unwrap())
+}
+
+/// Paths across a 4 by 4 grid of two-way links, of which each works with the chance `link`. Each
+/// reading is of whether some node is reached, and is right four times in five.
+fn grid(link: f64, readings: &[(u32, bool)]) -> Case {
+    const SIDE: u32 = 4;
+    let (mut logic, mut chances, mut links) = (Logic::default(), Vec::new(), FxHashMap::default());
+    let mut coin = |logic: &mut Logic, chance| {
+        logic.push_choice(1, false);
+        chances.push(chance);
+        Literal::from(Outcome(chances.len() as u32 - 1))
+    };
+    for node in 0..SIDE * SIDE {
+        let is_next =
+            |it: &u32| (it / SIDE).abs_diff(node / SIDE) + (it % SIDE).abs_diff(node % SIDE) == 1;
+        for other in (0..SIDE * SIDE).filter(is_next) {
+            let works = *links
+                .entry((node.min(other), node.max(other)))
+                .or_insert_with(|| coin(&mut logic, link));
+            logic.push_rule([Atom(other).into(), works].into_iter().filter(|_| node > 0));
+        }
+        logic.finish_atom();
+    }
+    let read = |&(node, says): &(u32, bool)| {
+        for (chance, is_negated) in [(0.8, false), (0.2, true)] {
+            let fires = coin(&mut logic, chance);
+            logic.push_rule([Literal::from(Atom(node)).negated_if(is_negated), fires]);
+        }
+        Literal::from(logic.finish_atom()).negated_if(!says)
+    };
+    let evidence: Vec<_> = readings.iter().map(read).collect();
+    let questions = vec![Question { literal: Atom(SIDE * SIDE - 1).into(), given: evidence.len() }];
+    let weights = OutcomeWeights::from_probabilities(&logic, &chances);
+    Case { problem: Arc::new(Problem { logic, questions, evidence }), weights, worlds: Vec::new() }
+}
+
+fn assert_covered(case: impl Fn(u32) -> Case) {
+    let (hits, intervals) = weighted_coverage((0..30).map(case).map(with_exact_answer), 1 << 20);
+    assert!(intervals >= 27 && hits + 3 >= intervals, "{hits} of {intervals}");
+}
+
+#[test]
+fn weighted_intervals_cover_the_answer_under_sixty_readings_of_it() {
+    assert_covered(|right| grid(0.5, &Vec::from_iter((0..60).map(|it| (15, it < 15 + right)))));
+}
+
+#[test]
+fn weighted_intervals_cover_the_answer_under_readings_of_many_atoms() {
+    assert_covered(|seed| {
+        let mut rng = fastrand::Rng::with_seed(seed.into());
+        grid(0.5, &Vec::from_iter((0..60).map(|_| (rng.u32(..16), rng.bool()))))
+    });
+}
+
+#[test]
+fn weighted_intervals_cover_a_rare_failure() {
+    assert_covered(|_| grid(0.99999, &[]));
+}
+
+#[test]
+fn weighted_intervals_cover_a_rare_success() {
+    assert_covered(|_| grid(0.02, &[]));
+}
+
+#[test]
+fn weighted_sampling_finds_a_rare_cause_that_the_evidence_points_to() {
+    // No plain draw reaches node 5, but the readings make it all but sure.
+    assert_covered(|_| grid(0.001, &[(5, true); 30]));
+}
+
+#[test]
+fn weighted_intervals_cover_the_answers_of_random_programs_with_extreme_weights() {
+    let extreme = |seed| {
+        let (mut case, mut rng) = (random_case(seed), fastrand::Rng::with_seed(seed));
+        let logic = &case.problem.logic;
+        for choice in logic.choices() {
+            let ways: Vec<_> = logic.ways(choice).map(|it| (it, 1e-6f64.powf(rng.f64()))).collect();
+            let total: f64 = ways.iter().map(|it| it.1).sum();
+            ways.iter().for_each(|it| case.weights.set(choice, it.0, (it.1 / total).into()));
+        }
+        with_exact_answer(case)
+    };
+    let (hits, intervals) = weighted_coverage((0..400).map(extreme), 1 << 17);
+    assert!(intervals > 60 && hits * 100 >= intervals * 92, "{hits} of {intervals}");
 }
 
 #[test]

@@ -62,6 +62,10 @@ pub enum FaultKind {
     Unfitted(Unfitted),
     /// The answer depends on a decision, so it has a value only under a strategy. No mistake.
     Undecided,
+    /// The answer reads a value from a distribution, so only sampling can tell it. No mistake.
+    ReadsValue,
+    /// What has no meaning in a single world, by name. No mistake, unless sampling is the only way.
+    Unsampled(&'static str),
     /// A feature that is not run, by name.
     Unsupported(&'static str),
     /// The work for `root`, a query or an observation, was given up. The site is the costly rule.
@@ -105,6 +109,10 @@ pub enum EvaluationError {
     CyclicTerm,
     /// No world satisfies the evidence of a `subquery`.
     ImpossibleEvidence,
+    /// The value of an atom is read, but no distribution gave it one.
+    NoValue,
+    /// Two distributions gave one atom a value in the same world.
+    SecondValue,
     /// The program called `error`, with this text.
     Raised(String),
 }
@@ -135,6 +143,14 @@ impl Fault {
     /// Whether it is a left-out statement, which leaves answers that can be shown marked.
     pub fn is_broken(&self) -> bool {
         self.kind == FaultKind::Broken
+    }
+
+    /// Whether running the program has shown it to be wrong.
+    pub fn is_mistake(&self) -> bool {
+        use FaultKind::{ReadsValue, Undecided, Unsampled};
+        !self.is_broken()
+            && !self.is_limit()
+            && !matches!(self.kind, Undecided | ReadsValue | Unsampled(_))
     }
 
     /// Whether the program may be right and only too costly.

@@ -17,15 +17,15 @@ use crate::program::Site;
 #[derive(Clone, Copy)]
 pub(super) struct RootTask {
     pub(super) site: Option<Site>,
-    role: RootRole,
-    parts: TermId,
-    body: Option<PredicateId>,
+    pub(super) role: RootRole,
+    pub(super) parts: TermId,
+    pub(super) body: Option<PredicateId>,
 }
 
 /// What a task found: each instance, and for an observation whether it is said to hold.
 #[derive(Clone, Default)]
 pub(super) struct Found {
-    instances: Vec<(Instance, bool)>,
+    pub(super) instances: Vec<(Instance, bool)>,
     pub(super) faults: FaultSet,
 }
 

@@ -1,6 +1,6 @@
 //! What depends on some of the outcomes.
 
-use super::{Literal, Logic, Outcome, Subject};
+use super::{Atom, Literal, Logic, Outcome, Subject};
 
 /// Some outcomes, and the atoms whose rules lead to one of them.
 pub struct Dependents {
@@ -11,12 +11,21 @@ pub struct Dependents {
 impl Dependents {
     pub fn of(logic: &Logic, is_source: impl Fn(Outcome) -> bool) -> Self {
         let outcomes = (0..logic.outcome_count() as u32).map(Outcome).map(is_source).collect();
-        let mut found = Self { outcomes, atoms: vec![false; logic.atom_count()] };
+        Self { outcomes, atoms: vec![false; logic.atom_count()] }.spread(logic)
+    }
+
+    /// An atom, and those whose rules lead to it.
+    pub fn of_atom(logic: &Logic, source: Atom) -> Self {
+        let atoms = logic.atoms().map(|it| it == source).collect();
+        Self { outcomes: vec![false; logic.outcome_count()], atoms }.spread(logic)
+    }
+
+    fn spread(mut self, logic: &Logic) -> Self {
         for atoms in logic.components().iter() {
-            let depends = atoms.iter().flat_map(|it| logic.bodies(*it)).any(|it| found.has(*it));
-            atoms.iter().for_each(|atom| found.atoms[atom.index()] = depends);
+            let depends = atoms.iter().flat_map(|it| logic.bodies(*it)).any(|it| self.has(*it));
+            atoms.iter().for_each(|atom| self.atoms[atom.index()] |= depends);
         }
-        found
+        self
     }
 
     /// Whether `literal` is about one of them.

@@ -3,10 +3,11 @@
 use problens_engine::fraction::Fraction;
 use problens_engine::ground;
 use problens_engine::program::{self, Statement, Total, Weight};
-use problens_syntax::{Element, Head, Role, SyntaxKind};
+use problens_syntax::{Dialect, Element, Head, Role, SyntaxKind};
 use smallvec::SmallVec;
 
 use super::Lowering;
+use super::extensions::has_distribution;
 use super::tunable::{self, is_tunable};
 use crate::source::Flaw;
 
@@ -30,7 +31,12 @@ impl<'a> Lowering<'a> {
         body: Option<Element<'a>>,
         is_sound: bool,
     ) -> Option<Statement> {
-        let row = self.plain_row(heads).or_else(|| self.exact_row(heads, is_sound));
+        let has_value =
+            self.dialect == Dialect::Problog && matches!(heads, [it] if has_distribution(it));
+        let row = match has_value {
+            true => Some(HeadWeights { slots: None, total: Total::Exhaustive }),
+            false => self.plain_row(heads).or_else(|| self.exact_row(heads, is_sound)),
+        };
         let HeadWeights { slots, total } = row.filter(|_| is_sound)?;
         let exhaustive = slots.is_some() && total == Total::Exhaustive;
         let is_certain = exhaustive && slots.iter().flatten().filter(|&&it| it > 0.0).count() == 1;
@@ -43,6 +49,10 @@ impl<'a> Lowering<'a> {
                 self.builder.block.rename(atom, "utility");
             }
             self.builder.mention_head(atom, role);
+            if has_value && let Some(name) = head.atom.name() {
+                // What reads its value has it as data, so it may be used with no call in sight.
+                self.builder.pass(&name, head.atom.arity(), head.atom.range());
+            }
             let weight = match (head.weight, slots.as_ref().map(|slots| slots[position])) {
                 (Some(weight), None) if is_tunable(weight) => {
                     let start = tunable::start(weight).and_then(|it| self.probability(it));

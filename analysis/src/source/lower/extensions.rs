@@ -7,7 +7,7 @@ use problens_syntax::{Element, Head, SyntaxKind};
 use super::Lowering;
 use crate::source::{Extension, Flaw};
 
-/// The distributions that ProbLog's sampler takes in place of a probability.
+/// The names of distributions, those that do not run included.
 const DISTRIBUTIONS: &[&str] = &[
     "beta",
     "dirichlet",
@@ -29,6 +29,9 @@ const DISTRIBUTIONS: &[&str] = &[
 impl<'a> Lowering<'a> {
     /// Whether the heads are all plain ProbLog. `written` is the term that holds them.
     pub(super) fn judge_extensions(&mut self, written: Element<'a>, heads: &[Head<'a>]) -> bool {
+        if matches!(heads, [head] if has_distribution(head)) {
+            return true;
+        }
         let mut weights = heads.iter().filter_map(|head| head.weight);
         let flaw = weights.find_map(|weight| {
             let name = unknown_function(weight)?;
@@ -44,6 +47,16 @@ impl<'a> Lowering<'a> {
         });
         flaw.map(|flaw| self.lowered.flaws.push(flaw)).is_none()
     }
+}
+
+/// Whether a head is like `normal(0, 1)::x`. cplint's `x(V):normal(V, 0)` is something else.
+pub(super) fn has_distribution(head: &Head<'_>) -> bool {
+    let is_known = |it: Element<'_>| {
+        it.kind() == SyntaxKind::Compound
+            && it.range().start() < head.atom.range().start()
+            && it.name().is_some_and(|name| ground::is_distribution(&name, it.arity()))
+    };
+    !head.negated && head.weight.is_some_and(is_known)
 }
 
 /// The name of an atom or a compound, unless arithmetic knows it.

@@ -39,6 +39,8 @@ pub(super) enum BuiltinAction {
     Inspects(BuiltinFunction),
     /// Takes goals, so the compiler of bodies handles it.
     Form(SpecialForm),
+    /// Gives the value that a distribution gave an atom.
+    ReadsValue,
     /// Reaching it is a fault that names this feature.
     Unsupported(&'static str),
 }
@@ -62,6 +64,7 @@ pub(super) enum SpecialForm {
     Subquery,
     Clause,
     Draw,
+    Value,
 }
 
 impl Builtin {

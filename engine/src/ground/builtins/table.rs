@@ -71,6 +71,11 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "clause"/2 "clause(Head, Body)" "The program has this clause. The body of a fact is true." => Takes(SpecialForm::Clause);
     "$draw"/5 "'$draw'(Id, Weights, Items, X, Others)" "X is drawn from Items, leaving Others. Weights is a list, or true if they are equal." => Takes(SpecialForm::Draw);
 
+    // Distributions
+    "value"/2 "value(Atom, Value)" "Atom holds, and its distribution gave it Value." => Takes(SpecialForm::Value);
+    "sample"/2 "sample(Atom, Value)" "The same as value." => Takes(SpecialForm::Value);
+    "$value"/2 "'$value'(Atom, Value)" "Atom, which is proved, has Value." => super::BuiltinAction::ReadsValue;
+
     // Unification and the standard order
     "="/2 "A = B" "The terms unify." => Logical(|call| call.give(0, call.argument(1)));
     "\\="/2 "A \\= B" "The terms do not unify." => Inspects(structure::cannot_unify);

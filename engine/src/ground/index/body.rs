@@ -2,6 +2,7 @@
 
 mod control;
 mod solutions;
+mod values;
 
 use rustc_hash::FxHashSet;
 
@@ -171,7 +172,11 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
         let operation = match target {
             Some(Target::Builtin(builtin)) => match builtin.action {
                 BuiltinAction::Form(form) => return self.form(form, goal, later),
-                _ => Opcode::Builtin { builtin, negated: false },
+                _ => {
+                    let operation = Opcode::Builtin { builtin, negated: false };
+                    let term = self.read_operands(goal).or(flat);
+                    return self.call(operation, goal, term);
+                }
             },
             Some(Target::Predicate(predicate)) => Opcode::Call(predicate),
             None => Opcode::Undefined,
@@ -194,6 +199,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
             SpecialForm::Exists => self.enclosed(arguments[1]),
             SpecialForm::Draw => self.call(Opcode::Draw, goal, None),
             SpecialForm::Clause => self.call(Opcode::Clause, goal, None),
+            SpecialForm::Value => self.value(goal, &arguments),
             SpecialForm::Forall => {
                 let counterexample = self.subgoal(&arguments, Keeps::Shared, |this| {
                     this.enclosed(arguments[0]);

@@ -63,6 +63,12 @@ impl Indexer {
                     for head in source.block.heads(heads) {
                         let (atom, predicate) = self.declare_atom(source, head.atom);
                         self.heads.push((atom, predicate));
+                        if let Weight::Computed(node) = head.weight
+                            && let weight = self.index.terms.import(source.block.term(node))
+                            && self.index.terms.is_distribution(weight)
+                        {
+                            self.index.valued.insert(self.signature(atom));
+                        }
                         if head.negated && self.index.predicate(predicate).inhibitor.is_none() {
                             let inhibitor = self.index.add_predicate(PredicateKind::Helper);
                             self.index.predicate_mut(predicate).inhibitor = Some(inhibitor);

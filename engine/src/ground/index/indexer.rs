@@ -64,6 +64,7 @@ impl Indexer {
             targets: FxHashMap::default(),
             broken: FxHashMap::default(),
             has_negated_heads: false,
+            valued: Default::default(),
             lookalikes: FxHashMap::default(),
         };
         let heads = Vec::with_capacity(statements + 64);

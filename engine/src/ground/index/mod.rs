@@ -14,7 +14,7 @@ mod parts;
 mod prelude;
 mod purity;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use closure::Direction;
 pub(super) use code::{
@@ -45,6 +45,8 @@ pub struct Index {
     /// The left-out statements by the name that they may define; `None` is any name.
     pub(super) broken: FxHashMap<Option<TermId>, LeftOut>,
     pub(super) has_negated_heads: bool,
+    /// The name and arity of each head whose weight is a distribution.
+    pub(super) valued: FxHashSet<(TermId, usize)>,
     pub(super) lookalikes: lookalikes::Lookalikes,
 }
 
@@ -147,6 +149,12 @@ impl Index {
     #[inline]
     pub(super) fn clause(&self, id: ClauseId) -> &IndexedClause {
         &self.clauses[id.index()]
+    }
+
+    /// Whether a distribution may give a value to an atom of this name and arity.
+    pub(super) fn has_value(&self, terms: &Terms, atom: TermId) -> bool {
+        let (name, arguments) = terms.parts(atom);
+        self.valued.contains(&(name, arguments.len()))
     }
 
     /// The predicate `call/1`, through which any goal gets a table.

@@ -19,13 +19,16 @@ impl Machine<'_> {
             return flow;
         }
         let term = self.export(self.frame_pattern())?;
+        if self.is_answer_past_horizon(term) {
+            return self.cut_off();
+        }
         let table = &self.tables[self.frame.table];
         let (pattern, predicate) = (table.pattern, self.index.predicate(table.predicate));
         let keeps_rules = self.keeps_rules(predicate);
         let is_certain = !keeps_rules && self.literals.len() == self.frame.first_literal as usize;
         if let Some(atom) = self.answer_literal(term, predicate, is_certain)?.atom() {
             self.add_rule(atom, keeps_rules);
-        } else if pattern.is_ground() && predicate.is_pure && self.mode() != TableMode::Proofs {
+        } else if pattern.is_ground() && (predicate.is_pure || self.needs_one_proof(pattern)) && self.mode() != TableMode::Proofs {
             self.drop_alternatives();
         }
         Ok(false)
@@ -65,7 +68,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn add_rule(&mut self, head: Atom, keeps_rules: bool) {
+    pub(super) fn add_rule(&mut self, head: Atom, keeps_rules: bool) {
         let site = self.frame.clause.and_then(|it| self.index.clause(it).site);
         let body = &self.literals[self.frame.first_literal as usize..];
         if keeps_rules && body.iter().all(|it| self.formula.truth(it.0) == Some(true)) {
@@ -86,7 +89,13 @@ impl Machine<'_> {
         while self
             .choice_points
             .pop_if(|it| {
-                matches!(it.alternatives, Alternatives::Facts { .. } | Alternatives::Answers { .. })
+                matches!(
+                    it.alternatives,
+                    Alternatives::Facts { .. }
+                        | Alternatives::Answers { .. }
+                        | Alternatives::Integers { .. }
+                        | Alternatives::Branch(_)
+                )
             })
             .is_some()
         {}

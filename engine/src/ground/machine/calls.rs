@@ -217,7 +217,8 @@ impl<'a> Machine<'a> {
             first_literal,
             is_resumed: false,
         };
-        self.push_choice_point(match self.tables[table].is_filled {
+        let is_cut_off = self.horizon.is_some() && self.is_past_horizon();
+        self.push_choice_point(match self.tables[table].is_filled || is_cut_off {
             true => Alternatives::Completion,
             false => Alternatives::Clauses(candidates),
         });
@@ -264,6 +265,9 @@ impl<'a> Machine<'a> {
             return self.call_table(predicate, call, goal, TableMode::Ordered);
         }
         self.add_faults(faults);
+        if (self.horizon.is_some() || self.world.is_some()) && !self.can_use_partly(id)? {
+            return Ok(false);
+        }
         let solve = match self.instruction().operation {
             Opcode::Solve(solve) => &self.index.solves[solve as usize],
             Opcode::Inhibit if call.is_ground() || faults.is_fatal() => return self.negate(id),

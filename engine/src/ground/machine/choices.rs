@@ -92,6 +92,10 @@ impl Machine<'_> {
             Some(1.0) => return Literal::TRUE,
             value => value.map_or(Chance::Slot(slot), |it| Chance::Computed(it.into())),
         };
+        if self.world.is_some() {
+            let taken = self.draw_head((head, TermId::TUPLE), &[(0, weight)], false);
+            return Literal::TRUE.negated_if(taken.is_none());
+        }
         if self.choices.of_facts.is_empty() {
             self.choices.of_facts = vec![None; self.index.clauses.len()];
         }
@@ -131,6 +135,10 @@ impl Machine<'_> {
             self.raise_unbound_choice(rule.heads[0].site.block, bindings);
             return Ok(false);
         }
+        if self.terms.is_distribution(rule.heads[0].expression) {
+            self.choices.heads.push(Literal::TRUE);
+            return self.draw_value(&rule.heads[0], bindings);
+        }
         let is_decided = |it: &RuleHead| self.terms.name(it.expression) == Some("?");
         let weighed = if rule.heads.iter().all(is_decided) {
             Some(decided_chances(rule))
@@ -165,6 +173,12 @@ impl Machine<'_> {
             [] => {}
             [(only, _)] if none == Some(Real::ZERO) => {
                 self.choices.heads[start + only] = Literal::TRUE;
+            }
+            _ if self.world.is_some() => {
+                let (choice, is_exhaustive) = ((heads[0].site, bindings), none == Some(Real::ZERO));
+                if let Some(taken) = self.draw_head(choice, &possible, is_exhaustive) {
+                    self.choices.heads[start + taken] = Literal::TRUE;
+                }
             }
             _ => {
                 let mut origins = SmallVec::<[Origin; 4]>::new();

@@ -114,7 +114,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn possible_answers(&self, table: TableId) -> Vec<Instance> {
-        let answers = self.tables.instances(table);
+        let answers = self.tables.instances(table).filter(|it| !self.is_rest(it.term));
         answers.filter(|it| self.formula.truth(it.literal) != Some(false)).collect()
     }
 

@@ -93,7 +93,7 @@ impl Machine<'_> {
     }
 
     /// Rules out the choice points from `first` on, in the worlds that get this far.
-    fn prune(&mut self, first: usize) -> Flow {
+    pub(super) fn prune(&mut self, first: usize) -> Flow {
         let start = self.choice_points[first].literals as usize;
         self.tick(self.choice_points.len() - first + self.literals.len() - start)?;
         if self.literals[start..].iter().any(|it| self.formula.truth(it.0) == Some(false)) {

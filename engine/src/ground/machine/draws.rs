@@ -66,7 +66,7 @@ impl Machine<'_> {
         key.extend(probabilities.iter().map(|it| self.terms.float(it)));
         let key = self.terms.compound(TermId::TUPLE, &key);
         if !self.draws.choices.contains_key(&key) {
-            let outcomes = self.add_draw([id, weights, list], &items, &probabilities);
+            let outcomes = self.add_draw(key, [id, weights, list], &items, &probabilities);
             self.draws.choices.insert(key, outcomes);
         }
         let (mut results, mut rest, mut passed) = (Vec::new(), list, 0);
@@ -86,6 +86,7 @@ impl Machine<'_> {
     /// Adds the choice. Each outcome is named like the call that gives its item.
     fn add_draw(
         &mut self,
+        key: TermId,
         [id, weights, list]: [TermId; 3],
         items: &[TermId],
         probabilities: &[Fraction],
@@ -99,6 +100,11 @@ impl Machine<'_> {
         let Some(head) = site.filter(|_| possible.len() > 1) else {
             return possible.into_iter().map(|it| (it, Literal::TRUE)).collect();
         };
+        if self.world.is_some() {
+            let chance = |&it: &usize| (it, Chance::Computed(probabilities[it].to_real()));
+            let taken = self.draw_head((head, key), &Vec::from_iter(possible.iter().map(chance)), true);
+            return taken.map(|it| (it, Literal::TRUE)).into_iter().collect();
+        }
         let (name, inputs) = match weights {
             TermId::TRUE => ("select_uniform", vec![id, list]),
             _ => ("select_weighted", vec![id, weights, list]),

@@ -160,6 +160,9 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub(super) fn match_answer(&mut self, goal: Value, answer: TableAnswer) -> Flow {
+        if self.is_rest(answer.term) {
+            return self.cut_off_where(answer.literal);
+        }
         let value = self.bindings.instantiate(&self.terms, answer.term);
         if !self.unify(goal, value)? {
             return Ok(false);
@@ -222,6 +225,7 @@ impl<'a> Machine<'a> {
                 self.raise(FaultKind::Unsupported(feature), None);
                 return Ok(false);
             }
+            BuiltinAction::ReadsValue => return self.read_value(goal),
             BuiltinAction::Form(_) => {
                 unreachable!("forms are compiled, or called through the prelude")
             }

@@ -138,7 +138,7 @@ impl Machine<'_> {
         calls
     }
 
-    fn callers(&self) -> impl Iterator<Item = &CallTable> {
+    pub(super) fn callers(&self) -> impl Iterator<Item = &CallTable> {
         let ids = std::iter::successors(self.frame.table.some(), |&it: &TableId| {
             self.tables[it].caller.some()
         });

@@ -138,6 +138,7 @@ impl<'a> Machine<'a> {
         };
         self.bindings.undo(mark);
         self.add_faults(self.tables[table].faults);
-        Ok((self.merged_answers(table)?, Some(table)))
+        let answers = self.merged_answers(table)?;
+        Ok((self.spread_rest(call, answers), Some(table)))
     }
 }

@@ -43,6 +43,7 @@ mod fault_sets;
 mod faults;
 mod general;
 mod goals;
+mod horizon;
 mod lists;
 mod plan;
 mod projection;
@@ -51,12 +52,14 @@ mod subquery;
 mod subsumption;
 mod tables;
 mod warnings;
+mod world;
 
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
 pub(super) use fault_sets::{FaultSet, Faults};
+pub(super) use horizon::UNKNOWN;
 use tables::{AnswerId, ConsumerId, TableId, TableSpace};
 
 use super::bindings::{BadTerm, Bindings, TrailMark, Value};
@@ -89,6 +92,11 @@ pub(super) struct Machine<'a> {
     budget: Budget<'a>,
     /// Which way to run each closure when both ends are bound, if not as written.
     directions: &'a FxHashMap<PredicateId, Direction>,
+
+    /// The one world to run in, if not in all.
+    world: Option<world::SampledWorld>,
+    /// Where recursion is cut off, if anywhere.
+    horizon: Option<horizon::Horizon>,
 
     terms: Terms,
     formula: Formula,
@@ -248,6 +256,8 @@ impl<'a> Machine<'a> {
             detail,
             budget,
             directions,
+            world: None,
+            horizon: None,
             tables: TableSpace::new(index),
             terms,
             formula: Formula::default(),
@@ -350,7 +360,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn require(&mut self, literal: Literal) -> Flow {
         // An impossible proof is none. Going on could meet a cycle, and change the count of others.
-        if literal == Literal::FALSE && self.mode().lists_proofs() {
+        if literal == Literal::FALSE && (self.mode().lists_proofs() || self.world.is_some()) {
             return Ok(false);
         }
         if literal != Literal::TRUE {

@@ -41,7 +41,7 @@ pub(super) fn run(arguments: &ExplainArguments) -> Result<Status, String> {
     })?;
     let own = match explanation.withheld {
         None if explanation.exact && !explanation.partial => Status::Fine,
-        None | Some(Doubt::TooCostly | Doubt::Undecided) => Status::Inexact,
+        None | Some(Doubt::TooCostly | Doubt::Undecided | Doubt::Continuous) => Status::Inexact,
         Some(_) => Status::ProgramError,
     };
     Ok(own.max(report::status(diagnostics)))

@@ -75,6 +75,7 @@ impl<'p> BodyCompiler<'_, 'p> {
     pub(super) fn negation(&mut self, negated: Term<'p>, at: Term<'p>) {
         if let Some(Target::Builtin(builtin)) = self.target(negated)
             && builtin.is_direct()
+            && self.valued_operands(negated).is_empty()
         {
             let goal = self.import(negated);
             return self.push(Opcode::Builtin { builtin, negated: true }, goal, at);
