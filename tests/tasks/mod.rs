@@ -1,6 +1,7 @@
 //! The most probable states, decisions, interventions and samples.
 
 mod decisions;
+mod distributions;
 mod editor;
 mod interventions;
 mod probable;

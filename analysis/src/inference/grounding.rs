@@ -94,8 +94,13 @@ impl<'a> Grounder<'a> {
 
     /// A host for runs whose printing is dropped.
     pub(crate) fn host(&self) -> impl Host + use<'a> {
-        let learning = self.learning().map(|it| &**it);
-        RootHost { db: self.db, root: self.root, learning, printed: RefCell::default() }
+        self.root_host(false)
+    }
+
+    fn root_host(&self, keeps_constant_coins: bool) -> RootHost<'a> {
+        let (db, root, learning) = (self.db, self.root, self.learning().map(|it| &**it));
+        let (printed, has_constant_coins) = Default::default();
+        RootHost { db, root, learning, printed, keeps_constant_coins, has_constant_coins }
     }
 
     pub(crate) fn ground(&self, request: &GroundRequest, budget: &Budget) -> Grounded {
@@ -121,15 +126,8 @@ impl<'a> Grounder<'a> {
         request: &GroundRequest,
         budget: &Budget,
     ) -> Grounded {
-        let (Self { db, root, compiler, .. }, learning) = (*self, self.learning().cloned());
-        let host = RootHost {
-            db,
-            root,
-            learning: learning.as_deref(),
-            printed: RefCell::default(),
-            keeps_constant_coins,
-            has_constant_coins: Cell::new(false),
-        };
+        let (compiler, learning) = (self.compiler, self.learning().cloned());
+        let host = self.root_host(keeps_constant_coins);
         let start = clock::now();
         let grounding = Arc::new(ground::ground(index, request, &host, budget));
         let logic = &grounding.logic;

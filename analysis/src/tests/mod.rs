@@ -4,4 +4,5 @@ mod large;
 mod prolog;
 mod random;
 mod rewriting;
+mod unfolding;
 mod weights;

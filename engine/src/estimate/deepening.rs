@@ -15,10 +15,11 @@ use crate::budget::{Budget, Stop};
 use crate::compile::{self, Form, Question};
 use crate::ground::{Grounding, Host, Limit, TermId, Truncated, Unfolding};
 use crate::logic::{Dependents, Literal, Logic, OutcomeWeights};
+use crate::program::Weights;
 use crate::real::{Probability, Real};
 
 const FIRST_DEPTH: u32 = 2;
-/// Each depth should cost about this many times the one before, so that little work is repeated.
+/// Each depth should ground about this many times as much as the last, so that little work is repeated.
 const GROWTH: f64 = 4.0;
 /// Bounds have met when they agree to this share of the answer's distance from 0 and from 1.
 const PRECISION: f64 = 1e-10;
@@ -44,9 +45,8 @@ pub(super) struct Deepening {
     depth: u32,
     /// How much deeper to try next, beyond the least step.
     leap: u32,
-    /// The steps that the last depth took, and its atoms and rules.
-    cost: u64,
-    size: (usize, usize),
+    /// The atoms and rules of the last depth.
+    size: usize,
     is_shallow: bool,
     faults_in_a_row: u32,
 }
@@ -69,20 +69,23 @@ impl Deepening {
         host: &dyn Host,
         budget: &Budget,
     ) {
+        let first = self.depth;
         while !self.is_done && budget.check().is_ok() {
-            let (start, depth) = (budget.spent(), FIRST_DEPTH.max(self.depth + 1 + self.leap));
+            let (before, depth) = (self.size, FIRST_DEPTH.max(self.depth + 1 + self.leap));
             let truncated = unfolding.to_depth(query, depth, host, budget);
-            if let Err(limit) =
-                truncated.and_then(|it| self.take(it, depth, unfolding, host, budget))
-            {
-                self.is_done = limit != Limit::Time && self.leap == 0;
-                self.leap /= 2;
-                continue;
+            match truncated.and_then(|it| self.take(it, depth, unfolding, host, budget)) {
+                // It had only what the depths before it left of the budget.
+                Err(Limit::Time) if self.depth > first => return,
+                Err(limit) => {
+                    (self.is_done, self.leap) =
+                        (limit != Limit::Time && self.leap == 0, self.leap / 2)
+                }
+                Ok(()) => {
+                    let growth = libm::log(self.size as f64 / before.max(1) as f64).max(0.1);
+                    let stride = f64::from(depth - self.depth) * libm::log(GROWTH) / growth;
+                    (self.depth, self.leap) = (depth, (stride.round() as u32).clamp(1, depth) - 1);
+                }
             }
-            let cost = (budget.spent() - start).max(1);
-            let growth = libm::log(cost as f64 / self.cost.max(1) as f64).max(0.1);
-            let stride = f64::from(depth - self.depth) * libm::log(GROWTH) / growth;
-            (self.depth, self.cost, self.leap) = (depth, cost, (stride as u32).clamp(1, depth) - 1);
         }
     }
 
@@ -99,28 +102,27 @@ impl Deepening {
 
     fn take(
         &mut self,
-        Truncated { grounding, unknown }: Truncated,
+        truncated: Truncated,
         depth: u32,
         unfolding: &mut Unfolding,
         host: &dyn Host,
         budget: &Budget,
     ) -> Result<(), Limit> {
+        let grounding = &truncated.grounding;
+        let size = grounding.logic.atom_count() + grounding.logic.rule_count();
         let faults = || grounding.queries.iter().flat_map(|it| &it.faults);
         if faults().any(|it| !grounding.faults[*it].is_broken()) {
-            self.faults_in_a_row += 1;
+            (self.size, self.faults_in_a_row) = (size, self.faults_in_a_row + 1);
             self.is_done = self.faults_in_a_row >= FAULTS_IN_A_ROW && depth >= LEAST_FAULTY_DEPTH;
-            self.faulty = self.is_done.then(|| grounding.into());
+            self.faulty = self.is_done.then(|| truncated.grounding.into());
             return Ok(());
         }
-        let unsure = Dependents::of_atom(&grounding.logic, unknown);
-        let weights = grounding.weights(&host.weights());
-        let marginals = bound(&grounding, (&unsure, unknown.into()), &weights, budget)?;
+        let marginals = truncated_marginals(&truncated, &host.weights(), budget)?;
         let terms = grounding.queries.iter().flat_map(|it| &it.instances).map(|it| it.term);
         let instances = Marginal::ranked(terms.zip(marginals));
-        let named = instances.into_iter().map(|it| (unfolding.name(&grounding, it.0), it.1));
+        let named = instances.into_iter().map(|it| (unfolding.name(grounding, it.0), it.1));
 
-        let (before, size) =
-            (self.width(), (grounding.logic.atom_count(), grounding.logic.rule_count()));
+        let before = self.width();
         let instances = self.instances.insert(named.collect());
         let have_met = instances.iter().take(MOST_RARE_INSTANCES).all(|it| have_met(it.1));
         let is_stalled = depth >= PATIENCE && self.width() >= before * (1.0 - PRECISION).into();
@@ -136,15 +138,16 @@ fn have_met(marginal: Marginal) -> bool {
     gap(lower, upper) <= (lower.holds.min(upper.fails) * PRECISION.into()).max(NEGLIGIBLE.into())
 }
 
-/// What is known of each instance of each query, where the `unsure` atoms depend on `unknown`.
-fn bound(
-    grounding: &Grounding,
-    (unsure, unknown): (&Dependents, Literal),
-    weights: &OutcomeWeights,
+/// What is known of each instance of each query of a truncated grounding.
+pub fn truncated_marginals(
+    Truncated { grounding, unknown }: &Truncated,
+    weights: &Weights,
     budget: &Budget,
 ) -> Result<Vec<Marginal>, Stop> {
+    let (unsure, weights) =
+        (Dependents::of_atom(&grounding.logic, *unknown), &grounding.weights(weights));
     let read = |literal: Literal, modality: Modality| match literal {
-        _ if literal.atom() == unknown.atom() => modality.of_unknown(),
+        _ if literal.atom() == Some(*unknown) => modality.of_unknown(),
         _ if unsure.has(literal) => modality.of(literal),
         // Both readings are the same, and sharing one keeps the logic as narrow as it was.
         _ => Modality::Must

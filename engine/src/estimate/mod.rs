@@ -22,6 +22,7 @@ mod tilt;
 mod weighted;
 
 pub use self::approximator::{Approximation, Approximator};
+pub use self::deepening::truncated_marginals;
 pub use self::estimator::Estimator;
 pub use self::interval::{Sample, gap};
 pub use self::marginal::{Estimate, Marginal};
