@@ -31,7 +31,7 @@ fn bounds_meet_at_the_closed_form() {
         (format!("{TOSSES} odd :- first(1, N), N mod 2 =:= 1. q :- \\+ odd."), 1.0 / 3.0),
         (format!("{TOSSES} {late} q :- first(1, 4)."), 0.25),
         (format!("{TOSSES} {late} do(heads(3), false). q :- first(1, 4)."), 0.5),
-        (format!("{TOSSES} q :- findall(N, first(1, N), [K]), K < 3."), 0.75),
+        (format!("{TOSSES} q :- findall(N, (first(1, N), N < 3), [_])."), 0.75),
         ("0.1::p(_). 0.5::p(N) :- M is N + 1, p(M). q :- p(0).".to_owned(), 0.1 / 0.55),
         ("0.7::on(_). n(N, N). n(N, X) :- M is N + 1, n(M, X). stop(X) :- n(0, X), \\+ on(X), !. q :- stop(X), X > 1.".to_owned(), 0.49),
         (format!("{walk} at(1, 0). at(Y, U) :- at(X, T), X > 0, X < 3, U is T + 1, (up(T), Y is X + 1 ; down(T), Y is X - 1). q :- at(3, _)."), 0.16 / 0.76),

@@ -80,7 +80,7 @@ fn a_misused_distribution_is_an_error_at_its_place() {
     for (text, code) in [
         ("normal(0, -1)::x.\nq :- x > 0.", "evaluation-error@1"),
         ("normal(0, 1)::x.\nnormal(1, 1)::x.\nq :- x > 0.", "evaluation-error@2"),
-        ("0.5::x.\nq :- value(x, _).", "evaluation-error@2"),
+        ("0.5::x :- true.\nq :- value(x, _).", "evaluation-error@2"),
         ("normal(0, 1)::x; 0.5::y.\nq :- y.", "unsupported@1"),
         ("normal(0, 1)::x. 0.5::y.\nq :- subquery(y, P), x > P.", "unsupported@2"),
     ] {

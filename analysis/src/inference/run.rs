@@ -84,7 +84,7 @@ pub(crate) fn infer(
         }
         let preview = run(brief, limits);
         preview.solver.solve(&budget.at_most(PREVIEW));
-        let approximating = preview.approximate_briefly(budget);
+        let approximating = preview.approximate_briefly(&budget.at_most(PREVIEW));
         progress(preview.snapshot(approximating.as_ref(), false));
         run(thorough, limits).finish(Some(progress), budget)
     })

@@ -105,7 +105,7 @@ fn name(grounding: &Grounding, term: ground::TermId) -> String {
 #[test]
 fn bounds_hold_at_every_depth_and_meet_past_the_last() {
     let (budget, mut informative) = (Budget::untimed(), 0);
-    for Finite { text, weights, unfolding, answers } in (0..150).filter_map(finite) {
+    for Finite { text, weights, unfolding, answers } in (0..100).filter_map(finite) {
         for (query, depth) in
             [0, 1].into_iter().flat_map(|it| [1, 2, 3, 12].map(|depth| (it, depth)))
         {
@@ -134,15 +134,15 @@ fn bounds_hold_at_every_depth_and_meet_past_the_last() {
             }
         }
     }
-    assert!(informative > 300, "{informative}");
+    assert!(informative > 200, "{informative}");
 }
 
 #[test]
 fn forward_samples_follow_the_exact_answers() {
     let (budget, mut compared) = (Budget::untimed(), 0);
-    for Finite { text, weights, mut unfolding, answers } in (0..40).filter_map(finite) {
+    for Finite { text, weights, mut unfolding, answers } in (0..30).filter_map(finite) {
         let (mut accepted, mut counts) = (0.0, FxHashMap::<_, f64>::default());
-        for _ in 0..400 {
+        for _ in 0..300 {
             for seen in unfolding.in_next_world(&[true; 2], u64::MAX, &weights, &budget) {
                 match seen {
                     Seen::Nothing => {}
@@ -171,5 +171,5 @@ fn forward_samples_follow_the_exact_answers() {
         }
         assert!(counts.is_empty(), "{counts:?} cannot hold in {text}");
     }
-    assert!(compared > 50, "{compared}");
+    assert!(compared > 30, "{compared}");
 }

@@ -24,7 +24,7 @@ const GROWTH: f64 = 4.0;
 /// Bounds have met when they agree to this share of the answer's distance from 0 and from 1.
 const PRECISION: f64 = 1e-10;
 /// Or when they are this close, as the answer may well be 0 or 1.
-const NEGLIGIBLE: f64 = 1e-100;
+const NEGLIGIBLE: f64 = 1e-30;
 /// From this depth on, bounds that do not move are taken to be final.
 const PATIENCE: u32 = 4096;
 /// Going on past an unknown goal may reach a fault that no world does. One that is met at this

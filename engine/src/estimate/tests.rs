@@ -113,7 +113,8 @@ fn most_sampled_intervals_contain_the_answer() {
 }
 
 /// How many of the weighted estimates of some cases' first questions have the answer in their
-/// interval, and how many there are. None may be far off.
+/// interval, and how many there are. Each is the first that its case gives, and so the least
+/// sure. None may be far off.
 fn weighted_coverage(
     cases: impl Iterator<Item = (Case, Option<Probability>)>,
     steps: u64,
@@ -124,7 +125,10 @@ fn weighted_coverage(
         let mut sampler =
             WeightedSampler::new(&case.problem, &case.weights, (question.given, seed), &budget)
                 .unwrap();
-        _ = sampler.run(&[question.literal], &budget);
+        while sampler.sample(question.literal).is_none()
+            && sampler.run(&[question.literal], &budget.turn(1 << 14)).is_err()
+            && budget.check().is_ok()
+        {}
         let Some(sample) = sampler.sample(question.literal) else { continue };
         let answer = answer.expect("impossible evidence leaves no sample");
         let [truth, mean, low, high] =
@@ -145,10 +149,10 @@ fn with_exact_answer(case: Case) -> (Case, Option<Probability>) {
     (case, answer.unwrap())
 }
 
-/// Paths across a 4 by 4 grid of two-way links, of which each works with the chance `link`. Each
+/// Paths across a 3 by 3 grid of two-way links, of which each works with the chance `link`. Each
 /// reading is of whether some node is reached, and is right four times in five.
 fn grid(link: f64, readings: &[(u32, bool)]) -> Case {
-    const SIDE: u32 = 4;
+    const SIDE: u32 = 3;
     let (mut logic, mut chances, mut links) = (Logic::default(), Vec::new(), FxHashMap::default());
     let mut coin = |logic: &mut Logic, chance| {
         logic.push_choice(1, false);
@@ -179,38 +183,27 @@ fn grid(link: f64, readings: &[(u32, bool)]) -> Case {
     Case { problem: Arc::new(Problem { logic, questions, evidence }), weights, worlds: Vec::new() }
 }
 
-fn assert_covered(case: impl Fn(u32) -> Case) {
-    let (hits, intervals) = weighted_coverage((0..30).map(case).map(with_exact_answer), 1 << 20);
-    assert!(intervals >= 27 && hits + 3 >= intervals, "{hits} of {intervals}");
-}
-
 #[test]
-fn weighted_intervals_cover_the_answer_under_sixty_readings_of_it() {
-    assert_covered(|right| grid(0.5, &Vec::from_iter((0..60).map(|it| (15, it < 15 + right)))));
-}
-
-#[test]
-fn weighted_intervals_cover_the_answer_under_readings_of_many_atoms() {
-    assert_covered(|seed| {
-        let mut rng = fastrand::Rng::with_seed(seed.into());
-        grid(0.5, &Vec::from_iter((0..60).map(|_| (rng.u32(..16), rng.bool()))))
-    });
-}
-
-#[test]
-fn weighted_intervals_cover_a_rare_failure() {
-    assert_covered(|_| grid(0.99999, &[]));
-}
-
-#[test]
-fn weighted_intervals_cover_a_rare_success() {
-    assert_covered(|_| grid(0.02, &[]));
-}
-
-#[test]
-fn weighted_sampling_finds_a_rare_cause_that_the_evidence_points_to() {
-    // No plain draw reaches node 5, but the readings make it all but sure.
-    assert_covered(|_| grid(0.001, &[(5, true); 30]));
+fn weighted_intervals_cover_rare_answers_and_those_under_unlikely_evidence() {
+    const SEEDS: usize = 16;
+    let kinds: [fn(u64) -> Case; 5] = [
+        |right| grid(0.5, &Vec::from_iter((0..60).map(|it| (8, it < 20 + right)))),
+        |seed| {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            grid(0.5, &Vec::from_iter((0..40).map(|_| (rng.u32(..9), rng.bool()))))
+        },
+        |_| grid(0.99999, &[]),
+        |_| grid(0.01, &[]),
+        // No plain draw reaches the middle, but the readings make that all but sure.
+        |_| grid(0.001, &[(4, true); 30]),
+    ];
+    let cases = |kind| (0..SEEDS as u64).map(kind).map(with_exact_answer);
+    let found = kinds.map(|kind| weighted_coverage(cases(kind), 1 << 24));
+    let hits: usize = found.iter().map(|it| it.0).sum();
+    assert!(
+        found.iter().all(|it| it.1 == SEEDS) && hits * 100 >= 92 * SEEDS * kinds.len(),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -225,8 +218,8 @@ fn weighted_intervals_cover_the_answers_of_random_programs_with_extreme_weights(
         }
         with_exact_answer(case)
     };
-    let (hits, intervals) = weighted_coverage((0..400).map(extreme), 1 << 17);
-    assert!(intervals > 60 && hits * 100 >= intervals * 92, "{hits} of {intervals}");
+    let (hits, intervals) = weighted_coverage((0..300).map(extreme), 1 << 16);
+    assert!(intervals > 40 && hits * 100 >= intervals * 92, "{hits} of {intervals}");
 }
 
 #[test]

@@ -136,11 +136,12 @@ impl WeightedSampler {
             _ => 1.0 / holds.runs as f64 + 1.0 / fails.runs as f64,
         };
         let variance = 1.0 / runs[0] + 1.0 / runs[1] - overlap;
-        // Where a few runs carry the weight, heavier ones are still to come.
+        // Where runs are few, or a few carry the weight, heavier ones are likely still to come.
         let skew = (holds.runs as f64 / runs[0]).max(fails.runs as f64 / runs[1]);
+        let caution = 1.0 + libm::log(skew) + TRUSTED_RUNS / 2.0 / runs[0].min(runs[1]);
         // Runs may agree by luck, but tell no more than as many independent worlds would.
         let least = 1.0 / holds.worlds as f64 + 1.0 / fails.worlds as f64;
-        let variance = (variance * (1.0 + libm::log(skew) / 2.0)).max(least);
+        let variance = (variance * caution).max(least);
         let [holds, fails] = [holds, fails].map(|it| it.sum / Real::from(it.runs as f64));
         Some(Sample::of_weights(holds, fails, variance, runs[0].min(runs[1])))
     }

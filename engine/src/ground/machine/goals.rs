@@ -60,6 +60,7 @@ impl<'a> Machine<'a> {
     /// A sensitive table cannot tell what its general answers cover, so each answer is asked for.
     fn instances_of(&mut self, id: PredicateId, goal: TermId) -> Result<Vec<Instance>, Limit> {
         let (mut answers, table) = self.answers_of(id, goal)?;
+        let table = table.filter(|it| !self.is_general_by_rest_alone(*it));
         let Some(table) = table.map(|it| &self.tables[it]) else { return Ok(answers) };
         let (call, has_exceptions) = (table.call, table.sensitivity == Sensitivity::Exceptions);
         if table.has_general_answer

@@ -85,6 +85,12 @@ impl Machine<'_> {
         self.horizon.as_ref().is_some_and(|it| it.rest == term)
     }
 
+    /// Whether a truncated table has no answer with a variable, unless it is the rest.
+    pub(super) fn is_general_by_rest_alone(&self, table: TableId) -> bool {
+        self.horizon.is_some()
+            && self.tables.instances(table).all(|it| it.term.is_ground() || self.is_rest(it.term))
+    }
+
     /// Ends the derivation, of which it is unknown how it would go on.
     pub(super) fn cut_off(&mut self) -> Flow {
         let unknown = self.unknown();
