@@ -33,6 +33,8 @@ fn random_program(rng: &mut fastrand::Rng) -> String {
         "aggregate_all(max(Y), r(M, Y), X)",
         "forall(r(M, Y), Y > 0), X = 1",
         "G = r(M, X), call(G)",
+        "'$draw'(N, true, [0, 1, 2], X, _), p(M)",
+        "r(M, _), c(N, X)",
         "s(Y), Y > 2, X is Y mod 3",
     ];
     let mut text = "0.4::a(_). 0.7::b(_). 0.3::c(N, 0); 0.5::c(N, 1) :- between(0, 4, N).

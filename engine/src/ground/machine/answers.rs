@@ -28,7 +28,10 @@ impl Machine<'_> {
         let is_certain = !keeps_rules && self.literals.len() == self.frame.first_literal as usize;
         if let Some(atom) = self.answer_literal(term, predicate, is_certain)?.atom() {
             self.add_rule(atom, keeps_rules);
-        } else if pattern.is_ground() && (predicate.is_pure || self.needs_one_proof(pattern)) && self.mode() != TableMode::Proofs {
+        } else if pattern.is_ground()
+            && (predicate.is_pure || self.needs_one_proof(pattern))
+            && self.mode() != TableMode::Proofs
+        {
             self.drop_alternatives();
         }
         Ok(false)

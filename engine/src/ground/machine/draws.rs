@@ -102,7 +102,8 @@ impl Machine<'_> {
         };
         if self.world.is_some() {
             let chance = |&it: &usize| (it, Chance::Computed(probabilities[it].to_real()));
-            let taken = self.draw_head((head, key), &Vec::from_iter(possible.iter().map(chance)), true);
+            let taken =
+                self.draw_head((head, key), &Vec::from_iter(possible.iter().map(chance)), true);
             return taken.map(|it| (it, Literal::TRUE)).into_iter().collect();
         }
         let (name, inputs) = match weights {

@@ -37,7 +37,10 @@ pub(super) struct SampledWorld {
 
 impl Machine<'_> {
     pub(in crate::ground) fn in_world(self, seed: u64, is_changed: bool) -> Self {
-        Self { world: Some(SampledWorld { seed, is_changed, values: FxHashMap::default() }), ..self }
+        Self {
+            world: Some(SampledWorld { seed, is_changed, values: FxHashMap::default() }),
+            ..self
+        }
     }
 
     /// Whether a literal holds in the machine's world.

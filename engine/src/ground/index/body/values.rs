@@ -31,7 +31,7 @@ impl<'p> BodyCompiler<'_, 'p> {
 
     pub(super) fn valued_operands(&mut self, goal: Term<'p>) -> Vec<Term<'p>> {
         let mut pending = match name_of(goal) {
-            _ if self.builder.index.valued.is_empty() || goal.arity() != 2 => return Vec::new(),
+            _ if self.indexer.index.valued.is_empty() || goal.arity() != 2 => return Vec::new(),
             Some("is") => goal.arguments()[1..].to_vec(),
             Some("<" | "=<" | ">" | ">=" | "=:=" | "=\\=") => goal.arguments().to_vec(),
             _ => return Vec::new(),
@@ -40,7 +40,7 @@ impl<'p> BodyCompiler<'_, 'p> {
         while let Some(operand) = pending.pop() {
             let Some(name) = name_of(operand) else { continue };
             let functor = (self.terms().atom(name), operand.arity());
-            if self.builder.index.valued.contains(&functor) {
+            if self.indexer.index.valued.contains(&functor) {
                 atoms.push(operand);
             } else {
                 pending.extend(operand.arguments());
