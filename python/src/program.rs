@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use problens_analysis::{Analysis, AnalysisHost, Answer, BatchRequest, CompiledModel, Derivatives};
 use problens_analysis::{Diagnostic, Dialect, Disk, Doubt, Error, ExplainOptions, FileId};
-use problens_analysis::{LearnOptions, ReadError, Scenario, Settings, Solved};
+use problens_analysis::{LearnOptions, ReadError, Sampled, Scenario, Settings, Solved};
 use pyo3::exceptions::{PyFileNotFoundError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -190,12 +190,10 @@ impl NativeProgram {
         seed: u64,
     ) -> PyResult<Remarked<(Vec<String>, Vec<u8>)>> {
         self.under(py, scenario, |analysis, root| {
-            remarked(analysis, analysis.sample(root, &goals, seed)?, |samples| {
+            remarked(analysis, analysis.sample(root, &goals, count, seed)?, |samples| {
                 let atoms = samples.atoms.clone();
-                Ok((
-                    atoms,
-                    samples.take(count).inspect(|_| checkpoint()).flatten().map(u8::from).collect(),
-                ))
+                let entries = samples.inspect(|_| checkpoint()).flatten();
+                Ok((atoms, entries.map(|it| u8::from(it != Sampled::Truth(false))).collect()))
             })
         })
     }
