@@ -3,8 +3,10 @@
 const dialects = ["problog", "probalog"] as const;
 export type Dialect = (typeof dialects)[number];
 
+export const pythonCells = { language: "python", scheme: "vscode-notebook-cell" };
+
 /** Other schemes hold copies, such as the old side of a diff. */
-const liveSchemes = ["file", "untitled"];
+const liveSchemes = ["file", "untitled", pythonCells.scheme];
 export const documentSelector = dialects.flatMap((language) =>
   liveSchemes.map((scheme) => ({ language, scheme })),
 );
@@ -13,6 +15,8 @@ export interface Lines {
   readonly lineCount: number;
   lineAt(index: number): { text: string };
 }
+
+type Document = Lines & { languageId: string; uri: { scheme: string } };
 
 /** Weights tend to come first and queries last, so a long file is read at both ends. */
 const linesAtEachEnd = 500;
@@ -33,8 +37,17 @@ export function isModel(document: { languageId: string }): boolean {
 }
 
 /** Whether the server computes this document. */
-export function isLive(document: { languageId: string; uri: { scheme: string } }): boolean {
-  return isModel(document) && liveSchemes.includes(document.uri.scheme);
+export function isLive(document: Document): boolean {
+  if (isModel(document)) return liveSchemes.includes(document.uri.scheme);
+  return magicDialect(document) !== undefined;
+}
+
+/** The dialect of a notebook's Python cell that starts with `%%problog` or `%%probalog`. */
+export function magicDialect(document: Document): Dialect | undefined {
+  const { language, scheme } = pythonCells;
+  if (document.languageId !== language || document.uri.scheme !== scheme) return undefined;
+  const magic = /^%%(\w+)/.exec(document.lineAt(0).text)?.[1];
+  return dialects.find((dialect) => dialect === magic);
 }
 
 export function isProbalog(lines: Lines): boolean {

@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { InlayHintRequest, type LanguageClient, type Middleware } from "vscode-languageclient/node";
 
-import { documentSelector, isLive } from "./dialect";
+import { documentSelector, isLive, pythonCells } from "./dialect";
 
 /** Long enough that a quick answer replaces the old one without a flicker. */
 const patienceInMilliseconds = 150;
@@ -70,7 +70,8 @@ export class Hints implements vscode.Disposable {
       this.blanked.delete(document);
       // A server that has restarted meanwhile has brought a provider of its own.
       this.feature()?.clear();
-      this.feature()?.register({ id: "hints", registerOptions: { documentSelector } });
+      const registerOptions = { documentSelector: [...documentSelector, pythonCells] };
+      this.feature()?.register({ id: "hints", registerOptions });
     }, pauseInMilliseconds);
   }
 

@@ -1,4 +1,4 @@
-// The files that open models load: consulted programs and tables.
+// The files that open models load, and the models in Python cells of notebooks.
 
 import * as vscode from "vscode";
 import {
@@ -8,21 +8,25 @@ import {
   type LanguageClient,
 } from "vscode-languageclient/node";
 
-import { isModel } from "./dialect";
+import { isModel, magicDialect, pythonCells } from "./dialect";
 import { identity } from "./files";
 import type { Loaded } from "./protocol";
 
-/** The language client sends the text of models. This sends that of what they load. */
+/** The language client sends the text of models. This sends that of the rest. */
 export class LoadedFiles implements vscode.Disposable {
   private client: LanguageClient | undefined;
   private programs = new Set<string>();
   private tables = new Set<string>();
-  private readonly followed = new Set<vscode.TextDocument>();
+  /** Each with the language that it was sent as. */
+  private readonly followed = new Map<vscode.TextDocument, string>();
   private readonly emitter = new vscode.EventEmitter<void>();
   private readonly subscriptions = vscode.Disposable.from(
     this.emitter,
     vscode.workspace.onDidOpenTextDocument((document) => this.reconcile(document)),
-    vscode.workspace.onDidChangeTextDocument((event) => this.sendChange(event)),
+    vscode.workspace.onDidChangeTextDocument((event) => {
+      this.sendChange(event);
+      if (event.document.uri.scheme === pythonCells.scheme) this.reconcile(event.document);
+    }),
     vscode.workspace.onDidCloseTextDocument((document) => this.unfollow(document)),
   );
 
@@ -57,15 +61,16 @@ export class LoadedFiles implements vscode.Disposable {
   private reconcile(document: vscode.TextDocument): void {
     if (!this.client || isModel(document)) return;
     const file = identity(document.uri);
-    if (!this.programs.has(file) && !this.tables.has(file)) {
-      this.unfollow(document);
-    } else if (!this.followed.has(document)) {
-      this.followed.add(document);
-      void this.client.sendNotification(
-        DidOpenTextDocumentNotification.type,
-        this.client.code2ProtocolConverter.asOpenTextDocumentParams(document),
-      );
-    }
+    const isLoaded = this.programs.has(file) || this.tables.has(file);
+    const languageId = magicDialect(document) ?? (isLoaded ? document.languageId : undefined);
+    if (languageId === this.followed.get(document)) return;
+    this.unfollow(document);
+    if (languageId === undefined) return;
+    this.followed.set(document, languageId);
+    const { textDocument } = this.client.code2ProtocolConverter.asOpenTextDocumentParams(document);
+    void this.client.sendNotification(DidOpenTextDocumentNotification.type, {
+      textDocument: { ...textDocument, languageId },
+    });
   }
 
   private sendChange(event: vscode.TextDocumentChangeEvent): void {

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { type LanguageClient, State } from "vscode-languageclient/node";
 
+import { serveMagicCells } from "./cells";
 import { createClient, sendSettings } from "./client";
 import { isLive } from "./dialect";
 import { assertIsServer, findExecutable } from "./executable";
@@ -32,6 +33,7 @@ export class Server implements vscode.Disposable {
       this.loaded,
       this.onStatus((report) => status.setFile(report)),
       vscode.workspace.onDidOpenTextDocument((document) => this.startFor(document)),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.startFor(document)),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (this.transition && event.affectsConfiguration("problens.server")) void this.restart();
         else if (this.client?.isRunning() && event.affectsConfiguration("problens"))
@@ -87,6 +89,10 @@ export class Server implements vscode.Disposable {
     client.onDidChangeState(({ newState }) => {
       if (this.client !== client) return;
       if (newState === State.Stopped) this.loaded.forget();
+      if (newState === State.Running) {
+        this.loaded.update(client, { programs: [], tables: [] });
+        serveMagicCells(client);
+      }
       this.status.setServer(newState === State.Stopped ? "The server has stopped." : undefined);
     });
     await client.start();

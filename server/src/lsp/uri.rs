@@ -21,6 +21,9 @@ const FORBIDDEN: &AsciiSet = &CONTROLS
     .add(b'|')
     .add(b'}');
 
+/// A cell is taken for a file beside its notebook, so that its model can load the others there.
+const CELL_SCHEME: &str = "vscode-notebook-cell";
+
 /// The same for every spelling of a URI, and different for different URIs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Key([Vec<u8>; 5]);
@@ -47,6 +50,11 @@ impl Key {
 /// path that starts with its scheme, so that it stands in for no file.
 pub(super) fn path(uri: &Uri) -> PathBuf {
     let scheme = uri.scheme().as_str();
+    if scheme == CELL_SCHEME
+        && let Ok(cell) = format!("file://{}%20cell", uri.path()).parse()
+    {
+        return path(&cell);
+    }
     let is_file = scheme.eq_ignore_ascii_case("file") && !uri.has_query() && !uri.has_fragment();
     let Some(path) = uri.to_file_path().filter(|_| is_file) else {
         let path = percent_decode_str(uri.path().as_str()).decode_utf8_lossy();
