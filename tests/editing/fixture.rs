@@ -31,7 +31,7 @@ impl Fixture {
         let (folder, (name, marked)) = (Folder::with(files), files[0]);
         let text = marked.replace(CURSOR, "");
         folder.write(name, &text);
-        client["rootUri"] = format!("file://{}", folder.path("").display()).into();
+        client["rootUri"] = folder.uri("").into();
         let mut editor = Editor::start(folder, client);
         editor.open(name, &text);
         let names = files.iter().map(|file| file.0.to_owned()).collect();

@@ -119,3 +119,12 @@ fn closing_an_untitled_buffer_clears_its_diagnostics() {
     editor.close("untitled:Untitled-1");
     assert_eq!(editor.codes("untitled:Untitled-1"), [""; 0]);
 }
+
+#[test]
+fn a_file_that_is_not_saved_yet_loads_from_its_folder() {
+    let mut editor = empty_editor();
+    editor.folder.write("coin.pl", "0.3::heads.");
+    let uri = editor.uri("new.pl").replace("file://", "untitled:");
+    editor.open_as(&uri, "problog", ":- consult(coin).\nquery(heads).\n");
+    assert_eq!(editor.hints(&uri), ["2: = 0.3"]);
+}

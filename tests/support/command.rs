@@ -29,6 +29,12 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    /// Names that need escapes are for tests that write their URIs out.
+    pub(crate) fn uri(&self, name: &str) -> String {
+        let path = self.path(name).to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/");
+        format!("file:///{}", path.trim_start_matches('/'))
+    }
+
     pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), bytes).unwrap();

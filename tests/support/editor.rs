@@ -100,7 +100,7 @@ impl Editor {
         if name.contains(':') {
             return name.to_owned();
         }
-        format!("file://{}", self.folder.path(name).display())
+        self.folder.uri(name)
     }
 
     /// The name of the file with this URI.

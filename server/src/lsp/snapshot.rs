@@ -58,7 +58,7 @@ impl Snapshot {
     /// The editor's own spelling for an open file. An embedded library has no URI.
     pub(super) fn uri(&self, file: FileId) -> Option<Uri> {
         let open = self.buffers.by_file.get(&file).map(|buffer| buffer.uri.clone());
-        open.or_else(|| Uri::from_file_path(self.path_on_disk(file)?))
+        open.or_else(|| uri::of_path(self.path_on_disk(file)?))
     }
 
     pub(super) fn version(&self, file: FileId) -> Option<i32> {
