@@ -7,49 +7,62 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
-  build:
+  platform:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, platform: linux-x64, binary: problens }
-          - { runner: ubuntu-22.04-arm, platform: linux-arm64, binary: problens }
-          - { runner: macos-latest, platform: darwin-arm64, binary: problens }
-          - { runner: windows-latest, platform: win32-x64, binary: problens.exe }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu, platform: linux-x64 }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, platform: linux-arm64 }
+          - { runner: macos-15, target: aarch64-apple-darwin, platform: darwin-arm64 }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin, platform: darwin-x64 }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc, platform: win32-x64 }
     runs-on: ${{ matrix.runner }}
-    defaults:
-      run:
-        shell: bash
-    env:
-      PLATFORM: ${{ matrix.platform }}
-      BINARY: ${{ matrix.binary }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 22
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
       - run: rustup update stable && rustup default stable
       - run: cargo test --locked
-      - run: cargo build --locked --release
-      - name: Package the binary and the extension
-        run: |
-          mkdir dist
-          cp LICENSE target/release/
-          tar -czf "dist/problens-$PLATFORM.tar.gz" -C target/release "$BINARY" LICENSE
-          node editors/vscode/package.mjs --server "target/release/$BINARY" \
-            --target "$PLATFORM" --out "dist/problens-$PLATFORM.vsix"
+      - name: Name the repository, which the extension's pages link to
+        run: npm pkg set "repository.url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+        working-directory: editors/vscode
+      - run: .ci/package ${{ matrix.target }} ${{ matrix.platform }}
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
           path: dist
 
+  playground:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: rustup update stable && rustup default stable && rustup target add wasm32-unknown-unknown
+      - run: node editors/web/build.mjs --out playground
+      - run: tar -czf problens-playground.tar.gz playground
+      - uses: actions/upload-artifact@v4
+        with:
+          name: playground
+          path: problens-playground.tar.gz
+
   publish:
-    needs: build
-    runs-on: ubuntu-latest
+    needs: [platform, playground]
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v5
         with:
           path: dist
           merge-multiple: true
