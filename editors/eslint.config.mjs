@@ -3,11 +3,22 @@ import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["vscode/dist"] },
+  { ignores: ["vscode/dist", "web/dist"] },
   js.configs.recommended,
   {
     files: ["**/*.mjs"],
     languageOptions: { globals: { process: "readonly", console: "readonly", URL: "readonly" } },
+  },
+  {
+    // Some of their functions run in the page.
+    files: ["tests/web*.mjs", "tests/support/playground.mjs"],
+    languageOptions: {
+      globals: Object.fromEntries(
+        "Buffer DataTransfer File TextDecoder WebAssembly getComputedStyle localStorage performance"
+          .split(" ")
+          .map((name) => [name, "readonly"]),
+      ),
+    },
   },
   {
     files: ["**/*.ts"],

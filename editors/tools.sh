@@ -4,6 +4,7 @@
 editors=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 tools=${PROBLENS_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/problens-editor-tools}
 PATH=$editors/node_modules/.bin:$tools/bin:$PATH
+wasm_rust=1.96
 
 need() {
   for tool in "$@"; do
@@ -22,4 +23,11 @@ need_server() {
   fi
   PROBLENS_SERVER=$(realpath -e "$PROBLENS_SERVER")
   export PROBLENS_SERVER
+}
+
+# Usage: wasm_cargo COMMAND [ARGUMENT]...
+# Runs cargo on the playground's crate, for browsers: with the Rust of install-tools, or else yours.
+wasm_cargo() {
+  PATH=$tools/rust-$wasm_rust/bin:$PATH cargo "$1" --locked --package problens-web \
+    --target wasm32-unknown-unknown --target-dir "$editors/../target/wasm" "${@:2}"
 }

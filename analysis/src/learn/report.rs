@@ -33,6 +33,13 @@ pub struct Parameter {
     pub fitted: bool,
 }
 
+impl Parameter {
+    /// The weight for a reader.
+    pub fn display(&self, digits: usize) -> String {
+        number::probability(self.value.into(), digits)
+    }
+}
+
 impl Learning {
     /// In the order of the source, and those of one head sorted by their keys.
     pub(crate) fn parameters(&self, db: &dyn Db, root: FileId) -> Vec<Parameter> {

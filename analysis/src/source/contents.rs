@@ -27,8 +27,16 @@ pub enum ReadError {
 /// Bytes as text, without any byte order mark. Undecodable bytes become U+FFFD, which is
 /// harmless in a comment and a syntax error anywhere else.
 pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-    refusal(&text).map_or_else(|| Ok(text.into_owned()), Err)
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xFFFD, unit));
+        String::from_utf16_lossy(&units.collect::<Vec<_>>())
+    };
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    };
+    refusal(&text).map_or(Ok(text), Err)
 }
 
 /// Why a text is not worth parsing, if it is not.

@@ -3,8 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
 
-import { chromium } from "playwright-core";
-
+import { launchChromium } from "./chromium.mjs";
 import { editors, eventually, patience, Workspace } from "./workspace.mjs";
 
 const quietSettings = {
@@ -42,15 +41,7 @@ export class Workbench {
       JSON.stringify({ ...quietSettings, ...settings }),
     );
     const address = await this.#serve(flags);
-    this.#browser = await chromium.launch({
-      executablePath: execFileSync("sh", ["-c", "command -v chromium"], {
-        encoding: "utf8",
-      }).trim(),
-      // Chromium refuses to start its sandbox as root.
-      chromiumSandbox: process.getuid() !== 0,
-      args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
-      timeout: patience,
-    });
+    this.#browser = await launchChromium();
     this.page = await this.#browser.newPage(screen);
     this.page.setDefaultTimeout(patience);
     await this.page.goto(`${address}?folder=${encodeURIComponent(this.workspace.folder)}`);

@@ -11,11 +11,8 @@ use tower_lsp_server::ls_types::{Position, Uri, WorkspaceEdit};
 
 use super::snapshot::Snapshot;
 
-/// The most that a reply holds of one list, and of one set's facts.
+/// The most that a reply holds of one list.
 const MOST_ENTRIES: usize = 1000;
-const MOST_FACTS: usize = 200;
-/// A view asks again after each edit, so counting gets less than on the command line.
-const COUNTING_STEPS: u64 = 1_000_000;
 
 #[derive(Deserialize)]
 pub(super) struct ExplainParams {
@@ -92,7 +89,7 @@ pub(super) fn explanation(
         (atom, _) => atom.clone(),
     };
     let Some(atom) = atom else { return Ok(None) };
-    let defaults = ExplainOptions::default();
+    let defaults = ExplainOptions::live();
     let top = params.top.unwrap_or(defaults.top).min(MOST_ENTRIES);
     let locate = &|span: Span| serde_json::to_value(snapshot.location(span)?).ok();
     let parts = params.parts.as_deref().unwrap_or(defaults.parts);
@@ -100,8 +97,6 @@ pub(super) fn explanation(
         parts,
         top,
         order: if params.by_size { SetOrder::Size } else { SetOrder::Probability },
-        facts: MOST_FACTS,
-        counting: COUNTING_STEPS,
         observable: &params.observable,
         sweep: params.sweep.as_deref().map(|it| (it, SweepValues::Around)),
         picture: top > 0 && parts.contains(&ExplanationPart::Proofs),

@@ -5,15 +5,11 @@ import { isLive } from "../dialect";
 import { applyEdit, pending } from "../edits";
 import type { Change, ExplainParams, Explanation, WhatIf } from "../protocol";
 import type { Server } from "../server";
-import type { FromPage, ToPage } from "./messages";
+import { entriesPerList, type FromPage, type ToPage, usualParts } from "./messages";
 import { createPage } from "./page";
 import { Highlighter, reveal } from "./source";
 
 const typingPauseInMilliseconds = 80;
-/** Each "Show more" multiplies the length of the lists, while the server will send that many. */
-const entriesPerList = { first: 8, growth: 4, most: 512 };
-/** Ranking observations grounds the whole model, so that waits until it is asked for. */
-const usualParts = ["proofs", "cuts", "influence", "importance", "curves", "why-not", "world"];
 
 /** Keeps the page in step with the text: it asks the server, and the page only draws. */
 export class ExplanationPanel {

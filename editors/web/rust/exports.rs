@@ -1,0 +1,47 @@
+//! The module's one export, and the imports by which bytes come and go.
+
+#![expect(unsafe_code, reason = "pointers cross to JavaScript")]
+
+use std::cell::RefCell;
+
+use serde_json::{Value, json};
+
+use crate::Playground;
+
+#[link(wasm_import_module = "host")]
+unsafe extern "C" {
+    /// Writes the request, whose length was given to [`serve`].
+    fn receive(start: *mut u8);
+    /// Reads a message.
+    fn send(start: *const u8, length: usize);
+}
+
+thread_local! {
+    static PLAYGROUND: RefCell<Playground> = {
+        std::panic::set_hook(Box::new(|panic| post(json!({"crash": panic.to_string()}))));
+        RefCell::default()
+    };
+}
+
+/// Takes a request of `length` bytes, and sends any `progress` and then a `result` or an `error`.
+#[unsafe(no_mangle)]
+extern "C" fn serve(length: usize) {
+    let mut request = vec![0; length];
+    // SAFETY: the host writes `length` bytes.
+    unsafe { receive(request.as_mut_ptr()) };
+    let progress = &|it| post(tagged("progress", it));
+    post(match PLAYGROUND.with_borrow_mut(|it| it.answer(&request, progress)) {
+        Ok(result) => tagged("result", result),
+        Err(error) => tagged("error", error.into()),
+    });
+}
+
+fn tagged(tag: &str, value: Value) -> Value {
+    Value::from_iter([(tag, value)])
+}
+
+fn post(message: Value) {
+    let text = message.to_string();
+    // SAFETY: the host only reads these bytes, and before it returns.
+    unsafe { send(text.as_ptr(), text.len()) };
+}

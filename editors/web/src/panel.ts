@@ -1,0 +1,2 @@
+import "./view/frame";
+import "../../vscode/src/webview/main";

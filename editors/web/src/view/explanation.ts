@@ -1,0 +1,144 @@
+// Does for the panel's page, which is in a frame, what the VS Code extension does for it.
+
+import type { FromPage, ToPage } from "../../../vscode/src/explain/messages";
+import { entriesPerList, usualParts } from "../../../vscode/src/explain/messages";
+import type { Change } from "../../../vscode/src/protocol";
+import type { Answer } from "../analysis/protocol";
+import { highlights } from "../editor/layers";
+import { type News, onFailure, type Session } from "../session";
+import { notify, part } from "./dom";
+
+export class ExplanationView {
+  private readonly frame = part("explanation", HTMLIFrameElement);
+  /** What the user has asked about, and in which model. Otherwise the first answer is explained. */
+  private chosen: { atom: string; model: string | undefined } | undefined;
+  private firstAnswer: string | undefined;
+  private revision = 0;
+  private entries = entriesPerList.first;
+  private bySize = false;
+  private ranksObservations = false;
+
+  constructor(private readonly session: Session) {
+    session.onNews((news) => this.follow(news));
+    addEventListener("message", ({ source, data }: MessageEvent<FromPage>) => {
+      if (source === this.frame.contentWindow) this.receive(data);
+    });
+    this.frame.src = "panel.html";
+  }
+
+  show(atom: string): void {
+    this.chosen = { atom, model: this.session.model };
+    this.entries = entriesPerList.first;
+    this.ranksObservations = false;
+    this.refresh();
+    this.frame.scrollIntoView({ block: "nearest" });
+  }
+
+  private get atom(): string | undefined {
+    return this.chosen?.atom ?? this.firstAnswer;
+  }
+
+  private follow(news: News): void {
+    if (news.kind === "outdated") {
+      if (news.change === "load") this.chosen = undefined;
+      this.firstAnswer = undefined;
+      this.outdate();
+    } else if (news.kind === "model") {
+      if (this.chosen?.model !== this.session.model) this.chosen = undefined;
+      if (this.chosen || news.dialect === null) this.refresh();
+    } else if (news.kind === "answers" && news.isFinal) {
+      this.firstAnswer = news.inference.answers.find(isExplainable)?.atom;
+      if (!this.chosen) this.refresh();
+    } else if (news.kind === "failure" && !this.chosen) this.refresh();
+  }
+
+  private receive(message: FromPage): void {
+    const { files } = this.session;
+    switch (message.kind) {
+      case "more":
+        this.entries *= entriesPerList.growth;
+        this.refresh();
+        break;
+      case "order":
+        this.bySize = message.bySize;
+        this.refresh();
+        break;
+      case "observe":
+        this.ranksObservations = true;
+        this.refresh();
+        break;
+      case "loaded":
+        this.refresh();
+        break;
+      case "explain":
+        this.show(message.atom);
+        break;
+      case "highlight": {
+        const shown = message.locations.filter(({ uri }) => uri === files.active);
+        const ranges = shown.map(({ range }) => range);
+        highlights.show(files.view, ranges);
+        break;
+      }
+      case "reveal":
+        files.reveal(message.location);
+        break;
+      case "whatIf":
+      case "write":
+        if (message.revision === this.revision)
+          this.attempt(this.tryChanges(message.changes, message.kind === "write"));
+    }
+  }
+
+  private outdate(): void {
+    this.revision += 1;
+    highlights.show(this.session.files.view, []);
+    this.post({ kind: "stale" });
+  }
+
+  private refresh(): void {
+    this.outdate();
+    const { atom } = this;
+    const { model } = this.session;
+    this.frame.hidden = atom === undefined || model === undefined;
+    if (atom !== undefined && model !== undefined) this.attempt(this.explain(model, atom));
+  }
+
+  private attempt(work: Promise<void>): void {
+    const { revision } = this;
+    work.catch(
+      onFailure((message) => {
+        if (revision === this.revision) this.post({ kind: "failure", message });
+      }),
+    );
+  }
+
+  private async explain(model: string, atom: string): Promise<void> {
+    const { revision, entries } = this;
+    const parts = this.ranksObservations ? [...usualParts, "observations"] : usualParts;
+    const query = { kind: "explain", atom, top: entries + 1, parts, by_size: this.bySize } as const;
+    const explanation = await this.session.explainer.ask(model, query);
+    const listing = { entries, canGrow: entries < entriesPerList.most };
+    if (revision === this.revision)
+      this.post({ kind: "explanation", revision, explanation, listing });
+  }
+
+  private async tryChanges(tried: Change[], write: boolean): Promise<void> {
+    const { revision, atom = "" } = this;
+    const { explainer, model = "", files } = this.session;
+    const changes = tried.map(({ id, value }): [string, number] => [id, value]);
+    const result = await explainer.ask(model, { kind: "whatIf", atom, changes });
+    if (revision !== this.revision) return;
+    if (!write) this.post({ kind: "whatIf", revision, result: { ...result, edit: null } });
+    else if (result.edit) files.apply(result.edit);
+    else notify(`Nothing was edited. ${result.edit_refusal ?? ""}.`);
+  }
+
+  private post(message: ToPage): void {
+    this.frame.contentWindow?.postMessage(message);
+  }
+}
+
+/** One that ran into a limit would only do so again. */
+function isExplainable({ exact }: Answer): boolean {
+  return exact;
+}
