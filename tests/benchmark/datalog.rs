@@ -67,10 +67,17 @@ fn facts(functions: usize) -> String {
         let mut local = || own + rng.usize(..VARIABLES);
         let [a, b, c, d, e, f] = [(); 6].map(|()| local());
         facts.push(format!("copy({a},{b}). load({c},{d},f{}). store({e},f{},{f}).", a % 6, b % 6));
-        for _ in 0..3 {
+        for _ in 0..4 {
+            let later = rng.usize(10..VARIABLES);
+            facts.push(format!("copy({},{}).", own + later, own + rng.usize(..later)));
+        }
+        for call in 0..3 {
             let callee = VARIABLES * rng.usize(function.saturating_sub(CALL_REACH)..=function);
             let [result, returned] = [own + rng.usize(4..20), callee + rng.usize(20..VARIABLES)];
             facts.push(format!("copy({result},{returned})."));
+            // Passing an argument closes a cycle through the callee.
+            let [parameter, argument] = [callee + rng.usize(4..20), own + rng.usize(20..VARIABLES)];
+            facts.extend((call == 0).then(|| format!("copy({parameter},{argument}).")));
         }
         facts.push(format!("sink({}).", own + VARIABLES - 1));
         facts.extend((function % 5 == 0).then(|| format!("source(h{own}).")));
