@@ -17,12 +17,15 @@ for (const neovim of ["nvim", "nvim-oldest"]) {
     "edits",
     "names",
     "tasks",
+    "lazy",
   ]) {
     test(`${neovim}: ${script}`, (t) => {
       const workspace = new Workspace();
       t.after(() => workspace.remove());
       const scripts = path.join(editors, "tests", "neovim");
-      const install = `lua vim.opt.runtimepath:append([[${editors}/neovim]])`;
+      // One script installs the plugin itself.
+      const install =
+        script === "lazy" ? "" : `lua vim.opt.runtimepath:append([[${editors}/neovim]])`;
       const { status, stderr } = spawnSync(
         neovim,
         ["--clean", "-n", "--cmd", install, "-l", path.join(scripts, `${script}.lua`)],
