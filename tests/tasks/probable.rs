@@ -82,9 +82,40 @@ fn an_error_or_a_decision_leaves_no_result() {
 }
 
 #[test]
+fn the_likeliest_states_of_a_long_chain_are_those_of_viterbi() {
+    const MOVES: [[f64; 3]; 3] = [[0.5, 0.3, 0.2], [0.25, 0.4, 0.35], [0.3, 0.25, 0.45]];
+    const BEEPS: [f64; 3] = [0.7, 0.5, 0.2];
+    let mut text = "0.5::s(0, 0); 0.3::s(0, 1); 0.2::s(0, 2).\n".to_owned();
+    for (state, ([a, b, c], beep)) in MOVES.into_iter().zip(BEEPS).enumerate() {
+        text += &format!(
+            "{a}::s(T, 0); {b}::s(T, 1); {c}::s(T, 2) :- T > 0, U is T - 1, s(U, {state}).
+            {beep}::beep(T) :- s(T, {state}).\n"
+        );
+    }
+    let (mut rng, mut best, mut all) =
+        (fastrand::Rng::with_seed(1), [1.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
+    for time in 0..50 {
+        let beeps = rng.bool();
+        text += &format!("evidence(beep({time}), {beeps}). query(s({time}, _)).\n");
+        let step = |before: [f64; 3], join: fn(f64, f64) -> f64| {
+            [0, 1, 2].map(|to| {
+                let reached = (0..3).map(|from| before[from] * MOVES[from][to]).fold(0.0, join);
+                reached * if beeps { BEEPS[to] } else { 1.0 - BEEPS[to] }
+            })
+        };
+        (best, all) = (step(best, f64::max), step(all, |a, b| a + b));
+    }
+    let right = best.into_iter().fold(0.0, f64::max) / all.iter().sum::<f64>();
+    let json = problens("map", &text, &["--json", "--timeout", "1000"]).json();
+    assert!((json["probability"].as_f64().unwrap() / right - 1.0).abs() < 1e-9, "{json}");
+    assert_eq!(json["exact"], true);
+}
+
+#[test]
 fn a_search_that_runs_out_of_time_gives_the_best_found_and_a_bound() {
-    let text = "0.5::s(0).
-        0.55::s(N) :- between(1, 150, N), M is N - 1, s(M).
+    // The mood changes no probability, but links all the states.
+    let text = "0.5::s(0). 0.5::mood(up); 0.5::mood(down).
+        0.55::s(N) :- between(1, 150, N), M is N - 1, s(M), mood(_).
         0.48::s(N) :- between(1, 150, N), M is N - 1, \\+ s(M).
         query(s(N)) :- between(0, 150, N).";
     let output = problens("map", text, &["--json", "--timeout", "3"]);

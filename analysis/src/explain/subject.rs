@@ -9,7 +9,7 @@ use problens_engine::ground::Detail;
 use problens_engine::logic::Outcome;
 use problens_engine::program::Term;
 use problens_engine::real::{Probability, Real};
-use problens_engine::solver::{Explainer, World};
+use problens_engine::solver::{Explainer, LikeliestWorld};
 use rustc_hash::FxHashMap;
 
 use super::data::{EvidenceAtom, Fact, FactSet, FactSets, SetSize, TreeLine};
@@ -125,7 +125,7 @@ impl ExplainedGoal<'_> {
     }
 
     /// The first `most` facts of a world: those that the evidence forces, and then the true ones.
-    pub(crate) fn world(&self, world: &World, most: usize, budget: &Budget) -> FactSet {
+    pub(crate) fn world(&self, world: &LikeliestWorld, most: usize, budget: &Budget) -> FactSet {
         let grounding = self.namer.grounding;
         let mut facts = Vec::new();
         for taken in &world.taken {

@@ -11,7 +11,7 @@ use problens_engine::ground::{
 use problens_engine::logic::Outcome;
 use problens_engine::program::Site;
 use problens_engine::real::Probability;
-use problens_engine::solver::{Conflict, Plan, Solver, Strategy};
+use problens_engine::solver::{Conflict, GroundStrategy, Plan, Solver};
 
 use super::approximation::{Approximated, Approximating, is_out_of_reach};
 use super::doubt::Doubt;
@@ -47,7 +47,7 @@ pub struct Inference {
     conflict: Option<Conflict>,
     /// The limits under which salsa knows the grounding, if it does.
     key: Option<Limits>,
-    strategy: OnceLock<Result<Strategy, Doubt>>,
+    strategy: OnceLock<Result<GroundStrategy, Doubt>>,
     /// Whether the marginals are those under a strategy.
     is_decided: bool,
 }
@@ -268,7 +268,7 @@ impl Inference {
     }
 
     /// The best strategy that the first `budget` to ask for it has found.
-    pub(crate) fn strategy(&self, budget: &Budget) -> Result<&Strategy, Doubt> {
+    pub(crate) fn strategy(&self, budget: &Budget) -> Result<&GroundStrategy, Doubt> {
         let search = || {
             self.doubt_given_all(&self.grounding().utility_faults).map_or(Ok(()), Err)?;
             let best = self.solver.best_strategy(budget).map_err(|_| Doubt::TooCostly)?;
@@ -278,7 +278,7 @@ impl Inference {
     }
 
     /// The answers under a [`Inference::strategy`].
-    pub(crate) fn under(&self, strategy: &Strategy, budget: &Budget) -> Self {
+    pub(crate) fn under(&self, strategy: &GroundStrategy, budget: &Budget) -> Self {
         let solver = self.solver.under(strategy);
         let (diagnostics, printed, learning, conflict, key, strategy) = Default::default();
         let (marginals, is_final) = (solver.marginals(None, budget), self.is_final);

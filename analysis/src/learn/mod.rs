@@ -18,7 +18,7 @@ use problens_engine::ground::{
 };
 use problens_engine::logic::{Literal, Outcome};
 use problens_engine::program::{Site, Term, Weights};
-use problens_engine::solver::{Compiler, Fit, FittedClause, Learner, Progress};
+use problens_engine::solver::{Compiler, Fit, FitProgress, FittedClause, Learner};
 use serde::Serialize;
 
 use self::examples::{Examples, Observation};
@@ -80,7 +80,7 @@ impl Model<'_> {
         files: &[FileId],
         options: LearnOptions,
         budget: &Budget,
-        progress: &mut dyn FnMut(Progress),
+        progress: &mut dyn FnMut(FitProgress),
     ) -> Learning {
         let examples = Examples::read(self.db, self.root, files, budget);
         let mut learning = Learning {
@@ -110,7 +110,7 @@ impl Model<'_> {
         Examples { examples, .. }: &Examples,
         options: LearnOptions,
         budget: &Budget,
-        progress: &mut dyn FnMut(Progress),
+        progress: &mut dyn FnMut(FitProgress),
     ) -> Result<(), Stop> {
         let grounding = learning.grounding.clone().expect("the examples are ground");
         let literals = |example: &Vec<_>| instances(&grounding, example).map(|it| it.0).collect();

@@ -89,7 +89,7 @@ pub(crate) fn decide(db: &dyn Db, root: FileId, limits: Limits) -> Solved<Strate
 #[derive(Clone, Copy)]
 pub(crate) struct Choices<'a> {
     pub(crate) grounding: &'a Grounding,
-    pub(crate) strategy: &'a solver::Strategy,
+    pub(crate) strategy: &'a solver::GroundStrategy,
 }
 
 impl<'a> Choices<'a> {

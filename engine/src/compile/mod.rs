@@ -46,4 +46,5 @@ pub use conflict::conflict;
 pub use form::{Assignment, Counts, Event, Form, Pick};
 pub use method::Method;
 pub use problem::{Group, Problem, Question};
+pub(crate) use sets::Partition;
 pub use split::split;

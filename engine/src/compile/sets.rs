@@ -17,15 +17,15 @@ pub(super) fn set_hash(items: impl Iterator<Item = impl Hash>) -> u64 {
 
 /// A partition of the numbers below some count, by union and find.
 #[derive(Clone)]
-pub(super) struct Partition(Vec<u32>);
+pub(crate) struct Partition(Vec<u32>);
 
 impl Partition {
-    pub(super) fn new(count: usize) -> Self {
+    pub(crate) fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
     }
 
     /// The least member of the class of `member`.
-    pub(super) fn find(&mut self, member: usize) -> usize {
+    pub(crate) fn find(&mut self, member: usize) -> usize {
         let mut member = member;
         while self.0[member] as usize != member {
             self.0[member] = self.0[self.0[member] as usize];
@@ -34,7 +34,7 @@ impl Partition {
         member
     }
 
-    pub(super) fn join(&mut self, first: usize, second: usize) {
+    pub(crate) fn join(&mut self, first: usize, second: usize) {
         let (first, second) = (self.find(first), self.find(second));
         self.0[first.max(second)] = first.min(second) as u32;
     }

@@ -5,7 +5,7 @@ mod sets;
 
 use std::sync::{Arc, OnceLock};
 
-use super::world::{Switched, World};
+use super::world::{LikeliestWorld, Switched};
 use super::{Compiler, Plan, Solver};
 use crate::budget::{Budget, Stop};
 use crate::compile::{self, Circuit, Event, Form, Question};
@@ -155,7 +155,7 @@ impl Explainer {
         &self,
         of_all: bool,
         budget: &Budget,
-    ) -> Result<Option<World>, Stop> {
+    ) -> Result<Option<LikeliestWorld>, Stop> {
         if let Some(whole) = self.whole.as_ref().filter(|_| of_all) {
             return whole.most_probable(budget);
         }

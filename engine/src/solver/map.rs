@@ -5,11 +5,15 @@
 //! and is what the [`search`](super::search) prunes by. For `0.4::a. 0.45::b.` and the evidence
 //! `a or b`, `a` alone has 0.22 and `b` alone 0.27, so the answer is `b` alone although each is more
 //! likely than not (Park and Darwiche, "Solving MAP exactly using systematic search", 2003).
+//! That bound is loose along a chain of many literals, so a [`sweep`] takes turns with the search.
 
 use std::sync::Arc;
 
-use super::search::{self, Bounds, Objective, Partial, Search};
+use rustc_hash::FxHashMap;
+
+use super::search::{self, BranchAndBound, Objective, Partial, UpperBounds};
 use super::selection::{Pass, Variable, set_all};
+use super::sweep::{self, Sweep};
 use super::world::NEARLY_CERTAIN;
 use super::{Plan, Solver};
 use crate::budget::{Budget, Stop};
@@ -40,7 +44,13 @@ impl Solver {
     ) -> Result<Option<JointTruth>, Stop> {
         let solver = self.with_variables(literals);
         solver.compile_all(budget)?;
-        let (first, mut searches) = (self.grounding().logic.choice_count(), Vec::new());
+        let (grounding, mut searches) = (self.grounding(), Vec::new());
+        let first = grounding.logic.choice_count();
+        let observed = grounding.evidence(grounding.observations.len());
+        let mut scopes = FxHashMap::<_, Vec<_>>::default();
+        for scope in sweep::scopes(&grounding.logic, literals, &observed) {
+            scopes.entry(scope[0]).or_default().push(scope);
+        }
         for (part, numbers) in solver.parts() {
             let own = part.logic().choices().zip(&part.choices).filter_map(|(local, whole)| {
                 Some((whole.index().checked_sub(first)?, Variable::at(local, part.logic())))
@@ -51,13 +61,15 @@ impl Solver {
             let evidence = Pass::over(compiled, &weights, budget).total;
             let mut joint = Joint { compiled, weights, evidence, variables, positions };
             let Some(guess) = joint.in_heaviest_world(budget) else { return Ok(None) };
-            searches.push(Search::new(joint, &guess, budget));
+            let sweep = joint.sweep(&scopes);
+            searches
+                .push(JointSearch { search: BranchAndBound::new(joint, &guess, budget), sweep });
         }
-        search::run_all(&mut searches, budget);
+        search::by_turns(&mut searches, budget, |search, steps| search.run(steps, budget));
 
         let (mut holds, mut probability) = (vec![false; literals.len()], Probability::CERTAIN);
         let (mut upper, mut is_proved) = (Real::ONE, true);
-        for search in &mut searches {
+        for JointSearch { search, .. } in &mut searches {
             let (bound, joint) = (search.upper(), &mut search.objective);
             let best = search.best.as_ref().expect("the guess is possible");
             joint.positions.iter().zip(&best.ways).for_each(|(at, it)| holds[*at] = *it == HOLDS);
@@ -84,6 +96,27 @@ impl Solver {
     }
 }
 
+/// Two methods for one part. The first to end has proved the best.
+struct JointSearch<'a> {
+    search: BranchAndBound<Joint<'a>>,
+    sweep: Option<Sweep>,
+}
+
+impl JointSearch<'_> {
+    fn run(&mut self, steps: u64, budget: &Budget) -> Result<(), Stop> {
+        let searched = self.search.run(&budget.turn(steps));
+        let (Err(_), Some(sweep)) = (searched, &mut self.sweep) else { return searched };
+        let floor = self.search.best.as_ref().map_or(Real::ZERO, |it| it.value);
+        match sweep.run(&mut self.search.objective, floor, &budget.turn(steps)) {
+            Err(Stop::Memory) => {
+                self.sweep = None;
+                searched
+            }
+            swept => swept.map(|better| self.search.settle(better, budget)),
+        }
+    }
+}
+
 /// The probability of a joint truth within one independent part, given its evidence.
 struct Joint<'a> {
     compiled: &'a Compiled,
@@ -95,16 +128,24 @@ struct Joint<'a> {
 }
 
 impl Objective for Joint<'_> {
-    fn bounds(&mut self, fixed: &Partial, budget: &Budget) -> Bounds {
+    fn bounds(&mut self, fixed: &Partial, budget: &Budget) -> UpperBounds {
         set_all(&self.variables, fixed, &mut self.weights);
         let pass = Pass::over(self.compiled, &self.weights, budget);
         let given = |joint: Real| (!joint.is_zero()).then(|| joint / self.evidence);
         let ways = |it: &Variable| [FAILS, HOLDS].map(|way| given(pass.with(*it, way))).to_vec();
-        Bounds { value: given(pass.total), ways: self.variables.iter().map(ways).collect() }
+        UpperBounds { value: given(pass.total), ways: self.variables.iter().map(ways).collect() }
     }
 }
 
 impl Joint<'_> {
+    /// `scopes` are over all the literals, and listed under their first.
+    fn sweep(&self, scopes: &FxHashMap<usize, Vec<Vec<usize>>>) -> Option<Sweep> {
+        let variables: FxHashMap<_, _> = self.positions.iter().zip(0..).collect();
+        let own = self.positions.iter().filter_map(|it| scopes.get(it)).flatten();
+        let own = own.map(|scope| scope.iter().map(|it| variables[it]).collect());
+        Sweep::new(variables.len(), &own.collect::<Vec<_>>())
+    }
+
     /// A good first guess. There is none if the evidence is impossible.
     fn in_heaviest_world(&mut self, budget: &Budget) -> Option<Vec<usize>> {
         self.variables.iter().for_each(|it| it.spread(&mut self.weights, |_| Real::from(0.5)));

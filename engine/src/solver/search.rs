@@ -24,7 +24,7 @@ pub(super) type Partial = [Option<usize>];
 ///
 /// Once every variable is fixed they are exact, and `ways` tells of each single change.
 #[derive(Clone)]
-pub(super) struct Bounds {
+pub(super) struct UpperBounds {
     pub(super) value: Option<Real>,
     /// For each way of each variable. One that another is at least as good as may be `None`.
     pub(super) ways: Vec<Vec<Option<Real>>>,
@@ -33,7 +33,7 @@ pub(super) struct Bounds {
 /// What a search maximises.
 pub(super) trait Objective {
     /// Counts its steps on `budget`, but finishes even if that runs out.
-    fn bounds(&mut self, fixed: &Partial, budget: &Budget) -> Bounds;
+    fn bounds(&mut self, fixed: &Partial, budget: &Budget) -> UpperBounds;
 }
 
 pub(super) struct Best {
@@ -43,23 +43,27 @@ pub(super) struct Best {
     pub(super) changes: Vec<Vec<Option<Real>>>,
 }
 
-struct Node {
+struct SearchNode {
     fixed: Vec<Option<usize>>,
     bound: Real,
 }
 
-pub(super) struct Search<O> {
+pub(super) struct BranchAndBound<O> {
     pub(super) objective: O,
     pub(super) best: Option<Best>,
     /// The next is last.
-    open: Vec<Node>,
+    open: Vec<SearchNode>,
 }
 
-/// Runs independent searches by turns, until all have ended or the budget has.
-pub(super) fn run_all<O: Objective>(searches: &mut [Search<O>], budget: &Budget) {
+/// Gives independent searches ever longer turns, until all have ended or the budget has.
+pub(super) fn by_turns<T>(
+    searches: &mut [T],
+    budget: &Budget,
+    run: impl Fn(&mut T, u64) -> Result<(), Stop>,
+) {
     let (mut open, mut steps) = (searches.iter_mut().collect::<Vec<_>>(), FIRST_TURN);
     while !open.is_empty() && budget.check().is_ok() {
-        open.retain_mut(|it| matches!(it.run(&budget.turn(steps)), Err(Stop::Steps | Stop::Time)));
+        open.retain_mut(|it| matches!(run(it, steps), Err(Stop::Steps | Stop::Time)));
         steps = steps.saturating_mul(2);
     }
 }
@@ -69,11 +73,11 @@ pub(super) fn exceeds(value: Real, other: Real) -> bool {
     value > other + other.abs() * Real::from(TIE)
 }
 
-impl<O: Objective> Search<O> {
+impl<O: Objective> BranchAndBound<O> {
     /// Starts from a `guess`, which stays the best unless something beats it.
     pub(super) fn new(mut objective: O, guess: &[usize], budget: &Budget) -> Self {
         let fixed = vec![None; guess.len()];
-        let root = objective.bounds(&fixed, budget).value.map(|bound| Node { fixed, bound });
+        let root = objective.bounds(&fixed, budget).value.map(|bound| SearchNode { fixed, bound });
         let mut search = Self { objective, best: None, open: root.into_iter().collect() };
         search.visit(guess.iter().copied().map(Some).collect(), None, budget);
         search
@@ -84,8 +88,16 @@ impl<O: Objective> Search<O> {
         self.open.iter().map(|it| it.bound).filter(|it| self.is_promising(*it)).max()
     }
 
-    fn run(&mut self, budget: &Budget) -> Result<(), Stop> {
-        while let Some(&Node { bound, ref fixed }) = self.open.last() {
+    /// Ends the search, as another method has proved that `better`, or else the best, is not beaten.
+    pub(super) fn settle(&mut self, better: Option<Vec<usize>>, budget: &Budget) {
+        if let Some(ways) = better {
+            self.visit(ways.into_iter().map(Some).collect(), None, budget);
+        }
+        self.open.clear();
+    }
+
+    pub(super) fn run(&mut self, budget: &Budget) -> Result<(), Stop> {
+        while let Some(&SearchNode { bound, ref fixed }) = self.open.last() {
             let is_promising = self.is_promising(bound);
             if is_promising {
                 budget.check()?;
@@ -114,7 +126,7 @@ impl<O: Objective> Search<O> {
     }
 
     /// Keeps a full assignment if it is the best, and queues its best single change if that is.
-    fn climb(&mut self, ways: Vec<usize>, Bounds { value, ways: changes }: Bounds) {
+    fn climb(&mut self, ways: Vec<usize>, UpperBounds { value, ways: changes }: UpperBounds) {
         let each = changes.iter().enumerate().flat_map(|(variable, values)| {
             values.iter().enumerate().filter_map(move |(way, it)| Some(((*it)?, variable, way)))
         });
@@ -127,7 +139,7 @@ impl<O: Objective> Search<O> {
         }
         if let Some((bound, variable, way)) = change.filter(|it| self.is_promising(it.0)) {
             fixed[variable] = Some(way);
-            self.open.push(Node { fixed, bound });
+            self.open.push(SearchNode { fixed, bound });
         }
     }
 
@@ -153,11 +165,11 @@ impl<O: Objective> Search<O> {
             }
         }
         let Some((variable, left)) = clearest.filter(|_| !is_narrowed) else {
-            return self.open.push(Node { fixed, bound });
+            return self.open.push(SearchNode { fixed, bound });
         };
         for (own, way) in left.into_iter().rev() {
             fixed[variable] = Some(way);
-            self.open.push(Node { fixed: fixed.clone(), bound: own.min(bound) });
+            self.open.push(SearchNode { fixed: fixed.clone(), bound: own.min(bound) });
         }
     }
 }

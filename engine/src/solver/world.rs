@@ -24,7 +24,7 @@ pub(super) const NEARLY_CERTAIN: f64 = 0.999;
 
 /// How the clauses that some evidence or queries depend on come out.
 #[derive(Clone, Debug)]
-pub struct World {
+pub struct LikeliestWorld {
     /// One for each choice whose body holds.
     pub taken: Vec<Taken>,
     /// Given the evidence.
@@ -46,7 +46,7 @@ impl Solver {
         &self,
         asked: &[Literal],
         budget: &Budget,
-    ) -> Result<Option<World>, Stop> {
+    ) -> Result<Option<LikeliestWorld>, Stop> {
         let (grounding, compiler) = (self.grounding(), &self.plan.compiler);
         let evidence = grounding.evidence(grounding.observations.len());
         let switched =
@@ -97,7 +97,7 @@ impl Switched {
     }
 
     /// `None` if the evidence is impossible. It must be compiled.
-    pub(super) fn most_probable(&self, budget: &Budget) -> Result<Option<World>, Stop> {
+    pub(super) fn most_probable(&self, budget: &Budget) -> Result<Option<LikeliestWorld>, Stop> {
         let (logic, weights) = (&self.logic, self.solver.weights());
         let evidence = self.solver.evidence(budget).ok_or(Stop::Time)?;
         if evidence.is_zero() {
@@ -130,7 +130,7 @@ impl Switched {
             true => self.share(&taken, budget)?,
             false => Probability { holds, fails: Real::ONE - holds },
         };
-        Ok(Some(World { taken, probability }))
+        Ok(Some(LikeliestWorld { taken, probability }))
     }
 
     /// The probability of `taken` given the evidence, by the chain rule.

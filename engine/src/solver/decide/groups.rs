@@ -18,7 +18,7 @@ pub(super) struct Structure<'a> {
 
 /// Utilities whose sum no other group's decisions change, with the evidence that bears on them.
 #[derive(Default)]
-pub(super) struct Group {
+pub(super) struct DecisionGroup {
     /// Positions among those of the grounding.
     pub(super) utilities: Vec<usize>,
     /// The observations that depend on chance alone.
@@ -85,12 +85,12 @@ impl<'a> Structure<'a> {
 
     /// Utilities that share only chance add up, whatever is decided for each. But mixed evidence
     /// lets a decision change the odds of all the chance that it is connected with.
-    pub(super) fn groups(&self) -> Vec<Group> {
+    pub(super) fn groups(&self) -> Vec<DecisionGroup> {
         let Grounding { logic, utilities, observations, .. } = self.grounding;
         let evidence = self.grounding.evidence(observations.len());
         let roots: Vec<_> = utilities.iter().map(|it| it.literal).chain(evidence).collect();
         let (by_all, by_decision) = (classes(logic, &roots), classes(&self.skeleton(), &roots));
-        let mut shared: BTreeMap<usize, Group> = BTreeMap::new();
+        let mut shared: BTreeMap<usize, DecisionGroup> = BTreeMap::new();
         for (&literal, class) in roots.iter().zip(&by_all).skip(utilities.len()) {
             let group = shared.entry(*class).or_default();
             match (self.decided.has(literal), self.random.has(literal)) {
@@ -105,12 +105,12 @@ impl<'a> Structure<'a> {
             if !is_utility && !is_decided {
                 continue;
             }
-            let Group { evidence, mixed, .. } = shared.entry(by_all[position]).or_default();
+            let DecisionGroup { evidence, mixed, .. } = shared.entry(by_all[position]).or_default();
             let own = (is_decided && mixed.is_empty()).then_some(by_decision[position]);
-            let group = groups.entry((by_all[position], own)).or_insert_with(|| Group {
+            let group = groups.entry((by_all[position], own)).or_insert_with(|| DecisionGroup {
                 evidence: evidence.clone(),
                 mixed: mixed.clone(),
-                ..Group::default()
+                ..DecisionGroup::default()
             });
             if is_utility {
                 group.utilities.push(position);

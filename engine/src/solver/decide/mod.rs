@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use self::groups::Structure;
 use self::utility::ExpectedUtility;
 use super::Solver;
-use super::search::{self, Search};
+use super::search::{self, BranchAndBound};
 use crate::budget::{Budget, Stop};
 use crate::logic::{Choice, Outcome};
 use crate::real::Real;
@@ -22,7 +22,7 @@ const NOISE: f64 = 1e-13;
 
 /// A way for each decision, all fixed before anything is observed.
 #[derive(Clone, Debug)]
-pub struct Strategy {
+pub struct GroundStrategy {
     /// In the order of the grounding's choices.
     pub decisions: Vec<Decided>,
     /// What each of the grounding's utilities is expected to bring.
@@ -42,16 +42,17 @@ pub struct Decided {
 
 impl Solver {
     /// `None` if each strategy makes the evidence that depends on it impossible.
-    pub fn best_strategy(&self, budget: &Budget) -> Result<Option<Strategy>, Stop> {
+    pub fn best_strategy(&self, budget: &Budget) -> Result<Option<GroundStrategy>, Stop> {
         let (grounding, mut searches, mut held) = (self.grounding(), Vec::new(), 0);
         let structure = Structure::of(grounding);
         for group in structure.groups() {
             let utility = ExpectedUtility::new(self, &structure, group, &budget.beside(held))?;
             held += utility.bytes();
             let take_nothing = vec![0; utility.decisions().count()];
-            searches.push(Search::new(utility, &take_nothing, budget));
+            searches.push(BranchAndBound::new(utility, &take_nothing, budget));
         }
-        search::run_all(&mut searches, &budget.beside(held));
+        let beside = &budget.beside(held);
+        search::by_turns(&mut searches, beside, |search, steps| search.run(&beside.turn(steps)));
 
         let mut shares = vec![Real::ZERO; grounding.utilities.len()];
         let (mut decided, mut gap) = (FxHashMap::default(), None::<Real>);
@@ -80,11 +81,11 @@ impl Solver {
         let size = shares.iter().map(|it| it.abs()).sum();
         let expected_utility = denoised(shares.iter().copied().sum(), size);
         let upper = gap.map(|it| expected_utility + it);
-        Ok(Some(Strategy { decisions: decisions.collect(), shares, expected_utility, upper }))
+        Ok(Some(GroundStrategy { decisions: decisions.collect(), shares, expected_utility, upper }))
     }
 
     /// The same questions, with each decision made.
-    pub fn under(&self, strategy: &Strategy) -> Self {
+    pub fn under(&self, strategy: &GroundStrategy) -> Self {
         let mut weights = self.own_weights();
         for &Decided { choice, taken, ref others } in &strategy.decisions {
             weights.set(choice, taken, Real::ONE);

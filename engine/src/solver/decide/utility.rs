@@ -16,7 +16,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::groups::{Group, Structure};
+use super::groups::{DecisionGroup, Structure};
 use super::relaxation::Relaxation;
 use crate::budget::{Budget, Stop};
 use crate::compile::{Compiled, Problem};
@@ -24,7 +24,7 @@ use crate::ground::GroundUtility;
 use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::{Probability, Real};
 use crate::solver::Solver;
-use crate::solver::search::{Bounds, Objective, Partial, exceeds};
+use crate::solver::search::{Objective, Partial, UpperBounds, exceeds};
 use crate::solver::selection::{Pass, Variable, set_all};
 
 /// The ways of a yes-or-no decision.
@@ -49,19 +49,19 @@ pub(super) struct ExpectedUtility {
     /// The pass over the evidence, if no decision changes it.
     fixed_evidence: Option<Pass>,
     is_submodular: bool,
-    remembered: FxHashMap<Vec<Option<usize>>, Bounds>,
+    remembered: FxHashMap<Vec<Option<usize>>, UpperBounds>,
 }
 
 /// The gains, or the losses.
 struct Side {
     /// The evidence holds, and so do some probe and its literal.
     compiled: Compiled,
-    probes: Vec<Probe>,
+    probes: Vec<UtilityProbe>,
     /// The sum of the amounts, with no sign.
     sum: Real,
 }
 
-struct Probe {
+struct UtilityProbe {
     outcome: Outcome,
     /// Of its utility, among those of the grounding.
     position: usize,
@@ -74,7 +74,7 @@ fn push_probes(
     utilities: &[(Literal, usize, Real)],
     logic: &mut Logic,
     weights: &mut OutcomeWeights,
-) -> Option<(Literal, Vec<Probe>, Real)> {
+) -> Option<(Literal, Vec<UtilityProbe>, Real)> {
     let sum = utilities.iter().map(|it| it.2.abs()).reduce(|a, b| a + b)?;
     let probe = |&(literal, position, worth): &(Literal, usize, Real)| {
         let outcome = Outcome(logic.outcome_count() as u32);
@@ -82,7 +82,7 @@ fn push_probes(
         logic.push_choice(1, false);
         weights.push_coin(Probability { holds, fails: Real::ONE });
         logic.push_rule([outcome.into(), literal]);
-        Probe { outcome, position, worth }
+        UtilityProbe { outcome, position, worth }
     };
     let probes = utilities.iter().map(probe).collect();
     Some((logic.finish_atom().into(), probes, sum))
@@ -92,7 +92,7 @@ impl ExpectedUtility {
     pub(super) fn new(
         solver: &Solver,
         structure: &Structure,
-        group: Group,
+        group: DecisionGroup,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let (whole, utilities) = (&structure.grounding.logic, &structure.grounding.utilities);
@@ -167,14 +167,15 @@ impl ExpectedUtility {
             // With none falling, the likelihood of each probe is that of its own literal alone.
             probes.iter().for_each(|it| weights.outcomes[it.outcome.index()] = Real::ZERO);
             let pass = Pass::over(compiled, &weights, budget);
-            let share = |it: &Probe| (it.position, it.worth * (pass.given(it.outcome) / evidence));
+            let share =
+                |it: &UtilityProbe| (it.position, it.worth * (pass.given(it.outcome) / evidence));
             shares.extend(probes.iter().map(share));
         }
         shares
     }
 
     /// Takes each world to go as well as the free decisions could make it.
-    fn optimistic(&mut self, fixed: &Partial, budget: &Budget) -> Bounds {
+    fn optimistic(&mut self, fixed: &Partial, budget: &Budget) -> UpperBounds {
         set_all(&self.variables, fixed, &mut self.weights);
         let pass = |compiled| Pass::over(compiled, &self.weights, budget);
         let [gains, losses] = [&self.gains, &self.losses]
@@ -194,11 +195,14 @@ impl ExpectedUtility {
         };
         let ways =
             |it: &Variable| (0..it.ways).map(|way| bound(&|pass| pass.with(*it, way))).collect();
-        Bounds { value: bound(&|pass| pass.total), ways: self.variables.iter().map(ways).collect() }
+        UpperBounds {
+            value: bound(&|pass| pass.total),
+            ways: self.variables.iter().map(ways).collect(),
+        }
     }
 
     /// The exact values around the strategy in which every free decision goes one `way`.
-    fn completed(&mut self, fixed: &Partial, way: usize, budget: &Budget) -> Bounds {
+    fn completed(&mut self, fixed: &Partial, way: usize, budget: &Budget) -> UpperBounds {
         let strategy: Vec<_> = fixed.iter().map(|it| it.or(Some(way))).collect();
         if let Some(known) = self.remembered.get(&strategy) {
             return known.clone();
@@ -212,7 +216,7 @@ impl ExpectedUtility {
     }
 
     /// Bounds from both ends: from taking none of the free decisions, and from taking all.
-    fn submodular(&mut self, fixed: &Partial, budget: &Budget) -> Option<Bounds> {
+    fn submodular(&mut self, fixed: &Partial, budget: &Budget) -> Option<UpperBounds> {
         let [none, all] = [LEAVE, TAKE].map(|way| self.completed(fixed, way, budget));
         let (at_none, at_all) = (none.value?, all.value?);
         let free = (0..fixed.len()).filter(|it| fixed[*it].is_none());
@@ -231,18 +235,18 @@ impl ExpectedUtility {
                 (true, false) => vec![Some(left), Some(taken)],
             };
         }
-        Some(Bounds { value: Some(up.min(down)), ways })
+        Some(UpperBounds { value: Some(up.min(down)), ways })
     }
 }
 
 impl Objective for ExpectedUtility {
-    fn bounds(&mut self, fixed: &Partial, budget: &Budget) -> Bounds {
+    fn bounds(&mut self, fixed: &Partial, budget: &Budget) -> UpperBounds {
         match (self.is_submodular, fixed.contains(&None)) {
             (false, _) => self.optimistic(fixed, budget),
             (true, false) => self.completed(fixed, LEAVE, budget),
-            (true, true) => {
-                self.submodular(fixed, budget).unwrap_or(Bounds { value: None, ways: Vec::new() })
-            }
+            (true, true) => self
+                .submodular(fixed, budget)
+                .unwrap_or(UpperBounds { value: None, ways: Vec::new() }),
         }
     }
 }

@@ -152,7 +152,7 @@ impl<'a> Conditioner<'a> {
     }
 
     fn residue(&self, observed: &[Atom]) -> Residue {
-        let mut builder = Builder::default();
+        let mut builder = ResidueBuilder::default();
         let mut evidence = Vec::new();
         for &literal in &self.assumed {
             let Some(choice) = literal.outcome().map(|it| self.logic.choice_of(it)) else {
@@ -187,13 +187,13 @@ impl<'a> Conditioner<'a> {
 
 /// Numbers the atoms and choices of a residue as they are reached.
 #[derive(Default)]
-struct Builder {
+struct ResidueBuilder {
     residue: Residue,
     atoms: Vec<Atom>,
     numbers: FxHashMap<Literal, Literal>,
 }
 
-impl Builder {
+impl ResidueBuilder {
     fn local(&mut self, whole: &Logic, literal: Literal) -> Literal {
         let subject = literal.negated_if(literal.is_negated());
         match literal.subject() {

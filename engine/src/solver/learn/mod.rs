@@ -65,7 +65,7 @@ pub struct Fit {
 
 /// How far learning has come.
 #[derive(Clone, Copy, Debug)]
-pub struct Progress {
+pub struct FitProgress {
     /// How often the examples have been counted.
     pub steps: usize,
     /// The best so far.
@@ -113,10 +113,10 @@ impl Learner {
     }
 
     /// The best weights that are found within the budget. Equal seeds give equal fits.
-    pub fn fit(&mut self, seed: u64, budget: &Budget, report: &mut dyn FnMut(Progress)) -> Fit {
+    pub fn fit(&mut self, seed: u64, budget: &Budget, report: &mut dyn FnMut(FitProgress)) -> Fit {
         let (parameters, factors) = (&self.parameters, &mut self.factors);
         let has_one_peak = factors.are_single_choices();
-        let mut progress = Progress { steps: 0, log_likelihood: f64::NEG_INFINITY };
+        let mut progress = FitProgress { steps: 0, log_likelihood: f64::NEG_INFINITY };
         let mut measure = |shares: &[f64]| {
             let slopes = factors.slopes(parameters, shares, budget);
             progress.steps += 1;

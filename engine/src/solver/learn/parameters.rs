@@ -38,13 +38,13 @@ pub struct FittedRow {
 }
 
 pub(super) struct Parameters {
-    clauses: Vec<Clause>,
+    clauses: Vec<TunableClause>,
     rows: Vec<Row>,
     /// For each choice of the grounding.
     row_of_choice: Vec<Option<u32>>,
 }
 
-struct Clause {
+struct TunableClause {
     heads: Vec<Site>,
     starts: Vec<Option<f64>>,
     variables: Vec<String>,
@@ -158,7 +158,7 @@ impl Parameters {
         shares: &[f64],
         has_data: &[bool],
     ) -> (Vec<FittedClause>, Vec<f64>) {
-        let empty = |Clause { heads, variables, .. }: &Clause| FittedClause {
+        let empty = |TunableClause { heads, variables, .. }: &TunableClause| FittedClause {
             heads: heads.clone(),
             variables: variables.clone(),
             rows: BTreeMap::new(),
@@ -184,7 +184,7 @@ fn random_part(rng: &mut fastrand::Rng) -> f64 {
     0.1 + rng.f64()
 }
 
-fn clauses(program: &Program) -> Vec<Clause> {
+fn clauses(program: &Program) -> Vec<TunableClause> {
     let mut clauses = Vec::new();
     for (number, block) in (0..).zip(&program.blocks) {
         for statement in block.statements() {
@@ -195,7 +195,7 @@ fn clauses(program: &Program) -> Vec<Clause> {
     clauses
 }
 
-fn clause(number: u32, block: &Block, heads: &[Head]) -> Option<Clause> {
+fn clause(number: u32, block: &Block, heads: &[Head]) -> Option<TunableClause> {
     let variables = heads.iter().find_map(|head| Tunable::of(block, head))?.variables;
     let variables = variables.into_iter().map(str::to_owned).collect();
     let (mut sites, mut starts, mut free) = (Vec::new(), Vec::new(), Fraction::ONE);
@@ -207,5 +207,5 @@ fn clause(number: u32, block: &Block, heads: &[Head]) -> Option<Clause> {
             free = &free - &ground::evaluate(block.term(node)).unwrap_or(Fraction::ZERO);
         }
     }
-    Some(Clause { heads: sites, starts, variables, free: free.to_f64().max(0.0) })
+    Some(TunableClause { heads: sites, starts, variables, free: free.to_f64().max(0.0) })
 }
