@@ -34,6 +34,13 @@ pub(crate) fn marginal(value: Marginal, digits: usize) -> String {
     }
 }
 
+/// That of an instance of a query. An estimate for one with variables is not of whether any holds.
+pub(crate) fn instance(value: Marginal, is_ground: bool, digits: usize) -> String {
+    let is_shared =
+        !is_ground && matches!(value, Marginal::Estimate(_)) && value != Marginal::UNKNOWN;
+    marginal(value, digits) + if is_shared { " for each instance not listed" } else { "" }
+}
+
 /// The value of the best that was found, with the most that is possible unless that is proved.
 pub(crate) fn best(value: String, upper: Option<Real>) -> String {
     let Some(upper) = upper else { return value };

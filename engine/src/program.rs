@@ -26,6 +26,8 @@ pub struct Program {
     pub observes_in_order: bool,
     /// Whether each clause for `utility/2` says what a literal is worth.
     pub has_utilities: bool,
+    /// Whether a weighted fact gives way to a decision wherever `decision/1` holds of its atom.
+    pub declares_decisions: bool,
 }
 
 /// A term of a program. Whoever built the program can turn it into a place in the source.

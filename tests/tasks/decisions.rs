@@ -31,11 +31,32 @@ fn a_declared_decision_replaces_a_weighted_fact() {
 }
 
 #[test]
-fn a_decision_that_may_match_a_weighted_fact_is_refused() {
-    for text in ["0.5::d(1). p(1). decision(d(X)) :- p(X).", "0.5::d(_). decision(d(1))."] {
-        let output = problens("decide", &format!("{text} utility(d(1), -1)."), &["--json"]);
-        assert!(output.status == 1 && output.codes().contains(&"malformed-statement@1".into()));
+fn a_declared_decision_replaces_just_the_instances_that_it_names() {
+    let prices = "utility(d(1), -1). utility(d(2), -10).";
+    for facts in ["0.5::d(1). 0.5::d(2).", "0.5::d(_).", "1/2::d(_)."] {
+        for declared in ["decision(d(1)).", "p(1). decision(d(X)) :- p(X)."] {
+            assert_decides(&format!("{facts} {declared} {prices}"), -5.0, &[]);
+        }
+        assert_decides(&format!("{facts} decision(d(_)). {prices}"), 0.0, &[]);
     }
+}
+
+#[test]
+fn a_price_with_variables_is_paid_for_each_decision_that_is_taken() {
+    let text = "?::visit(_). town(ely, 0.5). town(rye, 0.1). P::sale(T) :- town(T, P), visit(T).
+        utility(visit(_), -1). utility(sale(_), 4). utility(visit(ely), -1).";
+    assert_decides(text, 1.0, &["visit(ely)"]);
+}
+
+#[test]
+fn decisions_are_listed_in_the_order_of_their_terms() {
+    let text = "?::d(_).\nutility(d(N), N) :- between(9, 10, N).";
+    expect![[r#"
+        d(9): taken (line 1)
+        d(10): taken (line 1)
+        expected utility: 19
+    "#]]
+    .assert_eq(&problens("decide", text, &[]).stdout);
 }
 
 #[test]
@@ -85,6 +106,8 @@ fn decisions_that_share_only_chance_are_solved_apart() {
 fn mistakes_in_a_decision_problem_are_errors_for_check_too() {
     for (text, code) in [
         ("?::a; 0.5::b.\nutility(a, 1).", "unsupported@1"),
+        ("?::a(_).\nutility(a(_), 1).", "unsafe-rule@1"),
+        ("0.5::a. open(a).\ndecision(D) :- open(D). utility(a, 1).", "malformed-statement@2"),
         ("?::a.\nutility(a, much).", "evaluation-error@2"),
         ("?::a.\n0.5::utility(a, 1).", "malformed-statement@2"),
         ("?::a.\nutility(aa, 1).", "undefined-predicate@2"),

@@ -63,6 +63,21 @@ fn evidence_moves_a_continuous_parameter() {
 }
 
 #[test]
+fn arithmetic_names_an_atom_in_observations_queries_and_built_goals_too() {
+    let text = "uniform(0, 10)::e. evidence(e > 8). evidence(e * 2 >= 18, false).
+        built :- Goal = (Half is e / 2), call(Goal), Half > 4, Half < 4.5.
+        query(built). query(e < 9). query(e < 8).";
+    let rows = problens("sample", text, &["-N", "20"]).stdout;
+    assert_eq!(rows.lines().skip(1).collect::<Vec<_>>(), ["true,true,false"; 20]);
+}
+
+#[test]
+fn an_estimate_for_a_query_with_variables_says_that_it_is_of_each_instance() {
+    let output = problens("run", "uniform(0, 1)::u. query(value(u, _)).", &["--timeout", "1000"]);
+    assert!(output.stdout.ends_with(" (95%) for each instance not listed\n"), "{}", output.stdout);
+}
+
+#[test]
 fn evidence_that_rejection_never_meets_ends_with_a_message() {
     let text = "normal(0, 1)::x. one :- value(x, 1.0).\nevidence(one).\nquery(x).";
     for command in ["sample", "run"] {

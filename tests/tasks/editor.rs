@@ -62,6 +62,17 @@ fn a_hover_tells_what_the_other_choice_would_cost() {
 
         Expected utility of the best strategy: **-2**"#]]
     .assert_eq(&first_section("stall(T)"));
+    expect![[r#"
+        `insure` is worth -4, and expected to bring **-4**
+
+        Expected utility of the best strategy: **-2**"#]]
+    .assert_eq(&first_section("utility(insure"));
+}
+
+#[test]
+fn a_distribution_is_no_coin() {
+    let mut editor = Editor::on("m.pl", "normal(0, 1)::x.\nquery(x).\n");
+    assert_eq!(editor.hover("m.pl", "normal"), "This draws a value for the atom in each world");
 }
 
 const TUTOR: &str = "0.3::struggles.

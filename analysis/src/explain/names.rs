@@ -194,10 +194,12 @@ impl<'a> Namer<'a> {
     fn bindings(&self, coin: Outcome) -> Vec<(&'a str, String)> {
         let head = self.program.term(self.grounding.origin(coin).head);
         let bindings = self.grounding.choice_bindings(coin).into_iter();
-        let hidden =
-            bindings.filter(|(name, _)| *name == "_" || head.variables().all(|it| it != *name));
+        let hidden = bindings.filter(|(variable, name, _)| match *name {
+            "_" => head.postfix().all(|it| it.id != variable.id),
+            name => head.variables().all(|it| it != name),
+        });
         let shown = |value| abridge(self.grounding.display(value, self.notation), LONGEST_BINDING);
-        hidden.map(|(name, value)| (name, shown(value))).collect()
+        hidden.map(|(_, name, value)| (name, shown(value))).collect()
     }
 
     fn head(&self, outcome: Outcome) -> String {

@@ -170,22 +170,23 @@ impl Writer<'_> {
         });
         let instances = Marginal::ranked(instances);
         let pattern = source::program(self.db, self.root).term(goal);
-        let display = |value| match value == Marginal::UNKNOWN && !self.inference.is_final {
-            true => self.pending.to_owned(),
-            false => number::marginal(value, self.settings.digits),
-        };
+        let display =
+            |term: TermId, value| match value == Marginal::UNKNOWN && !self.inference.is_final {
+                true => self.pending.to_owned(),
+                false => number::instance(value, term.is_ground(), self.settings.digits),
+            };
         match instances[..] {
             [] => return ("= 0".to_owned(), None),
-            [(_, value)] if !pattern.has_variables() => {
+            [(term, value)] if !pattern.has_variables() => {
                 let sign = if matches!(value, Marginal::Exact(_)) { "= " } else { "" };
-                return (format!("{sign}{}", display(value)), None);
+                return (format!("{sign}{}", display(term, value)), None);
             }
             _ => {}
         }
         let list = |most: usize, name: &dyn Fn(TermId) -> String, separator: &str| {
             let shown = instances.iter().take(most);
             let mut entries: Vec<_> = shown
-                .map(|(term, value)| format!("{}: {}", name(*term), display(*value)))
+                .map(|(term, value)| format!("{}: {}", name(*term), display(*term, *value)))
                 .collect();
             entries.extend(
                 (instances.len() > most).then(|| format!("{} more", instances.len() - most)),

@@ -11,6 +11,7 @@ use super::approximation::Estimated;
 use super::page::{Page, Section};
 use crate::explain::{ExplainedGoal, Namer};
 use crate::inference::{self, Doubt, OWN_QUERIES};
+use crate::number;
 use crate::phrase::{abridge, one_line};
 use crate::source::{self, AtomAt, Role};
 
@@ -221,7 +222,8 @@ impl Page<'_> {
     ) -> Option<String> {
         let ranked = Marginal::ranked(instances);
         let line = |&(term, marginal): &(TermId, Marginal)| {
-            format!("- {}: {}", self.instance(goal, names, term), self.number(marginal))
+            let number = number::instance(marginal, term.is_ground(), self.settings.digits);
+            format!("- {}: {number}", self.instance(goal, names, term))
         };
         let mut lines: Vec<_> = ranked.iter().take(MOST_INSTANCES).map(line).collect();
         let more = ranked.len() - lines.len();

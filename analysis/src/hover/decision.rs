@@ -1,6 +1,7 @@
-//! The section on a decision: whether to take it, and what the other choice would cost.
+//! The section on a decision, with whether to take it and what the other choice would cost, and
+//! that on a utility.
 
-use problens_engine::ground::{Goals, GroundQuery, TermId};
+use problens_engine::ground::{Goals, GroundQuery, GroundUtility, TermId};
 use problens_engine::logic::Outcome;
 use problens_engine::solver::Decided;
 
@@ -9,7 +10,7 @@ use crate::inference::{self, Doubt};
 use crate::number;
 use crate::phrase::abridge;
 use crate::settings::Limits;
-use crate::source;
+use crate::source::{self, TextRange};
 use crate::tasks::Choices;
 
 const MOST_INSTANCES: usize = 12;
@@ -37,11 +38,37 @@ impl Page<'_> {
         let choices = Choices::of(db, inference, self.settings.limits())?;
         let mut own: Vec<_> = choices.heads().filter(|it| it.0 == site).collect();
         own.sort_by_key(|(_, outcome, decided)| decided.taken != Some(*outcome));
-        let advice = listed(own.iter().map(|it| self.advice(choices, it.1, it.2)).collect());
+        let advice = own.iter().map(|it| self.advice(choices, it.1, it.2));
+        Some((range, self.with_total(choices, advice.collect())))
+    }
+
+    /// On the name `utility`: what each instance is expected to bring.
+    pub(super) fn utility(&self) -> Option<Section> {
+        let (db, root, inference) = (self.db, self.root, self.inference?);
+        let is_here = |utility: &GroundUtility| {
+            let statement = source::statement_span(db, root, utility.goal);
+            let (start, end) =
+                (statement.range.start(), source::span(db, root, utility.goal).range.start());
+            let is_within = statement.file == root && (start..end).contains(&self.offset);
+            is_within.then(|| (utility.goal, TextRange::new(start, end)))
+        };
+        let all = inference.grounding().utilities.chunk_by(|a, b| a.goal == b.goal);
+        let (site, range) = all.filter_map(<[_]>::first).find_map(is_here)?;
+        let choices = Choices::of(db, inference, self.settings.limits())?;
+        let shares = choices.grounding.utilities.iter().zip(&choices.strategy.shares);
+        let lines = shares.filter(|it| it.0.goal == site).map(|(utility, share)| {
+            let [worth, share] =
+                [utility.worth, *share].map(|it| number::real(it, self.settings.digits));
+            let (name, share) = (self.name(choices, utility.term), self.markup.strong(&share));
+            format!("{name} is worth {worth}, and expected to bring {share}")
+        });
+        Some((range, self.with_total(choices, lines.collect())))
+    }
+
+    fn with_total(&self, choices: Choices, lines: Vec<String>) -> String {
         let total = number::real(choices.strategy.expected_utility, self.settings.digits);
         let total = number::best(self.markup.strong(&total), choices.strategy.upper);
-        let text = format!("{advice}\n\nExpected utility of {}: {total}", choices.title());
-        Some((range, text))
+        format!("{}\n\nExpected utility of {}: {total}", listed(lines), choices.title())
     }
 
     /// A query that depends on a decision, under the strategy that the hints show.

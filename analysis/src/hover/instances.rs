@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use problens_engine::budget::Budget;
-use problens_engine::ground::{Detail, Grounding, Instance};
+use problens_engine::ground::{Detail, Grounding, Instance, is_distribution};
 use problens_engine::logic::Outcome;
-use problens_engine::program::{Heads, NodeId, Site, Statement, Term};
+use problens_engine::program::{Head, Heads, NodeId, Shape, Site, Statement, Term, Weight};
 use rustc_hash::FxHashSet;
 
 use super::page::{Page, Section};
@@ -106,6 +106,10 @@ impl HoveredClause<'_> {
             let weight = source::weight_span(self.page.db, self.page.root, self.site(head))?;
             weight.range.contains(self.page.offset).then_some((head, weight.range))
         })?;
+        if self.draws_value(heads) {
+            let each = if self.term(head).has_variables() { "each instance" } else { "the atom" };
+            return Some((range, format!("This draws a value for {each} in each world")));
+        }
         let noun = if atoms.len() > 1 { "choice" } else { "coin" };
         let mut terms = atoms.iter().copied().chain(body).map(|node| self.term(node));
         if !terms.any(Term::has_variables) {
@@ -125,7 +129,7 @@ impl HoveredClause<'_> {
         let own: Vec<Outcome> =
             outcomes.filter(|&outcome| grounding.origin(outcome).head == self.site(head)).collect();
         let bindings = own.first().map(|&first| grounding.choice_bindings(first));
-        let names = bindings.into_iter().flatten().map(|(name, _)| self.page.markup.code(name));
+        let names = bindings.into_iter().flatten().map(|(_, name, _)| self.page.markup.code(name));
         let names = names.take(MOST_VALUES).collect::<Vec<_>>().join(", ");
         match own.len() {
             0 => format!("no {noun}"),
@@ -141,6 +145,16 @@ impl HoveredClause<'_> {
 
     fn queried(&self) -> Arc<Grounding> {
         self.page.queried(&self.budget.share(2)).grounding().clone()
+    }
+
+    fn draws_value(&self, heads: Heads) -> bool {
+        let block =
+            &source::program(self.page.db, self.page.root).blocks[self.statement.block as usize];
+        let [Head { weight: Weight::Computed(node), .. }] = *block.heads(heads) else {
+            return false;
+        };
+        let weight = block.term(node);
+        matches!(weight.shape(), Shape::Compound(name) if is_distribution(name, weight.arity()))
     }
 
     fn head_atoms(&self, heads: Heads) -> Vec<NodeId> {

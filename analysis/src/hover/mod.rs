@@ -49,7 +49,7 @@ pub(crate) fn hover(
         let locate = &|span| link(span).map(Into::into);
         let page =
             Page { db, root, scope, offset, grounder, inference, settings, markup, locate, budget };
-        match page.decision().or_else(|| page.decided_query()) {
+        match page.decision().or_else(|| page.utility()).or_else(|| page.decided_query()) {
             None => [page.variable().or_else(|| page.weight()), page.atom(), page.predicate()],
             decision => [None, decision, page.predicate()],
         }

@@ -46,6 +46,8 @@ pub struct Answer {
     pub bounds: Option<Bounds>,
     #[serde(skip)]
     marginal: Marginal,
+    #[serde(skip)]
+    is_ground: bool,
 }
 
 /// What is known of a probability that is out of reach.
@@ -139,7 +141,7 @@ impl Likelihood {
 impl Answer {
     /// The probability for a reader. Only an exact one is a bare number.
     pub fn display(&self, digits: usize) -> String {
-        self.value().display(digits)
+        number::instance(self.marginal, self.is_ground, digits)
     }
 
     /// What is known of its probability.
@@ -157,7 +159,16 @@ impl Answer {
             if bounds.is_some() { (f64::MIN_POSITIVE, 1f64.next_down()) } else { (0.0, 1.0) };
         let (probability, log10) =
             (best.map(|it| it.to_f64().clamp(least, most)), best.and_then(log10));
-        Self { atom, line, probability, log10, exact: bounds.is_none(), bounds, marginal }
+        Self {
+            atom,
+            line,
+            probability,
+            log10,
+            exact: bounds.is_none(),
+            bounds,
+            marginal,
+            is_ground: true,
+        }
     }
 }
 
@@ -237,7 +248,8 @@ impl<'a> Listing<'a> {
             for (term, instance, marginal) in self.instances(query, first, marginals) {
                 let own = || {
                     let atom = grounding.display(term, self.notation).to_string();
-                    Listed { answer: Answer::new(atom, line, marginal), instance }
+                    let answer = Answer::new(atom, line, marginal);
+                    Listed { answer: Answer { is_ground: term.is_ground(), ..answer }, instance }
                 };
                 let first = answers_once.then(|| *positions.entry(term).or_insert(listed.len()));
                 match first.and_then(|position| listed.get_mut(position)) {

@@ -116,11 +116,10 @@ impl Setup<'_> {
         let namer = Namer::new(self.grounder, &self.inference.solver, 0, &|_| None);
         let assigned = |(outcome, holds)| {
             let Fact { atom, bindings, place, .. } = namer.fact(outcome, holds);
-            let assigned = Assigned { atom, line: place.map(|it| it.line), holds, bindings };
-            (self.grounding().origin(outcome).head, assigned)
+            Assigned { atom, line: place.map(|it| it.line), holds, bindings }
         };
-        let mut all: Vec<_> = heads.map(assigned).collect();
-        all.sort_by(|(a, x), (b, y)| (a, &x.atom, &x.bindings).cmp(&(b, &y.atom, &y.bindings)));
-        all.into_iter().map(|it| it.1).collect()
+        let mut heads = Vec::from_iter(heads);
+        self.grounding().sort_heads(&mut heads, |it| it.0);
+        heads.into_iter().map(assigned).collect()
     }
 }

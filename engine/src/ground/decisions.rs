@@ -8,7 +8,7 @@ use super::fault::{EvaluationError, Fault, FaultKind};
 use super::grounding::{GroundUtility, Grounding, Instance};
 use super::machine::{FaultSet, Products};
 use super::origins::Chance;
-use super::terms::TermId;
+use super::terms::{TermId, Terms};
 use crate::logic::{Choice, Dependents, Outcome};
 use crate::program::Site;
 use crate::real::Real;
@@ -17,6 +17,8 @@ use crate::real::Real;
 #[derive(Default)]
 pub(super) struct Utilities {
     pub(super) all: Vec<GroundUtility>,
+    /// Each has the term of a decision with variables, whose instances are known only in the end.
+    pub(super) prices: Vec<GroundUtility>,
     pub(super) faults: FaultSet,
     /// The same amount for the same literal counts once, however often it is found.
     seen: FxHashSet<(TermId, Real)>,
@@ -24,16 +26,19 @@ pub(super) struct Utilities {
 
 impl Utilities {
     /// Adds an instance whose term is a tuple of the literal and the expression of its worth.
-    pub(super) fn add(&mut self, goal: Site, instance: Instance, products: &mut Products) {
+    /// One that is not listed is a price on each instance of a decision.
+    pub(super) fn add(
+        &mut self,
+        goal: Site,
+        (instance, is_listed): (Instance, bool),
+        products: &mut Products,
+    ) {
         let Products { terms, faults, .. } = products;
         let &[term, expression] = terms.arguments(instance.term) else { return };
-        let mut bindings = Bindings::default();
-        let value = bindings.instantiate(terms, expression);
-        let worth = calculate(terms, &mut bindings, value)
-            .and_then(|it| it.to_fraction().ok_or(EvaluationError::OutOfRange));
-        match worth.map(|it| it.to_real()) {
+        match worth(terms, expression) {
             Ok(worth) if self.seen.insert((term, worth)) => {
-                self.all.push(GroundUtility { goal, term, literal: instance.literal, worth });
+                let utility = GroundUtility { goal, term, literal: instance.literal, worth };
+                if is_listed { &mut self.all } else { &mut self.prices }.push(utility);
             }
             Ok(_) => {}
             Err(error) => {
@@ -45,7 +50,35 @@ impl Utilities {
     }
 }
 
+pub(super) fn worth(terms: &Terms, expression: TermId) -> Result<Real, EvaluationError> {
+    let mut bindings = Bindings::default();
+    let value = bindings.instantiate(terms, expression);
+    let number = calculate(terms, &mut bindings, value)?;
+    number.to_fraction().map(|it| it.to_real()).ok_or(EvaluationError::OutOfRange)
+}
+
 impl Grounding {
+    /// Puts prices on the decisions that are reached. The others are left, and so cost nothing.
+    pub(super) fn charge(&mut self, prices: &[GroundUtility]) {
+        if prices.is_empty() {
+            return;
+        }
+        let heads = self.decisions().flat_map(|it| self.logic.outcomes(it));
+        let mut heads: Vec<_> = heads.map(|it| (self.origin(it).atom, it.into())).collect();
+        self.terms.sort(&mut heads, |it| it.0);
+        let mut seen: FxHashSet<_> = self.utilities.iter().map(|it| (it.term, it.worth)).collect();
+        for price in prices {
+            let own = heads.iter().filter(|it| {
+                self.terms.matching(price.term, it.0).is_some() && seen.insert((it.0, price.worth))
+            });
+            self.utilities.extend(own.map(|&(term, literal)| GroundUtility {
+                term,
+                literal,
+                ..*price
+            }));
+        }
+    }
+
     /// The choices that are made by a strategy, and not by chance.
     pub fn decisions(&self) -> impl Iterator<Item = Choice> {
         self.logic.choices().filter(|it| self.logic.outcomes(*it).all(|it| self.is_decided(it)))

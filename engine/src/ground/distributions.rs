@@ -15,14 +15,23 @@ pub(super) struct Family {
     pub(super) needs: &'static str,
     pub(super) gives_integers: bool,
     /// `None` if the parameters are not what it needs.
-    pub(super) draw: Draw,
+    pub(super) draw: Variate,
 }
 
-type Draw = fn(&[f64], &mut Generator) -> Option<f64>;
+type Variate = fn(&[f64], &mut Generator) -> Option<f64>;
 
 /// Whether a weight of this name and arity gives its atom a value.
 pub fn is_distribution(name: &str, arity: usize) -> bool {
     matches!((name, arity), ("fixed" | "constant", 1)) || family(name, arity).is_some()
+}
+
+/// The first argument that a builtin of this name and two arguments evaluates.
+pub(super) fn first_operand(name: &str) -> Option<usize> {
+    match name {
+        "<" | "=<" | ">" | ">=" | "=:=" | "=\\=" => Some(0),
+        "is" => Some(1),
+        _ => None,
+    }
 }
 
 impl Terms {
@@ -33,7 +42,7 @@ impl Terms {
 
 /// `None` also for `fixed` and `constant`, whose value is their argument.
 pub(super) fn family(name: &str, arity: usize) -> Option<Family> {
-    let (needs, draw): (_, Draw) = match (name, arity) {
+    let (needs, draw): (_, Variate) = match (name, arity) {
         ("normal" | "gaussian", 2) => ("a standard deviation of 0 or more", |it, rng| {
             Some(rng.sample(Normal::new(it[0], it[1]).ok().filter(|_| it[1] >= 0.0)?))
         }),

@@ -162,6 +162,12 @@ impl Grounding {
         self.terms.display(term, notation)
     }
 
+    /// Puts items in the order of their outcomes' heads in the text, and then of their bindings.
+    pub fn sort_heads<T: Copy>(&self, items: &mut [T], outcome: impl Fn(&T) -> Outcome) {
+        self.terms.sort(items, |it| self.origin(outcome(it)).bindings);
+        items.sort_by_key(|it| self.origin(outcome(it)).head);
+    }
+
     /// The instances of `pattern` that the goals reached, in printing order.
     pub fn reached(&self, pattern: Term<'_>) -> Vec<Instance> {
         let mut terms = self.terms.clone();
@@ -194,15 +200,15 @@ impl Grounding {
         found
     }
 
-    /// The variables of the clause that made an outcome's choice, with their values. They
+    /// The variables of the clause that made an outcome's choice, with their names and values. They
     /// tell apart two choices for the same head.
-    pub fn choice_bindings(&self, outcome: Outcome) -> Vec<(&str, TermId)> {
+    pub fn choice_bindings(&self, outcome: Outcome) -> Vec<(Term<'_>, &str, TermId)> {
         let origin = self.origin(outcome);
         let block = &self.program.blocks[origin.head.block as usize];
         let named = |pair: &[TermId]| {
             let node = crate::program::NodeId(pair[0].as_small_integer()? as u32);
             match block.term(node).shape() {
-                Shape::Leaf(Leaf::Variable { name, .. }) => Some((name, pair[1])),
+                Shape::Leaf(Leaf::Variable { name, .. }) => Some((block.term(node), name, pair[1])),
                 _ => None,
             }
         };

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::decisions::Utilities;
+use super::decisions::{self, Utilities};
 use super::fault::{EvaluationError, Fault, FaultKind, Limit};
 use super::grounding::{GroundObservation, GroundQuery, Grounding, Instance};
 use super::index::{Direction, Index, PredicateId, RootRole, Target};
@@ -12,6 +12,7 @@ use super::terms::{TermId, Terms};
 use super::warning::Warning;
 use crate::logic::Literal;
 use crate::program::Site;
+use crate::real::Real;
 
 /// Something to ground, from the program or the request.
 #[derive(Clone, Copy)]
@@ -22,7 +23,8 @@ pub(super) struct RootTask {
     pub(super) body: Option<PredicateId>,
 }
 
-/// What a task found: each instance, and for an observation whether it is said to hold.
+/// What a task found: each instance, and for an observation whether it is said to hold. For a
+/// utility, `false` marks a price on all the instances of a decision.
 #[derive(Clone, Default)]
 pub(super) struct Found {
     pub(super) instances: Vec<(Instance, bool)>,
@@ -179,6 +181,12 @@ fn value(
 ) -> Result<(), Limit> {
     let (start, [literal, worth]) =
         (found.len(), [0, 1].map(|it| machine.terms().arguments(parts)[it]));
+    if machine.is_open_decision(literal)
+        && decisions::worth(machine.terms(), worth).is_ok_and(|it| it <= Real::ZERO)
+    {
+        found.push((Instance { term: parts, literal: Literal::FALSE }, false));
+        return Ok(());
+    }
     ask(machine, parts, true, found)?;
     let terms = machine.terms();
     for (instance, _) in &mut found[start..] {
@@ -299,7 +307,7 @@ impl Assembler {
 
     fn add_utility(&mut self, goal: Site, found: Found) {
         self.utilities.faults = self.products.faults.union(self.utilities.faults, found.faults);
-        for (instance, _) in found.instances {
+        for instance in found.instances {
             self.utilities.add(goal, instance, &mut self.products);
         }
     }
@@ -346,6 +354,7 @@ impl Assembler {
             reads_weights,
             originals: Vec::new(),
         };
+        grounding.charge(&self.utilities.prices);
         grounding.intervene();
         grounding.mark_undecided();
         grounding

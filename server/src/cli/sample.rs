@@ -16,7 +16,7 @@ pub(super) struct SampleArguments {
     #[command(flatten)]
     queries: Queries,
     /// How many worlds to draw
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
+    #[arg(short = 'n', short_alias = 'N', long, value_name = "N", default_value_t = 1)]
     count: usize,
     /// The same seed gives the same worlds
     #[arg(long, default_value_t = 0)]
@@ -59,7 +59,7 @@ pub(super) fn run(arguments: &SampleArguments) -> Result<Status, String> {
         }
     })?;
     if table.atoms.is_empty() && status == Status::Fine && !common.json {
-        report::note("there is no query; add one, or pass --query ATOM");
+        report::note("there is no query with an instance; add one, or pass --query ATOM");
     }
     Ok(status)
 }

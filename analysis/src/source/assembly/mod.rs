@@ -26,6 +26,7 @@ pub(crate) struct Assembly {
     pub obeys_do: bool,
     /// Whether the facts for `utility` and `decision` set a task.
     pub has_utilities: bool,
+    declares_decisions: bool,
     /// Where an LPAD ends. What follows is for SWI-Prolog, and may call anything that it has.
     pub lpad_ends: Vec<(FileId, TextSize)>,
     files: Vec<FileId>,
@@ -77,6 +78,7 @@ fn program_of(db: &dyn Db, input: FileInput) -> Program {
         undefined_fails: assembly.undefined_fails,
         observes_in_order: root.dialect(db) == Dialect::Probalog,
         has_utilities: assembly.has_utilities,
+        declares_decisions: assembly.declares_decisions,
     }
 }
 

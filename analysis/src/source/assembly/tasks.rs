@@ -2,8 +2,6 @@
 //!
 //! They are ordinary facts in a program that calls them, which only shows once it is put together.
 
-use std::sync::Arc;
-
 use problens_engine::program::{Head, Leaf, NodeId, Shape, Statement, Term, Weight};
 use problens_syntax::{Role, is_connective};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,7 +14,7 @@ use crate::source::{Span, Usage, is_builtin};
 const MARKER: f64 = 0.5;
 
 /// A clause for one of these predicates.
-struct Request<'a> {
+struct TaskClause<'a> {
     placed: &'a PlacedBlock,
     statement: usize,
     arguments: Vec<Term<'a>>,
@@ -37,7 +35,7 @@ impl Assembly {
         let has_query = blocks.iter().any(|it| it.lowered.has_query);
         let mut all = Vec::new();
         if self.obeys_do {
-            all.extend(requests(&blocks, "do", 1).chain(requests(&blocks, "do", 2)));
+            all.extend(task_clauses(&blocks, "do", 1).chain(task_clauses(&blocks, "do", 2)));
             self.exclude_broken(&blocks, "do");
         }
         self.refuse_directives(&blocks);
@@ -45,8 +43,8 @@ impl Assembly {
 
         let mut set: FxHashMap<u64, Vec<(Term, bool)>> = FxHashMap::default();
         let mut obeyed = Vec::new();
-        for request in &all {
-            let action = request.action().and_then(|(atom, holds)| {
+        for clause in &all {
+            let action = clause.action().and_then(|(atom, holds)| {
                 let earlier = set.entry(fingerprint(atom)).or_default();
                 match earlier.iter().find(|it| it.0 == atom) {
                     Some(it) if it.1 != holds => {
@@ -61,13 +59,13 @@ impl Assembly {
             });
             match action {
                 Ok(Some((atom, holds))) => {
-                    self.add_markers(request, atom, holds, &blocks);
-                    obeyed.push((request.placed.span(request.range(atom)), atom));
+                    self.add_markers(clause, atom, holds, &blocks);
+                    obeyed.push((clause.placed.span(clause.range(atom)), atom));
                 }
                 Ok(None) => {}
                 // With no query, the file may well be data for a program that calls `do`.
-                Err(_) if !has_query && more.is_empty() && !request.names_atom_of(&blocks) => {}
-                Err(reason) => self.refuse(request, reason),
+                Err(_) if !has_query && more.is_empty() && !clause.names_atom_of(&blocks) => {}
+                Err(reason) => self.refuse(clause, reason),
             }
         }
         let unmatched = unmatched(&blocks, obeyed).into_iter();
@@ -97,7 +95,13 @@ impl Assembly {
         let blocks = self.blocks.clone();
         let mut declared = Vec::new();
         if !self.reads("decision", 1) {
-            declared.extend(requests(&blocks, "decision", 1));
+            declared.extend(task_clauses(&blocks, "decision", 1));
+            let is_open = |it: &&TaskClause| {
+                matches!(it.arguments[0].shape(), Shape::Leaf(Leaf::Variable { .. }))
+            };
+            for clause in declared.iter().filter(is_open) {
+                self.refuse(clause, "a decision must show its predicate, as in `decision(buy(X))`");
+            }
             declared.retain(|it| it.is_certain && signature(it.arguments[0]).is_some());
             self.exclude_broken(&blocks, "decision");
         }
@@ -107,22 +111,21 @@ impl Assembly {
             return;
         }
         self.exclude_broken(&blocks, "utility");
-        self.remove_coins(declared.iter().map(|it| it.arguments[0]));
-        self.refuse_overlaps(&declared);
+        self.declares_decisions = !declared.is_empty();
         for same in declared.chunk_by(|a, b| std::ptr::eq(a.placed, b.placed)) {
             self.add_beside(same[0].placed, |builder| {
                 same.iter().for_each(|it| it.decide(builder))
             });
         }
-        let utilities: Vec<_> = requests(&blocks, "utility", 2).collect();
-        for request in utilities.iter().filter(|it| !it.is_certain) {
-            self.refuse(request, "a utility has no probability; give that to its literal");
+        let utilities: Vec<_> = task_clauses(&blocks, "utility", 2).collect();
+        for clause in utilities.iter().filter(|it| !it.is_certain) {
+            self.refuse(clause, "a utility has no probability; give that to its literal");
         }
         for same in utilities.chunk_by(|a, b| std::ptr::eq(a.placed, b.placed)) {
             self.add_beside(same[0].placed, |builder| {
-                for request in same {
-                    builder.pass("utility", 2, request.range(request.arguments[0]));
-                    request.mention(builder, without_negation(request.arguments[0]).0, Role::Query);
+                for clause in same {
+                    builder.pass("utility", 2, clause.range(clause.arguments[0]));
+                    clause.mention(builder, without_negation(clause.arguments[0]).0, Role::Query);
                 }
             });
         }
@@ -132,13 +135,13 @@ impl Assembly {
         usages(&self.blocks, name, arity)
     }
 
-    fn refuse(&mut self, request: &Request, reason: &'static str) {
-        let at = request.placed.span(request.placed.lowered.map.statement(request.statement));
+    fn refuse(&mut self, clause: &TaskClause, reason: &'static str) {
+        let at = clause.placed.span(clause.placed.lowered.map.statement(clause.statement));
         self.errors.push(AssemblyError::Task { at, reason });
         self.stand_in(at, [None]);
     }
 
-    /// No query reaches a request that is left out, and yet it could change any answer.
+    /// No query reaches a task's clause that is left out, and yet it could change any answer.
     fn exclude_broken(&mut self, blocks: &[PlacedBlock], name: &str) {
         for placed in blocks.iter().filter(|it| it.lowered.has_broken) {
             let block = &placed.lowered.block;
@@ -153,69 +156,29 @@ impl Assembly {
     }
 
     /// Adds the clauses that the grounder makes a twin by: one inhibits `atom`, and one causes it.
-    fn add_markers(&mut self, request: &Request, atom: Term, holds: bool, program: &[PlacedBlock]) {
+    fn add_markers(
+        &mut self,
+        clause: &TaskClause,
+        atom: Term,
+        holds: bool,
+        program: &[PlacedBlock],
+    ) {
         let (name, arity) = signature(atom).unwrap_or_default();
         let mentions = || usages(program, name, arity);
         // An atom that is called and has no clause is an input, but one never named is a slip.
         let is_input = mentions().next().is_some() && mentions().all(|it| it.definition.is_none());
-        self.add_beside(request.placed, |builder| {
+        self.add_beside(clause.placed, |builder| {
             builder.block.is_intervention = true;
             for negated in [true].into_iter().chain(holds.then_some(false)) {
-                let atom = builder.copy(&request.placed.lowered, atom.id);
+                let atom = builder.copy(&clause.placed.lowered, atom.id);
                 let head = Head { atom, negated, weight: Weight::Slot(builder.slot(MARKER)) };
                 let heads = builder.block.push_heads([head], false);
-                let range = request.placed.lowered.map.statement(request.statement);
+                let range = clause.placed.lowered.map.statement(clause.statement);
                 builder.statement(Statement::Clause { heads, body: None }, range);
             }
-            request.mention(builder, atom, if is_input { Role::Head } else { Role::Observation });
-            builder.pass("do", request.arguments.len(), request.range(atom));
+            clause.mention(builder, atom, if is_input { Role::Head } else { Role::Observation });
+            builder.pass("do", clause.arguments.len(), clause.range(atom));
         });
-    }
-
-    /// A declared decision replaces the weighted facts for its atom.
-    fn remove_coins<'a>(&mut self, atoms: impl Iterator<Item = Term<'a>>) {
-        let atoms: FxHashMap<_, _> = atoms.map(|it| (fingerprint(it), it)).collect();
-        for placed in self.blocks.iter_mut().filter(|_| !atoms.is_empty()) {
-            let before = placed.lowered.clone();
-            for &(hash, index) in &before.coins {
-                if let Statement::Clause { heads, .. } = before.block.statements()[index as usize]
-                    && let goal = before.block.heads(heads)[0].atom
-                    && atoms.get(&hash) == Some(&before.block.term(goal))
-                {
-                    let block = Arc::make_mut(&mut Arc::make_mut(&mut placed.lowered).block);
-                    block.replace_statement(index as usize, Statement::Declaration { goal });
-                }
-            }
-            if !Arc::ptr_eq(&before, &placed.lowered) {
-                Arc::make_mut(&mut placed.lowered).coins.retain(|it| !atoms.contains_key(&it.0));
-            }
-        }
-    }
-
-    /// Which instances a decision with variables replaces shows only in grounding, too late.
-    fn refuse_overlaps(&mut self, declared: &[Request]) {
-        let blocks = self.blocks.clone();
-        let (mut all, mut general) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
-        for block in blocks.iter().filter(|_| !declared.is_empty()).map(|it| &it.lowered.block) {
-            for statement in block.statements() {
-                if let Statement::Clause { heads, body: None } = *statement
-                    && let [Head { atom, weight: Weight::Slot(_), negated: false }] =
-                        *block.heads(heads)
-                {
-                    let fact = block.term(atom);
-                    all.entry(signature(fact)).or_default().push(fact);
-                    general.extend(fact.has_variables().then_some(fact));
-                }
-            }
-        }
-        for request in declared {
-            let atom = request.arguments[0];
-            let facts =
-                if atom.has_variables() { all.get(&signature(atom)) } else { Some(&general) };
-            if facts.is_some_and(|it| it.iter().any(|fact| may_unify(*fact, atom))) {
-                self.refuse(request, "a weighted fact may match this decision; remove the fact");
-            }
-        }
     }
 
     /// Adds a block whose places are in the text of `origin`.
@@ -226,7 +189,7 @@ impl Assembly {
     }
 }
 
-impl<'a> Request<'a> {
+impl<'a> TaskClause<'a> {
     /// The atom that an intervention sets and its truth, or what is wrong with it.
     fn action(&self) -> Result<(Term<'a>, bool), &'static str> {
         let (atom, is_negated) = without_negation(self.arguments[0]);
@@ -330,11 +293,11 @@ fn may_unify(a: Term, b: Term) -> bool {
 }
 
 /// The clauses for a predicate.
-fn requests<'a>(
+fn task_clauses<'a>(
     blocks: &'a [PlacedBlock],
     name: &str,
     arity: usize,
-) -> impl Iterator<Item = Request<'a>> {
+) -> impl Iterator<Item = TaskClause<'a>> {
     let defining = blocks.iter().filter(move |placed| {
         usages(std::slice::from_ref(placed), name, arity).any(|it| it.definition.is_some())
     });
@@ -346,17 +309,17 @@ fn requests<'a>(
             let head = block.heads(heads).iter().find(is_own)?;
             let is_certain = head.weight == Weight::Certain && !head.negated;
             let arguments = block.term(head.atom).arguments().to_vec();
-            Some(Request { placed, statement, arguments, body, is_certain })
+            Some(TaskClause { placed, statement, arguments, body, is_certain })
         })
     })
 }
 
-fn observations(placed: &PlacedBlock) -> impl Iterator<Item = Request<'_>> {
+fn observations(placed: &PlacedBlock) -> impl Iterator<Item = TaskClause<'_>> {
     let block = &placed.lowered.block;
     block.statements().iter().enumerate().filter_map(move |(statement, observation)| {
         let Statement::Observation { goal, truth, body } = *observation else { return None };
         let arguments = [goal].into_iter().chain(truth).map(|it| block.term(it)).collect();
-        Some(Request { placed, statement, arguments, body, is_certain: true })
+        Some(TaskClause { placed, statement, arguments, body, is_certain: true })
     })
 }
 

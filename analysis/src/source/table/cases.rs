@@ -16,8 +16,17 @@ use crate::source::file::{Db, FileId, Span};
 use crate::source::flaw::DataError;
 use crate::source::lower::lower_goal;
 
-const TRUTHS: [(&str, bool); 6] =
-    [("true", true), ("false", false), ("1", true), ("0", false), ("yes", true), ("no", false)];
+/// A data frame writes a column of ones and zeros as floats once a value is missing.
+const TRUTHS: [(&str, bool); 8] = [
+    ("true", true),
+    ("false", false),
+    ("1", true),
+    ("0", false),
+    ("1.0", true),
+    ("0.0", false),
+    ("yes", true),
+    ("no", false),
+];
 
 /// Sets of observations, as a table with a row for each.
 #[derive(Clone, Debug, Default)]

@@ -112,6 +112,15 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
         std::mem::take(&mut self.instructions)
     }
 
+    /// Starts the body with `\+ decision(Atom)`, which is the predicate `declaration`.
+    pub(super) fn unless_declared(&mut self, declaration: PredicateId, atom: Term<'p>) {
+        let (name, argument) = (self.terms().atom("decision"), self.import(atom));
+        let variables = self.variables_of(&[atom], Keeps::All);
+        let (goal, shared) = (self.terms().compound(name, &[argument]), self.tuple(&variables));
+        let subgoal = Subgoal { predicate: declaration, goal, shared };
+        self.solve(&subgoal, Purpose::Negate, TermId::TRUE, TermId::TRUE, atom);
+    }
+
     /// Ends the `code` of a body with its rule's random choice.
     pub(super) fn choice(
         &mut self,

@@ -69,6 +69,12 @@ impl Indexer {
                         {
                             self.index.valued.insert(self.signature(atom));
                         }
+                        if self.index.program.declares_decisions
+                            && let &[decided] = self.index.terms.arguments(atom)
+                            && self.index.terms.name(atom) == Some("decision")
+                        {
+                            self.decided.insert(self.signature(decided), predicate);
+                        }
                         if head.negated && self.index.predicate(predicate).inhibitor.is_none() {
                             let inhibitor = self.index.add_predicate(PredicateKind::Helper);
                             self.index.predicate_mut(predicate).inhibitor = Some(inhibitor);
@@ -140,7 +146,8 @@ impl Indexer {
                 *declared = rest;
                 match (source.block.heads(heads), own, body) {
                     ([head], &[(atom, predicate)], None)
-                        if self.is_plain_fact(head, atom, predicate) =>
+                        if self.is_plain_fact(head, atom, predicate)
+                            && self.declaration(source, head, atom).is_none() =>
                     {
                         self.add_fact(predicate, atom, source.any_site(head.atom), head.weight);
                     }
@@ -186,6 +193,26 @@ impl Indexer {
             && !matches!(head.weight, Weight::Computed(_))
     }
 
+    /// `decision/1`, if it may make a decision of this weighted fact.
+    fn declaration(
+        &self,
+        source: SourceBlock<'_>,
+        head: &Head,
+        atom: TermId,
+    ) -> Option<PredicateId> {
+        if self.decided.is_empty() || head.negated || source.block.is_intervention {
+            return None;
+        }
+        let is_chance = match head.weight {
+            Weight::Slot(_) => true,
+            Weight::Computed(node) => {
+                source.block.term(node).shape() != Shape::Leaf(Leaf::Atom("?"))
+            }
+            Weight::Certain | Weight::Impossible => false,
+        };
+        self.decided.get(&self.signature(atom)).copied().filter(|_| is_chance)
+    }
+
     fn add_fact(&mut self, predicate: PredicateId, head: TermId, site: Site, weight: Weight) {
         let id = ClauseId(self.index.clauses.len() as u32);
         let earlier = std::mem::replace(self.latest_fact.slot(head), id.0 + 1).checked_sub(1);
@@ -217,7 +244,14 @@ impl Indexer {
             }
         }
         let mut atoms: SmallVec<[TermId; 4]> = declared.iter().map(|it| it.0).collect();
+        let declaration = match (written, body) {
+            ([head], None) => self.declaration(source, head, atoms[0]),
+            _ => None,
+        };
         let mut compiler = BodyCompiler::new(self, source, &outer, body.map(|it| block.term(it)));
+        if let Some(declaration) = declaration {
+            compiler.unless_declared(declaration, outer[0]);
+        }
         let mut instructions = compiler.clause_body(outer[0], &mut atoms[0]);
         let is_random = written.len() > 1 || written[0].weight != Weight::Certain;
         if is_random {

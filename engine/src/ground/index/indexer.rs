@@ -19,6 +19,8 @@ pub(super) struct Indexer {
     pub(super) heads: Vec<(TermId, PredicateId)>,
     /// One more than the latest fact with each head.
     pub(super) latest_fact: PerTerm<u32>,
+    /// `decision/1`, under the name and arity of each atom that it declares.
+    pub(super) decided: FxHashMap<Functor, PredicateId>,
 }
 
 /// A block, with whose it is.
@@ -74,6 +76,7 @@ impl Indexer {
             declared: Default::default(),
             heads,
             latest_fact: PerTerm::default(),
+            decided: FxHashMap::default(),
         }
     }
 

@@ -185,6 +185,7 @@ impl<'a> Machine<'a> {
         }
         let Self { terms, bindings, printed, .. } = self;
         let goal = Invocation { terms, bindings, goal, printed }.runnable();
+        let goal = self.reading_operands(goal)?;
         match self.target(goal.term) {
             Some(Target::Predicate(predicate)) => self.call(predicate, goal),
             Some(Target::Builtin(builtin)) => self.call_builtin(builtin, goal, false),

@@ -5,7 +5,7 @@ use super::{FaultSet, Frame, Machine};
 use crate::budget::Budget;
 use crate::ground::fault::{Fault, FaultKind, Limit};
 use crate::ground::grounding::Instance;
-use crate::ground::index::{PredicateId, Target};
+use crate::ground::index::{ClauseBody, PredicateId, Target};
 use crate::ground::request::Detail;
 use crate::ground::terms::{TermId, Terms};
 use crate::ground::warning::Warning;
@@ -100,6 +100,25 @@ impl<'a> Machine<'a> {
             let kind = FaultKind::Unsupported("an observation that ranges over what `do` changes");
             self.add_fault(Fault { kind, site, calls: Vec::new() });
         }
+    }
+
+    /// Whether `goal` has variables, and each of its instances is just a yes-or-no decision.
+    pub(in crate::ground) fn is_open_decision(&self, goal: TermId) -> bool {
+        let Some(Target::Predicate(predicate)) = self.target(goal) else { return false };
+        let predicate = self.index.predicate(predicate);
+        if let [clause] = predicate.clauses[..]
+            && let clause = self.index.clause(clause)
+            && let ClauseBody::Rule { rule, .. } = clause.body
+            && let rule = &self.index.rules[rule as usize]
+            && let ([head], None) = (&rule.heads[..], rule.body)
+        {
+            return self.terms.name(head.expression) == Some("?")
+                && !goal.is_ground()
+                && self.terms.matching(clause.head, goal).is_some()
+                && predicate.inhibitor.is_none()
+                && !predicate.is_broken;
+        }
+        false
     }
 
     /// Warns if a utility's body may fail for one of its `solutions`.

@@ -160,6 +160,45 @@ impl Machine<'_> {
         }
     }
 
+    /// A goal that is built at run time, with each atom that its arithmetic names read first.
+    pub(super) fn reading_operands(&mut self, goal: Value) -> Result<Value, Halt> {
+        if self.index.valued.is_empty() {
+            return Ok(goal);
+        }
+        let (name, arguments) = self.terms.parts(goal.term);
+        let (Some(first), &[left, right]) =
+            (self.terms.name(name).and_then(distributions::first_operand), arguments)
+        else {
+            return Ok(goal);
+        };
+        let (mut sides, mut reads) = ([left, right].map(|it| goal.part(it)), Vec::new());
+        for side in &mut sides[first..] {
+            let expression = self.export(*side)?;
+            let (index, mut atoms) = (self.index, Vec::new());
+            let rewritten = self.terms.rewrite(expression, |terms, part| {
+                if !index.has_value(terms, part) {
+                    return terms.arguments(part).is_empty().then_some(part);
+                }
+                atoms.push(part);
+                Some(TermId::variable(atoms.len() as u32 - 1))
+            });
+            if expression.is_ground() && !atoms.is_empty() {
+                *side = self.bindings.instantiate(&self.terms, rewritten);
+                let values = (0..).map(|it| side.part(TermId::variable(it)));
+                reads.extend(atoms.into_iter().map(Value::ground).zip(values));
+            }
+        }
+        let Self { terms, bindings, .. } = self;
+        let mut goal = bindings.compound(terms, name, &sides);
+        for (atom, value) in reads.into_iter().rev() {
+            let name = terms.atom("$value");
+            let read = bindings.compound(terms, name, &[atom, value]);
+            let rest = bindings.compound(terms, TermId::COMMA, &[read, goal]);
+            goal = bindings.compound(terms, TermId::COMMA, &[atom, rest]);
+        }
+        Ok(goal)
+    }
+
     /// Ends a derivation that asks about other worlds than the machine's.
     pub(super) fn refuse_in_world(&mut self) -> Flow {
         self.raise(FaultKind::Unsampled("`subquery` or `possible`"), None);

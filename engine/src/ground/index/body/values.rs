@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{BodyCompiler, name_of};
+use crate::ground::distributions::first_operand;
 use crate::ground::terms::TermId;
 use crate::program::Term;
 
@@ -30,12 +31,11 @@ impl<'p> BodyCompiler<'_, 'p> {
     }
 
     pub(super) fn valued_operands(&mut self, goal: Term<'p>) -> Vec<Term<'p>> {
-        let mut pending = match name_of(goal) {
-            _ if self.indexer.index.valued.is_empty() || goal.arity() != 2 => return Vec::new(),
-            Some("is") => goal.arguments()[1..].to_vec(),
-            Some("<" | "=<" | ">" | ">=" | "=:=" | "=\\=") => goal.arguments().to_vec(),
-            _ => return Vec::new(),
+        let first = name_of(goal).filter(|_| !self.indexer.index.valued.is_empty());
+        let Some(first) = first.and_then(first_operand).filter(|_| goal.arity() == 2) else {
+            return Vec::new();
         };
+        let mut pending = goal.arguments()[first..].to_vec();
         let mut atoms = Vec::new();
         while let Some(operand) = pending.pop() {
             let Some(name) = name_of(operand) else { continue };
