@@ -103,6 +103,9 @@ flatten(Nested, Flat) :- '$flatten'(Nested, [], Flat).
 % Sum is the sum of the numbers.
 sum_list(Numbers, Sum) :- '$sum_list'(Numbers, 0, Sum).
 
+% The older name of sum_list.
+sumlist(Numbers, Sum) :- sum_list(Numbers, Sum).
+
 '$sum_list'([], Sum, Sum).
 '$sum_list'([X|Rest], SoFar, Sum) :- Next is SoFar + X, '$sum_list'(Rest, Next, Sum).
 

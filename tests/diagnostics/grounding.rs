@@ -29,10 +29,18 @@ fn a_solution_is_repeated_only_if_two_uncertain_proofs_can_hold_at_once() {
         ("findall(X, either(X), L), length(L, K), K > 0, 1 =< K", false),
         ("findall(X, either(X), L), length(L, K), K > 1", true),
         ("findall(X, either(X), L), length(L, N), N > 0", true),
+        ("findall(X, either(X), L), length(L, K), (K =:= 0 -> N = no ; N = yes)", false),
+        ("findall(X, either(X), L), length(L, K), \\+ K = 0", false),
+        ("findall(X, either(X), L), length(L, K), (K = 0 -> N = 0 ; N = K)", true),
+        ("\\+ b(1), findall(X, either(X), L), length(L, N)", false),
+        ("a(2), findall(X, either(X), L), length(L, N)", true),
+        ("findall(one, (a(1) ; b(1)), L), length(L, N)", false),
+        ("findall(X, either(X), L), sum_list(L, S), length(L, K), N = S / K", false),
         ("aggregate_all(count, either(_), 0)", false),
         ("aggregate_all(count, either(_), N)", true),
     ] {
-        let program = format!("{facts} q(N) :- {body}. query(q(_)).");
+        let program =
+            format!(":- use_module(library(lists)). {facts} q(N) :- {body}. query(q(_)).");
         assert_eq!(warns("repeated-solution", &program), is_repeated, "{body}");
     }
 }
@@ -93,10 +101,15 @@ fn a_directive_is_reported_if_it_fails_by_mistake() {
         ("report", false),
         ("show, n(1)", true),
         ("refuse", true),
+        ("n(X), X > 1, error(X)", false),
+        ("check", false),
+        ("(n(1) -> show ; true)", false),
+        ("(n(1) -> fail ; true)", true),
     ] {
         let program = format!(
             "n(1). 0.5::maybe. 0.0::never. show :- n(X), writeln(X), fail. report :- nl, show.
-             refuse :- writeln(no), !, fail. :- {directive}. query(maybe)."
+             refuse :- writeln(no), !, fail. check :- n(X), X > 1, error(X).
+             :- {directive}. query(maybe)."
         );
         assert_eq!(warns("failed-directive", &program), is_reported, "{directive}");
     }

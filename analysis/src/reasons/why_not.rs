@@ -34,8 +34,14 @@ pub(crate) fn why_not<'a>(
     ground: &dyn Fn(Term) -> std::sync::Arc<Grounding>,
     budget: &Budget,
 ) -> Vec<Obstacle> {
-    let mut search =
-        Search { program: rules.program, rules, notation, ground, budget, found: Vec::new() };
+    let mut search = ObstacleSearch {
+        program: rules.program,
+        rules,
+        notation,
+        ground,
+        budget,
+        found: Vec::new(),
+    };
     let context =
         Context { steps: Vec::new(), base: FIRST_BASE + variable_count([goal]), above: Vec::new() };
     let clauses = rules.matching(goal);
@@ -51,7 +57,7 @@ pub(crate) fn why_not<'a>(
 }
 
 #[derive(Clone, Copy)]
-struct Clause<'a> {
+struct CandidateClause<'a> {
     site: Site,
     head: Head,
     body: Option<Term<'a>>,
@@ -78,7 +84,7 @@ enum Reach {
 }
 
 /// How far a rule gets.
-struct Progress {
+struct RuleProgress {
     /// How many of its goals can hold together.
     passed: usize,
     /// Of the next goal, or of the head if there is none.
@@ -87,7 +93,7 @@ struct Progress {
     is_inconsistent: bool,
 }
 
-struct Search<'a> {
+struct ObstacleSearch<'a> {
     program: &'a Program,
     rules: &'a RuleIndex<'a>,
     notation: Notation,
@@ -96,10 +102,10 @@ struct Search<'a> {
     found: Vec<Obstacle>,
 }
 
-impl<'a> Search<'a> {
-    fn follow(&mut self, goal: Scoped<'a>, clauses: &[Clause<'a>], context: &Context<'a>) {
+impl<'a> ObstacleSearch<'a> {
+    fn follow(&mut self, goal: Scoped<'a>, clauses: &[CandidateClause<'a>], context: &Context<'a>) {
         let (depth, mut shown, mut is_after_cut) = (context.above.len(), 0, false);
-        let sets_goal = |it: &&Clause| {
+        let sets_goal = |it: &&CandidateClause| {
             self.program.is_intervention(it.site) && self.program.term(it.site) == goal.term
         };
         if let Some(last) = clauses.iter().rfind(sets_goal).filter(|it| it.head.negated) {
@@ -129,7 +135,7 @@ impl<'a> Search<'a> {
     fn try_clause(
         &mut self,
         goal: Scoped<'a>,
-        clause: Clause<'a>,
+        clause: CandidateClause<'a>,
         context: &Context<'a>,
         is_after_cut: bool,
     ) -> Option<bool> {
@@ -142,7 +148,7 @@ impl<'a> Search<'a> {
             [&context.steps[..], &[own]].concat()
         };
         let reach = |count| self.reach(&steps(count), scoped(*goals.get(count).unwrap_or(&head)));
-        let Progress { passed, instances, is_inconsistent } = progress(goals.len(), reach)?;
+        let RuleProgress { passed, instances, is_inconsistent } = progress(goals.len(), reach)?;
         let depth = context.above.len();
         let reaches_cut = goals.iter().take(passed + 1).any(|it| it.cuts());
         let Some(&stop) = goals.get(passed) else {
@@ -215,10 +221,10 @@ impl<'a> Search<'a> {
 
 /// Searches a body of `goals` by halves. `reach` tells what some of them, from the first, come
 /// to. `None` if that is not known, or if not even the head matches.
-fn progress(goals: usize, reach: impl Fn(usize) -> Option<Reach>) -> Option<Progress> {
+fn progress(goals: usize, reach: impl Fn(usize) -> Option<Reach>) -> Option<RuleProgress> {
     let Reach::Possible(instances) = reach(0)? else { return None };
     let (mut best, mut failed) =
-        (Progress { passed: 0, instances, is_inconsistent: false }, goals + 1);
+        (RuleProgress { passed: 0, instances, is_inconsistent: false }, goals + 1);
     while best.passed + 1 < failed {
         let middle = best.passed.midpoint(failed);
         match reach(middle)? {
@@ -232,7 +238,7 @@ fn progress(goals: usize, reach: impl Fn(usize) -> Option<Reach>) -> Option<Prog
 }
 
 /// What there is to say of a clause whose whole body can hold.
-fn completed(clause: Clause, heads: &str) -> String {
+fn completed(clause: CandidateClause, heads: &str) -> String {
     match clause.head {
         Head { weight: Weight::Impossible, .. } => format!("{heads} has probability 0 here"),
         Head { negated: true, weight: Weight::Certain, .. } => {
@@ -287,7 +293,7 @@ fn predicate(term: Term<'_>) -> Option<(&str, usize)> {
 /// The rules of a program, and the facts that may not give their heads, by predicate.
 pub(crate) struct RuleIndex<'a> {
     program: &'a Program,
-    clauses: FxHashMap<(&'a str, usize), Vec<Clause<'a>>>,
+    clauses: FxHashMap<(&'a str, usize), Vec<CandidateClause<'a>>>,
 }
 
 impl<'a> RuleIndex<'a> {
@@ -300,7 +306,8 @@ impl<'a> RuleIndex<'a> {
                 {
                     let Some(predicate) = predicate(block.term(head.atom)) else { continue };
                     let site = Site { block: index, node: head.atom };
-                    let clause = Clause { site, head, body: body.map(|it| block.term(it)) };
+                    let clause =
+                        CandidateClause { site, head, body: body.map(|it| block.term(it)) };
                     clauses.entry(predicate).or_default().push(clause);
                 }
             }
@@ -309,11 +316,11 @@ impl<'a> RuleIndex<'a> {
     }
 
     /// Those that may be for `goal`.
-    fn matching(&self, goal: Term<'a>) -> Vec<Clause<'a>> {
+    fn matching(&self, goal: Term<'a>) -> Vec<CandidateClause<'a>> {
         let wanted = goal.arguments();
         let is_constant =
             |shape: Shape| matches!(shape, Shape::Leaf(it) if !matches!(it, Leaf::Variable { .. }));
-        let may_match = |clause: &Clause| {
+        let may_match = |clause: &CandidateClause| {
             let arguments = self.program.term(clause.site).arguments().into_iter();
             let mut pairs = arguments.zip(&wanted).map(|(a, b)| (a.shape(), b.shape()));
             pairs.all(|(a, b)| a == b || !is_constant(a) || !is_constant(b))

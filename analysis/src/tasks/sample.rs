@@ -2,7 +2,7 @@
 
 use problens_engine::budget::Budget;
 use problens_engine::ground::{Detail, Fault, FaultKind, Goals, GroundQuery, Grounding};
-use problens_engine::ground::{Seen, TermId, Unfolding};
+use problens_engine::ground::{TermId, Unfolding, WorldReport};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -140,26 +140,26 @@ impl ForwardRun<'_> {
                 let last = self.grounding.observations.last();
                 return Err(self.refusal(last.map(|it| source::span(db, root, it.goal)), message));
             }
-            if matches!(seen[0], Seen::Nothing) {
+            if matches!(seen[0], WorldReport::Nothing) {
                 continue;
             }
             let mut world = Holding::new();
             for (query, seen) in seen.into_iter().enumerate() {
                 match seen {
-                    Seen::Instances { is_doubtful: true, .. } => {
+                    WorldReport::Instances { is_doubtful: true, .. } => {
                         return Err((Doubt::LeftOut, Vec::new()));
                     }
-                    Seen::Instances { holding, .. } => {
+                    WorldReport::Instances { holding, .. } => {
                         world.extend(holding.into_iter().map(|(atom, value)| (query, atom, value)));
                     }
-                    Seen::Faulty(faulty) => {
+                    WorldReport::Faulty(faulty) => {
                         let told = |it| inference::fault_diagnostic(db, root, &faulty, it);
                         return Err((
                             Doubt::Failed,
                             faulty.faults.iter().filter_map(told).collect(),
                         ));
                     }
-                    Seen::Unfinished(limit) => {
+                    WorldReport::Unfinished(limit) => {
                         let kind = FaultKind::Limit { limit, root: queries[query].goal };
                         let fault = Fault { kind, site: None, calls: Vec::new() };
                         let mut told =
@@ -168,7 +168,7 @@ impl ForwardRun<'_> {
                             .for_each(|it| it.message.insert_str(0, "in one sampled world, "));
                         return Err((Doubt::TooCostly, Vec::from_iter(told)));
                     }
-                    Seen::Nothing => {}
+                    WorldReport::Nothing => {}
                 }
             }
             return Ok(world);

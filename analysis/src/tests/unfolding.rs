@@ -5,7 +5,7 @@ use std::sync::Arc;
 use problens_engine::budget::Budget;
 use problens_engine::compile::{self, Question};
 use problens_engine::estimate::{Marginal, truncated_marginals};
-use problens_engine::ground::{self, Goals, Grounding, Index, Notation, Seen, Unfolding};
+use problens_engine::ground::{self, Goals, Grounding, Index, Notation, Unfolding, WorldReport};
 use problens_engine::program::Weights;
 use rustc_hash::FxHashMap;
 
@@ -29,6 +29,7 @@ fn random_program(rng: &mut fastrand::Rng) -> String {
         "(r(M, Y) -> true), X is 2 - Y",
         "all_or_none(Y, r(M, Y), L), length(L, K), X is K mod 3",
         "findall(Y, r(M, Y), [X])",
+        "setof(Y, (between(0, 1, Y), (c(N, Y) ; p(M))), [0, 1]), X = 2",
         "at_least(2, Y, r(M, Y)), X = 0",
         "aggregate_all(max(Y), r(M, Y), X)",
         "forall(r(M, Y), Y > 0), X = 1",
@@ -73,8 +74,12 @@ struct Finite {
     answers: Vec<FxHashMap<String, f64>>,
 }
 
-fn finite(seed: u64) -> Option<Finite> {
-    let (text, mut db) = (random_program(&mut fastrand::Rng::with_seed(seed)), Database::default());
+fn random_finite(seed: u64) -> Option<Finite> {
+    finite(random_program(&mut fastrand::Rng::with_seed(seed)), seed)
+}
+
+fn finite(text: String, seed: u64) -> Option<Finite> {
+    let mut db = Database::default();
     let (root, budget) = (db.open("/model.pl", Dialect::Problog, &text), Budget::untimed());
     let index = Arc::new(Index::new(source::program(&db, root), &|| ()));
     let weights = source::weights(&db, root).clone();
@@ -107,7 +112,7 @@ fn name(grounding: &Grounding, term: ground::TermId) -> String {
 #[test]
 fn bounds_hold_at_every_depth_and_meet_past_the_last() {
     let (budget, mut informative) = (Budget::untimed(), 0);
-    for Finite { text, weights, unfolding, answers } in (0..100).filter_map(finite) {
+    for Finite { text, weights, unfolding, answers } in (0..100).filter_map(random_finite) {
         for (query, depth) in
             [0, 1].into_iter().flat_map(|it| [1, 2, 3, 12].map(|depth| (it, depth)))
         {
@@ -140,19 +145,33 @@ fn bounds_hold_at_every_depth_and_meet_past_the_last() {
 }
 
 #[test]
+fn what_lies_beyond_the_horizon_may_hold_with_any_outcome() {
+    let text = "0.5::side(1); 0.5::side(2). deep(5). deep(N) :- N < 5, M is N + 1, deep(M).
+                seen(X) :- side(X). seen(1) :- deep(0).
+                both :- setof(X, (between(1, 2, X), seen(X)), [1, 2]). query(both).";
+    let Finite { weights, unfolding, answers, .. } = finite(text.to_owned(), 0).unwrap();
+    assert_eq!(answers[0]["both"], 0.5);
+    let budget = Budget::untimed();
+    let truncated = unfolding.to_depth(0, 2, &weights, &budget).unwrap();
+    let marginals = truncated_marginals(&truncated, &weights, &budget).unwrap();
+    let [Marginal::Estimate(bounds)] = marginals[..] else { panic!("{marginals:?}") };
+    assert_eq!([bounds.lower, bounds.upper].map(|it| it.to_f64()), [0.0, 0.5]);
+}
+
+#[test]
 fn forward_samples_follow_the_exact_answers() {
     let (budget, mut compared) = (Budget::untimed(), 0);
-    for Finite { text, weights, mut unfolding, answers } in (0..30).filter_map(finite) {
+    for Finite { text, weights, mut unfolding, answers } in (0..30).filter_map(random_finite) {
         let (mut accepted, mut counts) = (0.0, FxHashMap::<_, f64>::default());
         for _ in 0..300 {
             for seen in unfolding.in_next_world(&[true; 2], u64::MAX, &weights, &budget) {
                 match seen {
-                    Seen::Nothing => {}
-                    Seen::Instances { holding, .. } => {
+                    WorldReport::Nothing => {}
+                    WorldReport::Instances { holding, .. } => {
                         accepted += 0.5;
                         holding.iter().for_each(|it| *counts.entry(it.0).or_default() += 1.0);
                     }
-                    Seen::Unfinished(_) | Seen::Faulty(_) => {
+                    WorldReport::Unfinished(_) | WorldReport::Faulty(_) => {
                         panic!("a world has no result: {text}")
                     }
                 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::interval::Sample;
 use crate::budget::Budget;
-use crate::ground::{Fault, Grounding, Host, Seen, TermId, Unfolding};
+use crate::ground::{Fault, Grounding, Host, TermId, Unfolding, WorldReport};
 
 /// These give an interval of at most ±0.005.
 const ENOUGH_WORLDS: u64 = 40_000;
@@ -99,14 +99,14 @@ impl Sightings {
         self.faulty.as_ref().is_some_and(|it| it.faults.iter().any(Fault::is_mistake))
     }
 
-    fn add(&mut self, seen: Seen) {
+    fn add(&mut self, seen: WorldReport) {
         match seen {
-            Seen::Nothing => {}
-            Seen::Unfinished(_) => self.open += 1,
-            Seen::Faulty(faulty) => {
+            WorldReport::Nothing => {}
+            WorldReport::Unfinished(_) => self.open += 1,
+            WorldReport::Faulty(faulty) => {
                 *self = Self { faulty: Some(faulty), is_done: true, ..Self::default() }
             }
-            Seen::Instances { mut holding, is_doubtful } => {
+            WorldReport::Instances { mut holding, is_doubtful } => {
                 // The goals of a query with a body may overlap.
                 holding.sort_unstable_by_key(|it| it.0);
                 holding.dedup_by_key(|it| it.0);

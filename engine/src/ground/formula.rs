@@ -114,9 +114,13 @@ impl Formula {
         self.choices.outcome_count() > self.choices.choice_count()
     }
 
+    pub(super) fn choice_of(&self, outcome: Outcome) -> Choice {
+        self.choices.choice_of(outcome)
+    }
+
     /// The choice of an outcome, if it has others.
     pub(super) fn wide_choice_of(&self, outcome: Outcome) -> Option<Choice> {
-        Some(self.choices.choice_of(outcome)).filter(|&it| self.choices.outcomes(it).len() > 1)
+        Some(self.choice_of(outcome)).filter(|&it| self.choices.outcomes(it).len() > 1)
     }
 
     /// Replaces an atom everywhere by a literal that does not lead back to it.

@@ -37,5 +37,5 @@ pub use request::{Detail, Goals, GroundRequest, Host, SetWeight};
 pub use schedule::ground;
 pub use terms::{MAX_TERM_SIZE, Notation, TermId};
 pub use tunable::{TUNABLE, Tunable, Tuning, Unfitted};
-pub use unfolding::{Seen, Truncated, Unfolding};
+pub use unfolding::{Truncated, Unfolding, WorldReport};
 pub use warning::{NearMiss, Warning};

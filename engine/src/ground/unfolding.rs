@@ -41,7 +41,7 @@ pub struct Truncated {
 
 /// What one world says of one query.
 #[derive(Clone)]
-pub enum Seen {
+pub enum WorldReport {
     /// It was not asked, or the world breaks an observation that it is given.
     Nothing,
     /// The run ended at a limit.
@@ -180,7 +180,7 @@ impl Unfolding {
         steps: u64,
         host: &dyn Host,
         budget: &Budget,
-    ) -> Vec<Seen> {
+    ) -> Vec<WorldReport> {
         let Self { index, terms, tasks, directions, names, seeds, .. } = self;
         let seed = seeds.u64(..);
         let start = |terms, is_changed| {
@@ -193,17 +193,17 @@ impl Unfolding {
             _ = budget.spend(steps);
             terms
         };
-        let mut seen = vec![Seen::Nothing; is_wanted.len()];
+        let mut seen = vec![WorldReport::Nothing; is_wanted.len()];
         let (mut machine, mut was_changed) = (start(terms.clone(), false), false);
         // What the observations so far leave of every later query.
-        let mut given = Seen::Instances { holding: Vec::new(), is_doubtful: false };
+        let mut given = WorldReport::Instances { holding: Vec::new(), is_doubtful: false };
         for &(task, query) in tasks.iter().filter(|it| it.1.is_none_or(|it| is_wanted[it])) {
             let so_far = query.map_or(&mut given, |query| &mut seen[query]);
-            let mut so_far = std::mem::replace(so_far, Seen::Nothing);
-            if query.is_some() && matches!(so_far, Seen::Nothing) {
+            let mut so_far = std::mem::replace(so_far, WorldReport::Nothing);
+            if query.is_some() && matches!(so_far, WorldReport::Nothing) {
                 so_far = given.clone();
             }
-            if let Seen::Instances { holding, is_doubtful } = &mut so_far {
+            if let WorldReport::Instances { holding, is_doubtful } = &mut so_far {
                 let is_changed = query.is_some() && index.program.has_interventions();
                 if std::mem::replace(&mut was_changed, is_changed) != is_changed {
                     machine = start(end(machine), is_changed);
@@ -212,13 +212,13 @@ impl Unfolding {
                 match task.run(&mut machine) {
                     Err(limit) => {
                         (so_far, machine) =
-                            (Seen::Unfinished(limit), start(end(machine), is_changed));
+                            (WorldReport::Unfinished(limit), start(end(machine), is_changed));
                     }
                     Ok(found) if found.faults.is_fatal() => {
                         let next = start(machine.terms().clone(), is_changed);
                         let products = std::mem::replace(&mut machine, next).finish();
                         let results = std::iter::empty();
-                        so_far = Seen::Faulty(
+                        so_far = WorldReport::Faulty(
                             roots::assemble(index, Detail::Simplified, results, products).into(),
                         );
                     }
@@ -234,7 +234,7 @@ impl Unfolding {
                                 holding.push((name(instance.term), value.map(name)));
                             }
                         } else if held.len() < count {
-                            so_far = Seen::Nothing;
+                            so_far = WorldReport::Nothing;
                         }
                     }
                 }

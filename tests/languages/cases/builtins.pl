@@ -81,3 +81,14 @@ query(at(5, 0.3)). query(at(6, 0.0)). query(affordable). query(likely).
 %> at(6,0.0): 0.3125
 %> affordable: 1
 %> likely: 1
+
+%%% dif answers once its terms are bound far enough
+:- use_module(library(lists)).
+0.5::on(1). 0.5::on(2).
+two(S) :- on(X), on(Y), dif(X, Y), sumlist([X, Y], S).
+apart :- dif(f(_, a), f(_, b)), \+ dif(X, X).
+early :- dif(X, 1), on(X).
+query(two(_)). query(apart). query(early).
+%> two(3): 0.25
+%> apart: 1
+%! unsafe-rule@6

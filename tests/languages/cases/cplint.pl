@@ -51,3 +51,15 @@ s:X :- member(X, [a]).
 query(coin). query(s:_).
 %> coin: 0.3
 %> s:a: 1
+
+%%% A blank in such a head gives a choice for each of its values
+:- use_module(library(pita)).
+:- begin_lpad.
+spin(_, Colour):uniform(Colour, [red, green, blue]).
+toss(_, _, Side):discrete(Side, [up:0.2, down:0.8]).
+same :- spin(first, C), spin(second, C).
+ups :- toss(a, 1, up), toss(a, 2, up).
+:- end_lpad.
+query(same). query(ups).
+%> same: 0.3333333333333333
+%> ups: 0.04

@@ -67,3 +67,27 @@ query(none). query(thirds).
 failed :- \+ ok, \+ slow.
 query(failed).
 %> failed: 4e-8
+
+%%% A long sum does not cross its operands
+1/6::die(I, 1); 1/6::die(I, 2); 1/6::die(I, 3); 1/6::die(I, 4); 1/6::die(I, 5); 1/6::die(I, 6).
+total(S) :- die(1, A), die(2, B), die(3, C), die(4, D), die(5, E), die(6, F), die(7, G), die(8, H),
+    die(9, I), die(10, J), die(11, K), die(12, L), S is A + B + C + D + E + F + G + H + I + J + K + L.
+ahead :- die(1, A), die(2, B), die(3, C), die(4, D), A - B + 2 * C - 2 * D > 0.
+query(total(13)). query(ahead).
+%> total(13): 5.5127238959734e-9
+%> ahead: 0.4645061728395062
+
+%%% Its parts are no error until the whole is reached, and may be bound late
+v(1, 1). v(2, two). v(3, 3). v(4, 4). w(_).
+never(S) :- v(1, A), v(2, B), v(3, C), v(5, D), S is A + B + C + D.
+late(S) :- w(A), v(1, B), v(3, C), v(4, D), A = 10, S is A - B - C - D.
+wrong(S) :- v(1, A), v(2, B), v(3, C), v(4, D), S is A + B + C + D.
+query(never(8)). query(late(_)). query(wrong(_)).
+%> never(8): 0
+%> late(2): 1
+%! evaluation-error@5
+
+%%% The greatest common divisor
+divisor(X) :- X is gcd(-12, 18).
+query(divisor(_)).
+%> divisor(6): 1

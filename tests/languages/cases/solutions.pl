@@ -129,3 +129,41 @@ prove(Goal) :- clause(Goal, Body), prove(Body).
 query(prove(slippery)). query(prove(hail)).
 %> prove(slippery): 1
 %> prove(hail): 0
+
+%%% Many items that rest on few causes make few lists
+:- use_module(library(lists)).
+0.3::down(a). 0.2::down(b). 0.1::down(c).
+host(S, a) :- between(1, 15, S).
+host(S, b) :- between(10, 30, S).
+host(S, c) :- between(25, 40, S).
+hit(S) :- host(S, H), down(H).
+ends(First, Last) :- setof(S, hit(S), L), L = [First|_], last(L, Last).
+spared(First) :- findall(S, (between(1, 40, S), \+ hit(S)), [First|_]).
+query(ends(_, _)). query(spared(_)).
+%> ends(1,15): 0.216
+%> ends(1,30): 0.054
+%> ends(1,40): 0.03
+%> ends(10,30): 0.126
+%> ends(10,40): 0.014
+%> ends(25,40): 0.056
+%> spared(1): 0.7
+%> spared(16): 0.24
+%> spared(31): 0.054
+
+%%% The shared cause may be a choice, or lie on a cycle or above many coins
+0.5::reach(10); 0.3::reach(50). 0.01::spark(_). 0.5::wind.
+fire :- between(1, 100, I), spark(I).
+near(X) :- reach(R), between(1, R, X).
+burnt(X) :- between(1, 50, X), fire.
+wet(1) :- wind.
+wet(X) :- between(1, 50, X), (Y is X - 1 ; Y is X + 1), between(1, 50, Y), wet(Y).
+set(G, X, L) :- aggregate_all(set(X), G, L).
+size(Name, N) :- G =.. [Name, X], set(G, X, L), length(L, N).
+query(size(near, _)). query(size(burnt, _)). query(size(wet, _)).
+%> size(near,0): 0.2
+%> size(near,10): 0.5
+%> size(near,50): 0.3
+%> size(burnt,0): 0.3660323412732292
+%> size(burnt,50): 0.6339676587267708
+%> size(wet,0): 0.5
+%> size(wet,50): 0.5

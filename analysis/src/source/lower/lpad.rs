@@ -10,14 +10,14 @@ use problens_syntax::{Dialect, Element, Form, Head, Role, SyntaxKind, TextSize, 
 use super::{Item, Lowering};
 
 /// A head such as `face(V):uniform(V, [1, 2, 3])`, which is a choice with a head for each item.
-pub(super) struct Draw<'a> {
+pub(super) struct ListedChoice<'a> {
     head: Head<'a>,
     variable: &'a str,
     /// Each value, with its weight unless all are equally likely.
     items: Vec<(Element<'a>, Option<Element<'a>>)>,
 }
 
-impl<'a> Draw<'a> {
+impl<'a> ListedChoice<'a> {
     /// `None` unless the list is written out.
     pub(super) fn of(heads: &[Head<'a>]) -> Option<Self> {
         let &[head] = heads else { return None };
@@ -57,7 +57,7 @@ impl<'a> Lowering<'a> {
         true
     }
 
-    pub(super) fn draw(&mut self, draw: &Draw<'a>, body: Option<Element<'a>>) -> Statement {
+    pub(super) fn draw(&mut self, draw: &ListedChoice<'a>, body: Option<Element<'a>>) -> Statement {
         let (Head { atom: written, negated, .. }, mut heads) = (draw.head, Vec::new());
         for &(value, weight) in &draw.items {
             self.substitution = Some((draw.variable, value));
@@ -71,6 +71,7 @@ impl<'a> Lowering<'a> {
             };
             heads.push(program::Head { atom, negated, weight: Weight::Computed(weight) });
         }
+        self.copied_blanks.clear();
         let heads = self.builder.block.push_heads(heads, false);
         Statement::Clause { heads, body: body.map(|body| self.body(body)) }
     }

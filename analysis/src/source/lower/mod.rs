@@ -151,6 +151,8 @@ struct Lowering<'a> {
     variable_count: u32,
     /// A variable that stands for this term.
     substitution: Option<(&'a str, Element<'a>)>,
+    /// The variable of each `_` in that head, which all its copies share.
+    copied_blanks: FxHashMap<TextRange, u32>,
     /// Whether all so far is ground facts and rules, so that the checks need no tree.
     is_mere_data: bool,
 }
@@ -166,6 +168,7 @@ impl<'a> Lowering<'a> {
             variables: FxHashMap::default(),
             variable_count: 0,
             substitution: None,
+            copied_blanks: FxHashMap::default(),
             is_mere_data: true,
         }
     }
@@ -198,7 +201,7 @@ impl<'a> Lowering<'a> {
             Form::Clause { heads, .. } => heads.heads().collect(),
             _ => SmallVec::new(),
         };
-        let draw = lpad::Draw::of(&heads);
+        let draw = lpad::ListedChoice::of(&heads);
         if let (Dialect::Problog, Form::Clause { heads: written, .. }) = (self.dialect, form)
             && draw.is_none()
             && !self.judge_extensions(written, &heads)

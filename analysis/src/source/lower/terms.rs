@@ -71,7 +71,11 @@ impl<'a> Lowering<'a> {
             return node;
         }
         let next = self.variable_count;
-        let index = if name == "_" { next } else { *self.variables.entry(name).or_insert(next) };
+        let index = match name {
+            "_" if self.substitution.is_none() => next,
+            "_" => *self.copied_blanks.entry(range).or_insert(next),
+            _ => *self.variables.entry(name).or_insert(next),
+        };
         self.variable_count += u32::from(index == next);
         self.builder.leaf(Leaf::Variable { index, name }, range)
     }

@@ -6,7 +6,7 @@ use std::f64::consts::{LN_2, LN_10, PI};
 use crate::fraction::Fraction;
 use crate::ground::fault::EvaluationError::{self, OutOfRange, Undefined};
 
-type Approximation = Result<Fraction, EvaluationError>;
+type FunctionValue = Result<Fraction, EvaluationError>;
 
 const HALF: Fraction = Fraction::decimal(5, -1);
 const TWO: Fraction = Fraction::decimal(2, 0);
@@ -18,7 +18,7 @@ const EXP_RANGE: f64 = 700.0;
 const ERFC_RANGE: f64 = 26.0;
 
 /// The function of this name, which [`on_doubles`] has found.
-pub(super) fn apply(name: &str, on_doubles: fn(f64) -> f64, x: &Fraction) -> Approximation {
+pub(super) fn apply(name: &str, on_doubles: fn(f64) -> f64, x: &Fraction) -> FunctionValue {
     let nearest = x.to_f64();
     let signed = |size: Fraction| if x.sign() < 0 { -&size } else { size };
     let (size, (digits, exponent)) = (signed(x.clone()), x.scientific());
@@ -42,7 +42,7 @@ pub(super) fn apply(name: &str, on_doubles: fn(f64) -> f64, x: &Fraction) -> App
 }
 
 /// `base ** exponent`, for an exponent that is not whole.
-pub(super) fn power(base: &Fraction, exponent: &Fraction) -> Approximation {
+pub(super) fn power(base: &Fraction, exponent: &Fraction) -> FunctionValue {
     if base.is_zero() {
         return Ok(Fraction::ZERO);
     }
@@ -54,7 +54,7 @@ pub(super) fn power(base: &Fraction, exponent: &Fraction) -> Approximation {
     exp(&(&ln(base)? * exponent))
 }
 
-fn exp(x: &Fraction) -> Approximation {
+fn exp(x: &Fraction) -> FunctionValue {
     let nearest = x.to_f64();
     if nearest.abs() < LN_2 {
         let excess = if nearest.is_normal() { finite(nearest.exp_m1())? } else { x.clone() };
@@ -68,7 +68,7 @@ fn exp(x: &Fraction) -> Approximation {
     Ok(&finite(rest.to_f64().exp())? * &Fraction::decimal(1, places))
 }
 
-fn ln(x: &Fraction) -> Approximation {
+fn ln(x: &Fraction) -> FunctionValue {
     if x.sign() <= 0 {
         return Err(Undefined);
     }
@@ -83,7 +83,7 @@ fn ln(x: &Fraction) -> Approximation {
     }
 }
 
-fn erfc(x: &Fraction) -> Approximation {
+fn erfc(x: &Fraction) -> FunctionValue {
     let nearest = x.to_f64();
     if nearest < ERFC_RANGE {
         return finite(libm::erfc(nearest));
@@ -95,7 +95,7 @@ fn erfc(x: &Fraction) -> Approximation {
     Ok(&exp(&-&(x * x))? * &finite(series / (nearest * PI.sqrt()))?)
 }
 
-fn finite(value: f64) -> Approximation {
+fn finite(value: f64) -> FunctionValue {
     Fraction::from_f64(value).ok_or(if value.is_nan() { Undefined } else { OutOfRange })
 }
 

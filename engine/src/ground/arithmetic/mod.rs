@@ -136,6 +136,7 @@ fn binary(name: &str, x: &Number, y: &Number) -> Option<Evaluated> {
         "mod" | "rem" => x.modulo(y),
         "**" | "^" => x.power(y),
         "exp" => x.to_float().power(y),
+        "gcd" => x.bitwise(y, |x, y| num_integer::Integer::gcd(&x, &y)),
         "min" => Ok(x.extreme(y, Ordering::Less)),
         "max" => Ok(x.extreme(y, Ordering::Greater)),
         "<<" => x.shift(y, true),

@@ -13,6 +13,13 @@ pub(super) fn is(call: &mut Invocation<'_>) -> Fallible {
     call.give_number(0, &value)
 }
 
+pub(super) fn early(call: &mut Invocation<'_>) -> Fallible {
+    match call.calculate(0) {
+        Ok(value) => call.give_number(1, &value),
+        Err(_) => call.give(1, call.argument(0)),
+    }
+}
+
 /// Compares two expressions, or two strings.
 pub(super) fn compare(call: &mut Invocation<'_>, accepts: fn(Ordering) -> bool) -> Fallible {
     if let (TermView::String(left), TermView::String(right)) = (call.view(0), call.view(1)) {

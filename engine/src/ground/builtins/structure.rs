@@ -15,6 +15,13 @@ pub(super) fn cannot_unify(call: &mut Invocation<'_>) -> Fallible {
     Ok(matches!(unifies?, BuiltinReply::Fails).into())
 }
 
+pub(super) fn differ(call: &mut Invocation<'_>) -> Fallible {
+    match cannot_unify(call)? {
+        BuiltinReply::Fails if !are_identical(call)? => Err(EvaluationError::Unbound),
+        reply => Ok(reply),
+    }
+}
+
 pub(super) fn are_identical(call: &mut Invocation<'_>) -> Fallible<bool> {
     let (left, right) = (call.argument(0).term, call.argument(1).term);
     Ok(if left.is_ground() && right.is_ground() { left == right } else { call.order(0)?.is_eq() })

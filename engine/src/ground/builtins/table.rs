@@ -79,6 +79,7 @@ pub static BUILTINS: &[Builtin] = builtins! {
     // Unification and the standard order
     "="/2 "A = B" "The terms unify." => Logical(|call| call.give(0, call.argument(1)));
     "\\="/2 "A \\= B" "The terms do not unify." => Inspects(structure::cannot_unify);
+    "dif"/2 "dif(A, B)" "The terms differ. They must be bound far enough to tell." => Logical(structure::differ);
     "=="/2 "A == B" "The terms are identical." => Inspects(|call| Ok(structure::are_identical(call)?.into()));
     "\\=="/2 "A \\== B" "The terms are not identical." => Inspects(|call| Ok((!structure::are_identical(call)?).into()));
     "@<"/2 "A @< B" "A is before B in the standard order." => Inspects(|call| Ok(call.order(0)?.is_lt().into()));
@@ -101,6 +102,7 @@ pub static BUILTINS: &[Builtin] = builtins! {
     ">="/2 "A >= B" "The value of A is at least that of B." => Logical(|call| numbers::compare(call, Ordering::is_ge));
     "=:="/2 "A =:= B" "The values are equal." => Logical(|call| numbers::compare(call, Ordering::is_eq));
     "=\\="/2 "A =\\= B" "The values differ." => Logical(|call| numbers::compare(call, Ordering::is_ne));
+    "$early"/2 "'$early'(Expression, X)" "X is the value of Expression, or Expression if it has none." => Logical(numbers::early);
     "between"/3 "between(Low, High, X)" "X is an integer from Low to High." => Logical(numbers::between);
     "succ"/2 "succ(A, B)" "B is the integer after A." => Logical(numbers::succ);
     "plus"/3 "plus(A, B, Sum)" "The integers add up. Any two give the third." => Logical(numbers::plus);

@@ -2,6 +2,7 @@
 
 mod control;
 mod solutions;
+mod sums;
 mod values;
 
 use rustc_hash::FxHashSet;

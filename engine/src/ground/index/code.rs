@@ -162,7 +162,7 @@ pub(in crate::ground) enum Purpose {
     /// An item for each proof.
     Findall {
         fold: ListFold,
-        /// Whether the clause reads more of the list's length than whether it is 0.
+        /// Whether the clause reads more of the list's length than whether it is 0, and not its sum.
         is_counted: bool,
         /// Whether the template has every variable that the goal has to itself.
         are_items_solutions: bool,

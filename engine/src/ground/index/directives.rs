@@ -6,26 +6,38 @@ use super::{Index, Instruction, Opcode, PredicateId, RootRole, Target};
 use crate::ground::terms::TermId;
 
 impl Index {
-    /// Whether a directive's body fails on purpose, as in `:- p(X), writeln(X), fail.`, or ends
-    /// by calling a predicate that prints in such a loop.
+    /// Whether a directive's body fails on purpose: it loops as in `:- p(X), writeln(X), fail.`, it
+    /// checks as in `:- bad(X), error(X).`, or it ends by calling a predicate that does either.
     pub(in crate::ground) fn is_failure_driven(&self, body: PredicateId) -> bool {
         let (mut pending, mut seen) = (vec![body], FxHashSet::default());
         while let Some(id) = pending.pop() {
+            let may_loop = id == body || self.predicate(id).is_verbatim;
             for code in self.predicate(id).rules.iter().map(|&rule| self.code(rule)) {
-                match code.last().map(|it| it.operation) {
-                    Some(Opcode::Call(callee)) if self.predicate(callee).is_verbatim => {
-                        pending.extend(seen.insert(callee).then_some(callee));
+                for position in (0..code.len()).filter(|&it| is_last_goal(code, it)) {
+                    match code[position].operation {
+                        Opcode::Call(callee) => {
+                            pending.extend(seen.insert(callee).then_some(callee));
+                        }
+                        Opcode::Builtin { builtin, .. } if builtin.name == "error" => return true,
+                        // After a cut or a branch it refuses something, or stands for a missing else.
+                        Opcode::Builtin { builtin, negated: false }
+                            if matches!(builtin.name, "fail" | "false")
+                                && may_loop
+                                && let [.., before] = code[..position]
+                                && !matches!(
+                                    before.operation,
+                                    Opcode::Branch(_) | Opcode::Commit(_)
+                                )
+                                && (id == body
+                                    || !matches!(
+                                        before.operation,
+                                        Opcode::Cut | Opcode::Skip(_)
+                                    )) =>
+                        {
+                            return true;
+                        }
+                        _ => {}
                     }
-                    // After a cut or a branch it refuses something, or stands for a missing else.
-                    Some(Opcode::Builtin { builtin, negated: false })
-                        if matches!(builtin.name, "fail" | "false")
-                            && let [.., before, _] = code
-                            && (id == body
-                                || !matches!(before.operation, Opcode::Cut | Opcode::Skip(_))) =>
-                    {
-                        return true;
-                    }
-                    _ => {}
                 }
             }
         }
@@ -57,6 +69,15 @@ impl Index {
             _ => clause,
         }
     }
+}
+
+/// Whether the instruction at `position` ends the body, or a branch that does.
+fn is_last_goal(code: &[Instruction], position: usize) -> bool {
+    let mut next = position + 1;
+    while let Some(Opcode::Skip(distance)) = code.get(next).map(|it| it.operation) {
+        next += distance as usize;
+    }
+    next == code.len()
 }
 
 fn is_change(instruction: &Instruction) -> bool {

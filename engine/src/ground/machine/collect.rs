@@ -36,6 +36,8 @@ impl Machine<'_> {
     /// Goes on for each result that the complete table of `goal` gives for its purpose.
     pub(super) fn collect(&mut self, solve: &Solve, table: TableId, goal: Value) -> Flow {
         let template = self.local(solve.template);
+        // To count a goal with no variables is to count its proofs on purpose.
+        let may_have_several = !self.tables[table].call.is_ground();
         let results = match solve.purpose {
             Purpose::Negate => unreachable!("negation needs no complete table"),
             Purpose::Possible => self.tables.instances(table).map(|it| certain(it.term)).collect(),
@@ -43,7 +45,7 @@ impl Machine<'_> {
             Purpose::Subquery => self.probabilities(table, template)?,
             Purpose::Findall { fold, is_counted, are_items_solutions } => {
                 let items = self.items(table, goal, template)?;
-                if is_counted {
+                if is_counted && may_have_several {
                     self.check_repeats(&self.possible_answers(table), &items, are_items_solutions);
                 }
                 self.lists(&items, fold)?
@@ -64,7 +66,7 @@ impl Machine<'_> {
                 let items = self.items(table, goal, template)?;
                 let aggregate = self.aggregate_of(template)?;
                 let is_named = self.index.predicate(solve.predicate).kind != PredicateKind::Helper;
-                if aggregate == Aggregate::Count && is_named && is_counted {
+                if aggregate == Aggregate::Count && is_named && is_counted && may_have_several {
                     let proofs = self.possible_answers(table);
                     self.check_repeats(&proofs, &proofs, false);
                 }

@@ -86,6 +86,8 @@ impl Machine<'_> {
         if uncertain.len() < 2 || items.len() > MOST_ITEMS || !self.formula.has_wide_choice() {
             return Ok(rivals);
         }
+        // It has no rules, and yet may hold in any case.
+        self.cases.of_atoms.extend(self.reached_unknown().map(|it| (it, vec![OutcomeCase::new()])));
         let mut bound = Vec::new();
         for position in uncertain {
             let cases = self.cases_of(items[position])?;

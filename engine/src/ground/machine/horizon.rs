@@ -21,7 +21,7 @@ use super::{Alternatives, Flow, Machine};
 use crate::ground::grounding::Instance;
 use crate::ground::index::{Opcode, Purpose};
 use crate::ground::terms::TermId;
-use crate::logic::Literal;
+use crate::logic::{Atom, Literal};
 
 /// The name of the unknown atom.
 pub(in crate::ground) const UNKNOWN: &str = "$unknown";
@@ -191,6 +191,11 @@ impl Machine<'_> {
             self.add_rule(atom, false);
         }
         Ok(false)
+    }
+
+    /// The unknown atom, once something has been cut off.
+    pub(super) fn reached_unknown(&self) -> Option<Atom> {
+        self.horizon.as_ref().filter(|it| it.is_reached)?.unknown.atom()
     }
 
     fn unknown(&mut self) -> Literal {

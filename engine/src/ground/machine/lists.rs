@@ -1,10 +1,12 @@
 //! Builds the lists that uncertain items make, one item at a time.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
+use super::basis::Basis;
 use super::collect::{Instances, certain};
 use super::{Halt, Machine};
 use crate::ground::arithmetic::Number;
@@ -18,6 +20,8 @@ use crate::logic::{Atom, Literal};
 /// and that leaves a fraction of the atoms and half the rules.
 const MANY_ITEMS: usize = 128;
 const BLOCK_ITEMS: usize = 8;
+/// With this many more lists than items, most may be impossible, so a [`Basis`] is looked for.
+const MANY_LISTS: usize = 64;
 
 /// The list of the items so far in some worlds, with what those say of the later items.
 struct PartialList {
@@ -64,8 +68,17 @@ impl Machine<'_> {
         }
         let mut lists =
             vec![PartialList { instance: certain(TermId::NIL), known: KnownItems::default() }];
-        for (position, item) in items.into_iter().enumerate() {
+        let basis = OnceCell::new();
+        for (position, &item) in items.iter().enumerate() {
             self.tick(lists.len())?;
+            // Beyond a horizon, one atom stands for many that may differ.
+            if lists.len() > items.len() + MANY_LISTS
+                && self.reached_unknown().is_none()
+                && let basis = basis.get_or_init(|| Basis::of(&self.formula, &holding))
+                && basis.state_count() < lists.len()
+            {
+                return self.lists_of_states(basis, &items, fold);
+            }
             if item.literal == Literal::TRUE {
                 for list in &mut lists {
                     list.instance.term = self.extend(list.instance.term, item.term, fold)?;
@@ -178,7 +191,12 @@ impl Machine<'_> {
     }
 
     /// A list that reads, for `fold`, like `list` with one more item.
-    fn extend(&mut self, list: TermId, item: TermId, fold: ListFold) -> Result<TermId, Halt> {
+    pub(super) fn extend(
+        &mut self,
+        list: TermId,
+        item: TermId,
+        fold: ListFold,
+    ) -> Result<TermId, Halt> {
         let number = |term| Number::of(self.terms.view(term));
         let zero = TermId::ZERO;
         let (first, rest) = match (fold, self.terms.arguments(list)) {

@@ -29,6 +29,7 @@
 
 mod aggregates;
 mod answers;
+mod basis;
 mod bottom_up;
 mod calls;
 mod choices;

@@ -145,10 +145,9 @@ impl Machine<'_> {
         let mut order: Vec<usize> = (0..proofs.len()).collect();
         order.sort_by_key(|&it| proofs[it].term);
         for same in order.chunk_by(|&a, &b| proofs[a].term == proofs[b].term) {
-            let mut literals: SmallVec<[_; 4]> =
-                same.iter().map(|&it| proofs[it].literal).collect();
+            let literals: SmallVec<[_; 4]> = same.iter().map(|&it| proofs[it].literal).collect();
             let is_uncertain = literals.iter().any(|&it| self.formula.truth(it).is_none());
-            if same.len() > 1 && is_uncertain && self.can_two_hold(&mut literals) {
+            if same.len() > 1 && is_uncertain && self.can_two_hold(&literals) {
                 let item = items[same[0]].term;
                 self.warnings.all.push(Warning::RepeatedSolution {
                     findall,
@@ -161,12 +160,15 @@ impl Machine<'_> {
         }
     }
 
-    /// False also if the allowance does not suffice to tell.
-    fn can_two_hold(&mut self, literals: &mut [Literal]) -> bool {
+    /// Together with the body so far. False also if the allowance does not suffice to tell.
+    fn can_two_hold(&mut self, proofs: &[Literal]) -> bool {
         if self.warnings.repeat_steps >= REPEAT_STEPS {
             return false;
         }
-        let (mut logic, _) = self.formula.part(literals);
+        let body = self.literals[self.frame.first_literal as usize..].iter().map(|it| it.0);
+        let mut literals: Vec<_> = proofs.iter().copied().chain(body).collect();
+        let (mut logic, _) = self.formula.part(&mut literals);
+        let (proofs, body) = literals.split_at(proofs.len());
         let (mut one, mut two) = (Literal::FALSE, Literal::FALSE);
         let mut either = |left: &[Literal], right: Literal| {
             for body in [left, &[right]].into_iter().filter(|it| !it.contains(&Literal::FALSE)) {
@@ -174,9 +176,10 @@ impl Machine<'_> {
             }
             Literal::from(logic.finish_atom())
         };
-        for &literal in &*literals {
+        for &literal in proofs {
             (one, two) = (either(&[literal], one), either(&[one, literal], two));
         }
+        let two = either(&[body, &[two]].concat(), Literal::FALSE);
         // Only whether the answer is 0 matters, so the written weights are not read.
         let weights =
             OutcomeWeights::filled(&logic, Real::from(1.0 / (logic.outcome_count() + 1) as f64));

@@ -23,7 +23,7 @@ impl<'p> BodyCompiler<'_, 'p> {
             start = end + 1;
         }
         self.order = outer;
-        (start..goals.len()).for_each(|it| self.goal(goals[it], &goals[it + 1..]));
+        self.sequence(&goals[start..]);
     }
 
     /// `whole` is the goal that has these branches.

@@ -22,7 +22,9 @@ impl<'p> BodyCompiler<'_, 'p> {
         let purpose = if form == SpecialForm::Findall {
             let are_items_solutions = self.own_variables(&arguments[1..2]).is_empty();
             let lengths = readers.iter().filter(|it| it.0 == Some(ListFold::Count));
-            let is_counted = lengths.map(|it| it.1).any(|it| self.counts_beyond_zero(it, later));
+            // The values behind a mean may well repeat.
+            let is_counted = !readers.iter().any(|it| it.0 == Some(ListFold::Sum))
+                && lengths.map(|it| it.1).any(|it| self.counts_beyond_zero(it, later));
             Purpose::Findall { fold, is_counted, are_items_solutions }
         } else {
             Purpose::All { fold, may_be_empty: form == SpecialForm::AllOrNone }
@@ -118,7 +120,8 @@ impl<'p> BodyCompiler<'_, 'p> {
         let Some(variable) = as_variable(count) else {
             return count.shape() != Shape::Leaf(Leaf::Integer(0));
         };
-        let tests = later.iter().take(READERS_WITHIN).filter(|&&it| tests_for_zero(it, variable));
+        let parts = later.iter().take(READERS_WITHIN).flat_map(|it| it.postfix());
+        let tests = parts.filter(|&it| tests_for_zero(it, variable));
         self.occurrences[variable as usize] as usize > tests.count() + 1
     }
 
@@ -162,7 +165,7 @@ impl<'p> BodyCompiler<'_, 'p> {
         }
         match index.terms.name(signature.0)? {
             "length" | "proper_length" | "count" => Some(ListFold::Count),
-            "sum_list" | "sum" => Some(ListFold::Sum),
+            "sum_list" | "sumlist" | "sum" => Some(ListFold::Sum),
             "avg" => Some(ListFold::SumAndCount),
             "max_list" | "max" => Some(ListFold::Max),
             "min_list" | "min" => Some(ListFold::Min),
