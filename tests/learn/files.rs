@@ -42,6 +42,7 @@ fn rows_of_a_table_are_examples() {
     let codes = |rows| learn("t(_)::a. t(_)::b.", ("d.csv", rows), &["--json"]).codes();
     assert_eq!(codes("a,b\ntrue,false\ntrue,maybe\n"), ["unreadable-file@3"]);
     assert_eq!(codes("a,c\ntrue,false\n"), ["undefined-predicate@2"]);
+    assert_eq!(codes("a,b\n1.0,0.0\n,1.0\n"), [""; 0]);
 }
 
 #[test]

@@ -50,3 +50,23 @@ fn learning_recovers_the_weights_that_samples_were_drawn_with() {
     let output = folder.problens(&["learn", "--json", "m.pl", "m.examples"]);
     assert_eq!((output.status, output.codes()), (1, vec!["unsupported@1".to_owned()]));
 }
+
+#[test]
+fn an_endless_program_is_sampled_under_its_evidence() {
+    let text = "0.5::heads(_). first(I, I) :- heads(I).
+        first(I, N) :- \\+ heads(I), J is I + 1, first(J, N).
+        evidence(heads(1), false). query(first(1, _)).";
+    let options = ["-n", "2000", "--json", "--timeout", "100000"];
+    let json = problens("sample", text, &options).json();
+    assert_eq!(json["atoms"][0], "first(1,2)");
+    let second = json["samples"].as_array().unwrap().iter().filter(|it| it[0] == true).count();
+    assert!((900..1100).contains(&second), "{second}");
+}
+
+#[test]
+fn a_large_grounding_is_finished_where_rejection_would_fail() {
+    let text = "1e-12::rare. evidence(rare).
+        0.5::c(_). any :- between(1, 3000000, N), N > 2999999, c(N). query(any). query(rare).";
+    let output = problens("sample", text, &["--timeout", "1000"]);
+    assert!(output.stdout.ends_with(",true\n") && output.stderr.is_empty(), "{}", output.stderr);
+}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use problens_engine::ground::{Detail, Goals, Grounding};
+use problens_engine::ground::{Goals, Grounding};
 use problens_engine::logic::Outcome;
 use problens_engine::program::Site;
 use problens_engine::real::Real;
@@ -60,7 +60,7 @@ impl Strategy {
 }
 
 pub(crate) fn decide(db: &dyn Db, root: FileId, limits: Limits) -> Solved<Strategy> {
-    let needs = Needs { goals: Goals::Queries, detail: Detail::Simplified, marginals: true };
+    let needs = Needs { marginals: true, ..Needs::of(Goals::Queries) };
     solve(db, root, limits, needs, |setup| {
         let (grounding, best) = (setup.grounding(), setup.inference.strategy(setup.budget)?);
         let heads = best.decisions.iter().flat_map(|decided| {

@@ -55,7 +55,7 @@ pub(crate) fn most_probable_world(
     limits: Limits,
 ) -> Solved<MostProbable> {
     // Simplifying would drop a clause whose head is certain anyway, and so change the product.
-    let needs = Needs { goals, detail: Detail::AsWritten, marginals: false };
+    let needs = Needs { detail: Detail::AsWritten, ..Needs::of(goals) };
     solve(db, root, limits, needs, |setup| {
         let asked: Vec<_> = setup.asked()?.iter().map(|it| it.0.literal).collect();
         let world = setup.inference.solver.most_probable_world(&asked, setup.budget);
@@ -76,7 +76,7 @@ pub(crate) fn most_probable_truth(
     goals: Goals,
     limits: Limits,
 ) -> Solved<MostProbable> {
-    let needs = Needs { goals, detail: Detail::Simplified, marginals: false };
+    let needs = Needs::of(goals);
     solve(db, root, limits, needs, |setup| {
         let asked = setup.asked()?;
         let literals: Vec<_> = asked.iter().map(|it| it.0.literal).collect();

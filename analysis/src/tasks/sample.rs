@@ -1,7 +1,7 @@
 //! Worlds drawn under the evidence: exactly from its compiled form, or else forward with rejection.
 
 use problens_engine::budget::Budget;
-use problens_engine::ground::{Detail, Fault, FaultKind, Goals, GroundQuery, Grounding};
+use problens_engine::ground::{Fault, FaultKind, Goals, GroundQuery, Grounding};
 use problens_engine::ground::{TermId, Unfolding, WorldReport};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -11,6 +11,12 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::inference::{self, Doubt, Grounder};
 use crate::settings::Limits;
 use crate::source::{self, Db, FileId, Span};
+
+/// A grounding that takes more steps may have no end, so forward sampling is tried before it goes on.
+const BRIEF_GROUNDING: u64 = 1 << 21;
+/// That is kept to if this many worlds meet the evidence within these steps.
+const TRIAL_WORLDS: usize = 32;
+const TRIAL_STEPS: u64 = 1 << 18;
 
 /// Independent samples, each with an entry for every atom that was asked for.
 pub struct Samples {
@@ -43,11 +49,28 @@ pub(crate) fn sample(
     db: &dyn Db,
     root: FileId,
     goals: Goals,
-    (count, seed): (usize, u64),
+    draws: (usize, u64),
     limits: Limits,
 ) -> Solved<Samples> {
-    let needs = Needs { goals, detail: Detail::Simplified, marginals: false };
-    let mut forward = None;
+    let within = |steps| {
+        sample_within(db, root, Needs { grounding_steps: steps, ..Needs::of(goals) }, draws, limits)
+    };
+    match within(BRIEF_GROUNDING) {
+        (solved, was_cut_short) if solved.result.is_ok() || !was_cut_short => solved,
+        _ => within(u64::MAX).0,
+    }
+}
+
+/// Also tells whether a brief grounding was cut short.
+fn sample_within(
+    db: &dyn Db,
+    root: FileId,
+    needs: Needs,
+    (count, seed): (usize, u64),
+    limits: Limits,
+) -> (Solved<Samples>, bool) {
+    let (goals, is_brief) = (needs.goals, needs.grounding_steps == BRIEF_GROUNDING);
+    let (mut forward, mut was_cut_short) = (None, false);
     let mut solved = solve(db, root, limits, needs, |setup| {
         let (grounding, index) = (setup.grounding(), inference::index(db, db.input(root)));
         let asked = setup.asked();
@@ -56,10 +79,15 @@ pub(crate) fn sample(
             Err(Doubt::TooCostly | Doubt::Continuous) => !grounding.queries.is_empty(),
             Err(_) => false,
         };
+        let run =
+            ForwardRun { grounder: Grounder::new(db, root, limits), grounding, goals, limits };
+        was_cut_short = is_brief
+            && grounding.faults.iter().any(|it| matches!(it.kind, FaultKind::Limit { .. }));
+        if was_cut_short && !(needs_running && run.is_quick()) {
+            return Err(Doubt::TooCostly);
+        }
         if needs_running {
-            let grounder = Grounder::new(db, root, limits);
-            let run = ForwardRun { grounder, grounding, limits };
-            let drawn = run.draw(goals, count, seed);
+            let drawn = run.draw(count, seed);
             let (result, diagnostics) = match drawn {
                 Ok(samples) => (Ok(samples), Vec::new()),
                 Err((doubt, diagnostics)) => (Err(doubt), diagnostics),
@@ -81,13 +109,14 @@ pub(crate) fn sample(
         solved.diagnostics.retain(|it| it.code != Code::LimitExceeded);
         solved.diagnostics.extend(diagnostics);
     }
-    solved
+    (solved, was_cut_short)
 }
 
 /// Samples a program by running it. The timeout is for each sample.
 struct ForwardRun<'a> {
     grounder: Grounder<'a>,
     grounding: &'a Grounding,
+    goals: Goals<'a>,
     limits: Limits,
 }
 
@@ -96,9 +125,19 @@ type Holding = Vec<(usize, TermId, Option<TermId>)>;
 type Refusal = (Doubt, Vec<Diagnostic>);
 
 impl ForwardRun<'_> {
-    /// All are drawn before any is given, since a query with variables has a column for each
-    /// instance that any of them finds.
-    fn draw(&self, goals: Goals, count: usize, seed: u64) -> Result<Samples, Refusal> {
+    /// The trial has a seed of its own, so that what is sampled has no say in the method.
+    fn is_quick(&self) -> bool {
+        inference::budget(self.grounder.db, self.limits, |budget| {
+            let Ok(mut unfolding) = self.unfolding(u64::MAX, &budget.turn(BRIEF_GROUNDING)) else {
+                return false;
+            };
+            let trial = budget.turn(TRIAL_STEPS);
+            (0..TRIAL_WORLDS)
+                .all(|_| self.accepted(&mut unfolding, &trial).is_ok() && trial.check().is_ok())
+        })
+    }
+
+    fn unfolding(&self, seed: u64, budget: &Budget) -> Result<Unfolding, Refusal> {
         let (Grounder { db, root, .. }, grounding) = (self.grounder, self.grounding);
         let given = grounding.observations.len();
         let queries = grounding.queries.iter().map(|it| GroundQuery { given, ..it.clone() });
@@ -107,12 +146,20 @@ impl ForwardRun<'_> {
             return Err((Doubt::LeftOut, Vec::new()));
         }
         let (index, asked) = (inference::index(db, db.input(root)), Vec::from_iter(&queries));
-        let mut unfolding = inference::budget(db, self.limits, |budget| {
-            Unfolding::new(index, (goals, grounding), (&asked, seed), &self.grounder.host(), budget)
-        });
+        let host = self.grounder.host();
+        let unfolding =
+            Unfolding::new(index, (self.goals, grounding), (&asked, seed), &host, budget);
         if (0..queries.len()).any(|it| unfolding.goals(it).is_empty()) {
             return Err((Doubt::TooCostly, Vec::new()));
         }
+        Ok(unfolding)
+    }
+
+    /// All are drawn before any is given, since a query with variables has a column for each
+    /// instance that any of them finds.
+    fn draw(&self, count: usize, seed: u64) -> Result<Samples, Refusal> {
+        let db = self.grounder.db;
+        let mut unfolding = inference::budget(db, self.limits, |it| self.unfolding(seed, it))?;
         let (mut worlds, mut bytes) = (Vec::new(), 0);
         for _ in 0..count {
             let world = inference::budget(db, self.limits, |it| self.accepted(&mut unfolding, it))?;

@@ -52,19 +52,29 @@ pub(super) struct Needs<'a> {
     pub(super) detail: Detail,
     /// Whether to compile the queries as well as the evidence.
     pub(super) marginals: bool,
+    /// The most that grounding may take.
+    pub(super) grounding_steps: u64,
+}
+
+impl<'a> Needs<'a> {
+    /// The whole grounding, simplified, with only its evidence compiled.
+    pub(super) fn of(goals: Goals<'a>) -> Self {
+        Self { goals, detail: Detail::Simplified, marginals: false, grounding_steps: u64::MAX }
+    }
 }
 
 pub(super) fn solve<T>(
     db: &dyn Db,
     root: FileId,
     limits: Limits,
-    Needs { goals, detail, marginals }: Needs,
+    Needs { goals, detail, marginals, grounding_steps }: Needs,
     task: impl FnOnce(&Setup) -> Result<T, Doubt>,
 ) -> Solved<T> {
     let grounder = Grounder::prepared(db, root, limits);
     inference::budget(db, limits, |budget| {
         let request = GroundRequest { goals, observations: true, detail };
-        let grounded = grounder.ground(&request, &budget.at_most(limits.time / 4 * 3));
+        let grounded =
+            grounder.ground(&request, &budget.at_most(limits.time / 4 * 3).turn(grounding_steps));
         let (grounding, compiler) = (grounded.grounding.clone(), grounder.compiler.clone());
         let (plan, share) = match (marginals, grounding.observations.len()) {
             (true, _) => (Plan::of_queries(grounding, compiler), 2),

@@ -15,7 +15,7 @@ use crate::logic::{Literal, Logic, Subject};
 use crate::real::Real;
 
 /// A sweep with more prefixes in one layer is given up.
-const MOST_PREFIXES: usize = 1 << 12;
+const MOST_PREFIXES: usize = 1 << 10;
 
 /// The truth of each variable of a frontier, as bits.
 type FrontierKey = u128;
