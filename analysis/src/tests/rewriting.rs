@@ -224,11 +224,14 @@ fn sharing_disjunctions_changes_no_answer() {
     assert!(coverage.uncertain_answers > 100 && coverage.smaller > 20, "{coverage:?}");
 }
 
+/// With four coins the items have a basis, and with eight they are counted in blocks.
 #[test]
-fn counting_in_blocks_finds_the_count_of_every_world() {
+fn counting_many_items_finds_the_count_of_every_world() {
     for seed in 0..4 {
         let rng = &mut Rng::with_seed(seed);
         let bodies = ["true", "c(1)", "c(2), c(3)", "c(3) ; c(4)", "\\+ c(1), c(4)"];
+        let more = ["c(5)", "c(6)", "c(7)", "c(8)", "c(2)", "c(3)", "c(4)"];
+        let bodies = [&bodies[..], if seed % 2 == 0 { &[] } else { &more }].concat();
         let item = |it| format!("item({it}) :- {}. ", bodies[rng.usize(..bodies.len())]);
         let text = (0..130 + seed).map(item).collect::<String>()
             + "0.5::c(_). has(X) :- \\+ \\+ item(X).

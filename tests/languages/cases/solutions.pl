@@ -167,3 +167,12 @@ query(size(near, _)). query(size(burnt, _)). query(size(wet, _)).
 %> size(burnt,50): 0.6339676587267708
 %> size(wet,0): 0.5
 %> size(wet,50): 0.5
+
+%%% Thousands of items that rest on few causes have few counts
+0.3::down(0). 0.2::down(1).
+hit(S) :- between(1, 3000, S), Host is S mod 3, down(Host).
+lost(N) :- aggregate_all(count, hit(_), N).
+query(lost(_)).
+%> lost(0): 0.56
+%> lost(1000): 0.38
+%> lost(2000): 0.06

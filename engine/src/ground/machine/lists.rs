@@ -20,7 +20,7 @@ use crate::logic::{Atom, Literal};
 /// and that leaves a fraction of the atoms and half the rules.
 const MANY_ITEMS: usize = 128;
 const BLOCK_ITEMS: usize = 8;
-/// With this many more lists than items, most may be impossible, so a [`Basis`] is looked for.
+/// A [`Basis`] is looked for with this many uncertain items, or this many more lists than items.
 const MANY_LISTS: usize = 64;
 
 /// The list of the items so far in some worlds, with what those say of the later items.
@@ -55,6 +55,14 @@ impl Machine<'_> {
             items.reverse();
         }
         let holding: Vec<_> = items.iter().map(|it| it.literal).collect();
+        let uncertain = holding.iter().filter(|&&it| self.formula.truth(it).is_none()).count();
+        let basis = OnceCell::new();
+        if uncertain >= MANY_LISTS
+            && self.detail == Detail::Simplified
+            && let Some(basis) = self.small_basis(&basis, &holding, uncertain)
+        {
+            return self.lists_of_states(basis, &items, fold);
+        }
         let failing: Vec<_> = holding.iter().map(|&it| !it).collect();
         let (rivals, backups) = (self.rivals(&holding)?, self.rivals(&failing)?);
         let is_count = fold == ListFold::Count
@@ -68,14 +76,10 @@ impl Machine<'_> {
         }
         let mut lists =
             vec![PartialList { instance: certain(TermId::NIL), known: KnownItems::default() }];
-        let basis = OnceCell::new();
         for (position, &item) in items.iter().enumerate() {
             self.tick(lists.len())?;
-            // Beyond a horizon, one atom stands for many that may differ.
             if lists.len() > items.len() + MANY_LISTS
-                && self.reached_unknown().is_none()
-                && let basis = basis.get_or_init(|| Basis::of(&self.formula, &holding))
-                && basis.state_count() < lists.len()
+                && let Some(basis) = self.small_basis(&basis, &holding, lists.len())
             {
                 return self.lists_of_states(basis, &items, fold);
             }
@@ -89,6 +93,19 @@ impl Machine<'_> {
             }
         }
         Ok(lists.into_iter().map(|it| it.instance).collect())
+    }
+
+    /// The basis of the items, if it has fewer states than there would be `lists`.
+    fn small_basis<'b>(
+        &self,
+        basis: &'b OnceCell<Basis>,
+        holding: &[Literal],
+        lists: usize,
+    ) -> Option<&'b Basis> {
+        // Beyond a horizon, one atom stands for many that may differ.
+        let is_whole = self.reached_unknown().is_none();
+        let basis = is_whole.then(|| basis.get_or_init(|| Basis::of(&self.formula, holding)));
+        basis.filter(|it| it.state_count() < lists)
     }
 
     /// The list for each number of equal items, each of which is there where its literal holds.
