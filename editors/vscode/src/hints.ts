@@ -14,8 +14,8 @@ const transitInMilliseconds = 50;
 const pauseInMilliseconds = 300;
 
 export class Hints implements vscode.Disposable {
-  /** The documents that show no hints because theirs are slow to come. */
-  private readonly blanked = new WeakSet<vscode.TextDocument>();
+  /** The version of each document whose late hints now exist, and are about to be asked for again. */
+  private readonly awaited = new WeakMap<vscode.TextDocument, number>();
   /** When each document was first edited after it last got hints. */
   private readonly outdatedSince = new WeakMap<vscode.TextDocument, number>();
   private pause: NodeJS.Timeout | undefined;
@@ -27,25 +27,29 @@ export class Hints implements vscode.Disposable {
 
   /**
    * The server holds a request until its numbers exist. So a slow request returns nothing at once,
-   * and is repeated when they do.
+   * and is repeated when they do. Only that repeat may wait: VS Code drops an answer that crosses
+   * its next request, so the old hints may outlast one that was empty.
    */
   readonly provide: Middleware["provideInlayHints"] = async (document, range, token, next) => {
     const { version } = document;
     const request = Promise.resolve(next(document, range, token));
-    const hints = this.blanked.has(document)
-      ? await request
-      : await Promise.race([request, delay(patienceInMilliseconds, "late" as const)]);
+    const hints =
+      this.awaited.get(document) === version
+        ? await request
+        : await Promise.race([request, delay(patienceInMilliseconds, "late" as const)]);
     // VS Code drops the result of a cancelled request, so what it shows has not changed.
     if (token.isCancellationRequested) return null;
     setTimeout(() => {
       if (document.version === version) this.outdatedSince.delete(document);
     }, transitInMilliseconds);
     if (hints !== "late") {
-      this.blanked.delete(document);
+      this.awaited.delete(document);
       return hints;
     }
-    this.blanked.add(document);
-    const repeat = (): void => this.feature()?.getProvider(document)?.onDidChangeInlayHints.fire();
+    const repeat = (): void => {
+      this.awaited.set(document, version);
+      this.feature()?.getProvider(document)?.onDidChangeInlayHints.fire();
+    };
     request.then(repeat, repeat);
     return [];
   };
@@ -66,8 +70,6 @@ export class Hints implements vscode.Disposable {
     this.feature()?.clear();
     clearTimeout(this.pause);
     this.pause = setTimeout(() => {
-      // VS Code may put back the hints that it had, so the next request must not wait.
-      this.blanked.delete(document);
       // A server that has restarted meanwhile has brought a provider of its own.
       this.feature()?.clear();
       const registerOptions = { documentSelector: [...documentSelector, pythonCells] };
