@@ -47,6 +47,25 @@ test("the panel follows its model to a new name", async () => {
   await shows(workbench.answer, "0.4");
 });
 
+test("the panel follows an unsaved model to the file that it is saved as", async () => {
+  await workbench.useFiles({ "other.pl": "% No model.\n" });
+  const { page, workspace } = workbench;
+  await workbench.open("other.pl");
+  await workbench.run("File: New Untitled Text File");
+  const editor = page.locator('.monaco-editor.focused[data-uri^="untitled:"]');
+  await editor.waitFor();
+  await workbench.type(coin);
+  await workbench.explain(editor, "0.3");
+  await workbench.run("File: Save As...");
+  const name = page.locator(".quick-input-box input");
+  await eventually(async () => assert.ok((await name.inputValue()).startsWith("/")));
+  await name.fill(path.join(workspace.folder, "saved.pl"));
+  await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  await workbench.open("saved.pl");
+  await workbench.overtype(1, 3, "4");
+  await shows(workbench.answer, "0.4");
+});
+
 test("sliders outlast other edits, and the focus outlasts Write to file", async () => {
   await workbench.useFiles({ "coin.pl": coin, "unrelated.pl": coin });
   const { panel } = workbench;
@@ -61,8 +80,14 @@ test("sliders outlast other edits, and the focus outlasts Write to file", async 
   await eventually(async () => assert.ok(await drawn.evaluate((it) => !it.isConnected)));
   await shows(panel.locator("body:not(.stale) output:not(.pending)"), "0.6");
 
+  await workbench.open("coin.pl");
+  await workbench.goTo(1, 1);
+  await workbench.type("0.5::wet.\n");
+  await shows(workbench.answer, "0.65");
+  await shows(panel.locator("body:not(.stale) output:not(.pending)"), "0.8");
+
   await panel.getByRole("button", { name: "Write to file" }).press("Enter");
-  await shows(workbench.answer, "0.6");
+  await shows(workbench.answer, "0.8");
   await counts(panel.locator('input[type="range"]:focus'), 1);
   await counts(panel.locator(".outcome:visible"), 0);
 });

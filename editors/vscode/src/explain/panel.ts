@@ -21,6 +21,8 @@ export class ExplanationPanel {
   private ranksObservations = false;
   private request = new vscode.CancellationTokenSource();
   private timer: NodeJS.Timeout | undefined;
+  /** "Save As" has no event of its own: it saves a copy of the model, and then closes the model. */
+  private copy: vscode.TextDocument | undefined;
 
   constructor(
     extensionUri: vscode.Uri,
@@ -36,8 +38,12 @@ export class ExplanationPanel {
         if (contentChanges.length > 0 && (isLive(document) || server.loaded.isFollowed(document)))
           this.refresh();
       }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
-        if (uri.toString() === this.modelUri()) this.refresh();
+      vscode.workspace.onDidSaveTextDocument((document) => this.noteCopy(document)),
+      vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
+        if (uri.toString() !== this.modelUri()) return;
+        if (isClosed && this.copy?.isClosed === false)
+          this.subject = { ...this.subject, uri: this.copy.uri.toString() };
+        this.refresh();
       }),
       vscode.workspace.onDidRenameFiles(({ files }) => {
         for (const { oldUri, newUri } of files)
@@ -60,6 +66,7 @@ export class ExplanationPanel {
 
   show(subject: ExplainParams): void {
     this.subject = subject;
+    this.copy = undefined;
     this.entries = entriesPerList.first;
     this.ranksObservations = false;
     this.panel.reveal(undefined, true);
@@ -72,6 +79,13 @@ export class ExplanationPanel {
 
   private modelUri(): string {
     return vscode.Uri.parse(this.subject.uri).toString();
+  }
+
+  private noteCopy(saved: vscode.TextDocument): void {
+    const model = vscode.workspace.textDocuments.find(
+      (it) => it.uri.toString() === this.modelUri(),
+    );
+    this.copy = saved !== model && saved.getText() === model?.getText() ? saved : undefined;
   }
 
   /** What was renamed may be the model, or a folder above it. */

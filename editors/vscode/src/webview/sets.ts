@@ -28,14 +28,16 @@ export function whyNot({ why_not }: Explanation): Child {
 
 export function witnesses(it: Explanation, listing: Listing): Child {
   const [sets, total, isRanked] = [it.witnesses, it.witness_count_text, it.witnesses_ranked];
-  const words = ["witnesses", "Why", "it holds if any one set does"] as const;
+  // A report is often for a reliability engineer, who looks for the sets under this name.
+  const meaning = `it holds if any one set does${isLive() ? "" : " (in a fault tree, the minimal cut sets)"}`;
+  const words = ["witnesses", "Why", meaning] as const;
   return setList(words, { sets, total, isRanked, sizes: it.witness_sizes }, it, listing);
 }
 
 export function cuts(it: Explanation, listing: Listing): Child {
   const [total, isRanked] = [it.cut_count_text, it.cuts_ranked];
   const sets = it.cuts.filter(({ facts }) => facts.length > 0);
-  const words = ["cuts", "How it could fail", "it fails if any one set holds"] as const;
+  const words = ["cuts", "What would make it false", "it is false if any one set holds"] as const;
   return setList(words, { sets, total, isRanked, sizes: it.cut_sizes }, it, listing);
 }
 

@@ -81,7 +81,7 @@ export class Sliders {
         step,
         min: String(min),
         max: String(max),
-        ariaLabel: `Probability of ${weight.atom}`,
+        ariaLabel: `Probability of ${weight.atom} ${weight.bindings_text ?? ""}`.trimEnd(),
       });
     const scale = scaleOf(weight);
     const [slider, field] = [
@@ -105,11 +105,14 @@ export class Sliders {
 
   /** A slider stays where it was put for as long as its written weight does. */
   private keepChanges(previous: Sliders): void {
-    const name = ({ id, atom, value, location }: Weight): string =>
-      JSON.stringify([id, atom, value, location?.uri]);
-    const before = new Set(previous.rows.map(({ weight }) => name(weight)));
     for (const [id, value] of previous.changes) {
-      const row = this.rows.find(({ weight }) => weight.id === id && before.has(name(weight)));
+      const old = previous.rows.find(({ weight }) => weight.id === id);
+      if (!old) continue;
+      // An edit of the model gives new ids, so they only choose among weights that read alike.
+      const isAlike = ({ weight }: SliderRow): boolean => nameOf(weight) === nameOf(old.weight);
+      const alike = this.rows.filter(isAlike);
+      const isOnly = alike.length === 1 && previous.rows.filter(isAlike).length === 1;
+      const row = alike.find(({ weight }) => isOnly || weight.id === id);
       if (row) this.change(row, value);
     }
   }
@@ -159,6 +162,10 @@ export class Sliders {
     this.write.disabled = edit_refusal !== null;
     this.refusal.textContent = edit_refusal;
   }
+}
+
+function nameOf({ atom, bindings_text, value, location }: Weight): string {
+  return JSON.stringify([atom, bindings_text, value, location?.uri]);
 }
 
 function show(row: SliderRow, value: number): void {
