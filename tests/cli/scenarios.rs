@@ -151,7 +151,6 @@ fn an_impossible_case_is_named_and_spoils_no_other() {
         '=1+1,0.83333333,1,0.6
         "x;=2",,,0
         unknown,0.5,0.6,1
-        ,0.5,0.6,1
         error[contradictory-evidence]: case `x;=2` is impossible: it cannot be that `wet` is false and `hose` is true
          --> rows.csv:3:1
           |
@@ -185,12 +184,86 @@ fn a_mistake_in_the_cases_has_its_place() {
         let output = run(&[("m.pl", WET), ("rows.csv", rows)], &["--cases", "rows.csv", "--json"]);
         assert_eq!((output.status, output.codes()), (1, vec![code.to_owned()]));
     }
-    let output = run(&[("m.pl", WET), ("rows.csv", "damp\ntrue\n")], &["--cases", "rows.csv"]);
-    assert!(
-        output.status == 1 && output.stderr.contains("`damp/0` is not defined"),
-        "{}",
-        output.stderr
-    );
+    let cases = |rows| run(&[("m.pl", WET), ("rows.csv", rows)], &["--cases", "rows.csv"]);
+    let outputs = ["damp\ntrue\n", "day,wet\nMonday,true\n"].map(cases);
+    expect![[r#""#]].assert_eq(&outputs.map(|it| format!("{} {}", it.status, it.stderr)).concat());
+}
+
+#[test]
+fn cases_are_read_as_spreadsheets_and_pandas_save_them() {
+    for rows in [
+        "wet\r\nTRUE\r\n\r\nFALSE\r\n\r\n",
+        "wet\n1.0\n\"\"\n0.0\n",
+        "wet;hose\nyes;\n;\n  \n\nno;\n",
+    ] {
+        let output = run(&[("m.pl", WET), ("rows.csv", rows)], &["--cases", "rows.csv"]);
+        let expected = "case,rain,wet,likelihood\n1,0.83333333,1,0.6\n2,0.5,0.6,1\n3,0,0,0.4\n";
+        assert_eq!(output.stdout, expected, "{rows:?}");
+    }
+}
+
+#[test]
+fn a_name_that_the_program_lacks_is_a_warning_where_it_has_no_effect() {
+    let text = "part(pump). spare(valve). 0.1::fails(X) :- part(X). down :- part(X), fails(X).
+        0.5::hot(_). any :- fails(_). query(down).";
+    let files = [("m.pl", text), ("rows.csv", "fails(pmup),hot(pump)\nfalse,true\n")];
+    let warnings = |options: &[&str]| {
+        let output = run(&files, options);
+        assert_eq!(output.status, 0, "{}", output.stderr);
+        let lines = output.stderr.lines().filter(|it| it.contains("warning") || it.contains("-->"));
+        lines.map(|it| format!("{it}\n")).collect::<String>()
+    };
+    let slips: [&[&str]; 5] = [
+        &["--evidence", "\\+fails(pmup)"],
+        &["--do", "fails('Pmup')"],
+        &["--assert", "fails(pmup) < 0.01"],
+        &["--cases", "rows.csv"],
+        &["--cases", "rows.csv", "--assert", "fails(vlave) < 0.01"],
+    ];
+    expect![[r#""#]].assert_eq(&slips.map(warnings).concat());
+    for meant in [
+        &["--evidence", "\\+fails(valve)", "--assert", "fails(valve) < 0.01"][..],
+        &["--evidence", "\\+hot(tank)", "--assert", "hot(boiler) < 0.6"],
+        &["--do", "part(tank)"],
+        &["--do", "fails(tank)", "--query", "any"],
+    ] {
+        assert_eq!(warnings(meant), "", "{meant:?}");
+    }
+}
+
+#[test]
+fn each_atom_of_a_table_can_be_asked_as_it_is_printed() {
+    let rows = "C:\\src\\new.c\t0.1\nC:\\src\\\t0.2\nC:\\src\\\\\t0.3\nit's\t0.4\na\\'b\t0.5\n";
+    let text = ":- csv_load('t.facts', t). P::up(X) :- t(X, P). query(up(_)).";
+    let files = [("m.pl", text), ("t.facts", rows)];
+    let answers = run(&files, &["--json"]).answers();
+    assert_eq!(answers.len(), 5);
+    for (atom, probability) in answers {
+        run(&files, &["--json", "--query", &atom]).assert_answers(&[(&atom, probability)]);
+    }
+}
+
+#[test]
+fn a_slip_in_the_tables_of_the_fault_tree_withholds_its_answer() {
+    let names = ["plant.problog", "events.csv", "gates.csv", "inputs.csv"];
+    let texts = [
+        include_str!("../../examples/fault-tree/plant.problog"),
+        include_str!("../../examples/fault-tree/events.csv"),
+        include_str!("../../examples/fault-tree/gates.csv"),
+        include_str!("../../examples/fault-tree/inputs.csv"),
+    ];
+    for (right, wrong, message) in [
+        ("COOLING,CW-TANK", "COOLING,CW-TNAK", "unknown input CW-TNAK"),
+        ("COOLING,CW-TANK", "COOLNIG,CW-TANK", "unknown gate COOLNIG"),
+        ("COOLING,CW-TANK", "", "input to no gate CW-TANK"),
+        ("TRAINS,and", "TRAINS,vote", "unknown kind of gate vote"),
+        ("TRAINS,and", "TRAINS,and\nSPARE,or", "no input to the gate SPARE"),
+    ] {
+        let texts = texts.map(|it| it.replace(right, wrong));
+        let files: Vec<_> = names.into_iter().zip(texts.iter().map(|it| &**it)).collect();
+        let output = run(&files, &[]);
+        assert!(output.stdout.is_empty() && output.stderr.contains(message), "{}", output.stderr);
+    }
 }
 
 #[test]

@@ -164,6 +164,34 @@ fn a_page_needs_nothing_else_and_keeps_the_users_text_as_text() {
 }
 
 #[test]
+fn the_foot_of_a_page_has_a_command_to_run_again_and_no_folder() {
+    let folder = Folder::with(&[("private/m.pl", "0.5::a('B'). 0.5::c. d :- a('B'); c.")]);
+    let arguments = ["a('B')", "--evidence", "\\+c", "--format", "html"];
+    let page = folder.problens(&[&["explain", "private/m.pl"][..], &arguments].concat()).stdout;
+    let command = serde_json::json!(r#"explain m.pl "a('B')" --evidence '\+c' --format html"#);
+    assert!(page.contains(&command.to_string()[1..]) && !page.contains("private"));
+}
+
+#[test]
+fn each_name_that_is_offered_for_a_sweep_picks_one_weight() {
+    let text = ":- csv_load('causes.csv', cause). :- csv_load('leaks.csv', leak). 0.5::has(flu).
+        P::shows(F) :- cause(D, F, P), has(D). P::shows(F) :- leak(F, P).";
+    let folder = Folder::with(&[
+        ("m.pl", text),
+        ("causes.csv", "disease,finding,p\nflu,fever,0.9\n"),
+        ("leaks.csv", "finding,p\nfever,0.1\n"),
+    ]);
+    let sweep =
+        |name| folder.problens(&["explain", "m.pl", "shows(fever)", "--json", "--sweep", name]);
+    let refusal = sweep("shows(fever)").stderr;
+    let names = refusal.split('`').skip(3).step_by(2);
+    assert_eq!(
+        Vec::from_iter(names.map(|it| sweep(it).json()["sweep"]["value"].clone())),
+        [0.9, 0.1]
+    );
+}
+
+#[test]
 fn hovers_link_their_line_numbers_for_an_editor_that_asks() {
     let mut capabilities = full_client();
     capabilities["capabilities"]["experimental"]["hoverLinks"] = true.into();

@@ -115,7 +115,10 @@ impl WeightIndex {
         let all = self.coins.iter().filter(|(_, coins)| coins.iter().any(is_meant));
         let mut all: Vec<_> = all.map(|(&id, coins)| Adjustable { id, coins, namer }).collect();
         all.retain(|it| line.is_none_or(|line| it.place().line == line));
-        all.retain(|it| detail.is_none() || it.detail().as_deref() == detail);
+        // Two files may have the same line, and then the name with no bindings is a whole one.
+        if detail.is_some() || line.is_some() && all.iter().any(|it| it.detail().is_none()) {
+            all.retain(|it| it.detail().as_deref() == detail);
+        }
         match all[..] {
             [] => Err(format!("the atom depends on no weight of {}", quoted(text))),
             [only] => Ok(only),

@@ -59,6 +59,14 @@ impl Analysis {
         self.with_db(|db| work(db, goals))
     }
 
+    /// A name in a goal that is nowhere in the program, quoted for a message.
+    pub fn foreign_name(&self, root: FileId, goal: &str) -> Result<Option<String>> {
+        let Ok((block, goal)) = source::lower_goal(self.dialect(root), goal) else {
+            return Ok(None);
+        };
+        self.with_db(|db| source::Vocabulary::of(db, root).foreign_name(block.term(goal)))
+    }
+
     /// The answers that an inference has found.
     pub fn answers(&self, root: FileId, inference: &Inference) -> Result<Answers> {
         self.with_db(|db| inference.answers(db, root, self.settings.limits()))

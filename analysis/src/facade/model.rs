@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inference::{self, Answers, Inference};
 use crate::phrase::quoted;
 use crate::scenario::{self, CompiledQuery, ObservableColumn, Scenario};
-use crate::source::{self, Cases, Cell, FileId, Span};
+use crate::source::{self, Cases, Cell, Db, FileId, Span};
 use crate::tasks::Solved;
 
 /// How many compiled queries are kept.
@@ -113,7 +113,13 @@ impl CompiledModel {
             return refusal("weights cannot vary under a subquery, which would have to run again");
         }
         let batch = Batch::new(self.analysis(), self.root, query.clone(), positions, request);
-        Ok(with_remarks(batch, is_new.then_some(&query.inference)))
+        let mut solved = with_remarks(batch, is_new.then_some(&query.inference));
+        if let Some(header) = cases.header {
+            let move_all =
+                |db: &dyn Db| query.place_at_header(db, self.root, header, &mut solved.diagnostics);
+            self.analysis().with_db(move_all)?;
+        }
+        Ok(solved)
     }
 
     /// The rows of a CSV file as cases. The column that is called `id` names them.

@@ -8,14 +8,15 @@ use problens_engine::ground::{Goals, GroundRequest, Notation};
 use problens_engine::logic::OutcomeWeights;
 use problens_engine::real::Real;
 use problens_engine::solver::{CaseSolver, OpenWeights, PosedCase};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::weights;
+use crate::diagnostic::Diagnostic;
 use crate::inference::{self, AnswerValue, Answers, Grounder, Inference, Likelihood};
 use crate::inference::{Listed, Listing, OWN_QUERIES};
 use crate::number;
 use crate::settings::Limits;
-use crate::source::{Cases, Db, FileId};
+use crate::source::{self, Cases, Db, FileId, Span};
 
 /// What compiling the switches may take for each case, some tens of milliseconds. Past that it is
 /// likely that the cases are easier one by one.
@@ -150,6 +151,28 @@ impl CompiledQuery {
     pub(crate) fn has_fixed_evidence(&self) -> bool {
         let optional = self.observable.iter().map(|it| it.1.len());
         self.inference.grounding().observations.len() > optional.sum()
+    }
+
+    /// Moves what is said of the observable atoms to the `header` of the table that names them.
+    /// They are the first lines of a text that the user never sees, and most are there twice.
+    pub(crate) fn place_at_header(
+        &self,
+        db: &dyn Db,
+        root: FileId,
+        header: Span,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) {
+        let [Some(file), _] = source::assumptions(db, root) else { return };
+        let count = self.observable.iter().map(|it| it.1.len()).sum();
+        let end: usize = file.text(db).split_inclusive('\n').take(count).map(str::len).sum();
+        let mut seen = FxHashSet::default();
+        diagnostics.retain_mut(|it| {
+            if it.span.file != file || usize::from(it.span.range.start()) >= end {
+                return true;
+            }
+            (it.span, it.fixes) = (header, Vec::new());
+            seen.insert(it.message.clone())
+        });
     }
 
     /// Every answer that some case may have.

@@ -29,11 +29,12 @@ mod table;
 mod tests;
 mod text;
 mod usage;
+mod vocabulary;
 
 pub(crate) use assembly::{
     Assembly, AssemblyError, PlacedBlock, assemble, dependencies, files, libraries, links,
 };
-pub(crate) use assembly::{example_files, program, set_weights, weights};
+pub(crate) use assembly::{assumptions, example_files, is_assumed, program, set_weights, weights};
 pub(crate) use builtins::{builtins, is_builtin};
 pub use constant::Constant;
 pub use contents::{MAX_FILE_BYTES, ReadError, decode};
@@ -59,3 +60,4 @@ pub use table::{Cases, Cell};
 pub(crate) use text::clamp;
 pub use text::{Encoding, LineEnds, Position, Positions};
 pub(crate) use usage::Usage;
+pub(crate) use vocabulary::Vocabulary;

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use problens_analysis::{Assertion, Batch, BatchRequest, CaseAnswers, Cases, CompiledModel};
-use problens_analysis::{Derivatives, Diagnostic, Dialect, Likelihood, Solved, counted};
+use problens_analysis::{Derivatives, Diagnostic, Dialect, FileId, Likelihood, Solved, counted};
 use serde::Serialize;
 
 use super::assertions::{self, AssertionVerdict};
@@ -78,7 +78,7 @@ impl CasesRun<'_> {
                         BatchRequest { goals, ..request },
                         &mut diagnostics,
                     )?;
-                    json.assertions.push(self.verdict(assertion, batch, &cases)?);
+                    json.assertions.push(self.verdict(assertion, root, batch, &cases)?);
                 }
             }
         }
@@ -161,11 +161,13 @@ impl CasesRun<'_> {
     fn verdict(
         &self,
         assertion: &Assertion,
+        root: FileId,
         batch: Batch,
         cases: &Cases,
     ) -> Result<AssertionVerdict, String> {
         let atoms: Vec<_> = batch.atoms().map(str::to_owned).collect();
-        let mut verdict = AssertionVerdict::new(assertion, !atoms.is_empty());
+        let foreign_name = batch.analysis().foreign_name(root, &assertion.goal)?;
+        let mut verdict = AssertionVerdict::new(assertion, !atoms.is_empty(), foreign_name);
         for (case, answers) in batch.enumerate() {
             for (atom, value) in atoms.iter().zip(answers?.values) {
                 verdict.check(assertion, value, || {

@@ -19,11 +19,18 @@ const MOST_FIXES: usize = 3;
 
 /// Reports something that kept a command from running.
 pub(super) fn failure(message: &str) -> Status {
-    note(
-        &Renderer::styled()
-            .render(&[annotate_snippets::Group::with_title(Level::ERROR.primary_title(message))]),
-    );
+    headline(Level::ERROR, message);
     Status::BadUsage
+}
+
+/// Reports a likely mistake that has no place in a file.
+pub(super) fn warning(message: &str) {
+    headline(Level::WARNING, message);
+}
+
+fn headline(level: Level, message: &str) {
+    let group = annotate_snippets::Group::with_title(level.primary_title(message));
+    note(&Renderer::styled().render(&[group]));
 }
 
 /// Writes a line to standard error, in colour only where that is wanted.

@@ -93,7 +93,8 @@ pub(super) fn run(arguments: &RunArguments) -> Result<Status, String> {
         let inference = progress::watch(limits, || analysis.ask(root, &[&assertion.goal]))?;
         report::merge(&mut diagnostics, &inference.diagnostics);
         let answers = analysis.answers(root, &inference)?.answers;
-        let mut verdict = AssertionVerdict::new(assertion, !answers.is_empty());
+        let foreign_name = analysis.foreign_name(root, &assertion.goal)?;
+        let mut verdict = AssertionVerdict::new(assertion, !answers.is_empty(), foreign_name);
         for it in answers {
             verdict.check(assertion, it.value(), || format!("{}: {}", it.atom, it.display(digits)));
         }

@@ -1,5 +1,6 @@
 //! The diagnostics that inference adds to the static ones.
 
+mod misspellings;
 mod never_derived;
 mod observations;
 
@@ -68,6 +69,7 @@ impl Findings<'_> {
         if self.is_final {
             found.extend(self.solver.unfinished().filter_map(|part| self.out_of_reach(&part)));
             found.extend(self.never_derived());
+            found.extend(self.misspellings());
         }
         self.merged(checked, found)
     }

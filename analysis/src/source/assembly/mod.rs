@@ -108,6 +108,16 @@ pub(crate) fn files(db: &dyn Db, root: FileId) -> &[FileId] {
     &assemble(db, root).files
 }
 
+/// The texts that stand for the observations and the interventions of a scenario.
+pub(crate) fn assumptions(db: &dyn Db, root: FileId) -> [Option<FileId>; 2] {
+    *db.input(root).assumptions(db)
+}
+
+/// Whether a block of a root's [`program`] comes from one of those.
+pub(crate) fn is_assumed(db: &dyn Db, root: FileId, block: u32) -> bool {
+    assumptions(db, root).contains(&Some(assemble(db, root).blocks[block as usize].file))
+}
+
 /// The embedded libraries that a root loads.
 pub(crate) fn libraries(db: &dyn Db, root: FileId) -> &[FileId] {
     &assemble(db, root).libraries

@@ -5,7 +5,7 @@
 
 use problens_engine::ground::unescaped;
 use problens_engine::program::{Leaf, Program, Shape, Statement};
-use problens_syntax::Dialect;
+use problens_syntax::{Dialect, LINE_BREAKS, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{decimal, integer};
@@ -16,17 +16,8 @@ use crate::source::file::{Db, FileId, Span};
 use crate::source::flaw::DataError;
 use crate::source::lower::lower_goal;
 
-/// A data frame writes a column of ones and zeros as floats once a value is missing.
-const TRUTHS: [(&str, bool); 8] = [
-    ("true", true),
-    ("false", false),
-    ("1", true),
-    ("0", false),
-    ("1.0", true),
-    ("0.0", false),
-    ("yes", true),
-    ("no", false),
-];
+/// The spellings of false and of true. pandas writes floats in a column that has a gap.
+const TRUTHS: [[&str; 4]; 2] = [["false", "no", "0", "0.0"], ["true", "yes", "1", "1.0"]];
 
 /// Sets of observations, as a table with a row for each.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +26,8 @@ pub struct Cases {
     count: usize,
     /// The place of each case, if they are from a file.
     pub(crate) spans: Vec<Span>,
+    /// The place of the names of the columns, likewise.
+    pub(crate) header: Option<Span>,
     /// What each case is called, if a column says so.
     pub names: Vec<String>,
 }
@@ -126,8 +119,24 @@ impl Cases {
             let reader = ColumnReader::new(name, program, dialect).map_err(in_header)?;
             readers.push((position, reader, FxHashMap::<String, u32>::default()));
         }
+        cases.header = Some(Span { file, range: header.range });
+        let mut end = header.range.end();
         while let Some(row) = rows.next_or_empty() {
             db.unwind_if_revision_cancelled();
+            let is_padding = row.range.is_empty() || id.is_some() && row.width(0) == 0;
+            if is_padding {
+                continue;
+            }
+            // A spreadsheet saves an empty cell of a lone column as an empty line.
+            if let ([(_, reader, _)], None) = (&mut readers[..], id) {
+                let gap = TextRange::new(end, row.range.start());
+                let breaks = text[gap].replace("\r\n", "\n").matches(LINE_BREAKS).count();
+                for _ in 1..breaks {
+                    reader.column.cells.push(None);
+                    cases.spans.push(Span { file, range: gap });
+                }
+                end = row.range.end();
+            }
             let error = |message| DataError::new(row.range, message);
             row.check(&text[row.range], names.len()).map_err(error)?;
             for (position, reader, known) in &mut readers {
@@ -176,6 +185,8 @@ fn either_way(atom: &str) -> Vec<(String, bool)> {
 struct ColumnReader {
     column: CaseColumn,
     dialect: Dialect,
+    /// Whether its name is a bare word that the program does not define.
+    is_foreign: bool,
     /// If the column holds values, their predicate and those of them that its heads have as text:
     /// a network's state `1` is not a number.
     values: Option<(String, FxHashSet<String>)>,
@@ -219,7 +230,8 @@ impl ColumnReader {
             }
         };
         let column = CaseColumn { name: name.to_owned(), observations, cells: Vec::new() };
-        Ok(Self { column, dialect, values })
+        let is_foreign = !is_atom && !takes_value && !name.contains('(');
+        Ok(Self { column, dialect, is_foreign, values })
     }
 
     fn written(&mut self, cell: &str, has_decimal_commas: bool) -> Result<u32, String> {
@@ -250,9 +262,13 @@ impl ColumnReader {
     }
 
     fn truth(&self, cell: &str) -> Result<u32, String> {
-        let truth = TRUTHS.iter().find(|it| it.0.eq_ignore_ascii_case(cell));
-        truth.map(|it| u32::from(it.1)).ok_or_else(|| {
+        let truth =
+            TRUTHS.iter().position(|all| all.iter().any(|it| it.eq_ignore_ascii_case(cell)));
+        truth.map(|it| it as u32).ok_or_else(|| {
             let (cell, atom) = (quoted(cell), quoted(&self.column.name));
+            if self.is_foreign {
+                return format!("column {atom} is no atom of the program; remove it, or if it names the cases of `run`, say so with `--id`");
+            }
             format!("{cell} in column {atom} is not `true` or `false`; leave a missing value empty")
         })
     }

@@ -132,8 +132,12 @@ impl Facts<'_> {
             self.builder.leaf(Leaf::String(cell), range);
             return;
         }
-        // A program writes a quote within an atom as `\'`, and escapes stay as written.
-        let escaped = cell.contains('\'').then(|| cell.replace('\'', "\\'"));
+        // A program writes a quote within an atom as `\'`, and escapes stay as written. Backslashes
+        // are doubled only where they would take that quote or the closing one.
+        let escaped = (cell.contains('\'') || cell.ends_with('\\')).then(|| {
+            let doubled = |part: &str| [part, &part[part.trim_end_matches('\\').len()..]].concat();
+            cell.split('\'').map(doubled).collect::<Vec<_>>().join("\\'")
+        });
         self.builder.leaf(Leaf::Atom(escaped.as_deref().unwrap_or(cell)), range);
     }
 

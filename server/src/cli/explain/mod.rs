@@ -98,7 +98,7 @@ fn write(
         Text => explanation.lines().iter().try_for_each(|line| writeln!(out, "{}", line.text)),
         Dot => write!(out, "{}", graph.map(|it| it.dot(digits)).collect::<String>()),
         Svg => write!(out, "{}", graph.map(|it| it.svg(digits)).collect::<String>()),
-        Html => html::write(out, explanation, (arguments.top(), digits), &command_line()),
+        Html => html::write(out, explanation, (arguments.top(), digits), &command_line(arguments)),
         Csv => {
             explanation.notes.iter().for_each(|it| report::note(it));
             table(explanation, arguments, parts).map_or(Ok(()), |it| write_csv(out, it))
@@ -131,8 +131,22 @@ fn write_csv(out: &mut dyn Write, table: ExplanationTable) -> io::Result<()> {
     })
 }
 
-/// The version and the arguments, which tell a reader of the page what it assumes.
-fn command_line() -> String {
-    let words = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
+/// The version and the arguments, which tell a reader of the page what it assumes. A file is
+/// given by its name alone, and the words are quoted as a shell needs them.
+fn command_line(arguments: &ExplainArguments) -> String {
+    let words = std::env::args_os().skip(1).map(|word| {
+        let file = arguments.files.iter().find(|it| it.as_os_str() == word);
+        for_shell(&file.and_then(|it| it.file_name()).unwrap_or(&word).to_string_lossy())
+    });
     format!("problens {}: {}", env!("CARGO_PKG_VERSION"), words.collect::<Vec<_>>().join(" "))
+}
+
+fn for_shell(word: &str) -> String {
+    if word.chars().all(|it| it.is_alphanumeric() || "_-.,=@".contains(it)) {
+        word.to_owned()
+    } else if word.contains('\'') && !word.contains(['"', '$', '`', '!']) && !word.contains(r"\\") {
+        format!("\"{word}\"")
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }
