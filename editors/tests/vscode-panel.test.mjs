@@ -1,6 +1,7 @@
 // In VS Code: how the explanation panel holds up. Each test brings its own files.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
 
@@ -57,10 +58,18 @@ test("the panel follows an unsaved model to the file that it is saved as", async
   await workbench.type(coin);
   await workbench.explain(editor, "0.3");
   await workbench.run("File: Save As...");
-  const name = page.locator(".quick-input-box input");
-  await eventually(async () => assert.ok((await name.inputValue()).startsWith("/")));
-  await name.fill(path.join(workspace.folder, "saved.pl"));
-  await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  // The dialog takes no path until it has read its folder.
+  const [dialog, file] = [
+    page.locator(".quick-input-box input"),
+    path.join(workspace.folder, "saved.pl"),
+  ];
+  await eventually(async () => {
+    if (existsSync(file)) return;
+    await dialog.fill(file, { timeout: 5000 });
+    await dialog.press("Enter", { timeout: 5000 });
+    await dialog.waitFor({ state: "hidden", timeout: 5000 });
+    assert.ok(existsSync(file));
+  });
   await workbench.open("saved.pl");
   await workbench.overtype(1, 3, "4");
   await shows(workbench.answer, "0.4");

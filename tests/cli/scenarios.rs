@@ -186,7 +186,20 @@ fn a_mistake_in_the_cases_has_its_place() {
     }
     let cases = |rows| run(&[("m.pl", WET), ("rows.csv", rows)], &["--cases", "rows.csv"]);
     let outputs = ["damp\ntrue\n", "day,wet\nMonday,true\n"].map(cases);
-    expect![[r#""#]].assert_eq(&outputs.map(|it| format!("{} {}", it.status, it.stderr)).concat());
+    expect![[r#"
+        1 error[undefined-predicate]: `damp/0` is not defined
+         --> rows.csv:1:1
+          |
+        1 | damp
+          | ^^^^
+
+        1 error[unreadable-file]: column `day` is no atom of the program; remove it, or if it names the cases of `run`, say so with `--id`
+         --> rows.csv:2:1
+          |
+        2 | Monday,true
+          | ^^^^^^^^^^^
+
+    "#]].assert_eq(&outputs.map(|it| format!("{} {}", it.status, it.stderr)).concat());
 }
 
 #[test]
@@ -220,7 +233,18 @@ fn a_name_that_the_program_lacks_is_a_warning_where_it_has_no_effect() {
         &["--cases", "rows.csv"],
         &["--cases", "rows.csv", "--assert", "fails(vlave) < 0.01"],
     ];
-    expect![[r#""#]].assert_eq(&slips.map(warnings).concat());
+    expect![[r#"
+        warning[unmatched-constant]: `pmup` is nowhere in the program, so observing this atom tells nothing
+         --> m.pl --evidence:1:10
+        warning[unmatched-constant]: `'Pmup'` is nowhere in the program, so setting this atom changes no answer
+         --> m.pl --do:1:10
+        warning: `pmup` is nowhere in the program, so the atom of `fails(pmup) < 0.01` never holds
+        warning[unmatched-constant]: `pmup` is nowhere in the program, so observing this atom tells nothing
+         --> rows.csv:1:1
+        warning[unmatched-constant]: `pmup` is nowhere in the program, so observing this atom tells nothing
+         --> rows.csv:1:1
+        warning: `vlave` is nowhere in the program, so the atom of `fails(vlave) < 0.01` never holds
+    "#]].assert_eq(&slips.map(warnings).concat());
     for meant in [
         &["--evidence", "\\+fails(valve)", "--assert", "fails(valve) < 0.01"][..],
         &["--evidence", "\\+hot(tank)", "--assert", "hot(boiler) < 0.6"],

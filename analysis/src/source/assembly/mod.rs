@@ -110,7 +110,7 @@ pub(crate) fn files(db: &dyn Db, root: FileId) -> &[FileId] {
 
 /// The texts that stand for the observations and the interventions of a scenario.
 pub(crate) fn assumptions(db: &dyn Db, root: FileId) -> [Option<FileId>; 2] {
-    *db.input(root).assumptions(db)
+    db.input(root).assumptions(db)
 }
 
 /// Whether a block of a root's [`program`] comes from one of those.

@@ -22,7 +22,7 @@ export class ExplanationPanel {
   private request = new vscode.CancellationTokenSource();
   private timer: NodeJS.Timeout | undefined;
   /** "Save As" has no event of its own: it saves a copy of the model, and then closes the model. */
-  private copy: vscode.TextDocument | undefined;
+  private copyUri: string | undefined;
 
   constructor(
     extensionUri: vscode.Uri,
@@ -41,8 +41,7 @@ export class ExplanationPanel {
       vscode.workspace.onDidSaveTextDocument((document) => this.noteCopy(document)),
       vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
         if (uri.toString() !== this.modelUri()) return;
-        if (isClosed && this.copy?.isClosed === false)
-          this.subject = { ...this.subject, uri: this.copy.uri.toString() };
+        if (isClosed && this.copyUri) this.subject = { ...this.subject, uri: this.copyUri };
         this.refresh();
       }),
       vscode.workspace.onDidRenameFiles(({ files }) => {
@@ -66,7 +65,7 @@ export class ExplanationPanel {
 
   show(subject: ExplainParams): void {
     this.subject = subject;
-    this.copy = undefined;
+    this.copyUri = undefined;
     this.entries = entriesPerList.first;
     this.ranksObservations = false;
     this.panel.reveal(undefined, true);
@@ -85,7 +84,8 @@ export class ExplanationPanel {
     const model = vscode.workspace.textDocuments.find(
       (it) => it.uri.toString() === this.modelUri(),
     );
-    this.copy = saved !== model && saved.getText() === model?.getText() ? saved : undefined;
+    const isCopy = saved !== model && saved.getText() === model?.getText();
+    this.copyUri = isCopy ? saved.uri.toString() : undefined;
   }
 
   /** What was renamed may be the model, or a folder above it. */
