@@ -173,6 +173,15 @@ fn the_foot_of_a_page_has_a_command_to_run_again_and_no_folder() {
 }
 
 #[test]
+fn a_page_begins_with_what_the_options_change() {
+    let options = ["c", "--do", "\\+a", "--set", "b=0.25", "--format", "html"];
+    let page = explain("0.5::a. 0.5::b. c :- a; b.", &options).stdout;
+    let premise = r"The model is changed: \+a is made to hold; b has the weight 0.25.";
+    assert!(page.contains(&format!("\"notes\":{}", serde_json::json!([premise]))));
+    assert!(page.contains(&format!("<pre>{premise}\nc: 0.25\n")));
+}
+
+#[test]
 fn each_name_that_is_offered_for_a_sweep_picks_one_weight() {
     let text = ":- csv_load('causes.csv', cause). :- csv_load('leaks.csv', leak). 0.5::has(flu).
         P::shows(F) :- cause(D, F, P), has(D). P::shows(F) :- leak(F, P).";

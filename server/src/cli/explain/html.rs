@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use problens_analysis::Explanation;
+use problens_analysis::{Explanation, Scenario};
 use serde_json::{Value, json};
 
 const PAGE: &str = include_str!("page.html");
@@ -13,7 +13,7 @@ const PAGE: &str = include_str!("page.html");
 /// `top` is the length that the lists were cut to, and `command` tells how the page was made.
 pub(super) fn write(
     out: &mut dyn Write,
-    explanation: &Explanation,
+    (explanation, scenario): (&Explanation, &Scenario),
     (top, digits): (usize, usize),
     command: &str,
 ) -> io::Result<()> {
@@ -21,14 +21,25 @@ pub(super) fn write(
     drop_paths(&mut data);
     data["svg"] = json!(explanation.graph.as_ref().map(|it| it.svg(digits)));
     data["nodes"] = json!([]);
+    let premise = premise(scenario);
+    data["notes"] = json!(Vec::from_iter(premise.iter().chain(&explanation.notes)));
     let report = json!({"explanation": data, "entries": top, "command": command}).to_string();
-    let text: String = explanation.lines().into_iter().map(|it| it.text + "\n").collect();
+    let lines = premise.into_iter().chain(explanation.lines().into_iter().map(|it| it.text));
+    let text: String = lines.map(|it| it + "\n").collect();
     let (start, rest) = PAGE.split_once("{{report}}").expect("the page has a place for its data");
     let (middle, end) = rest.split_once("{{text}}").expect("and one for readers without scripts");
     // Neither can then end its element, whatever the user wrote.
     let (report, text) =
         (report.replace('<', "\\u003c"), text.replace('&', "&amp;").replace('<', "&lt;"));
     write!(out, "{start}{report}{middle}{text}{end}")
+}
+
+/// What the options change in the model, which a reader must know before any number.
+fn premise(Scenario { interventions, weights, .. }: &Scenario) -> Option<String> {
+    let forced = interventions.iter().map(|it| format!("{it} is made to hold"));
+    let weighed = weights.iter().map(|(atom, value)| format!("{atom} has the weight {value}"));
+    let changes: Vec<_> = forced.chain(weighed).collect();
+    (!changes.is_empty()).then(|| format!("The model is changed: {}.", changes.join("; ")))
 }
 
 /// The page is for other people, who have no use for the folders of its author.

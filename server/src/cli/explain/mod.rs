@@ -98,7 +98,10 @@ fn write(
         Text => explanation.lines().iter().try_for_each(|line| writeln!(out, "{}", line.text)),
         Dot => write!(out, "{}", graph.map(|it| it.dot(digits)).collect::<String>()),
         Svg => write!(out, "{}", graph.map(|it| it.svg(digits)).collect::<String>()),
-        Html => html::write(out, explanation, (arguments.top(), digits), &command_line(arguments)),
+        Html => {
+            let subject = (explanation, &arguments.program.scenario());
+            html::write(out, subject, (arguments.top(), digits), &command_line(arguments))
+        }
         Csv => {
             explanation.notes.iter().for_each(|it| report::note(it));
             table(explanation, arguments, parts).map_or(Ok(()), |it| write_csv(out, it))
