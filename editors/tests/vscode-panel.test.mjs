@@ -50,27 +50,27 @@ test("the panel follows its model to a new name", async () => {
 
 test("the panel follows an unsaved model to the file that it is saved as", async () => {
   await workbench.useFiles({ "other.pl": "% No model.\n" });
-  const { page, workspace } = workbench;
+  const { page } = workbench;
   await workbench.open("other.pl");
   await workbench.run("File: New Untitled Text File");
-  const editor = page.locator('.monaco-editor.focused[data-uri^="untitled:"]');
-  await editor.waitFor();
+  const editor = page.locator('.monaco-editor[data-uri^="untitled:"]');
+  await editor.click();
   await workbench.type(coin);
   await workbench.explain(editor, "0.3");
+  await editor.click();
   await workbench.run("File: Save As...");
-  // The dialog takes no path until it has read its folder.
-  const [dialog, file] = [
-    page.locator(".quick-input-box input"),
-    path.join(workspace.folder, "saved.pl"),
-  ];
+  // The dialog is ready once it proposes a name.
+  const dialog = page.locator(".quick-input-box input");
+  const file = await eventually(async () => {
+    const proposed = await dialog.inputValue();
+    assert.match(proposed, /\.problog$/);
+    return proposed;
+  });
   await eventually(async () => {
-    if (existsSync(file)) return;
-    await dialog.fill(file, { timeout: 5000 });
-    await dialog.press("Enter", { timeout: 5000 });
-    await dialog.waitFor({ state: "hidden", timeout: 5000 });
+    if (await dialog.isVisible()) await dialog.press("Enter", { timeout: 5000 });
     assert.ok(existsSync(file));
   });
-  await workbench.open("saved.pl");
+  await workbench.editor(path.basename(file)).click();
   await workbench.overtype(1, 3, "4");
   await shows(workbench.answer, "0.4");
 });
