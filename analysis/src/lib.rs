@@ -58,7 +58,7 @@ pub use explain::{
 };
 pub use explain::{ExplanationPart, ExplanationTable, Fact, FactInfluence, FactSet, FactSets};
 pub use explain::{GoalInstance, Line, Provenance, SemiringName, SetOrder, SetSize, SourcePlace};
-pub use explain::{WeightChange, WeightId, WeightValue, WhatIf, WrittenWeight};
+pub use explain::{PanelRequest, WeightChange, WeightId, WeightValue, WhatIf, WrittenWeight};
 pub use facade::{Analysis, AnalysisHost, CancellationToken, Dependency, Error, Learned, Result};
 pub use facade::{Batch, BatchRequest, CompiledModel};
 pub use hints::Hint;

@@ -22,4 +22,4 @@ const serve = await instantiate(module, ({ progress, result, error, crash }) => 
 });
 const kind = command === "run" ? "infer" : command;
 const query = { kind, examples: examples.map((file) => path.relative(folder, file)) };
-serve({ changes, file: path.basename(program), query });
+serve({ changes, timeout: 10, file: path.basename(program), query });

@@ -1,10 +1,11 @@
 // The playground, in Chromium.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
-import { deflateSync, gzipSync } from "node:zlib";
+import { deflateSync } from "node:zlib";
 
 import { Site } from "./support/playground.mjs";
 import { editors, eventually } from "./support/workspace.mjs";
@@ -18,6 +19,13 @@ const example = (name) => readFileSync(path.join(editors, "..", "examples", name
 const linkTo = (work) => `#v1=${deflateSync(JSON.stringify(work)).toString("base64url")}`;
 const modelLink = (text) => linkTo({ version: 1, files: [{ name: "model.pl", text }] });
 
+const range = (name) => `between(1, 1000000000, ${name})`;
+const endless = `endless :- ${range("X")}, ${range("Y")}, X + Y < 0.\n`;
+const tooHard = `0.02::on(X) :- between(1, 300, X).
+pair :- between(1, 300, X), between(1, 12, K), Y is (X * X * K + X * 7 + K * K * 31) mod 293 + 1,
+    X \\= Y, on(X), on(Y).
+query(pair).`;
+
 /** A visit that has got as far as the first answer. */
 async function visit(t, options) {
   const tab = await site.visit(t, options);
@@ -26,8 +34,7 @@ async function visit(t, options) {
 }
 
 test("the whole site is under 2 MB with gzip", (t) => {
-  const files = readdirSync(site.folder).map((name) => readFileSync(path.join(site.folder, name)));
-  const bytes = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
+  const bytes = site.compressedBytes();
   t.diagnostic(`${bytes} bytes`);
   assert.ok(bytes < 2e6, `${bytes} bytes`);
 });
@@ -50,7 +57,7 @@ describe("answers", () => {
     const results = [
       /flat_battery0\.236/,
       /connected\(lisbon,vienna\)0\.\d/,
-      /Injection\("db\.execute"\)0\.\d/,
+      /Flow\("session", "cache"\)0\.\d/,
       /needs_visit0\.\d/,
       /passes0\.\d/,
       /Fitted to 40 examples/,
@@ -97,6 +104,17 @@ describe("answers", () => {
     await tab.holds(/^0\.75::heads\.$/m);
   });
 
+  test("a file of examples is learned from, and named", async (t) => {
+    const tab = await visit(t);
+    await tab.drop({
+      "coin.pl": "t(_)::heads.",
+      "coin.examples": "evidence(heads, true).\n---\nevidence(heads, false).",
+    });
+    await tab.shows("#tabs button", "coin.pl | coin.examples");
+    await tab.page.selectOption("#task", "learn");
+    await tab.shows("#result", /^Fitted to 2 examples in coin\.examples,.*heads line 10\.5/);
+  });
+
   test("a what-if is written into the model, and can be undone", async (t) => {
     const tab = await visit(t);
     await tab.write("0.5::a.\n0.2::b :- a.\nquery(b).");
@@ -121,17 +139,8 @@ describe("answers", () => {
     const tab = await visit(t);
     await tab.shows(tab.panel.locator("header"), /0\.86/);
     await tab.shows(".hint", "= 0.86");
-    // With their clocks stopped, no time limit can end the work.
     const workers = tab.page.workers();
-    for (const worker of workers)
-      await worker.evaluate(() => {
-        const now = performance.now();
-        performance.now = () => now;
-      });
-    const range = (name) => `between(1, 1000000000, ${name})`;
-    await tab.write(
-      `endless :- ${range("X")}, ${range("Y")}, X + Y < 0.\nquery(endless).\nb :- endl`,
-    );
+    await tab.write(`${endless}query(endless).\nb :- endl`);
     await tab.shows("#problems", /no full stop/);
     await tab.keyboard.press("Control+Space");
     await tab.shows(".cm-completionLabel", /endless/);
@@ -142,13 +151,53 @@ describe("answers", () => {
     await eventually(() => assert.ok(workers.some((it) => !tab.page.workers().includes(it))));
   });
 
-  test("a model that is too hard gets an estimate, which looks different", async (t) => {
+  test("neither a hover nor an explanation waits for an endless one", async (t) => {
     const tab = await visit(t);
-    await tab.write(
-      "0.02::on(X) :- between(1, 300, X).\n" +
-        "pair :- between(1, 300, X), between(1, 12, K), Y is (X * X * K + X * 7 + K * K * 31) mod 293 + 1, X \\= Y, on(X), on(Y).\n" +
-        "query(pair).",
-    );
+    await tab.write(`${endless}query(endless).\n0.3::easy.\nquery(easy).`);
+    await tab.shows(".token-number", /0\.3/);
+    for (let step = 0; step < 3; step++) await tab.keyboard.press("ArrowLeft");
+    await tab.keyboard.press("Control+i");
+    await tab.shows(".hover", /easy 0\.3/);
+    await tab.keyboard.press("Control+Home");
+    await tab.keyboard.press("Control+Enter");
+    await tab.keyboard.press("Control+End");
+    for (let step = 0; step < 3; step++) await tab.keyboard.press("ArrowLeft");
+    await tab.keyboard.press("Control+Enter");
+    await tab.shows(tab.panel.locator("body:not(.stale) header"), "easy0.3");
+  });
+
+  test("the chosen atom stays through a mistake, and goes when the model has lost it", async (t) => {
+    const tab = await visit(t);
+    await tab.write("0.5::a. 0.2::b. query(a). query(b).");
+    await tab.button("b").click();
+    await tab.write("0.5::a. 0.2::c. query(a). query(b).");
+    await tab.shows("#result", /1 query is not answered/);
+    await tab.shows(tab.panel.locator("body:not(.stale) h1"), "b");
+    await tab.write("0.5::a. 0.1::b. query(a). query(b).");
+    await tab.shows(tab.panel.locator("header"), "b0.1");
+    await tab.write("0.4::a. query(a).");
+    await tab.shows(tab.panel.locator("header"), "a0.4");
+  });
+
+  test("every answer can be reached, and those for one atom are told apart", async (t) => {
+    const tab = await visit(t);
+    await tab.write("0.5::a(X) :- between(1, 201, X).\nquery(a(_)).");
+    await tab.button("Show more of the other 1").click();
+    await tab.shows("#result li:nth-child(n + 201)", /^a\(\d+\)0\.5$/);
+    await tab.drop({ "twice.probalog": "A(1) :: 0.5.\n? A(1).\n! A(1).\n? A(1).\n" });
+    await tab.answers("A(1) line 2 0.5, A(1) line 4 1");
+  });
+
+  test("the timeout can be raised", async (t) => {
+    const tab = await site.visit(t, { tick: 10, fragment: modelLink(tooHard) });
+    await tab.shows("#problems", /10 s; raise the timeout/);
+    await tab.page.selectOption("#timeout", "60");
+    await tab.shows("#problems", /60 s; raise the timeout/);
+  });
+
+  test("a model that is too hard gets an estimate, which looks different", async (t) => {
+    const tab = await visit(t, { tick: "real" });
+    await tab.write(tooHard);
     await tab.shows("#result .rows li:has(.inexact)", /^pairnot exact.*\d/);
   });
 });
@@ -212,6 +261,10 @@ describe("editing, by keyboard alone", () => {
     await tab.keyboard.press("Enter");
     await tab.answers('Heads("coin") 0.5');
     await tab.page.locator("#file-menu:focus").waitFor();
+    await tab.keyboard.press("Enter");
+    await tab.keyboard.press("Tab");
+    await tab.page.locator("#edit-menu:focus").waitFor();
+    await tab.page.locator("#menu").waitFor({ state: "hidden" });
   });
 });
 
@@ -235,12 +288,36 @@ describe("files", () => {
     assert.deepEqual(await tab.download(), ["t.csv", "p\r\n0.25"]);
   });
 
+  test("files with a byte order mark are read, and keep it", async (t) => {
+    const tab = await visit(t);
+    const model =
+      "\uFEFF:- use_module(library(db)).\n:- csv_load('t.csv', t).\nP::a(X) :- t(X, P).\nquery(a(_)).";
+    const table = "\uFEFFx;p\r\nthé;0.2";
+    await tab.drop({ "t.csv": Buffer.from(table, "utf16le"), "m.pl": model });
+    await tab.answers("a(thé) 0.2");
+    await tab.holds(/^:- use_module/);
+    await tab.button("t.csv").click();
+    await tab.editor.press("Control+End");
+    await tab.keyboard.type("5");
+    await tab.answers("a(thé) 0.25");
+    await tab.page.reload();
+    await tab.answers("a(thé) 0.25");
+    assert.deepEqual(await tab.download(), ["t.csv", `${table}5`]);
+  });
+
+  test("a program is shown before the network that it loads", async (t) => {
+    const tab = await visit(t);
+    const names = ["greenhouse.bif", "greenhouse.problog"];
+    await tab.drop(Object.fromEntries(names.map((name) => [name, example(name)])));
+    await tab.shows("#result", /needs_visit0\.\d/);
+  });
+
   test("a dropped network answers every variable, and what is not text is refused", async (t) => {
     const tab = await visit(t);
     await tab.drop({ "greenhouse.bif": example("greenhouse.bif") });
     await tab.shows("#result", /'Pump'\(broken\)0\.\d/);
     await tab.drop({ "latin.pl": [0x63, 0xe9, 0x2e] });
-    await tab.shows("#notice-text", "latin.pl is not text in UTF-8.");
+    await tab.shows("#notice-text", /^latin.pl is not text in UTF-8. Save/);
     await tab.shows("#tabs button", "greenhouse.bif");
   });
 
@@ -256,13 +333,25 @@ describe("files", () => {
     const other = await tab.another(site.address);
     await other.answers("a 0.1");
     await other.write("0.2::a. query(a).");
-    await eventually(async () => {
-      assert.match(await tab.page.evaluate(() => Object.values(localStorage).join()), /0\.2::a/);
-    });
+    await tab.isStored(/0\.2::a/);
     await tab.write("0.3::a. query(a).");
     await tab.answers("a 0.3");
     for (const { page } of [tab, other]) await page.reload();
     await tab.answers("a 0.3");
+    await other.answers("a 0.2");
+  });
+
+  test("deleting work leaves what another tab has made of it", async (t) => {
+    const tab = await visit(t);
+    await tab.write("0.1::a. query(a).");
+    await tab.isStored(/0\.1::a/);
+    const other = await tab.another(site.address);
+    await other.write("0.2::a. query(a).");
+    await tab.isStored(/0\.2::a/);
+    tab.page.once("dialog", (dialog) => dialog.accept());
+    await tab.choose("File", "Delete this work");
+    await tab.answers("reach(p3,p1) 0.86");
+    await other.page.reload();
     await other.answers("a 0.2");
   });
 
@@ -323,6 +412,7 @@ describe("links", () => {
     const tab = await visit(t);
     for (const [fragment, reason] of [
       [modelLink("0.5::a.").slice(0, -6), /damaged/],
+      [`#v1=${deflateSync("{").toString("base64url")}`, /damaged/],
       ["#v2=abc", /newer version/],
       [linkTo({ version: 2 }), /newer version/],
       [linkTo({ version: 1, files: [file, file] }), /damaged/],
@@ -335,6 +425,16 @@ describe("links", () => {
       await tab.button("Dismiss").click();
     }
     await tab.answers("reach(p3,p1) 0.86");
+  });
+
+  test("no link is made that a browser would refuse to open", async (t) => {
+    const tab = await visit(t);
+    const noise = createHash("shake256", { outputLength: 1_600_000 }).digest("base64");
+    const buffer = Buffer.from(noise.replace(/.{80}/g, "$&\n"));
+    await tab.page.setInputFiles("#chooser", { name: "noise.csv", mimeType: "text/csv", buffer });
+    await tab.shows("#tabs button", /noise\.csv/);
+    await tab.button("Share").click();
+    await tab.shows("#notice-text", /too large for a link/);
   });
 
   test("somebody else's text stays text", async (t) => {

@@ -59,11 +59,6 @@ impl Default for ExplainOptions<'_> {
 }
 
 impl ExplainOptions<'_> {
-    /// For a panel. It can fold long sets, and counts less since it asks again after each edit.
-    pub fn live() -> Self {
-        Self { facts: 200, counting: 1_000_000, picture: true, ..Self::default() }
-    }
-
     /// Whether any of `parts` is asked for.
     pub(super) fn wants(&self, parts: &[ExplanationPart]) -> bool {
         parts.iter().any(|it| self.parts.contains(it))

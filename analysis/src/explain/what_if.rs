@@ -4,7 +4,7 @@ use problens_engine::budget::Budget;
 use problens_engine::program::{Program, Weights};
 use problens_engine::real::Probability;
 use problens_engine::solver::Explainer;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::names::Namer;
 use super::rows::CoinRows;
@@ -32,12 +32,32 @@ pub struct Explained {
 }
 
 /// Another value, from 0 to 1, for a weight.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "SentChange")]
 pub enum WeightChange {
     /// For one that an explanation lists.
     Listed(WeightId, f64),
     /// For that of a fact, or of a head as it is written. `FACT@LINE` picks one of several.
     Named(String, f64),
+}
+
+#[derive(Deserialize)]
+struct SentChange {
+    id: Option<String>,
+    fact: Option<String>,
+    value: f64,
+}
+
+impl TryFrom<SentChange> for WeightChange {
+    type Error = String;
+
+    fn try_from(SentChange { id, fact, value }: SentChange) -> Result<Self, String> {
+        match (id, fact) {
+            (Some(id), _) => Ok(Self::Listed(id.parse()?, value)),
+            (None, Some(fact)) => Ok(Self::Named(fact, value)),
+            (None, None) => Err("a change needs an `id` or a `fact`".to_owned()),
+        }
+    }
 }
 
 /// An answer under other probabilities.

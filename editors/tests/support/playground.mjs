@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { gzipSync } from "node:zlib";
 
 import { launchChromium } from "./chromium.mjs";
 import { editors, eventually, patience } from "./workspace.mjs";
@@ -27,15 +28,31 @@ export class Site {
     this.#browser = await launchChromium();
   }
 
+  compressedBytes() {
+    const files = readdirSync(this.folder).map((it) => readFileSync(path.join(this.folder, it)));
+    return files.reduce((sum, file) => sum + gzipSync(file).length, 0);
+  }
+
   async stop() {
     await this.#browser?.close();
     this.#server?.kill();
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  /** A new user's visit. It fails on any error in the page, and on any request to elsewhere. */
-  async visit(test, { fragment = "", ...screen } = {}) {
+  /**
+   * A new user's visit. It fails on any error in the page, and on any request to elsewhere.
+   * The workers' clocks move by `tick` milliseconds at each look, unless that is "real", so a busy
+   * machine reaches no time limit. A `script` runs before those of the page.
+   */
+  async visit(test, { fragment = "", tick = 0, script, ...screen } = {}) {
     const context = await this.#browser.newContext(screen);
+    if (script) await context.addInitScript(script);
+    if (tick !== "real") {
+      const clock = `{ let now = 0; performance.now = () => (now += ${tick}); }`;
+      const body = clock + readFileSync(path.join(this.folder, "worker.js"), "utf8");
+      const contentType = "text/javascript";
+      await context.route("**/worker.js", (route) => route.fulfill({ body, contentType }));
+    }
     context.setDefaultTimeout(patience);
     const faults = [];
     context.on("weberror", (error) => faults.push(error.error().stack));
@@ -136,6 +153,12 @@ export class Tab {
         );
       assert.equal(rows.join(", "), expected);
     });
+  }
+
+  /** Waits for the browser's storage to have some work that matches. */
+  isStored(expected) {
+    const stored = () => this.page.evaluate(() => Object.values(localStorage).join());
+    return eventually(async () => assert.match(await stored(), expected));
   }
 
   /** Waits for the editor to have a text, its hints aside. */

@@ -76,13 +76,16 @@ impl Replies<'_> {
 
     pub(crate) fn inference(&self, inference: &Inference) -> Result<Value> {
         let answers = self.analysis.answers(self.file, inference)?;
-        Ok(json!({
-            "answers": self.answers(&answers.answers),
+        let own = json!({
             "withheld": answers.withheld,
             "is_undecided": answers.is_undecided,
             "printed": inference.printed,
-            "diagnostics": self.diagnostics(&inference.diagnostics),
-        }))
+        });
+        let diagnostics = self.diagnostics(&inference.diagnostics);
+        Ok(extended(
+            &own,
+            [("answers", self.answers(&answers.answers)), ("diagnostics", diagnostics)],
+        ))
     }
 
     pub(crate) fn answers(&self, answers: &[Answer]) -> Value {

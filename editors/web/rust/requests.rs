@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use problens_analysis::{AnalysisHost, Dialect, Error, ExplainOptions, Explained, ExplanationPart};
-use problens_analysis::{FileId, Inference, LearnOptions, Markup, MostProbable, Result, SetOrder};
-use problens_analysis::{Parameter, Settings, WeightChange, is_network};
+use problens_analysis::{AnalysisHost, Dialect, Error, Explained, FileId, Inference, LearnOptions};
+use problens_analysis::{Markup, MostProbable, PanelRequest, Parameter, Result, Settings};
+use problens_analysis::{WeightChange, is_network};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -16,6 +16,7 @@ const MEGABYTES: usize = 1000;
 const OWN_QUERIES: &[&str] = &[];
 
 /// The files of one page, and what was last found out about them.
+#[derive(Default)]
 pub struct Playground {
     host: AnalysisHost,
     /// Of the texts as they are now.
@@ -27,6 +28,8 @@ pub struct Playground {
 struct PageRequest {
     /// The files that have changed since the last request. One with no text is gone.
     changes: Vec<(String, Option<String>)>,
+    /// In seconds.
+    timeout: f64,
     file: String,
     query: PageQuery,
 }
@@ -46,27 +49,20 @@ enum PageQuery {
     Hints,
     Hover { at: Caret },
     Actions { range: [Caret; 2] },
-    Explain { atom: String, top: usize, parts: Vec<ExplanationPart>, by_size: bool },
-    WhatIf { atom: String, changes: Vec<(String, f64)> },
+    Explain { atom: String, request: PanelRequest },
+    WhatIf { atom: String, changes: Vec<WeightChange> },
     Mpe,
     Map,
     Decide,
     Learn { examples: Vec<String> },
 }
 
-impl Default for Playground {
-    fn default() -> Self {
-        let mut host = AnalysisHost::default();
-        host.set_settings(Settings { memory: MEGABYTES, ..Settings::default() });
-        Self { host, inference: None, explained: None }
-    }
-}
-
 impl Playground {
     /// Answers a request in JSON. While inference goes on, `progress` gets what is known so far.
     pub fn answer(&mut self, request: &[u8], progress: &dyn Fn(Value)) -> Result<Value, String> {
-        let PageRequest { changes, file, query } =
+        let PageRequest { changes, timeout, file, query } =
             serde_json::from_slice(request).map_err(|why| why.to_string())?;
+        self.host.set_settings(Settings { timeout, memory: MEGABYTES, ..Settings::default() });
         for (name, text) in changes {
             self.change(&name, text)?;
         }
@@ -124,8 +120,9 @@ impl Playground {
             PageQuery::Format => reply.edits(&analysis.format(file, reply.whole())?),
             PageQuery::Infer => {
                 let report = |it: Arc<Inference>| {
-                    if let (Ok(found), Ok(hints)) = (reply.inference(&it), reply.hints(&it)) {
-                        progress(extended(&found, [("hints", hints)]));
+                    if let (Ok(mut found), Ok(hints)) = (reply.inference(&it), reply.hints(&it)) {
+                        found["hints"] = hints;
+                        progress(found);
                     }
                 };
                 let inferred = analysis.infer_with_progress(file, report)?;
@@ -140,24 +137,14 @@ impl Playground {
                 let actions = analysis.actions(file, reply.text_range(range), inference)?;
                 actions.iter().map(|it| reply.fix(&it.fix)).collect()
             }
-            PageQuery::Explain { atom, top, ref parts, by_size } => {
-                let order = if by_size { SetOrder::Size } else { SetOrder::Probability };
+            PageQuery::Explain { atom, request } => {
                 let locate = &|span| Some(reply.location(span));
-                let options =
-                    ExplainOptions { parts, top, order, locate, ..ExplainOptions::live() };
-                let (explanation, explained) = analysis.explain(file, &atom, options)?;
+                let (explanation, explained) =
+                    analysis.explain(file, &atom, request.options(locate))?;
                 self.explained = explained.map(Arc::new);
-                let graph = explanation.graph.as_ref();
-                let nodes = graph.iter().flat_map(|it| it.places());
-                let nodes = nodes.map(|it| it.map_or(json!({}), |place| json!(place))).collect();
-                let svg = json!(graph.map(|it| it.svg(digits)));
-                extended(&explanation, [("nodes", nodes), ("svg", svg)])
+                explanation.for_panel(digits)
             }
             PageQuery::WhatIf { atom, changes } => {
-                let change = |(id, value): (String, f64)| {
-                    Ok(WeightChange::Listed(id.parse().map_err(Error::Invalid)?, value))
-                };
-                let changes = changes.into_iter().map(change).collect::<Result<Vec<_>>>()?;
                 let answer = analysis.what_if(file, &atom, &changes, &mut self.explained)?;
                 let edit = json!(answer.edits.as_ref().ok().map(|it| reply.edits(it)));
                 let refusal = json!(answer.edits.as_ref().err());

@@ -1,6 +1,6 @@
 // Keeps what is known in step with the text.
 
-import { Analyst, Outdated } from "./analysis/analyst";
+import { Analyst, type Context, Outdated } from "./analysis/analyst";
 import type { Edit, Hint, Inference, Problem } from "./analysis/protocol";
 import type { Files, FilesChange } from "./editor/files";
 
@@ -21,8 +21,12 @@ export class Session {
   readonly reader: Analyst;
   /** Answers the queries, and what builds on them. */
   readonly solver: Analyst;
-  /** Explains, and does the other tasks. */
+  /** Explains one atom at a time. */
   readonly explainer: Analyst;
+  /** Finds likeliest states, strategies and weights. */
+  readonly optimiser: Analyst;
+  /** The seconds that each of them may spend on a question. */
+  timeout = 10;
   /** The program that is run: the one shown, or while a table is shown the one before. */
   model: string | undefined;
   /** Counts the changes. */
@@ -34,10 +38,11 @@ export class Session {
     module: Promise<WebAssembly.Module>,
     readonly files: Files,
   ) {
-    const texts = (): Map<string, string> => files.texts();
-    this.reader = new Analyst(module, texts);
-    this.solver = new Analyst(module, texts, graceInMilliseconds);
-    this.explainer = new Analyst(module, texts, graceInMilliseconds);
+    const context = (): Context => ({ texts: files.texts(), timeout: this.timeout });
+    this.reader = new Analyst(module, context);
+    this.solver = new Analyst(module, context, graceInMilliseconds);
+    this.explainer = new Analyst(module, context, graceInMilliseconds);
+    this.optimiser = new Analyst(module, context, graceInMilliseconds);
     files.onChange((change) => this.refresh(change));
   }
 
@@ -61,7 +66,8 @@ export class Session {
     this.revision += 1;
     this.isSolved = false;
     if (change === "load") this.model = undefined;
-    for (const analyst of [this.reader, this.solver, this.explainer]) analyst.cancel();
+    for (const analyst of [this.reader, this.solver, this.explainer, this.optimiser])
+      analyst.cancel();
     this.tell({ kind: "outdated", change });
     this.run().catch(onFailure((message) => this.tell({ kind: "failure", message })));
   }

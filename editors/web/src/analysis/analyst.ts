@@ -11,6 +11,12 @@ const restInMilliseconds = 400;
 /** The fate of a question about text that has changed since. */
 export class Outdated extends Error {}
 
+/** What every question is about. */
+export interface Context {
+  texts: Map<string, string>;
+  timeout: number;
+}
+
 interface Job {
   file: string;
   query: Query;
@@ -31,7 +37,7 @@ export class Analyst {
   /** With no `graceInMilliseconds`, the worker is left to finish whatever it has begun. */
   constructor(
     private readonly module: Promise<WebAssembly.Module>,
-    private readonly texts: () => Map<string, string>,
+    private readonly context: () => Context,
     private readonly graceInMilliseconds?: number,
   ) {}
 
@@ -65,14 +71,14 @@ export class Analyst {
     if (this.running || this.rest !== undefined) return;
     this.running = this.waiting.shift();
     if (!this.running) return;
-    const [before, now] = [this.known, this.texts()];
+    const [before, { texts: now, timeout }] = [this.known, this.context()];
     const changes = [...new Set([...before.keys(), ...now.keys()])]
       .filter((name) => before.get(name) !== now.get(name))
       .map((name): Request["changes"][number] => [name, now.get(name) ?? null]);
     this.known = now;
     this.worker ??= this.spawn();
     const { file, query } = this.running;
-    this.worker.postMessage({ changes, file, query } satisfies Request);
+    this.worker.postMessage({ changes, timeout, file, query } satisfies Request);
   }
 
   private spawn(): Worker {

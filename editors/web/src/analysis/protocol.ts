@@ -1,6 +1,6 @@
 // What can be asked of the WebAssembly module, as `rust/requests.rs` answers it.
 
-import type { Explanation, Location, WhatIf } from "../../../vscode/src/protocol";
+import type { Change, Explanation, Location, WhatIf } from "../../../vscode/src/protocol";
 
 /** Its `uri` is the name of a file. */
 export type { Location };
@@ -20,11 +20,11 @@ export interface Queries {
   hints: [object, Hint[]];
   hover: [{ at: Caret }, { range: Range; text: string } | null];
   actions: [{ range: [Caret, Caret] }, Fix[]];
-  explain: [{ atom: string; top: number; parts: string[]; by_size: boolean }, Explanation];
-  whatIf: [
-    { atom: string; changes: [string, number][] },
-    Omit<WhatIf, "edit"> & { edit: Edit[] | null },
+  explain: [
+    { atom: string; request: { top: number; parts: string[]; by_size: boolean } },
+    Explanation,
   ];
+  whatIf: [{ atom: string; changes: Change[] }, Omit<WhatIf, "edit"> & { edit: Edit[] | null }];
   mpe: [object, Solution];
   map: [object, Solution];
   decide: [object, Solution];
@@ -38,6 +38,8 @@ export type Reply<K extends Kind> = Queries[K][1];
 export interface Request {
   /** The files that have changed since the last request. One with no text is gone. */
   changes: [name: string, text: string | null][];
+  /** In seconds. */
+  timeout: number;
   file: string;
   query: Query;
 }

@@ -94,12 +94,13 @@ export class Features {
   }
 
   private async hover(offset: number): Promise<Tooltip | null> {
-    const { solver, reader, files, showsModel } = this.session;
+    const { solver, explainer, reader, files, showsModel, isSolved } = this.session;
     if (!showsModel) return null;
     const { doc } = this.view.state;
     const at = caretAt(doc, offset);
     const [hover, atom] = await Promise.all([
-      solver.ask(files.active, { kind: "hover", at }),
+      // It must not wait for a hard query elsewhere in the model.
+      (isSolved ? solver : explainer).ask(files.active, { kind: "hover", at }),
       reader.ask(files.active, { kind: "atomAt", at }),
     ]).catch(() => []);
     if (!hover) return null;

@@ -10,7 +10,8 @@ import { extentOf } from "./places";
 
 interface OpenFile extends WorkFile {
   state: EditorState;
-  /** The editor knows only `\n`, so this is put back. */
+  /** The editor knows no byte order mark and only `\n`, so these are put back. */
+  mark: string;
   lineEnd: string;
 }
 
@@ -47,7 +48,8 @@ export class Files {
   }
 
   get work(): Work {
-    return { files: this.files.map(({ name, text }) => ({ name, text })), active: this.active };
+    const files = this.files.map(({ name, mark, text }) => ({ name, text: mark + text }));
+    return { files, active: this.active };
   }
 
   texts(): Map<string, string> {
@@ -122,9 +124,11 @@ export class Files {
     return this.files.find((file) => file.name === name);
   }
 
-  private open({ name, text }: WorkFile): OpenFile {
+  private open({ name, text: whole }: WorkFile): OpenFile {
+    const mark = whole.startsWith("\uFEFF") ? "\uFEFF" : "";
+    const text = whole.slice(mark.length);
     const state = EditorState.create({ doc: text, extensions: this.extensions() });
-    return { name, text, state, lineEnd: /\r\n?|\n/.exec(text)?.[0] ?? "\n" };
+    return { name, text, state, mark, lineEnd: /\r\n?|\n/.exec(text)?.[0] ?? "\n" };
   }
 
   private present(file: OpenFile | undefined): void {

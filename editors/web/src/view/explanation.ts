@@ -3,16 +3,26 @@
 import type { FromPage, ToPage } from "../../../vscode/src/explain/messages";
 import { entriesPerList, usualParts } from "../../../vscode/src/explain/messages";
 import type { Change } from "../../../vscode/src/protocol";
-import type { Answer } from "../analysis/protocol";
+import type { Inference } from "../analysis/protocol";
 import { highlights } from "../editor/layers";
 import { type News, onFailure, type Session } from "../session";
 import { notify, part } from "./dom";
 
+interface Choice {
+  atom: string;
+  model: string | undefined;
+  /** The session's revision when it was made. */
+  revision: number;
+  /** Whether the text as it is now gives the atom no probability. */
+  isRefused?: boolean;
+}
+
 export class ExplanationView {
   private readonly frame = part("explanation", HTMLIFrameElement);
   /** What the user has asked about, and in which model. Otherwise the first answer is explained. */
-  private chosen: { atom: string; model: string | undefined } | undefined;
-  private firstAnswer: string | undefined;
+  private chosen: Choice | undefined;
+  /** Of the text as it is now, once it is final. */
+  private inference: Inference | undefined;
   private revision = 0;
   private entries = entriesPerList.first;
   private bySize = false;
@@ -27,29 +37,44 @@ export class ExplanationView {
   }
 
   show(atom: string): void {
-    this.chosen = { atom, model: this.session.model };
+    const { model, revision, explainer } = this.session;
+    explainer.cancel();
+    this.chosen = { atom, model, revision };
     this.entries = entriesPerList.first;
     this.ranksObservations = false;
     this.refresh();
     this.frame.scrollIntoView({ block: "nearest" });
   }
 
+  /** An answer that ran into a limit would only do so again. */
   private get atom(): string | undefined {
-    return this.chosen?.atom ?? this.firstAnswer;
+    return this.chosen?.atom ?? this.inference?.answers.find(({ exact }) => exact)?.atom;
   }
 
   private follow(news: News): void {
     if (news.kind === "outdated") {
-      if (news.change === "load") this.chosen = undefined;
-      this.firstAnswer = undefined;
+      if (news.change === "load") [this.chosen, this.frame.hidden] = [undefined, true];
+      if (this.chosen) this.chosen.isRefused = false;
+      this.inference = undefined;
       this.outdate();
     } else if (news.kind === "model") {
       if (this.chosen?.model !== this.session.model) this.chosen = undefined;
       if (this.chosen || news.dialect === null) this.refresh();
     } else if (news.kind === "answers" && news.isFinal) {
-      this.firstAnswer = news.inference.answers.find(isExplainable)?.atom;
-      if (!this.chosen) this.refresh();
+      this.inference = news.inference;
+      if (this.chosen) this.dropLostChoice();
+      else this.refresh();
     } else if (news.kind === "failure" && !this.chosen) this.refresh();
+  }
+
+  /** A choice outlasts the mistakes of typing, but not a sound model that has lost its atom. */
+  private dropLostChoice(): void {
+    const { chosen, inference, session } = this;
+    if (!chosen?.isRefused || chosen.revision === session.revision || !inference) return;
+    if (inference.diagnostics.some(({ severity }) => severity === "error")) return;
+    if (inference.answers.some(({ atom }) => atom === chosen.atom)) return;
+    this.chosen = undefined;
+    this.refresh();
   }
 
   private receive(message: FromPage): void {
@@ -115,17 +140,18 @@ export class ExplanationView {
   private async explain(model: string, atom: string): Promise<void> {
     const { revision, entries } = this;
     const parts = this.ranksObservations ? [...usualParts, "observations"] : usualParts;
-    const query = { kind: "explain", atom, top: entries + 1, parts, by_size: this.bySize } as const;
-    const explanation = await this.session.explainer.ask(model, query);
+    const request = { top: entries + 1, parts, by_size: this.bySize };
+    const explanation = await this.session.explainer.ask(model, { kind: "explain", atom, request });
+    if (revision !== this.revision) return;
     const listing = { entries, canGrow: entries < entriesPerList.most };
-    if (revision === this.revision)
-      this.post({ kind: "explanation", revision, explanation, listing });
+    this.post({ kind: "explanation", revision, explanation, listing });
+    if (this.chosen) this.chosen.isRefused = explanation.withheld !== null;
+    this.dropLostChoice();
   }
 
-  private async tryChanges(tried: Change[], write: boolean): Promise<void> {
+  private async tryChanges(changes: Change[], write: boolean): Promise<void> {
     const { revision, atom = "" } = this;
     const { explainer, model = "", files } = this.session;
-    const changes = tried.map(({ id, value }): [string, number] => [id, value]);
     const result = await explainer.ask(model, { kind: "whatIf", atom, changes });
     if (revision !== this.revision) return;
     if (!write) this.post({ kind: "whatIf", revision, result: { ...result, edit: null } });
@@ -136,9 +162,4 @@ export class ExplanationView {
   private post(message: ToPage): void {
     this.frame.contentWindow?.postMessage(message);
   }
-}
-
-/** One that ran into a limit would only do so again. */
-function isExplainable({ exact }: Answer): boolean {
-  return exact;
 }

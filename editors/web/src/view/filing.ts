@@ -1,7 +1,8 @@
 // Files coming and going: the tabs, the File menu, dropping, downloading and sharing.
 
 import type { Files } from "../editor/files";
-import { isFileName, mostBytes, mostFiles, type WorkFile } from "../work/format";
+import { isFileName, mostFiles, type WorkFile } from "../work/format";
+import { readFile } from "../work/reading";
 import { attempt, button, element, notify, part } from "./dom";
 import type { Command } from "./menu";
 import type { Shelf } from "./shelf";
@@ -10,6 +11,10 @@ const blankModels = {
   ProbLog: { name: "model.problog", text: "0.5::heads.\n\nquery(heads).\n" },
   Probalog: { name: "model.probalog", text: 'Heads("coin") :: 0.5.\n\n? Heads("coin").\n' },
 };
+
+const isTable = ({ name }: WorkFile): boolean => /\.(csv|tsv|facts|examples)$/i.test(name);
+/** Programs come before the networks and tables that they may load. */
+const rank = (file: WorkFile): number => (isTable(file) ? 2 : Number(/\.bif$/i.test(file.name)));
 
 export class Filing {
   private readonly chooser = part("chooser", HTMLInputElement);
@@ -47,8 +52,10 @@ export class Filing {
   }
 
   download(): void {
-    const { active } = this.files;
-    const blob = new Blob([this.files.texts().get(active) ?? ""], { type: "application/x-text" });
+    const { active, files } = this.files.work;
+    const blob = new Blob([files.find(({ name }) => name === active)?.text ?? ""], {
+      type: "application/x-text",
+    });
     const href = URL.createObjectURL(blob);
     Object.assign(element("a", ""), { href, download: active }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -94,9 +101,8 @@ export class Filing {
   /** Files join the open work, but a model takes the place of an untouched example. */
   private async take(chosen: File[]): Promise<void> {
     this.makeRoom(chosen.length);
-    const isTable = ({ name }: WorkFile): boolean => /\.(csv|tsv|facts|examples)$/i.test(name);
     const read = await Promise.all(chosen.map(readFile));
-    const taken = read.sort((a, b) => Number(isTable(a)) - Number(isTable(b)));
+    const taken = read.sort((a, b) => rank(a) - rank(b));
     const [first] = taken;
     if (!first) return;
     if (new Set(taken.map(({ name }) => name)).size < taken.length)
@@ -138,20 +144,4 @@ export class Filing {
     if (this.files.names.length + count > mostFiles)
       throw new Error(`The playground holds ${mostFiles} files at most.`);
   }
-}
-
-async function readFile(file: File): Promise<WorkFile> {
-  const refusal = (reason: string): Error => new Error(`\`${file.name}\` ${reason}.`);
-  if (!isFileName(file.name)) throw refusal("cannot be the name of a file here");
-  if (file.size > mostBytes) throw refusal(`has over ${mostBytes / 1e6} MB: use the command line`);
-  const bytes = await file.arrayBuffer().catch(() => {
-    throw refusal("is a folder, or cannot be read");
-  });
-  try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    if (!text.includes("\0")) return { name: file.name, text };
-  } catch {
-    // Guessing at another encoding could change a name, and with it an answer.
-  }
-  throw refusal("is not text in UTF-8");
 }

@@ -9,7 +9,7 @@ export interface Command {
 
 const margin = 8;
 
-/** Offers some commands below a place. Escape or a click elsewhere gives the focus back. */
+/** Offers some commands below a place. Escape, Tab or a click elsewhere gives the focus back. */
 export function showMenu(commands: Command[], below: { left: number; bottom: number }): void {
   const menu = part("menu", HTMLElement);
   const items = commands.map(({ title, key, run }) => {
@@ -23,6 +23,7 @@ export function showMenu(commands: Command[], below: { left: number; bottom: num
   });
   menu.replaceChildren(...items);
   menu.onkeydown = (event) => {
+    if (event.key === "Tab") menu.hidePopover();
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();

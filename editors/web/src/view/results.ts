@@ -9,7 +9,7 @@ import { problemList } from "./problems";
 
 export type Task = "answers" | "mpe" | "map" | "decide" | "learn";
 
-const mostRows = 200;
+const rowsAtOnce = 200;
 const mostPrinted = 10_000;
 
 export class Results {
@@ -26,6 +26,12 @@ export class Results {
   ) {
     session.onNews((news) => this.receive(news));
     this.picker.onchange = () => session.refresh("switch");
+    const timeout = part("timeout", HTMLSelectElement);
+    timeout.value = String(session.timeout);
+    timeout.onchange = () => {
+      session.timeout = Number(timeout.value);
+      session.refresh("switch");
+    };
   }
 
   get task(): Task {
@@ -75,14 +81,14 @@ export class Results {
   }
 
   private async solve(task: Exclude<Task, "answers">): Promise<void> {
-    const { explainer, model = "", files } = this.session;
+    const { optimiser, model = "", files } = this.session;
     const examples = files.names.filter((name) => name.endsWith(".examples"));
     const result = await (task === "learn"
-      ? explainer.ask(model, { kind: task, examples })
-      : explainer.ask(model, { kind: task }));
+      ? optimiser.ask(model, { kind: task, examples })
+      : optimiser.ask(model, { kind: task }));
     this.hasTaskListed = true;
     this.list(result.diagnostics);
-    this.show("examples" in result ? this.learned(result) : this.solution(result, task));
+    this.show("examples" in result ? this.learned(result, examples) : this.solution(result, task));
   }
 
   private inference({ answers, withheld, is_undecided, printed }: Inference): Child[] {
@@ -102,10 +108,19 @@ export class Results {
   }
 
   private answers(answers: Answer[], canExplain: boolean): Child {
-    return table(answers, ({ atom, text, exact, probability }) => [
-      canExplain
-        ? button("link code", atom, () => this.explain(atom))
-        : element("span", "code", atom),
+    // Probalog may ask for one atom before an observation and after it.
+    const byAtom = Map.groupBy(answers, ({ atom }) => atom);
+    return table(answers, ({ atom, line, text, exact, probability }) => [
+      element(
+        "span",
+        "",
+        canExplain
+          ? button("link code", atom, () => this.explain(atom))
+          : element("span", "code", atom),
+        line !== null &&
+          byAtom.get(atom)?.length !== 1 &&
+          element("span", "muted", ` line ${line}`),
+      ),
       exact && probability !== null ? bar(probability) : element("span", "muted", "not exact"),
       element("span", exact ? "number" : "number inexact", text),
     ]);
@@ -129,10 +144,13 @@ export class Results {
     ];
   }
 
-  private learned({ log_likelihood, converged, examples, parameters, edits }: Learned): Child[] {
+  /** With no `files`, the examples are those that the model names. */
+  private learned(learned: Learned, files: string[]): Child[] {
+    const { log_likelihood, converged, examples, parameters, edits } = learned;
     if (log_likelihood === null) return [note("No weights could be fitted.")];
     const write = this.session.applier(edits);
-    const source = examples === 1 ? "1 example" : `${examples} examples`;
+    const count = examples === 1 ? "1 example" : `${examples} examples`;
+    const source = files.length > 0 ? `${count} in ${files.join(", ")}` : count;
     const row = ({ atom, key, line, value, text, fitted }: Parameter): Child[] => {
       const bindings = Object.entries(key).map((binding) => binding.join(" = "));
       const place = element("span", "muted", ` ${[`line ${line}`, ...bindings].join(", ")}`);
@@ -164,8 +182,21 @@ function note(text: string, ...more: Child[]): HTMLElement {
 }
 
 function table<Item>(items: Item[], cells: (item: Item) => Child[]): Child {
-  const rows = items.slice(0, mostRows).map((item) => element("li", "", ...cells(item)));
-  if (items.length > mostRows)
-    rows.push(element("li", "muted", `and ${items.length - mostRows} more`));
-  return rows.length > 0 && element("ul", "rows", ...rows);
+  const list = element("ul", "rows");
+  const grow = (shown: number): void => {
+    const next = items.slice(shown, shown + rowsAtOnce);
+    list.append(...next.map((item) => element("li", "", ...cells(item))));
+    const left = items.length - shown - next.length;
+    if (left === 0) return;
+    const more = button("link", `Show more of the other ${left}`, () => {
+      const last = row.previousElementSibling;
+      row.remove();
+      grow(shown + rowsAtOnce);
+      last?.nextElementSibling?.querySelector("button")?.focus();
+    });
+    const row = element("li", "more", more);
+    list.append(row);
+  };
+  grow(0);
+  return items.length > 0 && list;
 }

@@ -23,6 +23,8 @@ export class Shelf {
   /** The stop that the work began as. */
   private stop: number | undefined;
   private isSaved = true;
+  /** Whether the last save failed, which is told only once. */
+  private isOutOfRoom = false;
   private timer: number | undefined;
 
   constructor(
@@ -124,6 +126,7 @@ export class Shelf {
     if (!this.save() && !confirm("Your changes could not be saved. Leave them all the same?"))
       return false;
     [this.draft, this.stop, this.isSaved] = [draft, stop, true];
+    this.isOutOfRoom = false;
     this.setTask(tour[stop ?? -1]?.task ?? "answers");
     this.files.load(work);
     this.remember(fragment);
@@ -141,8 +144,10 @@ export class Shelf {
       [this.draft, this.isSaved] = [draft, true];
       if (draft.key !== before) this.remember();
     } catch {
-      notify("This browser has no room to keep your work. Download it before you leave.");
+      if (!this.isOutOfRoom)
+        notify("This browser has no room to keep your work. Download it before you leave.");
     }
+    this.isOutOfRoom = !this.isSaved;
     return this.isSaved;
   }
 

@@ -30,8 +30,9 @@ export class Draft {
     [this.key, this.stored] = [key, text];
   }
 
+  /** What another tab has written since is not this tab's to delete. */
   delete(): void {
-    localStorage.removeItem(this.key);
+    if (localStorage.getItem(this.key) === this.stored) localStorage.removeItem(this.key);
   }
 }
 

@@ -25,7 +25,7 @@ export function serialise({ files, active }: Work): string {
 
 /** Throws for anything but a `Work`, since a link may hold anything. */
 export function parse(json: string): Work {
-  const stored = JSON.parse(json) as Partial<Record<string, unknown>> | null;
+  const stored = parseJson(json) as Partial<Record<string, unknown>> | null;
   if (typeof stored?.version === "number" && stored.version > version) throw tooNew();
   const files = stored?.version === version && Array.isArray(stored.files) ? stored.files : [];
   if (!files.every(isFile) || !files[0] || files.length > mostFiles) throw damaged();
@@ -38,6 +38,14 @@ export function parse(json: string): Work {
 /** There are no folders, so that a file has only one name. */
 export function isFileName(name: string): boolean {
   return /^[^/\\\p{Cc}\p{Cs}]{1,255}$/u.test(name) && name !== "." && name !== "..";
+}
+
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw damaged();
+  }
 }
 
 function isFile(file: unknown): file is WorkFile {

@@ -3,15 +3,19 @@
 
 import { damaged, mostBytes, parse, serialise, tooNew, type Work } from "./format";
 
+/** Chromium opens no address of over 2 MiB, and Base64 makes four characters of three bytes. */
+const mostDeflatedBytes = 1_500_000;
+
 export function isShared(fragment: string): boolean {
   return /^#v\d+=/.test(fragment);
 }
 
 export async function toFragment(work: Work): Promise<string> {
   const text = new Blob([serialise(work)]);
-  if (text.size > mostBytes) throw new Error("These files are too large for a link.");
   const deflated = text.stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
+  if (text.size > mostBytes || bytes.length > mostDeflatedBytes)
+    throw new Error("These files are too large for a link. Download them instead.");
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return `#v1=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
