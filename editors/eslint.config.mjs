@@ -14,9 +14,10 @@ export default defineConfig(
     files: ["tests/web*.mjs", "tests/support/playground.mjs"],
     languageOptions: {
       globals: Object.fromEntries(
-        "Buffer DataTransfer File TextDecoder WebAssembly getComputedStyle localStorage performance"
-          .split(" ")
-          .map((name) => [name, "readonly"]),
+        [
+          "Buffer DataTransfer File MutationObserver TextDecoder WebAssembly Worker",
+          "addEventListener document fetch getComputedStyle localStorage performance",
+        ].flatMap((names) => names.split(" ").map((name) => [name, "readonly"])),
       ),
     },
   },

@@ -13,8 +13,7 @@ const PEER_PATIENCE: Duration = Duration::from_secs(10);
 pub(crate) fn table(workloads: &[Workload]) {
     println!("\n| Workload | problens, ms | ProbLog, ms |\n|---|--:|--:|");
     for workload in workloads {
-        let text = format!("{}query({}).\n", workload.model(), workload.goal);
-        let folder = Folder::with(&[("model.pl", &text)]);
+        let folder = Folder::with(&[("model.pl", &workload.program())]);
         let answers = folder.problens(&["run", "--json", "model.pl"]).answers();
         assert_close(&workload.name, answers.iter().map(|it| it.1).sum(), workload.total, 1e-9);
         let time = median(|_| assert_eq!(folder.problens(&["run", "model.pl"]).status, 0));

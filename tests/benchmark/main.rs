@@ -1,11 +1,13 @@
 //! Times the command line and the language server, beside ProbLog, pyAgrum and clingo if installed.
 //!
 //! `cargo bench` prints the tables of `docs/performance.md`; `cargo bench -- dag` runs only the
-//! workloads whose name contains `dag`. A wrong answer ends the run.
+//! workloads whose name contains `dag`. A wrong answer ends the run. The playground needs a build of
+//! its own, so it is timed only by `cargo bench -- playground`.
 
 mod batch;
 mod datalog;
 mod editor;
+mod playground;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod support;
@@ -19,6 +21,19 @@ use workloads::*;
 
 fn main() {
     let filter = std::env::args().skip(1).find(|it| !it.starts_with('-')).unwrap_or_default();
+    if filter == "playground" {
+        return playground::table(&[
+            ring(16_000),
+            chord_ring(1000, 0.662772485),
+            dag(100, 6),
+            grid(8, true, 0.085163906983),
+            smokers(2000),
+            same_generation(15),
+            monitor(2000),
+            dice(50),
+            whole_ring(200),
+        ]);
+    }
     let chosen = |all: Vec<Workload>| {
         all.into_iter().filter(|it| it.name.contains(&filter)).collect::<Vec<_>>()
     };

@@ -20,6 +20,10 @@ impl Workload {
         fastrand::Rng::with_seed(7).shuffle(&mut facts);
         format!("{}\n{}\n", facts.join("\n"), self.rest)
     }
+
+    pub(crate) fn program(&self) -> String {
+        format!("{}query({}).\n", self.model(), self.goal)
+    }
 }
 
 const PATH: &str = "path(X,Y) :- edge(X,Y).\npath(X,Z) :- path(X,Y), edge(Y,Z).";
