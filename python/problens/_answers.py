@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -64,6 +65,12 @@ class Answer:
         """A sampled estimate of a probability that is not exact, if there is one."""
         return self._bounds.get("probability")
 
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of that estimate."""
+        interval = self._bounds.get("interval")
+        return (interval[0], interval[1]) if interval else None
+
     def _exactly(self, value: float | None) -> float:
         if value is None:
             raise InexactError(f"{self.atom} is {self._text}; see `bounds` and `estimate`")
@@ -112,10 +119,13 @@ class Answers(Sequence[Answer]):
     def to_frame(self, *arguments: str) -> pd.DataFrame:
         """A row for each atom, with a column of this name for each of its first `arguments`.
 
-        If some answer is not exact, there are `lower` and `upper` in place of `probability`.
+        If some answer is not exact, there are `lower`, `upper` and `estimate` in place of `probability`.
         """
         import pandas as pd
 
+        taken = ("atom", "probability", "lower", "upper", "estimate")
+        if len({*arguments, *taken}) < len(arguments) + len(taken):
+            raise ValueError(f"each argument needs a name of its own, and none of {taken}")
         columns: dict[str, list[Any]] = {"atom": [it.atom for it in self]}
         values = [it.arguments for it in self] if arguments else []
         for position, name in enumerate(arguments):
@@ -125,6 +135,7 @@ class Answers(Sequence[Answer]):
         else:
             columns["lower"] = [it.bounds[0] for it in self]
             columns["upper"] = [it.bounds[1] for it in self]
+            columns["estimate"] = [math.nan if it.estimate is None else it.estimate for it in self]
         return pd.DataFrame(columns)
 
     @overload
@@ -134,15 +145,21 @@ class Answers(Sequence[Answer]):
     def __getitem__(self, index: int | slice | Atom) -> Answer | Sequence[Answer]:
         if not isinstance(index, Atom):
             return self._answers[index]
-        atom = spell(index, self._dialect)
+        if (answer := self._find(index)) is None:
+            raise KeyError(index)
+        return answer
+
+    def __contains__(self, item: object) -> bool:
+        return self._find(item) is not None if isinstance(item, Atom) else item in self._answers
+
+    def _find(self, given: Atom) -> Answer | None:
+        atom = spell(given, self._dialect)
         for answer in self._answers:
             if answer.atom == atom:
                 return answer
-        term = take_apart(atom, self._dialect)
-        for answer in self._answers:
-            if take_apart(answer.atom, self._dialect) == term:
-                return answer
-        raise KeyError(index)
+        # Terms are compared as they are shown, since 1 equals 1.0 in Python and not in a program.
+        term = repr(take_apart(atom, self._dialect))
+        return next((it for it in self if repr(take_apart(it.atom, self._dialect)) == term), None)
 
     def __iter__(self) -> Iterator[Answer]:
         return iter(self._answers)

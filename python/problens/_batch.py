@@ -80,7 +80,7 @@ class Batch:
         return len(self.index)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self)} cases, {len(self.atoms)} atoms>"
+        return f"<{type(self).__name__}: cases × atoms = {len(self)} × {len(self.atoms)}>"
 
 
 class Gradients(Batch):

@@ -6,10 +6,11 @@ NumPy and pandas are imported only where they are used, so that the command star
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from problens._terms import Atom, Term, spell
+from problens._terms import Atom, spell
 
 if TYPE_CHECKING:
     import numpy.typing as npt
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
 
     from problens._native import _Cases, _Scenario
 
-Observations: TypeAlias = Mapping[Any, object]
+Observations: TypeAlias = "Mapping[Any, object] | pd.Series[Any]"
 """The truth of each atom, or the value of each predicate of one argument. `None` says nothing."""
 
-Weights: TypeAlias = Mapping[Any, float]
+Weights: TypeAlias = "Mapping[Any, float] | pd.Series[float]"
 """Another probability for each of some ground atoms."""
 
 Table: TypeAlias = "pd.DataFrame | Mapping[Any, Any] | Sequence[Mapping[Any, Any]]"
@@ -33,28 +34,29 @@ Facts: TypeAlias = Mapping[str, "pd.DataFrame | Iterable[Any]"]
 def scenario(
     evidence: Observations | None, do: Observations | None, weights: Weights | None, dialect: str
 ) -> _Scenario:
-    weighed = [(spell(atom, dialect), float(it)) for atom, it in weights.items()] if weights else []
-    return _literals(evidence, dialect), _literals(do, dialect), weighed
+    observed, done = (
+        [(spell(name, dialect), it) for name, it in _items(given, label) if not _is_missing(it)]
+        for given, label in ((evidence, "evidence"), (do, "do"))
+    )
+    weighed = [(spell(atom, dialect), float(it)) for atom, it in _items(weights, "weights")]
+    return observed, done, weighed
 
 
-def _literals(observations: Observations | None, dialect: str) -> list[str]:
-    literals = []
-    for atom, given in () if observations is None else observations.items():
-        value = given.item() if hasattr(given, "item") else given
-        if isinstance(value, float) and math.isnan(value):
-            continue
-        if isinstance(value, bool):
-            literals.append(("" if value else "\\+") + spell(atom, dialect))
-        elif value is not None and (isinstance(atom, Term) or atom.endswith(")")):
-            raise TypeError(f"{atom} is True, False or None, not {value!r}")
-        elif value is not None:
-            literals.append(spell(Term(atom, value), dialect))
-    return literals
+def _items(given: Any, label: str) -> Iterable[tuple[Any, Any]]:
+    if given is not None and not hasattr(given, "items"):
+        raise TypeError(f"{label} is a dict or a Series, not {given!r:.40}")
+    return () if given is None else given.items()
 
 
-def facts(tables: Facts) -> list[tuple[str, int, list[tuple[object, ...]]]]:
+def _is_missing(value: object) -> bool:
+    if pandas := sys.modules.get("pandas"):
+        return pandas.isna(value) is True
+    return value is None or isinstance(value, float) and math.isnan(value)
+
+
+def facts(tables: Facts | None) -> list[tuple[str, int, list[tuple[object, ...]]]]:
     converted = []
-    for key, table in tables.items():
+    for key, table in _items(tables, "facts"):
         name, slash, digits = key.rpartition("/")
         name, arity = (name, int(digits)) if slash and digits.isdecimal() else (key, None)
         if hasattr(table, "itertuples"):
@@ -88,6 +90,35 @@ def frame(table: Table) -> pd.DataFrame:
     return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
 
 
+def labels(table: object) -> list[pd.Index[Any]]:
+    """The index of a DataFrame, or that of each Series among some columns."""
+    import pandas as pd
+
+    if isinstance(table, Mapping):
+        return [it.index for it in table.values() if isinstance(it, pd.Series)]
+    return [table.index] if isinstance(table, pd.DataFrame) else []
+
+
+def side_by_side(cases: Table | None, weights: object, rows: int | None) -> pd.DataFrame:
+    """The cases that go with `rows` rows of weights, under any index that either has."""
+    import pandas as pd
+
+    indexes = labels(weights)
+    if cases is None:
+        table = pd.DataFrame(index=range(1 if rows is None else rows))
+    else:
+        table = frame(cases)
+        indexes += [table.index] if labels(cases) or isinstance(cases, pd.Series) else []
+    if rows not in (None, len(table)):
+        raise ValueError(f"there are {len(table)} cases, but {rows} rows of weights")
+    if not all(it.equals(indexes[0]) for it in indexes[1:]):
+        raise ValueError(
+            "the cases and the weights have different indexes; align them with `reindex`, "
+            "or give the weights as arrays to pair the rows by position"
+        )
+    return table.set_axis(indexes[0]) if indexes else table
+
+
 def cases(table: pd.DataFrame, dialect: str) -> _Cases:
     columns = []
     for name, column in table.items():
@@ -116,6 +147,8 @@ def varying(
     atoms = None if parameters is None else list(parameters)
     if weights is None:
         return atoms or [], None
+    if isinstance(weights, Sequence) and weights and isinstance(weights[0], Mapping):
+        weights = pd.DataFrame(weights)
     if isinstance(weights, Mapping | pd.DataFrame | pd.Series):
         given: dict[Any, Any] = dict(weights.items())
         atoms = [_atom(it) for it in given] if atoms is None else atoms

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import pathlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -14,7 +15,7 @@ from problens._batch import Batch, Gradients
 from problens._diagnostics import Diagnostic, Reporter
 from problens._explanation import Explanation
 from problens._inputs import Facts, Observations, Table, Weights
-from problens._tasks import Likeliest, Parameter, Strategy
+from problens._tasks import Likeliest, Parameter, Strategy, worlds
 from problens._terms import Atom, spell
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class Model:
     The methods share three arguments, which hold for that one call:
 
     - `evidence`: the truth of each atom, or the value of each predicate of one argument;
-    - `do`: the same, for interventions;
+    - `do`: the same, for interventions; a predicate that is given a value has no other;
     - `weights`: another probability for each of some ground facts or heads.
 
     With no goals, they take the program's own queries.
@@ -65,7 +66,7 @@ class Model:
         timeout: float = TIMEOUT,
         memory: int = MEMORY,
     ) -> None:
-        tables = _inputs.facts(facts or {})
+        tables = _inputs.facts(facts)
         self._open(_Source([TEXT_NAME], {TEXT_NAME: text}, dialect, tables, (timeout, memory)))
 
     @classmethod
@@ -166,6 +167,8 @@ class Model:
         weights: Weights | None = None,
     ) -> Explanation:
         """Why a goal holds or does not. `top` is the length of each list."""
+        if top < 0:
+            raise ValueError("top cannot be negative")
         scenario = self._scenario(evidence, do, weights)
         explained = self._program.explain(spell(goal, self.dialect), scenario, top)
         return Explanation(*self._reporter.result(explained))
@@ -217,15 +220,16 @@ class Model:
         do: Observations | None = None,
         weights: Weights | None = None,
     ) -> pd.DataFrame:
-        """`n` worlds drawn exactly under the evidence, with a column of truths for each atom."""
-        import numpy as np
-        import pandas as pd
+        """`n` worlds drawn under the evidence, with a column of truths for each atom.
 
-        scenario = self._scenario(evidence, do, weights)
-        drawn = self._program.sample(self._spelt(goals), scenario, n, seed)
-        atoms, truths = self._reporter.result(drawn)
-        rows = np.frombuffer(truths, dtype=np.bool_).reshape(n, len(atoms))
-        return pd.DataFrame(rows, columns=atoms, copy=True)
+        An atom that a distribution gives a value has that, and a missing one where it is false.
+        """
+        if n < 0 or seed < 0:
+            raise ValueError("n and seed cannot be negative")
+        drawn = self._program.sample(
+            self._spelt(goals), self._scenario(evidence, do, weights), n, seed
+        )
+        return worlds(n, *self._reporter.result(drawn), self.dialect)
 
     def learn(self, *examples: Table | Path, seed: int = 0, skip_impossible: bool = False) -> Fit:
         """Fits the weights that are written `t(_)` to files of examples, or to tables like `cases`.
@@ -276,18 +280,9 @@ class Model:
         parameters: Iterable[Atom] | None,
         derivatives: tuple[bool, bool, bool],
     ) -> tuple[_Arrays, pd.Index[Any], list[str]]:
-        import pandas as pd
-
         atoms, values = _inputs.varying(parameters, weights)
         rows = len(values) if values is not None and values.ndim == 2 else None
-        own_index = weights.index if isinstance(weights, pd.DataFrame) else None
-        if cases is None:
-            cases = pd.DataFrame(
-                index=range(1 if rows is None else rows) if own_index is None else own_index
-            )
-        table, names = _inputs.frame(cases), self._spelt(atoms)
-        if rows not in (None, len(table)):
-            raise ValueError(f"there are {len(table)} cases, but {rows} rows of weights")
+        table, names = _inputs.side_by_side(cases, weights, rows), self._spelt(atoms)
         varying = (names, b"" if values is None else values.tobytes())
         columns = _inputs.cases(table, self.dialect)
         arrays = self._reporter.result(
@@ -325,5 +320,6 @@ def load(
     memory: int = MEMORY,
 ) -> Model:
     """The model in some files, which are programs or networks in BIF. See `Model`."""
-    paths = [os.fspath(it) for it in (path, *more)]
-    return Model._of(_Source(paths, {}, dialect, _inputs.facts(facts or {}), (timeout, memory)))
+    # Some files are read later, or again after pickling, and the working directory may change.
+    paths = [str(pathlib.Path(it).absolute()) for it in (path, *more)]
+    return Model._of(_Source(paths, {}, dialect, _inputs.facts(facts), (timeout, memory)))

@@ -6,7 +6,8 @@ __all__ = ["DEFAULT_LIMITS", "VERSION", "Program", "main", "parts", "spell"]
 
 _T = TypeVar("_T")
 _Path: TypeAlias = str | PathLike[str]
-_Scenario: TypeAlias = tuple[list[str], list[str], list[tuple[str, float]]]
+_NamedCells: TypeAlias = list[tuple[str, object]]
+_Scenario: TypeAlias = tuple[_NamedCells, _NamedCells, list[tuple[str, float]]]
 _Cases: TypeAlias = tuple[int, list[tuple[str, list[object], list[int]]]]
 _Remarks: TypeAlias = tuple[str, list[str], str] | None
 _Remarked: TypeAlias = tuple[_T | None, tuple[str, bool] | None, _Remarks]
@@ -63,7 +64,7 @@ class Program:
     def decide(self, scenario: _Scenario) -> _Remarked[tuple[str, str, list[_Answer]]]: ...
     def sample(
         self, goals: list[str], scenario: _Scenario, count: int, seed: int
-    ) -> _Remarked[tuple[list[str], bytes]]: ...
+    ) -> _Remarked[tuple[list[str], bytes, str]]: ...
     def explain(
         self, goal: str, scenario: _Scenario, top: int
     ) -> _Remarked[tuple[str, str, str | None]]: ...

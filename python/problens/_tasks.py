@@ -5,10 +5,14 @@ from __future__ import annotations
 import json
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from problens._answers import Answers
 from problens._diagnostics import InexactError
+from problens._terms import take_apart
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,3 +93,22 @@ class Strategy(_Best):
     @property
     def expected_utility(self) -> float:
         return self._exactly(self.bounds[0])
+
+
+def worlds(count: int, atoms: list[str], truths: bytes, values: str, dialect: str) -> pd.DataFrame:
+    """Samples as a table. `values` has pairs of a position among the `truths` and its value."""
+    import numpy as np
+    import pandas as pd
+
+    rows = np.frombuffer(truths, dtype=np.bool_).reshape(count, len(atoms))
+    columns: dict[int, list[object]] = {}
+    for position, value in json.loads(values):
+        row, column = divmod(position, len(atoms))
+        if column not in columns:
+            columns[column] = [it or None for it in rows[:, column].tolist()]
+        is_term = isinstance(value, str)
+        columns[column][row] = take_apart(f"f({value})", dialect).arguments[0] if is_term else value
+    table = pd.DataFrame(rows, columns=atoms, copy=True)
+    for column, cells in columns.items():
+        table[atoms[column]] = pd.Series(cells)
+    return table

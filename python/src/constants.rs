@@ -64,6 +64,20 @@ pub(crate) fn cell(value: &Bound<'_, PyAny>) -> PyResult<Cell> {
     value.extract().map(Cell::Truth).or_else(|_| constant(value, 0).map(Cell::Value))
 }
 
+/// Truths and values, each under the name of an atom or a predicate.
+#[derive(Default)]
+pub(crate) struct NamedCells(pub(crate) Vec<(String, Cell)>);
+
+impl<'py> FromPyObject<'_, 'py> for NamedCells {
+    type Error = PyErr;
+
+    fn extract(pairs: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let pairs: Vec<(String, Bound<'py, PyAny>)> = pairs.extract()?;
+        let named = pairs.into_iter().map(|(name, value)| Ok((name, cell(&value)?)));
+        named.collect::<PyResult<_>>().map(Self)
+    }
+}
+
 fn constant(value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Constant> {
     Ok(if depth > DEEPEST {
         return Err(PyValueError::new_err(format!("a value may be at most {DEEPEST} deep")));

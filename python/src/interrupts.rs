@@ -2,12 +2,15 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 
 /// Looking for a signal takes the lock, which another thread may hold for some milliseconds.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+const BETWEEN_TRIES: Duration = Duration::from_micros(200);
 
 thread_local! {
     static LAST_LOOK: Cell<Instant> = Cell::new(Instant::now());
@@ -20,6 +23,18 @@ pub(crate) fn checkpoint() {
             resume_unwind(Box::new(exception));
         }
         LAST_LOOK.set(Instant::now());
+    }
+}
+
+/// Waits for another thread's turn to end, or for Ctrl-C. Work that was interrupted spoils nothing.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    loop {
+        match mutex.try_lock() {
+            Ok(guard) => return guard,
+            Err(TryLockError::Poisoned(interrupted)) => return interrupted.into_inner(),
+            Err(TryLockError::WouldBlock) => thread::sleep(BETWEEN_TRIES),
+        }
+        checkpoint();
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use problens_analysis::{Analysis, AnalysisHost, Answer, BatchRequest, CompiledModel, Derivatives};
 use problens_analysis::{Diagnostic, Dialect, Disk, Doubt, Error, ExplainOptions, FileId};
@@ -13,14 +13,14 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::batch::{BatchArrays, CaseTable, PythonColumn};
-use crate::constants;
-use crate::interrupts::{checkpoint, interruptible};
+use crate::constants::{self, NamedCells};
+use crate::interrupts::{checkpoint, interruptible, lock};
 
 /// Those of `problens run`.
 const DIGITS: usize = 8;
 
 /// Observations, interventions and weights.
-type PythonScenario = (Vec<String>, Vec<String>, Vec<(String, f64)>);
+type PythonScenario = (NamedCells, NamedCells, Vec<(String, f64)>);
 
 /// The diagnostics as JSON and as annotated source, and what the program printed, if there is any.
 type Remarks = Option<(String, Vec<String>, String)>;
@@ -33,6 +33,9 @@ type PythonAnswer = (String, String, Option<f64>, Option<f64>, Option<String>);
 
 /// The answers, with the probability of the evidence and its logarithm.
 type PythonAnswers = (Vec<PythonAnswer>, Option<(f64, f64)>);
+
+/// The atoms, a byte for each in each world, and as JSON the values that some of those bytes have.
+type PythonSamples = (Vec<String>, Vec<u8>, String);
 
 #[pyclass(frozen, name = "Program", module = "problens._native")]
 pub(crate) struct NativeProgram {
@@ -111,7 +114,7 @@ impl NativeProgram {
         scenario: PythonScenario,
     ) -> PyResult<Remarked<PythonAnswers>> {
         self.with_model(py, |model| {
-            let solved = model.ask(&goals, &self::scenario(scenario))?;
+            let solved = model.ask(&goals, &self::scenario(model, scenario)?)?;
             remarked(&model.analysis(), solved, |it| {
                 Ok((
                     it.answers.iter().map(answer).collect(),
@@ -138,7 +141,7 @@ impl NativeProgram {
         self.with_model(py, |model| {
             let request = BatchRequest {
                 goals: goals.as_deref(),
-                scenario: &self::scenario(scenario),
+                scenario: &self::scenario(model, scenario)?,
                 cases: &table.cases(model)?,
                 atoms: &atoms,
                 weights: &values,
@@ -180,7 +183,6 @@ impl NativeProgram {
         })
     }
 
-    /// The atoms, and a byte for each in each world.
     fn sample(
         &self,
         py: Python<'_>,
@@ -188,12 +190,17 @@ impl NativeProgram {
         scenario: PythonScenario,
         count: usize,
         seed: u64,
-    ) -> PyResult<Remarked<(Vec<String>, Vec<u8>)>> {
+    ) -> PyResult<Remarked<PythonSamples>> {
         self.under(py, scenario, |analysis, root| {
             remarked(analysis, analysis.sample(root, &goals, count, seed)?, |samples| {
-                let atoms = samples.atoms.clone();
-                let entries = samples.inspect(|_| checkpoint()).flatten();
-                Ok((atoms, entries.map(|it| u8::from(it != Sampled::Truth(false))).collect()))
+                let (atoms, mut truths, mut values) = (samples.atoms.clone(), vec![], vec![]);
+                for entry in samples.inspect(|_| checkpoint()).flatten() {
+                    truths.push(u8::from(entry != Sampled::Truth(false)));
+                    if !matches!(entry, Sampled::Truth(_)) {
+                        values.push((truths.len() - 1, entry));
+                    }
+                }
+                Ok((atoms, truths, json(&values)))
             })
         })
     }
@@ -280,10 +287,7 @@ impl NativeProgram {
         py: Python<'_>,
         work: impl FnOnce(&mut CompiledModel) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        py.detach(|| {
-            let mut model = self.model.lock().unwrap_or_else(PoisonError::into_inner);
-            interruptible(|| work(&mut model).map_err(invalid))
-        })
+        py.detach(|| interruptible(|| work(&mut lock(&self.model)).map_err(invalid)))
     }
 
     fn under<T: Send>(
@@ -292,12 +296,17 @@ impl NativeProgram {
         scenario: PythonScenario,
         work: impl FnOnce(&Analysis, FileId) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        self.with_model(py, |model| work(&model.under(&self::scenario(scenario))?, model.root()))
+        self.with_model(py, |model| {
+            work(&model.under(&self::scenario(model, scenario)?)?, model.root())
+        })
     }
 }
 
-fn scenario((evidence, interventions, weights): PythonScenario) -> Scenario {
-    Scenario { evidence, interventions, weights }
+fn scenario(
+    model: &CompiledModel,
+    (evidence, actions, weights): PythonScenario,
+) -> Result<Scenario, Error> {
+    model.scenario(&evidence.0, &actions.0, weights)
 }
 
 fn read(host: &mut AnalysisHost, path: &Path, dialect: Option<Dialect>) -> PyResult<FileId> {

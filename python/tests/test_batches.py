@@ -34,6 +34,10 @@ def test_cells_are_read_as_pandas_leaves_them() -> None:
     model = Model("0.2::n(1); 0.8::n(2). 0.3::s('TRUE'); 0.7::s('FALSE'). 0.5::t('1'). 0.1::a.")
     cases = {"n": [1, None], "s": [None, False], "t": [1, None], "a": [np.nan, 1]}
     assert model.batch("a", cases=cases).likelihoods == approx([0.2 * 0.5, 0.7 * 0.1])
+    floats = model.batch("a", cases={"n": [1.0, 2.0], "t": [1.0, 1.0], "a": [1.0, 0.0]})
+    assert floats.likelihoods == approx([0.2 * 0.5 * 0.1, 0.8 * 0.5 * 0.9])
+    halves = Model("0.2::x(1.0); 0.8::x(1.5).").batch("x(_)", cases={"x": [1.0, None]})
+    assert halves.likelihoods == approx([0.2, 1])
     with pytest.raises(ValueError, match="`perhaps` in column `a`"):
         model.batch("a", cases={"a": ["perhaps"]})
 
@@ -61,6 +65,28 @@ def test_weights_come_as_columns_frames_or_arrays() -> None:
     assert model.stats()["compile"]["runs"] == 1
 
 
+def test_labelled_rows_are_never_paired_with_others() -> None:
+    model, rain = Model(WET), pd.Series([0.9, 0.1], index=["b", "a"])
+    cases = pd.DataFrame({"hose": [True, False]}, index=["a", "b"])
+    with pytest.raises(ValueError, match="different indexes"):
+        model.batch("wet", cases=cases, weights=rain.to_frame("rain"))
+    with pytest.raises(ValueError, match="different indexes"):
+        model.batch("wet", weights={"rain": rain, "hose": rain.sort_index()})
+    for batch in (
+        model.batch("wet", cases=cases, weights={"rain": rain.sort_index()}),
+        model.batch("wet", cases=cases, weights=[{"rain": 0.1}, {"rain": 0.9}]),
+        model.batch("wet", cases={"hose": [False, True]}, weights={"rain": rain}),
+    ):
+        assert batch.to_frame()["wet"].to_dict() == approx({"a": 1, "b": 0.9})
+
+
+def test_a_column_cannot_come_twice_even_if_it_is_compiled() -> None:
+    model = Model(WET)
+    model.batch(cases={"wet": [True, False]})
+    with pytest.raises(ValueError, match="two columns are named `wet`"):
+        model.batch(cases=pd.DataFrame([[True, False]], columns=["wet", "wet"]))
+
+
 def test_no_rows_give_empty_arrays() -> None:
     model = Model(WET)
     assert model.batch(cases={"wet": []}).probabilities.shape == (0, 2)
@@ -73,7 +99,7 @@ def test_weights_that_do_not_fit_are_refused() -> None:
         model.batch("q", cases={"a": [True, False]}, weights={"b": [0, 0.5, 1]})
     with pytest.raises(ValueError, match="shape"):
         model.batch("q", weights=[0.1, 0.2], parameters=["a"])
-    with pytest.raises(ValueError, match=r"in case 2, cannot weigh `x\(1\)`.*1\.1"):
+    with pytest.raises(ValueError, match=r"in case 2 of 2, cannot weigh `x\(1\)`.*1\.1"):
         model.batch("q", weights={"x(1)": [0.1, 0.8]})
     with pytest.raises(ValueError, match="NaN is not between"):
         model.batch("q", weights={"a": math.nan})

@@ -59,6 +59,22 @@ def test_long_work_lets_other_threads_run_and_stops_at_ctrl_c() -> None:
     assert model.probability("a") == 0.5
 
 
+def test_waiting_for_a_busy_model_stops_at_ctrl_c() -> None:
+    code = f"""
+import os, signal, threading, problens
+model = problens.Model({ENDLESS!r}, timeout=3600)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=model.query, args=["spin"], daemon=True).start()
+try:
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    while True:
+        model.query("a")
+except KeyboardInterrupt:
+    os._exit(0)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=600)
+
+
 def test_threads_may_share_a_model() -> None:
     model, weights = problens.Model("0.5::a. 0.5::b. c :- a, b."), [it / 64 for it in range(64)]
     with ThreadPoolExecutor(4) as pool:

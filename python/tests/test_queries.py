@@ -33,6 +33,10 @@ def test_answers_are_found_by_atom_and_make_a_table() -> None:
     }
     with pytest.raises(KeyError):
         answers["e(c,3)"]
+    items: list[object] = [answers[0], "e(a, 1)", Term("e", "b", 2), "e(a, 1.0)"]
+    assert [it in answers for it in items] == [True, True, True, False]
+    with pytest.raises(ValueError, match="name of its own"):
+        answers.to_frame("x", "probability")
 
 
 def test_evidence_interventions_and_weights_hold_for_one_call() -> None:
@@ -44,6 +48,51 @@ def test_evidence_interventions_and_weights_hold_for_one_call() -> None:
     assert model.probability("wet", weights={"hose": 0.0}) == 0.5
     assert model.query(evidence={"hose": False}).likelihood == approx(0.8)
     assert model.query().to_dict() == approx({"wet": 0.6})
+
+
+def test_a_row_of_a_frame_is_evidence_as_pandas_leaves_it() -> None:
+    model = Model("0.5::rain. 0.2::n(1); 0.8::n(2). 0.3::s('TRUE'); 0.7::s('FALSE').")
+    rows: list[dict[str, object]] = [
+        {"rain": 1, "n": 2, "s": True},
+        {"rain": 1.0, "n": np.float32(2), "s": "TRUE"},
+        {
+            "rain": np.True_,
+            "n(1)": np.int64(0),
+            "n": pd.NA,
+            "'s'": np.True_,
+            "s": np.float32("nan"),
+        },
+    ]
+    for row in rows:
+        assert model.query("rain", evidence=pd.Series(row)).likelihood == approx(0.5 * 0.8 * 0.3)
+        assert model.batch("rain", cases=[row]).likelihoods == approx([0.5 * 0.8 * 0.3])
+    assert model.probability("rain", do={"rain": 0}) == 0
+    assert model.probability("rain", weights=pd.Series({"rain": 0.25, "n(1)": 0.5})) == 0.25
+
+
+@pytest.mark.parametrize(
+    ("evidence", "message"),
+    [
+        ({"rain, hose": True}, "neither an atom"),
+        ({"rain; hose": False}, "neither an atom"),
+        ({"rain": 0.5}, "only be true or false"),
+        ({Term("rain", "\0"): True}, "neither an atom"),
+        (["rain"], "a dict or a Series"),
+    ],
+)
+def test_what_is_no_observation_is_refused(evidence: dict[object, object], message: str) -> None:
+    with pytest.raises((ValueError, TypeError), match=message):
+        Model(WET).query(evidence=evidence)
+
+
+def test_a_predicate_that_is_set_to_a_value_has_no_other() -> None:
+    model = Model("0.2::n(1); 0.8::n(2). mode(off). on :- mode(on). twice(X) :- n(Y), X is 2 * Y.")
+    assert model.query("twice(_)", do={"n": 1}).to_dict() == {"twice(2)": 1}
+    assert model.query("on", "mode(off)", do={"mode": "on"}).to_dict() == {"on": 1, "mode(off)": 0}
+    with pytest.raises(ValueError, match=r"`n\(3\)` is not among its values"):
+        model.query("twice(_)", do={"n": 3})
+    with pytest.raises(ValueError, match="not all written out"):
+        model.query("twice(_)", do={"twice": 2})
 
 
 def test_new_evidence_and_weights_compile_nothing() -> None:
@@ -87,7 +136,8 @@ def test_what_a_switch_cannot_do_is_run_by_itself() -> None:
 
 def test_facts_are_data_whatever_they_hold() -> None:
     names = ["O'Hara", "x). evil :- true. p(y", "back\\slash\\n", "007", "X", "", "é"]
-    lines = 'two\n"lines"'
+    names += ["$$", "...", ":-", "/*", "+", "\\+", "\\u{1b}"]
+    lines = 'two\n"lines"\x85\x1b'
     for model, predicate, goal, rows in [
         (Model("", facts={"p": [*names, lines]}), "p", "p(X)", [*names, lines]),
         (Model("", facts={"P": names}, dialect="probalog"), "P", "P(x)", names),
@@ -140,6 +190,12 @@ def test_files_and_networks_load(folder: Path) -> None:
         problens.load("absent.pl")
 
 
+def test_a_model_keeps_its_files_in_another_directory(monkeypatch: pytest.MonkeyPatch) -> None:
+    model = problens.load("examples/commute.problog")
+    monkeypatch.chdir("examples")
+    assert model.query().to_dict() == pickle.loads(pickle.dumps(model)).query().to_dict()
+
+
 def test_an_error_shows_its_source() -> None:
     with pytest.raises(ModelError) as raised:
         Model("a.\n1.5::b.")
@@ -178,12 +234,19 @@ def test_an_inexact_answer_is_no_float() -> None:
     model = Model("?::d. 0.5::a :- d. utility(a, 1).")
     [answer] = answers = model.query("a")
     assert (answer.exact, answer.bounds, answer.estimate) == (False, (0, 1), None)
-    assert list(answers.to_frame().columns) == ["atom", "lower", "upper"]
+    assert list(answers.to_frame().columns) == ["atom", "lower", "upper", "estimate"]
     batch = model.batch("a")
     assert not batch.exact.any() and [it.item() for it in batch.bounds] == [0, 1]
     for read in (lambda: float(answer), answers.to_dict, batch.to_frame):
         with pytest.raises(InexactError):
             read()
+
+
+def test_an_estimate_has_its_interval() -> None:
+    [answer] = answers = Model("uniform(0, 1)::x. low :- x < 0.25.").query("low")
+    assert answer.estimate and answer.interval and not answer.exact
+    assert 0.23 < answer.interval[0] < answer.estimate < answer.interval[1] < 0.27
+    assert list(answers.to_frame()["estimate"]) == [answer.estimate]
 
 
 def test_what_a_program_prints_goes_to_standard_output(capsys: pytest.CaptureFixture[str]) -> None:

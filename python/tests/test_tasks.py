@@ -39,6 +39,14 @@ def test_samples_follow_the_evidence_and_the_seed() -> None:
     assert not worlds.equals(model.sample("rain", "hose", n=4000, seed=1, evidence={"wet": True}))
 
 
+def test_samples_have_the_values_of_distributions() -> None:
+    model = Model("0.5::a. uniform(2, 3)::x :- a. in_range(0, 0)::n. fixed(f(b))::t.")
+    worlds = model.sample("a", "x", "n", "t", n=50)
+    assert worlds["a"].equals(worlds["x"].notna()) and worlds["x"].dropna().between(2, 3).all()
+    assert [it.kind for it in worlds.dtypes] == ["b", "f", "i", "O"]
+    assert set(worlds["n"]) == {0} and set(worlds["t"]) == {problens.Term("f", "b")}
+
+
 def test_learning_from_a_frame_gives_a_model() -> None:
     model = Model("t(_)::a. t(_)::side(x); t(_)::side('Y'). t(_)::b :- a.")
     examples = {"a": [True, True, True, False], "b": [1, 0, None, 0], "side": ["x", "Y", "Y", "Y"]}
@@ -56,7 +64,7 @@ def test_learning_reads_files_and_changes_none() -> None:
     fits = [model.learn(), model.learn(pd.read_csv("examples/commute.csv"))]
     assert fits[0].log_likelihood == approx(fits[1].log_likelihood)
     assert fits[0].to_model().query().to_dict() == approx(model.query().to_dict(), abs=1e-3)
-    assert path.read_text() == before != fits[0].texts[str(path)]
+    assert path.read_text() == before != fits[0].texts[str(path.absolute())]
 
 
 def test_an_explanation_is_data_text_and_a_picture() -> None:

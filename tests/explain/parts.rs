@@ -38,13 +38,12 @@ fn more_witnesses_than_memory_holds_are_refused_at_once() {
 
 #[test]
 fn no_cell_is_a_formula() {
-    let program = "0.5::'=cmd'(1). 0.2::(@(a, b)). q :- '=cmd'(1), \\+ @(a, b).";
-    let output =
-        explain(&program.replace('@', "'@'"), &["q", "--format", "csv", "--only", "importance"]);
+    let program = "0.5::'=cmd'(1). 0.2::'+'(a, b, c). q :- '=cmd'(1), \\+ '+'(a, b, c).";
+    let output = explain(program, &["q", "--format", "csv", "--only", "importance"]);
     expect![[r#"
         Fussell-Vesely,RAW,RRW,derivative,weight,fact,place
         1,2,inf,0.8,0.5,'=cmd'(1),line 1
-        -0.25,0,0.8,-0.5,0.2,"(@(a,b))",line 1
+        -0.25,0,0.8,-0.5,0.2,"(+(a,b,c))",line 1
     "#]]
     .assert_eq(&output.stdout);
 }

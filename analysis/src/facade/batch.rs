@@ -189,7 +189,12 @@ impl CaseCounter<'_> {
         let has_own = weights.len() > atoms.len();
         let values = if has_own { &weights[case * atoms.len()..][..atoms.len()] } else { weights };
         let weights = self.query.weights(atoms, values).map_err(|why| {
-            Error::Invalid(if has_own { format!("in case {}, {why}", case + 1) } else { why })
+            let (number, count) = (case + 1, self.request.cases.count());
+            Error::Invalid(if has_own {
+                format!("in case {number} of {count}, {why}")
+            } else {
+                why
+            })
         })?;
         Ok(self.query.row(&self.columns, (observed, weights), wanted, budget))
     }

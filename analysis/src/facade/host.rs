@@ -170,7 +170,7 @@ impl AnalysisHost {
         let dialect = root.dialect(&self.db);
         let observation = |literal: &str| {
             let (atom, holds) = scenario::signed(literal);
-            source::lower_goal(dialect, atom)
+            source::lower_argument(dialect, atom)
                 .map_err(|why| Error::Invalid(format!("cannot assume `{literal}`: {why}")))?;
             Ok(match dialect {
                 Dialect::Problog => format!("evidence({atom}, {holds}).\n"),

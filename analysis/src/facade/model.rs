@@ -1,6 +1,6 @@
 //! One program, asked again and again.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use problens_engine::ground::Goals;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inference::{self, Answers, Inference};
 use crate::phrase::quoted;
 use crate::scenario::{self, CompiledQuery, ObservableColumn, Scenario};
-use crate::source::{self, Cases, Cell, Db, FileId, Span};
+use crate::source::{self, Cases, Cell, ColumnNames, Db, FileId, Span};
 use crate::tasks::Solved;
 
 /// How many compiled queries are kept.
@@ -45,6 +45,7 @@ pub struct CompiledModel {
     kept: Vec<(QueryKey, Arc<CompiledQuery>)>,
     /// It keeps what was compiled for the last scenario that was run by itself.
     last: Option<Arc<Inference>>,
+    names: OnceLock<ColumnNames>,
 }
 
 /// What a compiled query is made for, beside what it may observe.
@@ -58,7 +59,7 @@ struct QueryKey {
 impl CompiledModel {
     /// Takes over a host to ask one of its programs.
     pub fn new(host: AnalysisHost, root: FileId) -> Self {
-        Self { host, root, kept: Vec::new(), last: None }
+        Self { host, root, kept: Vec::new(), last: None, names: OnceLock::new() }
     }
 
     /// The program.
@@ -75,6 +76,27 @@ impl CompiledModel {
     /// The host, for opening files that are no part of the program, such as cases and examples.
     pub fn host(&mut self) -> &mut AnalysisHost {
         &mut self.host
+    }
+
+    /// The scenario whose observations and interventions are named as the columns of cases are.
+    /// A predicate that an intervention gives a value has no other.
+    pub fn scenario(
+        &self,
+        evidence: &[(String, Cell)],
+        interventions: &[(String, Cell)],
+        weights: Vec<(String, f64)>,
+    ) -> Result<Scenario> {
+        let literal = |(atom, holds)| if holds { atom } else { format!("\\+{atom}") };
+        let mut scenario = Scenario { weights, ..Scenario::default() };
+        for (name, cell) in evidence {
+            let observation = cell.observation(name, self.names()?).map_err(Error::Invalid)?;
+            scenario.evidence.push(literal(observation));
+        }
+        for (name, cell) in interventions {
+            let actions = cell.interventions(name, self.names()?).map_err(Error::Invalid)?;
+            scenario.interventions.extend(actions.into_iter().map(literal));
+        }
+        Ok(scenario)
     }
 
     /// A snapshot of the program under a scenario, for any task.
@@ -102,6 +124,10 @@ impl CompiledModel {
             return refusal("there must be a weight for each atom, once or for each case");
         } else if !atoms.is_empty() && !scenario.weights.is_empty() {
             return refusal("where some weights vary, the others must be as written");
+        }
+        let mut names = FxHashSet::default();
+        if let Some(twice) = cases.columns.iter().find(|it| !names.insert(&it.name)) {
+            return refusal(&format!("two columns are named {}", quoted(&twice.name)));
         }
         let key = QueryKey {
             goals: goals.map(<[_]>::to_vec),
@@ -145,11 +171,17 @@ impl CompiledModel {
         values: &[Cell],
         cells: &[Option<u32>],
     ) -> Result<()> {
-        let added = self.analysis().with_db(|db| {
-            let program = (source::program(db, self.root), self.root.dialect(db));
-            cases.push_column(program, name, values, cells)
-        });
-        added?.map_err(Error::Invalid)
+        cases.push_column(self.names()?, name, values, cells).map_err(Error::Invalid)
+    }
+
+    fn names(&self) -> Result<&ColumnNames> {
+        if let Some(names) = self.names.get() {
+            return Ok(names);
+        }
+        let of =
+            |db: &dyn Db| ColumnNames::of(source::program(db, self.root), self.root.dialect(db));
+        let names = self.analysis().with_db(of)?;
+        Ok(self.names.get_or_init(|| names))
     }
 
     /// The answers from a compiled query, unless the scenario has to be run by itself: to ground
@@ -182,6 +214,7 @@ impl CompiledModel {
         let answers = analysis.with_db(|db| {
             inference::budget(db, limits, |budget| query.answers(&observed, weights, budget))
         })?;
+        let answers = answers.filter(|it| it.answers.iter().all(|it| it.exact));
         Ok(answers.map(|it| with_remarks(it, is_new.then_some(inference))))
     }
 
@@ -204,13 +237,13 @@ impl CompiledModel {
         let earlier = self.kept.iter().rposition(|(own, query)| *own == key && is_small(query));
         let mut widened = None;
         if let Some(at) = earlier {
-            let observable = with_columns(self.kept[at].1.observable.clone(), cases)?;
+            let observable = with_columns(self.kept[at].1.observable.clone(), cases);
             widened = Some(self.ground(&key, observable, cases)?).filter(|it| is_small(it));
             self.kept.drain(at..at + usize::from(widened.is_some()));
         }
         let query = match widened {
             Some(query) => query,
-            None => self.ground(&key, with_columns(Vec::new(), cases)?, cases)?,
+            None => self.ground(&key, with_columns(Vec::new(), cases), cases)?,
         };
         // A fault is reported each time, and a limit may not be reached again.
         if query.inference.grounding().faults.is_empty() && !has_error(&query.inference) {
@@ -261,23 +294,18 @@ impl CompiledModel {
 }
 
 /// Adds what the columns of `cases` observe.
-fn with_columns(
-    mut observable: Vec<ObservableColumn>,
-    cases: &Cases,
-) -> Result<Vec<ObservableColumn>> {
-    let mut places: FxHashMap<_, _> =
-        observable.iter().enumerate().map(|(at, it)| (it.0.clone(), Some(at))).collect();
+fn with_columns(mut observable: Vec<ObservableColumn>, cases: &Cases) -> Vec<ObservableColumn> {
+    let places: FxHashMap<_, _> = observable.iter().map(|it| it.0.clone()).zip(0..).collect();
     for column in &cases.columns {
-        let known = places.insert(column.name.clone(), None).unwrap_or_else(|| {
+        let known = places.get(&column.name).copied().unwrap_or_else(|| {
             observable.push((column.name.clone(), Vec::new()));
-            Some(observable.len() - 1)
+            observable.len() - 1
         });
-        let twice = || Error::Invalid(format!("two columns are named {}", quoted(&column.name)));
-        let own = &mut observable[known.ok_or_else(twice)?].1;
+        let own = &mut observable[known].1;
         let mut seen: FxHashSet<_> = own.iter().cloned().collect();
         own.extend(column.observations.iter().filter(|it| seen.insert((*it).clone())).cloned());
     }
-    Ok(observable)
+    observable
 }
 
 fn has_error(inference: &Inference) -> bool {

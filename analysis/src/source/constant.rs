@@ -31,7 +31,11 @@ impl Constant {
     /// The predicate and the arguments of an atom as `dialect` writes it. A string or a variable
     /// among them is a text too.
     pub fn parts_of(atom: &str, dialect: Dialect) -> Option<(String, Vec<Self>)> {
-        let (block, atom) = lower_goal(dialect, atom).ok()?;
+        let text = match dialect {
+            Dialect::Problog => &with_control_characters(atom),
+            Dialect::Probalog => atom,
+        };
+        let (block, atom) = lower_goal(dialect, text).ok()?;
         match Self::of(block.term(atom), dialect) {
             Self::Text(name) => Some((name, Vec::new())),
             Self::Compound(name, arguments) => Some((name, arguments)),
@@ -119,6 +123,35 @@ impl Constant {
             Self::List(_) => builder.list(first, false, range),
         }
     }
+}
+
+/// An answer shows a control character as `\u{1b}`, which a program cannot write.
+fn with_control_characters(atom: &str) -> String {
+    let (mut text, mut rest) = (String::new(), atom);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let control = after.strip_prefix("u{").and_then(|it| it.split_once('}')).and_then(
+            |(digits, after)| {
+                let character = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+                character.is_control().then_some((character, after))
+            },
+        );
+        text.push_str(before);
+        rest = match (control, after.strip_prefix('\\')) {
+            (Some((character, after)), _) => {
+                text.push(character);
+                after
+            }
+            (None, Some(after)) => {
+                text.push_str(r"\\");
+                after
+            }
+            (None, None) => {
+                text.push('\\');
+                after
+            }
+        };
+    }
+    text + rest
 }
 
 fn name(text: &str) -> String {

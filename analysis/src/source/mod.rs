@@ -46,7 +46,7 @@ pub(crate) use file::{chunks, trees};
 pub use file_system::{FileSystem, MemoryFiles};
 pub(crate) use flaw::{Extension, Flaw, Malformation, UnboundIn};
 pub(crate) use library::Library;
-pub(crate) use lower::{Foreign, lower_goal, lower_program, lowered};
+pub(crate) use lower::{Foreign, lower_argument, lower_goal, lower_program, lowered};
 pub(crate) use network::network_as_problog;
 pub(crate) use places::is_table;
 pub(crate) use places::{
@@ -55,8 +55,8 @@ pub(crate) use places::{
 pub(crate) use problens_syntax::Role;
 pub use problens_syntax::{Dialect, TextRange, TextSize};
 pub(crate) use roots::{parts_of_models, roots};
-pub(crate) use table::rewrite_cell;
 pub use table::{Cases, Cell};
+pub(crate) use table::{ColumnNames, rewrite_cell};
 pub(crate) use text::clamp;
 pub use text::{Encoding, LineEnds, Position, Positions};
 pub(crate) use usage::Usage;

@@ -129,6 +129,21 @@ pub(crate) fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId)
     Ok((lowering.builder.block, node))
 }
 
+/// Lowers a goal that is to be written as an argument, where `a, b` would be two.
+pub(crate) fn lower_argument(dialect: Dialect, text: &str) -> Result<(Block, NodeId), String> {
+    let lowered = lower_goal(dialect, text)?;
+    let is_pair = |(block, node): (Block, NodeId)| block.term(node).arity() == 2;
+    if text.contains('\0') {
+        Err("it has the character NUL".to_owned())
+    } else if dialect == Dialect::Problog
+        && !lower_goal(dialect, &format!("f({text}, _)")).is_ok_and(is_pair)
+    {
+        Err("expected one atom, or a formula in parentheses".to_owned())
+    } else {
+        Ok(lowered)
+    }
+}
+
 /// Lowers ProbLog that stands alone, unless it has a mistake or loads something.
 pub(crate) fn lower_program(text: &str) -> Option<(Program, Weights)> {
     let (tree, mut lowering) =

@@ -3,18 +3,21 @@
 //! A column is named by an atom and holds its truth, or by a predicate of one argument and holds
 //! its value. An empty cell observes nothing.
 
+use std::sync::Arc;
+
 use problens_engine::ground::unescaped;
-use problens_engine::program::{Leaf, Program, Shape, Statement};
+use problens_engine::program::{Leaf, Program};
 use problens_syntax::{Dialect, LINE_BREAKS, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{decimal, integer};
 use super::layout::{TableLayout, layout};
+use super::names::{ColumnNames, HeadValues};
 use crate::phrase::quoted;
 use crate::source::constant::Constant;
 use crate::source::file::{Db, FileId, Span};
 use crate::source::flaw::DataError;
-use crate::source::lower::lower_goal;
+use crate::source::lower::lower_argument;
 
 /// The spellings of false and of true. pandas writes floats in a column that has a gap.
 const TRUTHS: [[&str; 4]; 2] = [["false", "no", "0", "0.0"], ["true", "yes", "1", "1.0"]];
@@ -115,8 +118,9 @@ impl Cases {
         let id = id.map(|id| names.iter().position(|it| *it == id).ok_or(id)).transpose();
         let id = id.map_err(|id| in_header(format!("no column is named {}", quoted(id))))?;
         let (mut cases, mut readers) = (Self::default(), Vec::new());
+        let known_names = ColumnNames::of(program, dialect);
         for (position, name) in names.iter().enumerate().filter(|it| Some(it.0) != id) {
-            let reader = ColumnReader::new(name, program, dialect).map_err(in_header)?;
+            let reader = ColumnReader::new(name, &known_names).map_err(in_header)?;
             readers.push((position, reader, FxHashMap::<String, u32>::default()));
         }
         cases.header = Some(Span { file, range: header.range });
@@ -158,12 +162,12 @@ impl Cases {
     /// Adds a column that has, for each case, a position among some `values`. The error is a message.
     pub(crate) fn push_column(
         &mut self,
-        (program, dialect): (&Program, Dialect),
+        names: &ColumnNames,
         name: &str,
         values: &[Cell],
         cells: &[Option<u32>],
     ) -> Result<(), String> {
-        let mut reader = ColumnReader::new(name, program, dialect)?;
+        let mut reader = ColumnReader::new(name, names)?;
         let positions = values.iter().map(|it| reader.typed(it)).collect::<Result<Vec<_>, _>>()?;
         if cells.len() != self.count
             || cells.iter().flatten().any(|it| *it as usize >= values.len())
@@ -173,6 +177,52 @@ impl Cases {
         reader.column.cells = cells.iter().map(|it| it.map(|it| positions[it as usize])).collect();
         self.columns.push(reader.column);
         Ok(())
+    }
+}
+
+impl Cell {
+    /// The atom and the truth that it stands for in a column of this name. The error is a message.
+    pub(crate) fn observation(
+        &self,
+        name: &str,
+        names: &ColumnNames,
+    ) -> Result<(String, bool), String> {
+        let refusal = |why| format!("{} is {why}", quoted(name));
+        let mut reader = ColumnReader::new(name, names)
+            .map_err(|_| refusal("neither an atom nor a predicate of one argument"))?;
+        let position = reader.typed(self).map_err(|_| {
+            refusal("no predicate of one argument, so it can only be true or false")
+        })?;
+        Ok(reader.column.observations.swap_remove(position as usize))
+    }
+
+    /// The same for an intervention. A predicate that is given a value loses its others.
+    pub(crate) fn interventions(
+        &self,
+        name: &str,
+        names: &ColumnNames,
+    ) -> Result<Vec<(String, bool)>, String> {
+        let own = self.observation(name, names)?;
+        let Some((predicate, values)) = ColumnReader::new(name, names)?.values else {
+            return Ok(vec![own]);
+        };
+        let predicate = Constant::atom(&predicate, &[], names.dialect);
+        let atom = |value| format!("{}({value})", predicate.trim_end_matches("()"));
+        let mut others: Vec<_> = values.spellings.iter().map(|it| (atom(it), false)).collect();
+        others.retain(|it| it.0 != own.0);
+        others.sort();
+        let why = match others.len() {
+            _ if values.has_others => "its other values are not all written out".to_owned(),
+            count if count > 1 && count == values.spellings.len() => {
+                format!(
+                    "{} is not among its values, such as {}",
+                    quoted(&own.0),
+                    quoted(&others[0].0)
+                )
+            }
+            _ => return Ok([vec![own], others].concat()),
+        };
+        Err(format!("cannot set {}: {why}; name whole atoms, each true or false", quoted(name)))
     }
 }
 
@@ -187,40 +237,20 @@ struct ColumnReader {
     dialect: Dialect,
     /// Whether its name is a bare word that the program does not define.
     is_foreign: bool,
-    /// If the column holds values, their predicate and those of them that its heads have as text:
-    /// a network's state `1` is not a number.
-    values: Option<(String, FxHashSet<String>)>,
+    /// If the column holds values, their predicate and those of them that its heads have.
+    values: Option<(String, Arc<HeadValues>)>,
 }
 
 impl ColumnReader {
-    fn new(name: &str, program: &Program, dialect: Dialect) -> Result<Self, String> {
+    fn new(name: &str, names: &ColumnNames) -> Result<Self, String> {
         let bare = name.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or(name);
-        let (mut texts, mut takes_value, mut is_atom) = (FxHashSet::default(), false, false);
-        for block in &program.blocks {
-            let clauses = block.statements().iter().filter_map(|it| match *it {
-                Statement::Clause { heads, .. } => Some(block.heads(heads)),
-                _ => None,
-            });
-            for head in clauses.flatten().map(|it| block.term(it.atom)) {
-                match head.shape() {
-                    Shape::Leaf(Leaf::Atom(own)) => is_atom |= own == bare,
-                    Shape::Compound(own) if own == bare && head.arity() == 1 => {
-                        takes_value = true;
-                        let value = Some(head.arguments()[0])
-                            .filter(|it| it.arity() == 0 && !it.has_variables());
-                        if let Some(Constant::Text(text)) =
-                            value.map(|it| Constant::of(it, dialect))
-                        {
-                            texts.insert(text);
-                        }
-                    }
-                    _ => {}
-                }
-            }
-        }
-        let (observations, values) = match lower_goal(dialect, name) {
+        let (dialect, is_atom) = (names.dialect, names.atoms.contains(bare));
+        let takes_value = names.predicates.contains_key(bare);
+        let (observations, values) = match lower_argument(dialect, name.trim_end_matches('.')) {
             _ if is_atom => (either_way(&Constant::atom(&unescaped(bare), &[], dialect)), None),
-            _ if takes_value => (Vec::new(), Some((unescaped(bare), texts))),
+            _ if takes_value => {
+                (Vec::new(), Some((unescaped(bare), names.predicates[bare].clone())))
+            }
             Ok(_) => (either_way(name), None),
             Err(_) => {
                 return Err(format!(
@@ -235,13 +265,17 @@ impl ColumnReader {
     }
 
     fn written(&mut self, cell: &str, has_decimal_commas: bool) -> Result<u32, String> {
-        let Some((_, texts)) = &self.values else { return self.truth(cell) };
-        Ok(self.value(match (integer(cell), decimal(cell, has_decimal_commas)) {
-            _ if texts.contains(cell) => Constant::Text(cell.to_owned()),
-            (Some(Leaf::Integer(value)), _) => Constant::Integer(value),
+        if self.values.is_none() {
+            return self.truth(cell);
+        }
+        let (text, number) =
+            (Constant::Text(cell.to_owned()), (integer(cell), decimal(cell, has_decimal_commas)));
+        Ok(self.value(match number {
+            _ if self.has_head(&text) => text,
+            (Some(Leaf::Integer(value)), _) => self.as_in_heads(Constant::Integer(value)),
             (Some(_), _) => Constant::BigInteger(cell.to_owned()),
-            (None, Some(value)) => Constant::Float(value),
-            (None, None) => Constant::Text(cell.to_owned()),
+            (None, Some(value)) => self.as_in_heads(Constant::Float(value)),
+            (None, None) => text,
         }))
     }
 
@@ -249,16 +283,35 @@ impl ColumnReader {
     fn typed(&mut self, cell: &Cell) -> Result<u32, String> {
         match (cell, &self.values) {
             (Cell::Truth(holds), None) => Ok(u32::from(*holds)),
-            (Cell::Truth(holds), Some((_, texts))) => {
-                let word = holds.to_string();
-                let own = texts.iter().filter(|it| it.eq_ignore_ascii_case(&word)).max().cloned();
-                Ok(self.value(Constant::Text(own.unwrap_or(word))))
+            (Cell::Truth(holds), Some((_, values))) => {
+                let own = values.truths[usize::from(*holds)].clone();
+                Ok(self.value(Constant::Text(own.unwrap_or_else(|| holds.to_string()))))
             }
-            (Cell::Value(Constant::Integer(value)), _) => self.written(&value.to_string(), false),
-            (Cell::Value(value), Some(_)) => Ok(self.value(value.clone())),
+            (Cell::Value(value), Some(_)) => Ok(self.value(self.as_in_heads(value.clone()))),
             (Cell::Value(Constant::Text(text)), None) => self.truth(text),
             (Cell::Value(value), None) => self.truth(&value.spelling(self.dialect)),
         }
+    }
+
+    /// A whole number in the form that a head has, if only that one: a network's state `1` is text,
+    /// and a data frame turns integers into floats.
+    fn as_in_heads(&self, value: Constant) -> Constant {
+        let whole = match value {
+            Constant::Integer(whole) => whole,
+            Constant::Float(float) if float as i64 as f64 == float => float as i64,
+            _ => return value,
+        };
+        let forms = [
+            Constant::Integer(whole),
+            Constant::Text(whole.to_string()),
+            Constant::Float(whole as f64),
+        ];
+        let other = forms.into_iter().find(|it| self.has_head(it));
+        other.filter(|_| !self.has_head(&value)).unwrap_or(value)
+    }
+
+    fn has_head(&self, value: &Constant) -> bool {
+        self.values.as_ref().is_some_and(|it| it.1.has(value, self.dialect))
     }
 
     fn truth(&self, cell: &str) -> Result<u32, String> {

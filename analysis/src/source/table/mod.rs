@@ -3,6 +3,7 @@
 mod cases;
 mod cells;
 mod layout;
+mod names;
 mod rewrite;
 mod souffle;
 
@@ -15,6 +16,7 @@ use problens_syntax::{Dialect, Role, TextRange};
 pub use self::cases::{Cases, Cell};
 use self::cells::{Record, check_row, decimal, integer};
 use self::layout::{TableLayout, layout};
+pub(crate) use self::names::ColumnNames;
 pub(crate) use self::rewrite::rewrite_cell;
 use super::block::{BlockBuilder, LoweredBlock};
 use super::file::{Db, FileId};

@@ -33,7 +33,11 @@ enum Piece<'a> {
 type Pieces<'a> = SmallVec<[Piece<'a>; 8]>;
 
 const ARGUMENT: u16 = 999;
-const SYMBOLS: &str = "+-*/\\^<>=~:.?@#&$";
+/// The signs beside those of [`infix`] that are read as an atom with no quotes.
+const SYMBOLS: [&str; 19] = [
+    "\\", "\\+", "~", "?", "#", "&", "><", "=>", "~<", "~>", "~=", "::", "-->", "=@=", "\\=@=",
+    "~>=", "~=<", "~==", "~=/=",
+];
 
 impl Terms {
     pub(in crate::ground) fn display(&self, term: TermId, notation: Notation) -> Printed<'_> {
@@ -208,7 +212,9 @@ fn write_atom(name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
     let is_word = name.starts_with(char::is_lowercase)
         && (name.bytes().all(|byte| byte.is_ascii_alphanumeric())
             || name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
-    let is_symbol = || !matches!(name, "" | ".") && name.chars().all(|sign| SYMBOLS.contains(sign));
+    let is_symbol = || {
+        SYMBOLS.contains(&name) || infix(name).is_some() && !matches!(name, ":-" | ";" | "|" | ",")
+    };
     if is_word || matches!(name, "[]" | "!") || is_symbol() {
         out.write_str(name)
     } else {
@@ -234,6 +240,14 @@ fn write_quoted(text: &str, quote: char, out: &mut fmt::Formatter<'_>) -> fmt::R
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn signs_are_quoted_unless_they_are_read_back_without() {
+        let mut terms = Terms::new();
+        let atoms = ["+", "=<", r"\+", "$$", ":-", "/*", r"\\+"].map(|text| terms.atom(text));
+        let printed = atoms.map(|atom| terms.display(atom, Notation::Prolog).to_string());
+        assert_eq!(printed, ["+", "=<", r"\+", "'$$'", "':-'", "'/*'", r"'\\+'"]);
+    }
 
     #[test]
     fn quoted_text_stays_on_one_line_and_inside_its_quotes() {
