@@ -89,6 +89,16 @@ fn a_weight_that_would_change_nothing_or_is_unclear_is_refused() {
 }
 
 #[test]
+fn an_observation_of_several_atoms_needs_parentheses() {
+    let observe = |text| run(&[("m.pl", WET)], &["--json", "--evidence", text]);
+    observe("(wet, \\+hose)").assert_answers(&[("rain", 1.0), ("wet", 1.0)]);
+    for text in ["wet, hose", "\\+wet, hose", "rain; hose"] {
+        let output = observe(text);
+        assert!(output.status == 2 && output.stderr.contains("in parentheses"), "{text}");
+    }
+}
+
+#[test]
 fn the_tasks_take_other_weights_too() {
     let folder = Folder::with(&[("m.pl", WET)]);
     let mpe = folder.problens(&["mpe", "m.pl", "--evidence", "wet", "--set", "rain=0.01"]);
