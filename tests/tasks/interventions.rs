@@ -31,6 +31,28 @@ fn only_one_instance_is_set_also_of_a_closure_or_a_general_fact() {
 }
 
 #[test]
+fn a_variable_of_a_network_is_left_with_one_state() {
+    let network = "variable Rain { type discrete [ 3 ] { yes, no, hail }; }
+        variable Lawn { type discrete [ 2 ] { wet, dry }; }
+        probability ( Rain ) { table 0.2, 0.8, 0; }
+        probability ( Lawn | Rain ) { (yes) 0.9, 0.1; (no) 0.3, 0.7; (hail) 0.6, 0.4; }";
+    let folder = Folder::with(&[("n.bif", network)]);
+    let ask = |options: &[&str]| {
+        folder.problens(&[&["run", "n.bif", "--json", "--query", "'Lawn'(_)"], options].concat())
+    };
+    let lawn = |wet| [("'Lawn'(dry)", 1.0 - wet), ("'Lawn'(wet)", wet)];
+    ask(&["--do", "'Rain'(yes)"]).assert_answers(&lawn(0.9));
+    ask(&["--do", "'Rain'(hail)"]).assert_answers(&lawn(0.6));
+    ask(&["--do", "'Rain'(no)", "--do", "\\+'Rain'(yes)"]).assert_answers(&lawn(0.3));
+    ask(&["--do", "'Rain'(yes)", "--evidence", "'Rain'(no)"]).assert_answers(&lawn(0.9));
+    assert_eq!(
+        ask(&["--do", "'Rain'(yes)", "--do", "'Rain'(no)"]).codes(),
+        ["malformed-statement@2"]
+    );
+    assert_eq!(ask(&["--do", "'Rain'(snow)"]).codes(), ["malformed-statement@1"]);
+}
+
+#[test]
 fn an_action_overrides_negated_heads_and_reaches_new_clauses() {
     let text = "a. \\+a :- true. 0.3::b :- a. do(a). query(b).";
     run("m.pl", text).assert_answers(&[("b", 0.3)]);

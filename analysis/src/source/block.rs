@@ -24,6 +24,8 @@ pub(crate) struct LoweredBlock {
     pub has_broken: bool,
     /// Whether its statements are the rows of a table.
     pub is_table: bool,
+    /// The fingerprint of each state that a network declares here, even if no row can reach it.
+    pub states: Vec<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -76,6 +78,7 @@ pub(super) struct BlockBuilder {
     usages: Usages,
     coins: Vec<(u64, u32)>,
     pub(super) is_table: bool,
+    pub(super) states: Vec<u64>,
 }
 
 impl BlockBuilder {
@@ -192,6 +195,7 @@ impl BlockBuilder {
             has_query: statements().any(|it| matches!(it, Statement::Query { .. })),
             has_broken: statements().any(|it| matches!(it, Statement::Broken { .. })),
             is_table: self.is_table,
+            states: self.states,
             block: Arc::new(self.block.clone()),
             weights: self.weights.into(),
             map: self.map.clone(),

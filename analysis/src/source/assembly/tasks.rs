@@ -7,7 +7,7 @@ use problens_syntax::{Role, is_connective};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assembly, AssemblyError, PlacedBlock};
-use crate::source::block::{BlockBuilder, fingerprint};
+use crate::source::block::{BlockBuilder, LoweredBlock, fingerprint};
 use crate::source::{Span, Usage, is_builtin};
 
 /// The weight of an intervention's coins, which is never counted: they are only set.
@@ -42,9 +42,14 @@ impl Assembly {
         all.extend(more.iter().flat_map(observations));
 
         let mut set: FxHashMap<u64, Vec<(Term, bool)>> = FxHashMap::default();
-        let mut obeyed = Vec::new();
+        let (mut obeyed, mut variables) = (Vec::new(), FxHashMap::default());
         for clause in &all {
             let action = clause.action().and_then(|(atom, holds)| {
+                if let Some(variable) = variable_of(atom, &blocks)?.filter(|_| holds)
+                    && *variables.entry(variable.states[0]).or_insert(atom) != atom
+                {
+                    return Err("another intervention gives this variable another state");
+                }
                 let earlier = set.entry(fingerprint(atom)).or_default();
                 match earlier.iter().find(|it| it.0 == atom) {
                     Some(it) if it.1 != holds => {
@@ -156,6 +161,7 @@ impl Assembly {
     }
 
     /// Adds the clauses that the grounder makes a twin by: one inhibits `atom`, and one causes it.
+    /// Before them, one inhibits each other state of a network's variable.
     fn add_markers(
         &mut self,
         clause: &TaskClause,
@@ -167,14 +173,23 @@ impl Assembly {
         let mentions = || usages(program, name, arity);
         // An atom that is called and has no clause is an input, but one never named is a slip.
         let is_input = mentions().next().is_some() && mentions().all(|it| it.definition.is_none());
+        let variable = variable_of(atom, program).ok().flatten().filter(|_| holds);
         self.add_beside(clause.placed, |builder| {
             builder.block.is_intervention = true;
-            for negated in [true].into_iter().chain(holds.then_some(false)) {
-                let atom = builder.copy(&clause.placed.lowered, atom.id);
+            let mark = |builder: &mut BlockBuilder, atom, negated| {
                 let head = Head { atom, negated, weight: Weight::Slot(builder.slot(MARKER)) };
                 let heads = builder.block.push_heads([head], false);
                 let range = clause.placed.lowered.map.statement(clause.statement);
                 builder.statement(Statement::Clause { heads, body: None }, range);
+            };
+            for state in variable.into_iter().flat_map(|it| other_states(it, atom)) {
+                let state = builder.leaf(state, clause.range(atom));
+                let other = builder.compound(name, state, clause.range(atom));
+                mark(builder, other, true);
+            }
+            for negated in [true].into_iter().chain(holds.then_some(false)) {
+                let atom = builder.copy(&clause.placed.lowered, atom.id);
+                mark(builder, atom, negated);
             }
             clause.mention(builder, atom, if is_input { Role::Head } else { Role::Observation });
             builder.pass("do", clause.arguments.len(), clause.range(atom));
@@ -243,6 +258,41 @@ fn usages<'a>(
     let own =
         blocks.iter().filter(|it| !it.lowered.block.is_library).flat_map(|it| &it.lowered.usages);
     own.filter(move |it| it.arity == arity && *it.name == *name)
+}
+
+/// The table of the network's variable that an atom is a state of. It is an error to name no state
+/// of a variable that nothing else defines.
+fn variable_of<'a>(
+    atom: Term,
+    blocks: &'a [PlacedBlock],
+) -> Result<Option<&'a LoweredBlock>, &'static str> {
+    let Some((name, 1)) = signature(atom) else { return Ok(None) };
+    let defines = |placed: &&PlacedBlock| {
+        usages(std::slice::from_ref(placed), name, 1).any(|it| it.definition.is_some())
+    };
+    let Some(table) = blocks.iter().filter(|it| !it.lowered.states.is_empty()).find(defines) else {
+        return Ok(None);
+    };
+    match table.lowered.states.contains(&fingerprint(atom)) {
+        true => Ok(Some(&table.lowered)),
+        false if blocks.iter().filter(defines).count() > 1 => Ok(None),
+        false => Err("the network's variable has no such state"),
+    }
+}
+
+/// The states in the heads of a variable's table, each once, but for that of `atom`.
+fn other_states<'a>(table: &'a LoweredBlock, atom: Term) -> Vec<Leaf<'a>> {
+    let (block, mut seen) = (&table.block, FxHashSet::from_iter([fingerprint(atom)]));
+    let heads = block.statements().iter().flat_map(|it| match *it {
+        Statement::Clause { heads, .. } => block.heads(heads),
+        _ => &[],
+    });
+    let others = heads.map(|it| block.term(it.atom)).filter(|it| seen.insert(fingerprint(*it)));
+    let state = |it: Term<'a>| match it.arguments()[0].shape() {
+        Shape::Leaf(state) => Some(state),
+        _ => None,
+    };
+    others.filter_map(state).collect()
 }
 
 /// The places of those `atoms` whose predicate the program has, but which nothing in it matches.

@@ -21,7 +21,7 @@ use problens_engine::program::{Head, Leaf, NodeId, Statement, Weight};
 use problens_syntax::{Role, TextRange};
 
 use self::model::{BifNetwork, BifVariable};
-use super::block::{BlockBuilder, LoweredBlock};
+use super::block::{BlockBuilder, LoweredBlock, fingerprint};
 use super::file::{Db, FileId, FileInput};
 use super::flaw::DataError;
 
@@ -61,6 +61,11 @@ fn table(
     builder.mention(name, 1, Role::Head, table.header);
     for &parent in &table.parents {
         builder.mention(&network.variables[parent].name, 1, Role::Body, table.header);
+    }
+    let mut declared = BlockBuilder::default();
+    for state in states {
+        let node = atom(&mut declared, name, state, table.header);
+        builder.states.push(fingerprint(declared.block.term(node)));
     }
     for row in &table.rows {
         for &(state, probability) in &table.outcomes[row.outcomes.clone()] {
