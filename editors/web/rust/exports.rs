@@ -3,8 +3,9 @@
 #![expect(unsafe_code, reason = "pointers cross to JavaScript")]
 
 use std::cell::RefCell;
+use std::fmt::Display;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::Playground;
 
@@ -18,7 +19,7 @@ unsafe extern "C" {
 
 thread_local! {
     static PLAYGROUND: RefCell<Playground> = {
-        std::panic::set_hook(Box::new(|panic| post(json!({"crash": panic.to_string()}))));
+        std::panic::set_hook(Box::new(|panic| post("crash", json!(panic.to_string()))));
         RefCell::default()
     };
 }
@@ -29,19 +30,14 @@ extern "C" fn serve(length: usize) {
     let mut request = vec![0; length];
     // SAFETY: the host writes `length` bytes.
     unsafe { receive(request.as_mut_ptr()) };
-    let progress = &|it| post(tagged("progress", it));
-    post(match PLAYGROUND.with_borrow_mut(|it| it.answer(&request, progress)) {
-        Ok(result) => tagged("result", result),
-        Err(error) => tagged("error", error.into()),
-    });
+    match PLAYGROUND.with_borrow_mut(|it| it.answer(&request, &|it| post("progress", it))) {
+        Ok(result) => post("result", result),
+        Err(error) => post("error", json!(error)),
+    }
 }
 
-fn tagged(tag: &str, value: Value) -> Value {
-    Value::from_iter([(tag, value)])
-}
-
-fn post(message: Value) {
-    let text = message.to_string();
+fn post(tag: &str, json: impl Display) {
+    let text = format!("{{\"{tag}\":{json}}}");
     // SAFETY: the host only reads these bytes, and before it returns.
     unsafe { send(text.as_ptr(), text.len()) };
 }

@@ -13,6 +13,25 @@ pub(crate) struct Caret {
     character: u32,
 }
 
+#[derive(Serialize)]
+struct InferenceReply<'a> {
+    answers: Vec<AnswerReply<'a>>,
+    withheld: usize,
+    is_undecided: bool,
+    printed: &'a str,
+    diagnostics: Value,
+    hints: Option<Value>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct AnswerReply<'a> {
+    atom: &'a str,
+    line: Option<u32>,
+    probability: Option<f64>,
+    exact: bool,
+    text: String,
+}
+
 /// Words the results about one file.
 pub(crate) struct Replies<'a> {
     pub(crate) analysis: &'a Analysis,
@@ -74,23 +93,27 @@ impl Replies<'_> {
         Ok(hints.collect())
     }
 
-    pub(crate) fn inference(&self, inference: &Inference) -> Result<Value> {
+    /// As JSON text, which spares building a tree of what may be very many answers.
+    pub(crate) fn inference(&self, inference: &Inference, hints: Option<Value>) -> Result<String> {
         let answers = self.analysis.answers(self.file, inference)?;
-        let own = json!({
-            "withheld": answers.withheld,
-            "is_undecided": answers.is_undecided,
-            "printed": inference.printed,
-        });
-        let diagnostics = self.diagnostics(&inference.diagnostics);
-        Ok(extended(
-            &own,
-            [("answers", self.answers(&answers.answers)), ("diagnostics", diagnostics)],
-        ))
+        let reply = InferenceReply {
+            answers: self.answers(&answers.answers),
+            withheld: answers.withheld,
+            is_undecided: answers.is_undecided,
+            printed: &inference.printed,
+            diagnostics: self.diagnostics(&inference.diagnostics),
+            hints,
+        };
+        Ok(serde_json::to_string(&reply).expect("every key is a string"))
     }
 
-    pub(crate) fn answers(&self, answers: &[Answer]) -> Value {
+    pub(crate) fn answers<'a>(&self, answers: &'a [Answer]) -> Vec<AnswerReply<'a>> {
         let digits = self.analysis.settings().digits;
-        answers.iter().map(|it| extended(it, [("text", it.display(digits).into())])).collect()
+        let reply = |it: &'a Answer| {
+            let &Answer { ref atom, line, probability, exact, .. } = it;
+            AnswerReply { atom, line, probability, exact, text: it.display(digits) }
+        };
+        answers.iter().map(reply).collect()
     }
 
     /// A task's result as `reply` words it, or else why there is none.

@@ -59,7 +59,7 @@ enum PageQuery {
 
 impl Playground {
     /// Answers a request in JSON. While inference goes on, `progress` gets what is known so far.
-    pub fn answer(&mut self, request: &[u8], progress: &dyn Fn(Value)) -> Result<Value, String> {
+    pub fn answer(&mut self, request: &[u8], progress: &dyn Fn(String)) -> Result<String, String> {
         let PageRequest { changes, timeout, file, query } =
             serde_json::from_slice(request).map_err(|why| why.to_string())?;
         self.host.set_settings(Settings { timeout, memory: MEGABYTES, ..Settings::default() });
@@ -85,13 +85,18 @@ impl Playground {
         self.host.analysis().file(Path::new(name)).ok_or_else(missing)
     }
 
-    fn query(&mut self, file: FileId, query: PageQuery, progress: &dyn Fn(Value)) -> Result<Value> {
+    fn query(
+        &mut self,
+        file: FileId,
+        query: PageQuery,
+        progress: &dyn Fn(String),
+    ) -> Result<String> {
         let analysis = &self.host.analysis();
         let (reply, digits) = (Replies { analysis, file }, analysis.settings().digits);
         let inference = self.inference.clone().filter(|it| it.0 == file).map(|it| it.1);
         let inference = inference.as_deref();
         let state = |it: &MostProbable| extended(it, [("text", it.display(digits).into())]);
-        Ok(match query {
+        let result = match query {
             PageQuery::Dialect => {
                 json!(analysis.is_program(file).then(|| analysis.dialect(file).name()))
             }
@@ -120,13 +125,14 @@ impl Playground {
             PageQuery::Format => reply.edits(&analysis.format(file, reply.whole())?),
             PageQuery::Infer => {
                 let report = |it: Arc<Inference>| {
-                    if let (Ok(mut found), Ok(hints)) = (reply.inference(&it), reply.hints(&it)) {
-                        found["hints"] = hints;
+                    if let Ok(found) =
+                        reply.hints(&it).and_then(|hints| reply.inference(&it, Some(hints)))
+                    {
                         progress(found);
                     }
                 };
                 let inferred = analysis.infer_with_progress(file, report)?;
-                reply.inference(&self.inference.insert((file, inferred)).1)?
+                return reply.inference(&self.inference.insert((file, inferred)).1, None);
             }
             PageQuery::Hints => inference.map_or(Ok(json!([])), |it| reply.hints(it))?,
             PageQuery::Hover { at } => {
@@ -153,7 +159,7 @@ impl Playground {
             PageQuery::Mpe => reply.solved(analysis.mpe(file, OWN_QUERIES)?, state),
             PageQuery::Map => reply.solved(analysis.map(file, OWN_QUERIES)?, state),
             PageQuery::Decide => reply.solved(analysis.decide(file)?, |it| {
-                let answers = reply.answers(&it.answers);
+                let answers = json!(reply.answers(&it.answers));
                 extended(it, [("text", it.display(digits).into()), ("answers", answers)])
             }),
             PageQuery::Learn { examples } => {
@@ -169,6 +175,7 @@ impl Playground {
                     [("parameters", parameters), ("edits", edits), ("diagnostics", diagnostics)];
                 extended(&learned, more)
             }
-        })
+        };
+        Ok(result.to_string())
     }
 }
