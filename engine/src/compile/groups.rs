@@ -79,13 +79,19 @@ impl Groups {
         self.part_bytes + self.race().map_or(0, Race::bytes)
     }
 
+    /// Returns the diagrams in the very turn that finishes them, as a rival may get the next.
     pub(super) fn take_turn(&mut self, budget: &Budget) -> Result<Option<Diagrams>, Stop> {
-        budget.hold(self.part_bytes)?;
-        let Some(group) = self.waiting.last() else {
+        self.advance(budget)?;
+        Ok(self.waiting.is_empty().then(|| {
             let (direct, parts) =
                 (std::mem::take(&mut self.direct), std::mem::take(&mut self.parts));
-            return Ok(Some(Diagrams::new(&self.simple, direct, parts)));
-        };
+            Diagrams::new(&self.simple, direct, parts)
+        }))
+    }
+
+    fn advance(&mut self, budget: &Budget) -> Result<(), Stop> {
+        budget.hold(self.part_bytes)?;
+        let Some(group) = self.waiting.last() else { return Ok(()) };
         let budget = &budget.beside(self.part_bytes);
         let problem = &group.problem;
         let (race, least_memory) = match &mut self.race {
@@ -112,6 +118,6 @@ impl Groups {
             }
             Err(stop) => return Err(stop),
         }
-        Ok(None)
+        Ok(())
     }
 }
