@@ -57,6 +57,16 @@ fn a_network_can_be_asked_or_consulted() {
 }
 
 #[test]
+fn a_state_that_the_tables_rule_out_is_no_mistake_but_a_misspelt_one_is() {
+    let network = format!("{VARIABLES}probability ( C | A ) {{ (a0) 1, 0; (a1) 1, 0; }}");
+    let model = ":- consult('n.bif').\nquery('C'(c1)).\nquery('C'(c2)).";
+    let folder = Folder::with(&[("n.bif", &network), ("m.pl", model)]);
+    let output = folder.problens(&["run", "--json", "m.pl"]);
+    output.assert_answers(&[("'C'(c1)", 0.0), ("'C'(c2)", 0.0)]);
+    assert_eq!(output.codes(), ["never-derived@3"]);
+}
+
+#[test]
 fn odd_names_and_rounded_rows_survive_conversion() {
     let network = r#"variable blood pressure {
           property position = (1, 2) ;

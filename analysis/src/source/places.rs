@@ -2,9 +2,11 @@
 //!
 //! These read the whole assembly, so a query that calls them reruns on every edit.
 
-use problens_engine::program::{Site, Statement};
+use problens_engine::program::{Site, Statement, Term};
 use problens_syntax::{Role, TextRange, TextSize};
+use rustc_hash::FxHashSet;
 
+use super::block::fingerprint;
 use super::{Db, FileId, PlacedBlock, Span, assemble, line_index, trees};
 
 /// The goal around a cursor.
@@ -46,6 +48,13 @@ pub(crate) fn weight_span(db: &dyn Db, root: FileId, head: Site) -> Option<Span>
 /// Whether a block of the program holds the rows of a table.
 pub(crate) fn is_table(db: &dyn Db, root: FileId, block: u32) -> bool {
     assemble(db, root).blocks[block as usize].lowered.is_table
+}
+
+/// Tells whether a term is a state that one of the program's networks declares.
+pub(crate) fn declared_states(db: &dyn Db, root: FileId) -> impl Fn(Term) -> bool + use<> {
+    let blocks = assemble(db, root).blocks.iter();
+    let states: FxHashSet<_> = blocks.flat_map(|it| &it.lowered.states).copied().collect();
+    move |term| states.contains(&fingerprint(term))
 }
 
 /// The line, counting from 1, on which a term starts.

@@ -34,8 +34,12 @@ impl Findings<'_> {
             first.take_if(|_| !never || !query.faults.is_empty());
         }
         let failing = failing.into_iter().filter_map(|(goal, query)| Some((goal, query?)));
+        // The tables of a network rule many of its states out, and to ask for one is no mistake.
+        let program = source::program(self.db, self.root);
+        let is_state = LazyCell::new(|| source::declared_states(self.db, self.root));
+        let failing = failing.filter(|(goal, _)| !is_state(program.term(*goal)));
         let budget = self.budget.turn(REMARK_STEPS);
-        let rules = LazyCell::new(|| RuleIndex::new(source::program(self.db, self.root)));
+        let rules = LazyCell::new(|| RuleIndex::new(program));
         let report = |(index, (goal, query))| {
             let obstacles = if index < MOST_EXPLAINED {
                 self.obstacles(goal, query, || &rules, &budget)
@@ -66,10 +70,11 @@ impl Findings<'_> {
         lock(&self.grounded.obstacles).entry(goal).or_insert_with(find).clone()
     }
 
-    fn never(&self, goal: Site, query: &GroundQuery, obstacles: Vec<Obstacle>) -> Diagnostic {
+    fn never(&self, goal: Site, query: &GroundQuery, mut obstacles: Vec<Obstacle>) -> Diagnostic {
         let span = |site| source::span(self.db, self.root, site);
         let message = format!("{} holds in no world", self.quote(query.term));
         let mut diagnostic = Diagnostic::new(Code::NeverDerived, span(goal), message);
+        obstacles.dedup_by(|a, b| (a.site, &a.message) == (b.site, &b.message));
         for obstacle in obstacles {
             match obstacle.site {
                 Some(site) => diagnostic = diagnostic.with_related(span(site), obstacle.message),
