@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fastrand::Rng;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::robustness::ask_everything;
 use crate::support::command::Folder;
@@ -73,14 +73,17 @@ fn every_short_example_can_be_typed_a_character_at_a_time() {
     let examples: Vec<_> = examples.map(read).collect();
     let files: Vec<_> = examples.iter().map(|(name, text)| (&**name, &**text)).collect();
     assert!(files.len() > 1);
+    // An estimate is the same each time only if the clock does not end its sampling.
+    let mut client = full_client();
+    client["initializationOptions"] = json!({"timeout": 3600});
     for &(name, text) in files.iter().filter(|(name, _)| !name.ends_with(".csv")) {
-        let mut editor = Editor::start(Folder::with(&files), full_client());
+        let mut editor = Editor::start(Folder::with(&files), client.clone());
         editor.open(name, "");
         for (offset, character) in text.char_indices() {
             editor.edit(name, offset..offset, &character.to_string());
             editor.request("textDocument/hover", editor.at_offset(name, offset));
         }
-        let mut fresh = Editor::start(Folder::with(&files), full_client());
+        let mut fresh = Editor::start(Folder::with(&files), client.clone());
         fresh.open(name, text);
         assert_eq!(shown(&mut editor, name), shown(&mut fresh, name));
         assert_eq!(editor.params_of("window/showMessage").next(), None);
