@@ -7,7 +7,7 @@ use crate::lock::lock;
 
 /// The totals of each stage that has run, in the order in which they first ran.
 #[derive(Debug, Default)]
-pub struct Stats(Mutex<Vec<Stage>>);
+pub struct StageLog(Mutex<Vec<Stage>>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stage {
@@ -18,7 +18,7 @@ pub struct Stage {
     pub counts: Vec<(&'static str, u64)>,
 }
 
-impl Stats {
+impl StageLog {
     /// Adds to the totals of the stage called `name`.
     pub fn add(
         &self,

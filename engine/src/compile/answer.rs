@@ -1,6 +1,6 @@
 //! The whole way from logic to one number.
 
-use super::{Form, Question, compile, split};
+use super::{CompiledForm, Question, compile, split};
 use crate::budget::{Budget, Stop};
 use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::Probability;

@@ -6,9 +6,9 @@ use crate::logic::{Choice, Literal, Logic, Outcome};
 
 /// A position in [`Circuit::nodes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NodeId(pub u32);
+pub struct CircuitNodeId(pub u32);
 
-impl NodeId {
+impl CircuitNodeId {
     pub const FALSE: Self = Self(0);
     pub const TRUE: Self = Self(1);
 
@@ -25,20 +25,20 @@ impl NodeId {
 
 /// Goes on to `high` if its coin is true, else to `low`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node {
-    /// A position in [`Circuit::coins`]. It is [`Node::NO_COIN`] for the two terminals.
+pub struct CircuitNode {
+    /// A position in [`Circuit::coins`]. It is [`CircuitNode::NO_COIN`] for the two terminals.
     pub coin: u32,
-    pub low: NodeId,
-    pub high: NodeId,
+    pub low: CircuitNodeId,
+    pub high: CircuitNodeId,
 }
 
-impl Node {
+impl CircuitNode {
     /// Comes after every coin.
     pub const NO_COIN: u32 = u32::MAX;
 
     const TERMINALS: [Self; 2] = [
-        Self { coin: Self::NO_COIN, low: NodeId::FALSE, high: NodeId::FALSE },
-        Self { coin: Self::NO_COIN, low: NodeId::TRUE, high: NodeId::TRUE },
+        Self { coin: Self::NO_COIN, low: CircuitNodeId::FALSE, high: CircuitNodeId::FALSE },
+        Self { coin: Self::NO_COIN, low: CircuitNodeId::TRUE, high: CircuitNodeId::TRUE },
     ];
 
     /// In place of a coin: the question holds in the worlds of `high`, and fails in those of `low`.
@@ -102,8 +102,8 @@ impl Chain {
 /// In a circuit that leaves this module, every node but the terminals tests a coin.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Circuit {
-    pub(super) nodes: Vec<Node>,
-    pub(super) roots: Vec<NodeId>,
+    pub(super) nodes: Vec<CircuitNode>,
+    pub(super) roots: Vec<CircuitNodeId>,
     chains: Vec<Chain>,
     coins: Vec<Outcome>,
 }
@@ -117,20 +117,20 @@ impl Circuit {
             coins.extend(chain.outcomes().take(chain.coins().len()));
             chains.push(chain);
         }
-        Self { nodes: Node::TERMINALS.to_vec(), roots: Vec::new(), chains, coins }
+        Self { nodes: CircuitNode::TERMINALS.to_vec(), roots: Vec::new(), chains, coins }
     }
 
     /// The circuit of a constant or of one outcome.
     pub(super) fn of_literal(logic: &Logic, literal: Literal) -> Self {
         let mut circuit = Self::over(logic, literal.outcome().map(|it| logic.choice_of(it)));
         let truth = |way: Option<Outcome>| {
-            NodeId(u32::from((way == literal.outcome()) != literal.is_negated()))
+            CircuitNodeId(u32::from((way == literal.outcome()) != literal.is_negated()))
         };
         let mut root = truth(circuit.chains.first().and_then(Chain::last_way));
         for coin in (0..circuit.coins.len() as u32).rev() {
             let high = truth(Some(circuit.coins[coin as usize]));
             if high != root {
-                root = circuit.push(Node { coin, low: root, high });
+                root = circuit.push(CircuitNode { coin, low: root, high });
             }
         }
         Self { roots: vec![root], ..circuit }
@@ -139,7 +139,7 @@ impl Circuit {
     /// A circuit with only the terminals, over the same coins.
     pub(super) fn without_nodes(&self) -> Self {
         let (chains, coins) = (self.chains.clone(), self.coins.clone());
-        Self { nodes: Node::TERMINALS.to_vec(), roots: Vec::new(), chains, coins }
+        Self { nodes: CircuitNode::TERMINALS.to_vec(), roots: Vec::new(), chains, coins }
     }
 
     /// The same circuit over `logic`, where each of its choices has the number `renumber` gives.
@@ -149,20 +149,24 @@ impl Circuit {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, node: Node) -> NodeId {
+    pub(super) fn push(&mut self, node: CircuitNode) -> CircuitNodeId {
         self.nodes.push(node);
-        NodeId(self.nodes.len() as u32 - 1)
+        CircuitNodeId(self.nodes.len() as u32 - 1)
     }
 
     /// Adds the node for worlds that the evidence rules out, which count for neither side.
-    pub(super) fn excluded(&mut self) -> NodeId {
-        self.push(Node { coin: Node::VERDICT, low: NodeId::FALSE, high: NodeId::FALSE })
+    pub(super) fn excluded(&mut self) -> CircuitNodeId {
+        self.push(CircuitNode {
+            coin: CircuitNode::VERDICT,
+            low: CircuitNodeId::FALSE,
+            high: CircuitNodeId::FALSE,
+        })
     }
 
     /// Makes the root `trunk`, under a selector for the branch of each question.
-    pub(super) fn with_root(mut self, trunk: NodeId, branches: &[NodeId]) -> Self {
-        let select = |low, (question, high): (usize, &NodeId)| {
-            self.push(Node { coin: Node::selector(question), low, high: *high })
+    pub(super) fn with_root(mut self, trunk: CircuitNodeId, branches: &[CircuitNodeId]) -> Self {
+        let select = |low, (question, high): (usize, &CircuitNodeId)| {
+            self.push(CircuitNode { coin: CircuitNode::selector(question), low, high: *high })
         };
         self.roots = vec![branches.iter().enumerate().rfold(trunk, select)];
         self
@@ -180,17 +184,17 @@ impl Circuit {
     }
 
     /// The two terminals, and then every other node after its children.
-    pub fn nodes(&self) -> &[Node] {
+    pub fn nodes(&self) -> &[CircuitNode] {
         &self.nodes
     }
 
     #[inline]
-    pub fn node(&self, id: NodeId) -> Node {
+    pub fn node(&self, id: CircuitNodeId) -> CircuitNode {
         self.nodes[id.index()]
     }
 
     /// One for each function that was asked for.
-    pub fn roots(&self) -> &[NodeId] {
+    pub fn roots(&self) -> &[CircuitNodeId] {
         &self.roots
     }
 
@@ -207,7 +211,7 @@ impl Circuit {
 
     /// Where `at` leads if `coin` is false, and if it is true. No earlier coin may be left to test.
     #[inline]
-    pub(super) fn cofactors(&self, mut at: NodeId, coin: u32) -> [NodeId; 2] {
+    pub(super) fn cofactors(&self, mut at: CircuitNodeId, coin: u32) -> [CircuitNodeId; 2] {
         while self.node(at).question().is_some() {
             at = self.node(at).low;
         }
@@ -220,8 +224,8 @@ impl Circuit {
     pub fn children(
         &self,
         chain: &Chain,
-        mut at: NodeId,
-    ) -> impl Iterator<Item = (Option<Outcome>, NodeId)> + use<'_> {
+        mut at: CircuitNodeId,
+    ) -> impl Iterator<Item = (Option<Outcome>, CircuitNodeId)> + use<'_> {
         let (mut coins, last_way) = (chain.coins(), chain.last_way());
         (0..=coins.len()).map(move |_| {
             let Some(coin) = coins.next() else { return (last_way, at) };

@@ -6,7 +6,7 @@ use super::chaining::LeastModels;
 use super::circuit::Circuit;
 use super::diagrams::Diagrams;
 use super::elimination::Elimination;
-use super::form::{Assignment, Counts, Event, Form, Pick};
+use super::form::{Assignment, CompiledForm, Counts, Event, Pick};
 use crate::logic::OutcomeWeights;
 use crate::real::Real;
 
@@ -57,7 +57,7 @@ impl Compiled {
         }
     }
 
-    fn form(&self) -> &dyn Form {
+    fn form(&self) -> &dyn CompiledForm {
         match &self.0 {
             Representation::Diagrams(diagrams) => diagrams,
             Representation::Trees(trees) => trees,
@@ -66,7 +66,7 @@ impl Compiled {
     }
 }
 
-impl Form for Compiled {
+impl CompiledForm for Compiled {
     fn counts(&self, weights: &OutcomeWeights, checkpoint: &dyn Fn()) -> Counts {
         self.form().counts(weights, checkpoint)
     }

@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::circuit::{Chain, Circuit, Node, NodeId};
+use super::circuit::{Chain, Circuit, CircuitNode, CircuitNodeId};
 use super::form::Assignment;
 use crate::logic::OutcomeWeights;
 use crate::real::{Probability, Real};
@@ -58,7 +58,7 @@ impl<'a> NodeWeights<'a> {
                         holds: plus(coin.holds * high.holds, coin.fails * low.holds),
                         fails: plus(coin.holds * high.fails, coin.fails * low.fails),
                     },
-                    None if node.coin == Node::VERDICT => {
+                    None if node.coin == CircuitNode::VERDICT => {
                         Probability { holds: high.holds, fails: low.holds }
                     }
                     None => low,
@@ -69,13 +69,13 @@ impl<'a> NodeWeights<'a> {
     }
 
     /// The weight of the paths from `node` to the terminal for `truth`.
-    pub(super) fn weight(&self, node: NodeId, truth: bool) -> Real {
+    pub(super) fn weight(&self, node: CircuitNodeId, truth: bool) -> Real {
         let value = self.values[node.index()];
         if truth { value.holds } else { value.fails }
     }
 
     /// The pass down: the probability that the path from `root` comes by each node.
-    pub(super) fn flows(&self, root: NodeId) -> Vec<Real> {
+    pub(super) fn flows(&self, root: CircuitNodeId) -> Vec<Real> {
         let mut flows = vec![Real::ZERO; self.values.len()];
         flows[root.index()] = Real::ONE;
         for (index, node) in self.circuit.nodes()[..=root.index()].iter().enumerate().skip(2).rev()
@@ -98,7 +98,7 @@ impl<'a> NodeWeights<'a> {
 
     /// For each way of each choice of the circuit, writes the weight that the paths from `root` to
     /// `truth` would have if the choice were sure to come out so.
-    pub(super) fn likelihoods(&self, root: NodeId, truth: bool, into: &mut OutcomeWeights) {
+    pub(super) fn likelihoods(&self, root: CircuitNodeId, truth: bool, into: &mut OutcomeWeights) {
         let (circuit, flows) = (self.circuit, self.flows(root));
         let skipping = self.skipping(root, truth, &flows);
         let mut chain_at: Vec<Option<&Chain>> = vec![None; self.coins.len()];
@@ -110,7 +110,7 @@ impl<'a> NodeWeights<'a> {
             }
         }
         // A path that tests any coin of a choice tests its first.
-        for (id, (node, flow)) in (0..).map(NodeId).zip(circuit.nodes().iter().zip(flows)) {
+        for (id, (node, flow)) in (0..).map(CircuitNodeId).zip(circuit.nodes().iter().zip(flows)) {
             let Some(Some(chain)) = chain_at.get(node.coin as usize) else { continue };
             for (way, child) in circuit.children(chain, id).filter(|_| !flow.is_zero()) {
                 let through = flow * self.weight(child, truth);
@@ -120,7 +120,7 @@ impl<'a> NodeWeights<'a> {
     }
 
     /// For each coin, the weight of the paths from `root` to `truth` that do not test it.
-    fn skipping(&self, root: NodeId, truth: bool, flows: &[Real]) -> Vec<Real> {
+    fn skipping(&self, root: CircuitNodeId, truth: bool, flows: &[Real]) -> Vec<Real> {
         let mut skipping = RangeSums::new(self.coins.len());
         let mut next_coins = vec![self.coins.len(); 2];
         for (node, flow) in self.circuit.nodes().iter().zip(flows).skip(2) {
@@ -143,7 +143,7 @@ impl<'a> NodeWeights<'a> {
     /// between the weights behind the two edges of a coin.
     pub(super) fn descend(
         &self,
-        root: NodeId,
+        root: CircuitNodeId,
         truth: bool,
         goes_high: &mut dyn FnMut(Real, Real) -> bool,
         into: &mut Assignment,

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::circuit::{Circuit, NodeId};
+use super::circuit::{Circuit, CircuitNodeId};
 use super::counting::NodeWeights;
-use super::form::{Assignment, Counts, Event, Form, Pick};
+use super::form::{Assignment, CompiledForm, Counts, Event, Pick};
 use super::part::CircuitPart;
 use super::problem::Problem;
 use crate::logic::{Literal, Logic, OutcomeWeights};
@@ -79,7 +79,7 @@ impl Diagrams {
     }
 }
 
-impl Form for Diagrams {
+impl CompiledForm for Diagrams {
     fn counts(&self, weights: &OutcomeWeights, checkpoint: &dyn Fn()) -> Counts {
         let mut counts = Counts { evidence: Real::ONE, marginals: vec![None; self.question_count] };
         if !self.direct.is_empty() {
@@ -137,7 +137,7 @@ impl Form for Diagrams {
         let descend = |_| {
             checkpoint();
             let mut world = vec![None; self.choices.choice_count()];
-            free.descend(NodeId::TRUE, true, &mut goes_high, &mut world);
+            free.descend(CircuitNodeId::TRUE, true, &mut goes_high, &mut world);
             bound.descend(root, truth, &mut goes_high, &mut world);
             world
         };

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::circuit::{Circuit, Node, NodeId};
+use super::circuit::{Circuit, CircuitNode, CircuitNodeId};
 use super::problem::Problem;
 use crate::budget::{Budget, Stop};
 use crate::logic::{Literal, Logic, Subject};
@@ -20,7 +20,7 @@ pub(super) fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Sto
     let mut circuit = Circuit::over(logic, logic.choices());
     let mut tables = TruthTables::new(logic, &circuit, budget)?;
     tables.reach_fixpoint(logic, budget)?;
-    let excluded = if evidence.is_empty() { NodeId::FALSE } else { circuit.excluded() };
+    let excluded = if evidence.is_empty() { CircuitNodeId::FALSE } else { circuit.excluded() };
     let mut folder = Folder { circuit, known: FxHashMap::default() };
     let mut prefixes = vec![vec![u64::MAX; tables.words]];
     for (index, literal) in evidence.iter().enumerate() {
@@ -30,12 +30,12 @@ pub(super) fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Sto
             prefixes[index].iter().zip(tables.of(*literal)).map(|(all, it)| all & it).collect(),
         );
     }
-    let mut fold = |literal: Literal, given: usize| -> Result<NodeId, Stop> {
+    let mut fold = |literal: Literal, given: usize| -> Result<CircuitNodeId, Stop> {
         budget.spend(16 * tables.words)?;
         let holds: Vec<u64> = tables.of(literal).collect();
         let has = |table: &[u64], world: usize| table[world / 64] >> (world % 64) & 1 == 1;
         Ok(folder.fold(|world| match has(&prefixes[given], world) {
-            true => NodeId(has(&holds, world).into()),
+            true => CircuitNodeId(has(&holds, world).into()),
             false => excluded,
         }))
     };
@@ -112,17 +112,17 @@ impl TruthTables {
 
 struct Folder {
     circuit: Circuit,
-    known: FxHashMap<Node, NodeId>,
+    known: FxHashMap<CircuitNode, CircuitNodeId>,
 }
 
 impl Folder {
     /// The node that leads each world to its `leaf`.
-    fn fold(&mut self, leaf: impl Fn(usize) -> NodeId) -> NodeId {
+    fn fold(&mut self, leaf: impl Fn(usize) -> CircuitNodeId) -> CircuitNodeId {
         let coins = self.circuit.coins().len() as u32;
-        let mut row: Vec<NodeId> = (0..1 << coins).map(leaf).collect();
+        let mut row: Vec<CircuitNodeId> = (0..1 << coins).map(leaf).collect();
         for coin in (0..coins).rev() {
             for index in 0..1 << coin {
-                let node = Node { coin, low: row[2 * index], high: row[2 * index + 1] };
+                let node = CircuitNode { coin, low: row[2 * index], high: row[2 * index + 1] };
                 row[index] = match node.low == node.high {
                     true => node.low,
                     false => *self.known.entry(node).or_insert_with(|| self.circuit.push(node)),

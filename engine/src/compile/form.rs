@@ -41,7 +41,7 @@ pub type Assignment = Vec<Option<Outcome>>;
 /// The weights of each choice sum to 1, and may be exactly 0 or 1. Nothing is subtracted and
 /// nothing underflows, so a result is 0 only if no world has weight. `checkpoint` is called
 /// often, and cancels by unwinding.
-pub trait Form {
+pub trait CompiledForm {
     /// Counts the evidence and answers every question.
     fn counts(&self, weights: &OutcomeWeights, checkpoint: &dyn Fn()) -> Counts;
 

@@ -39,11 +39,11 @@ mod worklist;
 
 pub use answer::answer;
 pub use bdd::ENVIRONMENT;
-pub use circuit::{Chain, Circuit, Node, NodeId};
+pub use circuit::{Chain, Circuit, CircuitNode, CircuitNodeId};
 pub use compilation::{Compilation, circuit, compile};
 pub use compiled::Compiled;
 pub use conflict::conflict;
-pub use form::{Assignment, Counts, Event, Form, Pick};
+pub use form::{Assignment, CompiledForm, Counts, Event, Pick};
 pub use method::Method;
 pub use problem::{Group, Problem, Question};
 pub(crate) use sets::Partition;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::circuit::{Circuit, Node, NodeId};
+use super::circuit::{Circuit, CircuitNode, CircuitNodeId};
 use super::counting::NodeWeights;
 use super::method::Method;
 use super::problem::{Group, Problem};
@@ -55,7 +55,7 @@ impl CircuitPart {
     /// Whether some path through the trunk ends in true.
     pub(super) fn has_world(&self) -> bool {
         let mut is_open = vec![false, true];
-        for Node { coin, low, high } in &self.circuit.nodes()[2..] {
+        for CircuitNode { coin, low, high } in &self.circuit.nodes()[2..] {
             let is_coin = (*coin as usize) < self.circuit.coins().len();
             is_open.push(is_open[low.index()] || is_coin && is_open[high.index()]);
         }
@@ -95,12 +95,13 @@ impl CircuitPart {
         let (mut unique, mut copies) = (FxHashMap::default(), vec![[None; 3]; nodes.len()]);
         let settle = |at| self.follow(at, question, truth);
         let root = settle((self.circuit.roots()[0], Reading::Trunk));
-        let copy_of =
-            |copies: &[[Option<NodeId>; 3]], (id, reading): (NodeId, Reading)| match reading {
-                _ if !id.is_terminal() => copies[id.index()][reading as usize],
-                Reading::Branch if !truth => Some(NodeId(1 - id.0)),
-                _ => Some(id),
-            };
+        let copy_of = |copies: &[[Option<CircuitNodeId>; 3]],
+                       (id, reading): (CircuitNodeId, Reading)| match reading
+        {
+            _ if !id.is_terminal() => copies[id.index()][reading as usize],
+            Reading::Branch if !truth => Some(CircuitNodeId(1 - id.0)),
+            _ => Some(id),
+        };
         let mut stack = vec![root];
         while let Some(&(id, reading)) = stack.last() {
             if copy_of(&copies, (id, reading)).is_some() {
@@ -113,7 +114,7 @@ impl CircuitPart {
                 stack.extend(children);
                 continue;
             };
-            let node = Node { low, high, ..node };
+            let node = CircuitNode { low, high, ..node };
             let copy = if low == high {
                 low
             } else {
@@ -126,7 +127,12 @@ impl CircuitPart {
     }
 
     /// Goes on through selectors and verdicts, to the next coin or terminal.
-    fn follow(&self, mut at: (NodeId, Reading), question: usize, truth: bool) -> (NodeId, Reading) {
+    fn follow(
+        &self,
+        mut at: (CircuitNodeId, Reading),
+        question: usize,
+        truth: bool,
+    ) -> (CircuitNodeId, Reading) {
         loop {
             let (node, reading) = (self.circuit.node(at.0), at.1);
             at = match node.question() {
@@ -134,7 +140,7 @@ impl CircuitPart {
                     (node.high, Reading::Branch)
                 }
                 Some(_) => (node.low, reading),
-                None if node.coin != Node::VERDICT => return at,
+                None if node.coin != CircuitNode::VERDICT => return at,
                 None => (if truth { node.high } else { node.low }, Reading::Evidence),
             };
         }

@@ -12,7 +12,7 @@ use super::interval::gap;
 use super::marginal::{Estimate, Marginal};
 use super::relaxation::{self, Modality};
 use crate::budget::{Budget, Stop};
-use crate::compile::{self, Form, Question};
+use crate::compile::{self, CompiledForm, Question};
 use crate::ground::{Grounding, Host, Limit, TermId, Truncated, Unfolding};
 use crate::logic::{Dependents, Literal, Logic, OutcomeWeights};
 use crate::program::Weights;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::budget::{Budget, Stop};
-use crate::compile::{Chain, Circuit, NodeId};
+use crate::compile::{Chain, Circuit, CircuitNodeId};
 use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Real;
 
@@ -55,7 +55,7 @@ impl Diagram {
         ids.resize(circuit.nodes().len(), u32::MAX);
         diagram.nodes.reserve(ids.len());
         diagram.children.reserve(2 * ids.len());
-        for (id, node) in (0..).map(NodeId).zip(circuit.nodes()).skip(2) {
+        for (id, node) in (0..).map(CircuitNodeId).zip(circuit.nodes()).skip(2) {
             let Some(level) = level_entered_at[node.coin as usize] else { continue };
             budget.spend(chains[level].coins().len())?;
             budget.hold(4 * diagram.children.len())?;

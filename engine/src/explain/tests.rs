@@ -7,7 +7,7 @@ use super::semiring::{
 };
 use super::*;
 use crate::budget::Budget;
-use crate::compile::{Compiled, Event, Form, Problem, Question, circuit, compile};
+use crate::compile::{Compiled, CompiledForm, Event, Problem, Question, circuit, compile};
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights, Rule, Subject};
 use crate::real::{Probability, Real};
 use crate::worlds::{self, enumerate, random_logic, weight};

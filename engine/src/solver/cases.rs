@@ -21,7 +21,7 @@ use super::compiler::Compiler;
 use super::open_weights::OpenWeights;
 use super::plan::Plan;
 use crate::budget::Budget;
-use crate::compile::{Event, Form, Question};
+use crate::compile::{CompiledForm, Event, Question};
 use crate::estimate::Marginal;
 use crate::ground::Grounding;
 use crate::logic::{Literal, Outcome, OutcomeWeights};

@@ -9,12 +9,14 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::budget::{Budget, Stop};
-use crate::compile::{self, Circuit, Compilation, Compiled, Counts, Event, Form, Method, Problem};
+use crate::compile::{
+    self, Circuit, Compilation, Compiled, CompiledForm, Counts, Event, Method, Problem,
+};
 use crate::estimate::{Estimator, Marginal};
 use crate::lock::lock;
 use crate::logic::OutcomeWeights;
 use crate::real::Probability;
-use crate::stats::Stats;
+use crate::stats::StageLog;
 
 /// What the solvers of one program, or of its successive versions, share.
 ///
@@ -22,7 +24,7 @@ use crate::stats::Stats;
 /// here already compiled, and parts of the same shape are compiled once.
 #[derive(Default)]
 pub struct Compiler {
-    pub stats: Stats,
+    pub stats: StageLog,
     /// Runs in place of the method that would be chosen, for measuring.
     pub(super) forced: Option<Method>,
     subproblems: WeakCache<Subproblem>,
@@ -98,7 +100,7 @@ impl Subproblem {
     pub(super) fn circuit(
         &self,
         question: usize,
-        stats: &Stats,
+        stats: &StageLog,
         budget: &Budget,
     ) -> Result<Arc<Circuit>, Stop> {
         if let Some((_, known)) = lock(&self.circuit).as_ref().filter(|it| it.0 == question) {
@@ -126,7 +128,7 @@ impl Subproblem {
     pub(super) fn counts<'a>(
         &self,
         numbers: &'a Numbers,
-        stats: &Stats,
+        stats: &StageLog,
         budget: &Budget,
     ) -> Option<&'a Counts> {
         let compiled = self.compiled()?;

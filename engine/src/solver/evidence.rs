@@ -6,7 +6,7 @@ use super::Solver;
 use super::compiler::Numbers;
 use super::plan::Part;
 use crate::budget::{Budget, Stop};
-use crate::compile::{self, Form, Problem, Question};
+use crate::compile::{self, CompiledForm, Problem, Question};
 use crate::logic::{Choice, OutcomeWeights};
 use crate::real::{Probability, Real};
 

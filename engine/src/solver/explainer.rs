@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use super::world::{LikeliestWorld, Switched};
 use super::{Compiler, Plan, Solver};
 use crate::budget::{Budget, Stop};
-use crate::compile::{self, Circuit, Event, Form, Question};
+use crate::compile::{self, Circuit, CompiledForm, Event, Question};
 use crate::estimate::Marginal;
 use crate::explain::{Diagram, Influence};
 use crate::ground::Grounding;

@@ -17,7 +17,7 @@ use super::sweep::{self, Sweep};
 use super::world::NEARLY_CERTAIN;
 use super::{Plan, Solver};
 use crate::budget::{Budget, Stop};
-use crate::compile::{Compiled, Event, Form, Pick};
+use crate::compile::{Compiled, CompiledForm, Event, Pick};
 use crate::logic::{Literal, OutcomeWeights};
 use crate::real::{Probability, Real};
 

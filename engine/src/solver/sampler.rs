@@ -6,7 +6,7 @@
 
 use super::Solver;
 use crate::budget::Budget;
-use crate::compile::{Assignment, Event, Form, Pick};
+use crate::compile::{Assignment, CompiledForm, Event, Pick};
 use crate::explain::Evaluator;
 use crate::logic::{Choice, Literal};
 use crate::real::Real;

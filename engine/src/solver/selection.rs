@@ -2,7 +2,7 @@
 
 use super::search::Partial;
 use crate::budget::Budget;
-use crate::compile::{Compiled, Event, Form};
+use crate::compile::{Compiled, CompiledForm, Event};
 use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Real;
 

@@ -13,7 +13,7 @@ use super::Solver;
 use super::compiler::Compiler;
 use super::plan::Plan;
 use crate::budget::{Budget, Stop};
-use crate::compile::{Event, Form, Pick, Question};
+use crate::compile::{CompiledForm, Event, Pick, Question};
 use crate::explain::Evaluator;
 use crate::ground::Grounding;
 use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};

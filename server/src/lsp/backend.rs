@@ -10,7 +10,7 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::event::{Event, Events, Need};
+use super::event::{Events, Need, ServerEvent};
 use super::handlers::{actions, lenses, live, navigation, structure, symbols, tokens, typing};
 use super::outbox::Outbox;
 use super::snapshot::Snapshot;
@@ -37,7 +37,7 @@ struct Session {
 type Handler<Params, T> = fn(&Snapshot, FileId, &Params) -> library::Result<Option<T>>;
 
 /// The answer to a request, which may be null.
-type Reply<T> = Result<Option<T>>;
+type RpcReply<T> = Result<Option<T>>;
 
 impl Backend {
     pub(super) fn new(client: Client, output: Output) -> Self {
@@ -52,7 +52,7 @@ impl Backend {
 
     pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
         if let ProgressToken::Number(job) = params.token {
-            self.send(Event::StopJob(job));
+            self.send(ServerEvent::StopJob(job));
         }
     }
 
@@ -76,7 +76,7 @@ impl Backend {
         uri: Uri,
         params: Params,
         handler: Handler<Params, T>,
-    ) -> Reply<T> {
+    ) -> RpcReply<T> {
         self.read_with(Need::Text, uri, params, handler).await
     }
 
@@ -84,7 +84,7 @@ impl Backend {
         &self,
         at: TextDocumentPositionParams,
         handler: Handler<Position, T>,
-    ) -> Reply<T> {
+    ) -> RpcReply<T> {
         self.read(at.text_document.uri, at.position, handler).await
     }
 
@@ -94,7 +94,7 @@ impl Backend {
         uri: Uri,
         params: Params,
         handler: Handler<Params, T>,
-    ) -> Reply<T> {
+    ) -> RpcReply<T> {
         self.ask(need, Some(uri.clone()), move |snapshot| {
             snapshot.program(&uri).map_or(Ok(None), |file| handler(snapshot, file, &params))
         })
@@ -112,7 +112,7 @@ impl Backend {
         requests::ask(&session.events, id, document, need, work).await
     }
 
-    fn send(&self, event: Event) {
+    fn send(&self, event: ServerEvent) {
         if let Some(session) = self.session.get() {
             session.events.send(event).ok();
         }
@@ -148,7 +148,7 @@ impl Backend {
     /// Applies settings. Null leaves them as they are.
     fn configure(&self, settings: &Value) {
         match Option::<Settings>::deserialize(settings) {
-            Ok(Some(settings)) => self.send(Event::Configure(settings)),
+            Ok(Some(settings)) => self.send(ServerEvent::Configure(settings)),
             Ok(None) => {}
             Err(error) => {
                 let message = format!("The problens settings were not applied: {error}");
@@ -171,7 +171,7 @@ impl LanguageServer for Backend {
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
         let added: Vec<_> = folders.collect();
         let added = if added.is_empty() { root.into_iter().collect() } else { added };
-        self.send(Event::Folders { added, removed: Vec::new() });
+        self.send(ServerEvent::Folders { added, removed: Vec::new() });
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         Ok(InitializeResult {
             capabilities: support.server_capabilities(),
@@ -196,23 +196,23 @@ impl LanguageServer for Backend {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        self.send(Event::Open(params.text_document));
+        self.send(ServerEvent::Open(params.text_document));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        self.send(Event::Change(params));
+        self.send(ServerEvent::Change(params));
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.send(Event::Close(params.text_document.uri));
+        self.send(ServerEvent::Close(params.text_document.uri));
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {
-        self.send(Event::DiskChanged);
+        self.send(ServerEvent::DiskChanged);
     }
 
     async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
-        self.send(Event::DiskChanged);
+        self.send(ServerEvent::DiskChanged);
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
@@ -225,7 +225,7 @@ impl LanguageServer for Backend {
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let uris = |folders: Vec<WorkspaceFolder>| folders.into_iter().map(|it| it.uri).collect();
-        self.send(Event::Folders {
+        self.send(ServerEvent::Folders {
             added: uris(params.event.added),
             removed: uris(params.event.removed),
         });
@@ -235,27 +235,30 @@ impl LanguageServer for Backend {
         self.read(params.text_document.uri, (), lenses::lenses).await
     }
 
-    async fn inlay_hint(&self, params: InlayHintParams) -> Reply<Vec<InlayHint>> {
+    async fn inlay_hint(&self, params: InlayHintParams) -> RpcReply<Vec<InlayHint>> {
         self.read_with(Need::Inference, params.text_document.uri, params.range, live::hints).await
     }
 
-    async fn hover(&self, params: HoverParams) -> Reply<Hover> {
+    async fn hover(&self, params: HoverParams) -> RpcReply<Hover> {
         self.read_at(params.text_document_position_params, live::hover).await
     }
 
-    async fn completion(&self, params: CompletionParams) -> Reply<CompletionResponse> {
+    async fn completion(&self, params: CompletionParams) -> RpcReply<CompletionResponse> {
         self.read_at(params.text_document_position, typing::completion).await
     }
 
-    async fn signature_help(&self, params: SignatureHelpParams) -> Reply<SignatureHelp> {
+    async fn signature_help(&self, params: SignatureHelpParams) -> RpcReply<SignatureHelp> {
         self.read_at(params.text_document_position_params, typing::signature_help).await
     }
 
-    async fn goto_definition(&self, params: GotoDefinitionParams) -> Reply<GotoDefinitionResponse> {
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> RpcReply<GotoDefinitionResponse> {
         self.read_at(params.text_document_position_params, navigation::definition).await
     }
 
-    async fn references(&self, params: ReferenceParams) -> Reply<Vec<Location>> {
+    async fn references(&self, params: ReferenceParams) -> RpcReply<Vec<Location>> {
         let at = params.text_document_position;
         let asked = (at.position, params.context);
         self.read_with(Need::Workspace, at.text_document.uri, asked, navigation::references).await
@@ -264,62 +267,65 @@ impl LanguageServer for Backend {
     async fn document_highlight(
         &self,
         params: DocumentHighlightParams,
-    ) -> Reply<Vec<DocumentHighlight>> {
+    ) -> RpcReply<Vec<DocumentHighlight>> {
         self.read_at(params.text_document_position_params, navigation::highlights).await
     }
 
-    async fn document_link(&self, params: DocumentLinkParams) -> Reply<Vec<DocumentLink>> {
+    async fn document_link(&self, params: DocumentLinkParams) -> RpcReply<Vec<DocumentLink>> {
         self.read(params.text_document.uri, (), navigation::links).await
     }
 
     async fn prepare_rename(
         &self,
         params: TextDocumentPositionParams,
-    ) -> Reply<PrepareRenameResponse> {
+    ) -> RpcReply<PrepareRenameResponse> {
         self.read_at(params, actions::prepare_rename).await
     }
 
-    async fn rename(&self, params: RenameParams) -> Reply<WorkspaceEdit> {
+    async fn rename(&self, params: RenameParams) -> RpcReply<WorkspaceEdit> {
         let at = params.text_document_position;
         let asked = (at.position, params.new_name);
         self.read_with(Need::Workspace, at.text_document.uri, asked, actions::rename).await
     }
 
-    async fn code_action(&self, params: CodeActionParams) -> Reply<CodeActionResponse> {
+    async fn code_action(&self, params: CodeActionParams) -> RpcReply<CodeActionResponse> {
         let uri = params.text_document.uri.clone();
         self.read_with(Need::LoadedFiles, uri, params, actions::code_actions).await
     }
 
-    async fn formatting(&self, params: DocumentFormattingParams) -> Reply<Vec<TextEdit>> {
+    async fn formatting(&self, params: DocumentFormattingParams) -> RpcReply<Vec<TextEdit>> {
         self.read(params.text_document.uri, None, actions::format).await
     }
 
     async fn range_formatting(
         &self,
         params: DocumentRangeFormattingParams,
-    ) -> Reply<Vec<TextEdit>> {
+    ) -> RpcReply<Vec<TextEdit>> {
         self.read(params.text_document.uri, Some(params.range), actions::format).await
     }
 
-    async fn document_symbol(&self, params: DocumentSymbolParams) -> Reply<DocumentSymbolResponse> {
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> RpcReply<DocumentSymbolResponse> {
         self.read(params.text_document.uri, (), symbols::outline).await
     }
 
-    async fn symbol(&self, params: WorkspaceSymbolParams) -> Reply<WorkspaceSymbolResponse> {
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> RpcReply<WorkspaceSymbolResponse> {
         self.ask(Need::Workspace, None, move |it| symbols::search(it, &params.query)).await
     }
 
     async fn prepare_call_hierarchy(
         &self,
         params: CallHierarchyPrepareParams,
-    ) -> Reply<Vec<CallHierarchyItem>> {
+    ) -> RpcReply<Vec<CallHierarchyItem>> {
         self.read_at(params.text_document_position_params, symbols::callable).await
     }
 
     async fn incoming_calls(
         &self,
         params: CallHierarchyIncomingCallsParams,
-    ) -> Reply<Vec<CallHierarchyIncomingCall>> {
+    ) -> RpcReply<Vec<CallHierarchyIncomingCall>> {
         let uri = Some(params.item.uri.clone());
         self.ask(Need::Workspace, uri, move |it| symbols::callers(it, &params.item)).await
     }
@@ -327,16 +333,16 @@ impl LanguageServer for Backend {
     async fn outgoing_calls(
         &self,
         params: CallHierarchyOutgoingCallsParams,
-    ) -> Reply<Vec<CallHierarchyOutgoingCall>> {
+    ) -> RpcReply<Vec<CallHierarchyOutgoingCall>> {
         let uri = Some(params.item.uri.clone());
         self.ask(Need::Text, uri, move |it| symbols::callees(it, &params.item)).await
     }
 
-    async fn folding_range(&self, params: FoldingRangeParams) -> Reply<Vec<FoldingRange>> {
+    async fn folding_range(&self, params: FoldingRangeParams) -> RpcReply<Vec<FoldingRange>> {
         self.read(params.text_document.uri, (), structure::folds).await
     }
 
-    async fn selection_range(&self, params: SelectionRangeParams) -> Reply<Vec<SelectionRange>> {
+    async fn selection_range(&self, params: SelectionRangeParams) -> RpcReply<Vec<SelectionRange>> {
         let cursors = params.positions;
         self.read(params.text_document.uri, cursors, |it, file, at| {
             structure::selections(it, file, at)
@@ -347,7 +353,7 @@ impl LanguageServer for Backend {
     async fn semantic_tokens_full(
         &self,
         params: SemanticTokensParams,
-    ) -> Reply<SemanticTokensResult> {
+    ) -> RpcReply<SemanticTokensResult> {
         let tokens = self.read(params.text_document.uri, None, tokens::tokens).await?;
         Ok(tokens.map(Into::into))
     }
@@ -355,7 +361,7 @@ impl LanguageServer for Backend {
     async fn semantic_tokens_range(
         &self,
         params: SemanticTokensRangeParams,
-    ) -> Reply<SemanticTokensRangeResult> {
+    ) -> RpcReply<SemanticTokensRangeResult> {
         let tokens =
             self.read(params.text_document.uri, Some(params.range), tokens::tokens).await?;
         Ok(tokens.map(Into::into))

@@ -10,9 +10,9 @@ use super::diagnostics::Report;
 use super::snapshot::Snapshot;
 use super::worker::Exit;
 
-pub(super) type Events = std::sync::mpsc::Sender<Event>;
+pub(super) type Events = std::sync::mpsc::Sender<ServerEvent>;
 
-pub(super) enum Event {
+pub(super) enum ServerEvent {
     Open(TextDocumentItem),
     Change(DidChangeTextDocumentParams),
     Close(Uri),
@@ -42,7 +42,7 @@ pub(super) struct Request {
     pub(super) document: Option<Uri>,
     pub(super) need: Need,
     /// Computes and sends the answer, or sends the error. It is called again if it is cancelled.
-    pub(super) answer: Answer,
+    pub(super) answer: Responder,
 }
 
 /// What must be at hand before a request is answered.
@@ -56,7 +56,7 @@ pub(super) enum Need {
     Inference,
 }
 
-pub(super) type Answer = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) -> Exit + Send>;
+pub(super) type Responder = Box<dyn FnMut(jsonrpc::Result<&Snapshot>) -> Exit + Send>;
 
 /// What a background job has learned about its file.
 pub(super) struct JobResult {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use problens_analysis::{CancellationToken, FileId, Inference, Result};
 
 use super::diagnostics::Report;
-use super::event::{Event, Events, JobId, JobResult};
+use super::event::{Events, JobId, JobResult, ServerEvent};
 use super::outbox::Progress;
 use super::roots::{Root, Roots};
 use super::snapshot::Snapshot;
@@ -144,7 +144,7 @@ impl Jobs {
         let started = Instant::now();
         self.running.push(Job { id, kind, file, progress: None, revision, started, token });
         tokio::task::spawn_blocking(move || {
-            let found = |result| drop(events.send(Event::Found(id, result)));
+            let found = |result| drop(events.send(ServerEvent::Found(id, result)));
             let exit = worker::guard(move || {
                 let result = match kind {
                     JobKind::Check => check(&snapshot, file, found),
@@ -152,7 +152,7 @@ impl Jobs {
                 };
                 result.map_or(Exit::Cancelled, |()| Exit::Done)
             });
-            events.send(Event::JobEnded(id, exit)).ok();
+            events.send(ServerEvent::JobEnded(id, exit)).ok();
         });
     }
 }

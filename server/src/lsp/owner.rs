@@ -9,7 +9,7 @@ use problens_analysis::{FileId, Settings};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken, TextDocumentItem, Uri};
 
 use super::documents::Documents;
-use super::event::{Event, Events, JobId, JobResult, Need, Request};
+use super::event::{Events, JobId, JobResult, Need, Request, ServerEvent};
 use super::jobs::{JobKind, Jobs};
 use super::outbox::Outbox;
 use super::poller::Poller;
@@ -63,7 +63,7 @@ pub(super) fn spawn(outbox: Outbox, support: Support) -> Events {
 }
 
 impl Owner {
-    fn run(mut self, inbox: &Receiver<Event>) {
+    fn run(mut self, inbox: &Receiver<ServerEvent>) {
         loop {
             let patience = if self.jobs.is_idle() { self.disk.time_to_poll() } else { TICK };
             // All that has arrived is applied first, so a burst of edits starts work once.
@@ -83,22 +83,22 @@ impl Owner {
         }
     }
 
-    fn handle(&mut self, event: Event) {
+    fn handle(&mut self, event: ServerEvent) {
         match event {
-            Event::Open(item) => self.open(item),
-            Event::Change(params) => {
+            ServerEvent::Open(item) => self.open(item),
+            ServerEvent::Change(params) => {
                 let uri = params.text_document.uri.clone();
                 let changed = self.documents.change(params);
                 self.document_changed(&uri, changed);
             }
-            Event::Close(uri) => self.close(&uri),
-            Event::DiskChanged => self.disk.poll_soon(),
-            Event::Configure(settings) => self.configure(settings),
-            Event::Folders { added, removed } => {
+            ServerEvent::Close(uri) => self.close(&uri),
+            ServerEvent::DiskChanged => self.disk.poll_soon(),
+            ServerEvent::Configure(settings) => self.configure(settings),
+            ServerEvent::Folders { added, removed } => {
                 self.folders.retain(|folder| removed.iter().all(|it| uri::path(it) != *folder));
                 self.folders.extend(added.iter().map(uri::path));
             }
-            Event::Request(request) => {
+            ServerEvent::Request(request) => {
                 match request.need {
                     Need::LoadedFiles => self.poll_disk(),
                     Need::Workspace => self.read_workspace(),
@@ -106,11 +106,11 @@ impl Owner {
                 }
                 self.requests.push(request);
             }
-            Event::CancelRequest(id) => self.requests.cancel(id),
-            Event::RequestEnded(request, exit) => self.requests.end(request, exit),
-            Event::StopJob(id) => self.stop_job(id),
-            Event::Found(id, result) => self.record(id, result),
-            Event::JobEnded(id, exit) => self.end_job(id, exit),
+            ServerEvent::CancelRequest(id) => self.requests.cancel(id),
+            ServerEvent::RequestEnded(request, exit) => self.requests.end(request, exit),
+            ServerEvent::StopJob(id) => self.stop_job(id),
+            ServerEvent::Found(id, result) => self.record(id, result),
+            ServerEvent::JobEnded(id, exit) => self.end_job(id, exit),
         }
     }
 

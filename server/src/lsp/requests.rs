@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::Uri;
 
-use super::event::{Event, Events, Need, Request, RequestId};
+use super::event::{Events, Need, Request, RequestId, ServerEvent};
 use super::snapshot::Snapshot;
 use super::worker::{self, Exit};
 
@@ -39,7 +39,7 @@ pub(super) async fn ask<T: Send + 'static>(
         sender.take().map(|sender| sender.send(result));
         Exit::Done
     });
-    events.send(Event::Request(Request { id, document, need, answer })).ok();
+    events.send(ServerEvent::Request(Request { id, document, need, answer })).ok();
     let _guard = CancelOnDrop(events, id);
     reply.await.unwrap_or_else(|_| Err(Error::internal_error()))
 }
@@ -48,7 +48,7 @@ struct CancelOnDrop<'a>(&'a Events, RequestId);
 
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        self.0.send(Event::CancelRequest(self.1)).ok();
+        self.0.send(ServerEvent::CancelRequest(self.1)).ok();
     }
 }
 
@@ -111,7 +111,7 @@ impl Requests {
             tokio::task::spawn_blocking(move || {
                 let exit = worker::guard(|| (request.answer)(Ok(&snapshot)));
                 drop(snapshot);
-                events.send(Event::RequestEnded(request, exit)).ok();
+                events.send(ServerEvent::RequestEnded(request, exit)).ok();
             });
         }
     }

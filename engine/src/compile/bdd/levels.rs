@@ -2,13 +2,13 @@
 
 use super::{Bdd, Bdds};
 use crate::budget::Stop;
-use crate::compile::circuit::{Chain, Circuit, Node, NodeId};
+use crate::compile::circuit::{Chain, Circuit, CircuitNode, CircuitNodeId};
 use crate::logic::{Atom, Literal, Logic, Outcome, Subject};
 
 /// From the top: levels that a method keeps for itself, coins and selectors, and the verdict.
 pub(in crate::compile) struct Levels<'a> {
     logic: &'a Logic,
-    /// The [`Node::coin`] of each level but the last.
+    /// The [`CircuitNode::coin`] of each level but the last.
     labels: Vec<u32>,
     /// The level of the first coin of each choice.
     chain_starts: Vec<u32>,
@@ -17,7 +17,7 @@ pub(in crate::compile) struct Levels<'a> {
 impl<'a> Levels<'a> {
     pub(in crate::compile) fn new(logic: &'a Logic, reserved: usize) -> Self {
         let chain_starts = vec![0; logic.choice_count()];
-        Self { logic, labels: vec![Node::NO_COIN; reserved], chain_starts }
+        Self { logic, labels: vec![CircuitNode::NO_COIN; reserved], chain_starts }
     }
 
     pub(in crate::compile) fn count(&self) -> usize {
@@ -31,7 +31,7 @@ impl<'a> Levels<'a> {
 
     /// Returns its level.
     pub(in crate::compile) fn push_selector(&mut self, question: usize) -> u32 {
-        self.labels.push(Node::selector(question));
+        self.labels.push(CircuitNode::selector(question));
         self.labels.len() as u32 - 1
     }
 
@@ -84,13 +84,14 @@ impl<'a> Levels<'a> {
         has_verdicts: bool,
         bdds: &Bdds,
     ) -> Result<Circuit, Stop> {
-        let nothing = if has_verdicts { circuit.excluded() } else { NodeId::FALSE };
+        let nothing = if has_verdicts { circuit.excluded() } else { CircuitNodeId::FALSE };
         let copy = |level: u32, low, high| match self.labels.get(level as usize) {
-            Some(coin) => circuit.push(Node { coin: *coin, low, high }),
-            None if high == NodeId::TRUE => NodeId::TRUE,
-            None => NodeId::FALSE,
+            Some(coin) => circuit.push(CircuitNode { coin: *coin, low, high }),
+            None if high == CircuitNodeId::TRUE => CircuitNodeId::TRUE,
+            None => CircuitNodeId::FALSE,
         };
-        let roots = bdds.fold(&[&[trunk], branches].concat(), [nothing, NodeId::TRUE], copy)?;
+        let roots =
+            bdds.fold(&[&[trunk], branches].concat(), [nothing, CircuitNodeId::TRUE], copy)?;
         Ok(circuit.with_root(roots[0], &roots[1..]))
     }
 }

@@ -7,7 +7,7 @@ use super::weighted::{
     LANES, Max, Plus, Sum, WayWeights, Weighted, leaf_weights, skipping, way_weights,
 };
 use super::{LeastModels, Valuation};
-use crate::compile::form::{Assignment, Counts, Event, Form, Pick};
+use crate::compile::form::{Assignment, CompiledForm, Counts, Event, Pick};
 use crate::logic::{Choice, Literal, OutcomeWeights};
 use crate::real::{Probability, Real};
 
@@ -236,7 +236,7 @@ impl LeastModels {
     }
 }
 
-impl Form for LeastModels {
+impl CompiledForm for LeastModels {
     fn counts(&self, weights: &OutcomeWeights, checkpoint: &dyn Fn()) -> Counts {
         let chain = MarkovChain::new(self, weights, Sum, checkpoint);
         let mut counts =

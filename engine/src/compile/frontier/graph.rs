@@ -3,7 +3,7 @@
 use super::runner::RunEnd;
 use super::unique::{UniqueTable, hash};
 use crate::budget::{Budget, Stop};
-use crate::compile::circuit::{Circuit, Node, NodeId};
+use crate::compile::circuit::{Circuit, CircuitNode, CircuitNodeId};
 
 /// The states that stopped at one operation.
 pub(super) struct StateLayer {
@@ -51,9 +51,9 @@ impl StateGraph {
         has_evidence: bool,
         budget: &Budget,
     ) -> Result<Circuit, Stop> {
-        let excluded = if has_evidence { circuit.excluded() } else { NodeId::FALSE };
+        let excluded = if has_evidence { circuit.excluded() } else { CircuitNodeId::FALSE };
         let mut nodes = vec![excluded; self.states as usize + 2];
-        nodes[AGREED as usize] = NodeId::TRUE;
+        nodes[AGREED as usize] = CircuitNodeId::TRUE;
         let mut reducer = Reducer { circuit, nodes, excluded, verdicts: Vec::new() };
         let (mut table, mut edges, mut end) =
             (UniqueTable::default(), &self.edges[..], reducer.nodes.len());
@@ -69,7 +69,7 @@ impl StateGraph {
                 for (state, edges) in (start..end).zip(layer_edges.chunks_exact(ways)) {
                     budget.spend(1)?;
                     let (low, high) = (reducer.nodes[state], reducer.follow(edges[way]));
-                    let node = Node { coin: coin + way as u32, low, high };
+                    let node = CircuitNode { coin: coin + way as u32, low, high };
                     reducer.nodes[state] = reducer.intern(node, &mut table);
                 }
             }
@@ -84,34 +84,35 @@ impl StateGraph {
 struct Reducer {
     circuit: Circuit,
     /// The node of each target of an edge.
-    nodes: Vec<NodeId>,
-    excluded: NodeId,
+    nodes: Vec<CircuitNodeId>,
+    excluded: CircuitNodeId,
     /// For each node, the nodes that say "fails" and "holds" before it. False if not yet made.
-    verdicts: Vec<[NodeId; 2]>,
+    verdicts: Vec<[CircuitNodeId; 2]>,
 }
 
 impl Reducer {
     #[inline]
-    fn follow(&mut self, StateEdge(edge): StateEdge) -> NodeId {
+    fn follow(&mut self, StateEdge(edge): StateEdge) -> CircuitNodeId {
         let (rest, holds) = (self.nodes[edge as usize >> 2], edge & 1 == 1);
         if edge & 2 == 0 || rest == self.excluded {
             return rest;
         }
-        if rest == NodeId::TRUE {
-            return if holds { NodeId::TRUE } else { NodeId::FALSE };
+        if rest == CircuitNodeId::TRUE {
+            return if holds { CircuitNodeId::TRUE } else { CircuitNodeId::FALSE };
         }
-        self.verdicts.resize(self.verdicts.len().max(rest.index() + 1), [NodeId::FALSE; 2]);
+        self.verdicts.resize(self.verdicts.len().max(rest.index() + 1), [CircuitNodeId::FALSE; 2]);
         let known = &mut self.verdicts[rest.index()][usize::from(holds)];
-        if *known == NodeId::FALSE {
-            let (low, high) = if holds { (NodeId::FALSE, rest) } else { (rest, NodeId::FALSE) };
-            *known = self.circuit.push(Node { coin: Node::VERDICT, low, high });
+        if *known == CircuitNodeId::FALSE {
+            let (low, high) =
+                if holds { (CircuitNodeId::FALSE, rest) } else { (rest, CircuitNodeId::FALSE) };
+            *known = self.circuit.push(CircuitNode { coin: CircuitNode::VERDICT, low, high });
         }
         *known
     }
 
     /// A selector stays even if its children are equal, since its question is counted at it.
     #[inline]
-    fn intern(&mut self, node: Node, table: &mut UniqueTable) -> NodeId {
+    fn intern(&mut self, node: CircuitNode, table: &mut UniqueTable) -> CircuitNodeId {
         if node.low == node.high && node.question().is_none() {
             return node.low;
         }
@@ -119,7 +120,7 @@ impl Reducer {
         let new = nodes.len() as u32;
         match table.entry(hash(&[node.low.0, node.high.0]), new, |it| nodes[it as usize] == node) {
             found if found == new => self.circuit.push(node),
-            found => NodeId(found),
+            found => CircuitNodeId(found),
         }
     }
 }

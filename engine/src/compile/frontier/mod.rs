@@ -55,7 +55,7 @@ use self::queues::{HEADER, Queues, StateQueue};
 use self::runner::{RunEnd, Runner};
 use self::script::{Script, ScriptOp};
 use self::unique::UniqueTable;
-use super::circuit::{Circuit, Node};
+use super::circuit::{Circuit, CircuitNode};
 use super::order::StepOrder;
 use super::steps::Steps;
 use crate::budget::{Budget, Stop};
@@ -174,7 +174,7 @@ impl FrontierSweep {
         (self.merged, self.expanded) = (0, 0);
         self.queues.recycle(std::mem::replace(&mut self.queue, queue));
         let coin = match self.runner.script.operations[self.at] {
-            ScriptOp::Select { question } => Node::selector(question as usize),
+            ScriptOp::Select { question } => CircuitNode::selector(question as usize),
             _ => self.coins[self.at],
         };
         self.graph.layers.push(StateLayer {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::compile_by;
-use crate::compile::{Compiled, Event, Form, Method, Pick, Problem, Question};
+use crate::compile::{Compiled, CompiledForm, Event, Method, Pick, Problem, Question};
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Real;
 

@@ -1,7 +1,7 @@
 //! The pass down and the descent, also under weights of exactly 0 and 1.
 
 use super::{Case, cases_by_each_form};
-use crate::compile::{Event, Form, Pick, Problem};
+use crate::compile::{CompiledForm, Event, Pick, Problem};
 use crate::logic::{Literal, OutcomeWeights};
 use crate::real::{Probability, Real};
 use crate::worlds::World;

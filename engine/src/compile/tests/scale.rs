@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::budget::{Budget, Stop};
-use crate::compile::form::Form;
+use crate::compile::form::CompiledForm;
 use crate::compile::frontier::FrontierSweep;
 use crate::compile::order::{OrderPlanner, RECIPES};
 use crate::compile::part::CircuitPart;

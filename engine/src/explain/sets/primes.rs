@@ -32,7 +32,7 @@ pub(super) fn all(
         families: Families::new(),
         of_node: vec![None; side.diagram.node_count()],
         of_denials: FxHashMap::default(),
-        stack: vec![PrimeTask::Node(side.root)],
+        stack: vec![PrimeTask::CircuitNode(side.root)],
     };
     builder.of_node[side.target as usize] = Some(EMPTY_SET);
     builder.of_node[1 - side.target as usize] = Some(NO_SETS);
@@ -41,7 +41,7 @@ pub(super) fn all(
             builder.stack.pop();
         }
     }
-    let root = builder.known(PrimeTask::Node(side.root)).expect("the stack is empty");
+    let root = builder.known(PrimeTask::CircuitNode(side.root)).expect("the stack is empty");
     Ok((builder.families, root))
 }
 
@@ -53,7 +53,7 @@ pub(super) fn item(diagram: &Diagram, level: usize, position: usize, is_denial: 
 
 #[derive(Clone, Copy)]
 enum PrimeTask {
-    Node(u32),
+    CircuitNode(u32),
     Denials(Denials),
 }
 
@@ -93,7 +93,7 @@ struct PrimeBuilder<'a> {
 impl PrimeBuilder<'_> {
     fn known(&self, task: PrimeTask) -> Option<u32> {
         match task {
-            PrimeTask::Node(node) => self.of_node[node as usize],
+            PrimeTask::CircuitNode(node) => self.of_node[node as usize],
             PrimeTask::Denials(denials) => self.of_denials.get(&denials).copied(),
         }
     }
@@ -111,7 +111,7 @@ impl PrimeBuilder<'_> {
     fn attempt(&mut self, task: PrimeTask) -> Result<bool, Stop> {
         self.budget.spend(1)?;
         Ok(match task {
-            PrimeTask::Node(node) => {
+            PrimeTask::CircuitNode(node) => {
                 self.of_node[node as usize] = self.node(node)?;
                 self.of_node[node as usize].is_some()
             }
@@ -135,12 +135,13 @@ impl PrimeBuilder<'_> {
         };
         let unaffirmed = match ways.iter().any(|it| vocabulary.denies(*it)) {
             true => self.first_denials(node)?,
-            false => PrimeTask::Node(whatever),
+            false => PrimeTask::CircuitNode(whatever),
         };
         let waiting = self.stack.len();
-        let (unaffirmed, whatever) = (self.need(unaffirmed), self.need(PrimeTask::Node(whatever)));
+        let (unaffirmed, whatever) =
+            (self.need(unaffirmed), self.need(PrimeTask::CircuitNode(whatever)));
         let affirmed: SmallVec<[_; 4]> = affirmable()
-            .filter_map(|it| Some((it, self.need(PrimeTask::Node(children[it]))?)))
+            .filter_map(|it| Some((it, self.need(PrimeTask::CircuitNode(children[it]))?)))
             .collect();
         let (Some(mut family), Some(whatever)) = (unaffirmed, whatever) else { return Ok(None) };
         if self.stack.len() > waiting {
@@ -187,8 +188,8 @@ impl PrimeBuilder<'_> {
             Some(next) if denials.conjunction != never => {
                 PrimeTask::Denials(Denials { next, ..denials })
             }
-            _ if denials.allowed == Allowed::More => PrimeTask::Node(denials.conjunction),
-            _ => PrimeTask::Node(never),
+            _ if denials.allowed == Allowed::More => PrimeTask::CircuitNode(denials.conjunction),
+            _ => PrimeTask::CircuitNode(never),
         }
     }
 

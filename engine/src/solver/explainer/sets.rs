@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Explainer;
 use crate::budget::{Budget, Stop};
-use crate::compile::{Assignment, Compiled, Event, Form, Pick};
+use crate::compile::{Assignment, Compiled, CompiledForm, Event, Pick};
 use crate::explain::{Evaluator, MinimalSets, SetEvidence, SetSearch};
 use crate::logic::Literal;
 use crate::solver::plan::Part;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::conditioning::Conditioner;
 use super::parameters::Parameters;
 use crate::budget::{Budget, Stop};
-use crate::compile::{self, Event, Form, Problem};
+use crate::compile::{self, CompiledForm, Event, Problem};
 use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Real;
 use crate::solver::compiler::{Compiler, Subproblem};

@@ -9,7 +9,7 @@ use crate::lsp::snapshot::Snapshot;
 
 /// The argument of the command `problens.explain`.
 #[derive(Serialize)]
-struct Argument<'a> {
+struct ExplainArgument<'a> {
     uri: Uri,
     position: Position,
     atom: &'a str,
@@ -27,6 +27,7 @@ pub(crate) fn lenses(snapshot: &Snapshot, file: FileId, (): &()) -> Reply<Vec<Co
 pub(super) fn command(snapshot: &Snapshot, Lens { title, atom }: Lens) -> Option<Command> {
     let Location { uri, range } = snapshot.location(atom).filter(|_| snapshot.support.explain)?;
     let atom = &snapshot.analysis.text(atom.file)[atom.range];
-    let argument = serde_json::to_value(Argument { uri, position: range.start, atom }).ok()?;
+    let argument =
+        serde_json::to_value(ExplainArgument { uri, position: range.start, atom }).ok()?;
     Some(Command::new(title, "problens.explain".to_owned(), Some(vec![argument])))
 }

@@ -1,4 +1,4 @@
-//! The passes over the trees of a problem, which make it a [`Form`].
+//! The passes over the trees of a problem, which make it a [`CompiledForm`].
 //!
 //! The trees of an event have no choice in common, so its weight is the product of theirs.
 
@@ -20,11 +20,11 @@ use super::batches::LeafTest;
 use super::network::Way;
 use super::schedule::Schedule;
 use super::{Elimination, EvidenceStage};
-use crate::compile::form::{Assignment, Counts, Event, Form, Pick};
+use crate::compile::form::{Assignment, CompiledForm, Counts, Event, Pick};
 use crate::logic::OutcomeWeights;
 use crate::real::Real;
 
-impl Form for Elimination {
+impl CompiledForm for Elimination {
     fn counts(&self, weights: &OutcomeWeights, checkpoint: &dyn Fn()) -> Counts {
         let weights = SumWeights::new(self, weights);
         let mut counts = Counts { evidence: Real::ZERO, marginals: vec![None; self.givens.len()] };
