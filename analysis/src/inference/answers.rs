@@ -1,5 +1,7 @@
 //! The answers of a program, as `run` gives them.
 
+use std::fmt::Write;
+
 use problens_engine::estimate::{Estimate, Marginal};
 use problens_engine::ground::{GroundQuery, Grounding, Notation, TermId};
 use problens_engine::real::{Probability, Real};
@@ -241,14 +243,17 @@ impl<'a> Listing<'a> {
         let grounding = self.inference.names();
         // In Probalog the evidence may differ between two askings, so it answers both.
         let answers_once = self.notation == Notation::Prolog && grounding.queries.len() > 1;
-        let (mut listed, mut positions, mut next) = (Vec::<Listed>::new(), FxHashMap::default(), 0);
+        let mut listed = Vec::<Listed>::with_capacity(marginals.len());
+        let (mut positions, mut next, mut atom) = (FxHashMap::default(), 0, String::new());
         for (query, &line) in grounding.queries.iter().zip(self.lines) {
             let first = next;
             next += query.instances.len();
             for (term, instance, marginal) in self.instances(query, first, marginals) {
-                let own = || {
-                    let atom = grounding.display(term, self.notation).to_string();
-                    let answer = Answer::new(atom, line, marginal);
+                let mut own = || {
+                    // A buffer that has grown once spares each answer its own growing.
+                    atom.clear();
+                    write!(atom, "{}", grounding.display(term, self.notation)).ok();
+                    let answer = Answer::new(atom.clone(), line, marginal);
                     Listed { answer: Answer { is_ground: term.is_ground(), ..answer }, instance }
                 };
                 let first = answers_once.then(|| *positions.entry(term).or_insert(listed.len()));
@@ -273,18 +278,16 @@ impl<'a> Listing<'a> {
         query: &GroundQuery,
         first: usize,
         marginals: &[Marginal],
-    ) -> Vec<(TermId, Option<usize>, Marginal)> {
-        let all =
-            (first..).zip(&query.instances).map(|(at, it)| (it.term, Some(at), marginals[at]));
-        let possible: Vec<_> = all.filter(|it| !it.2.is_impossible()).collect();
-        match self.inference.doubt(query) {
-            Some(doubt) if is_unknown(doubt) => vec![(query.term, None, Marginal::UNKNOWN)],
-            Some(_) => Vec::new(),
-            None if possible.is_empty() => {
-                vec![(query.term, None, Marginal::Exact(Probability::IMPOSSIBLE))]
-            }
-            None => possible,
-        }
+    ) -> impl Iterator<Item = (TermId, Option<usize>, Marginal)> {
+        let doubt = self.inference.doubt(query);
+        let shown = if doubt.is_none() { &query.instances[..] } else { &[] };
+        let all = (first..).zip(shown).map(|(at, it)| (it.term, Some(at), marginals[at]));
+        let mut possible = all.filter(|it| !it.2.is_impossible()).peekable();
+        let of_query = match doubt {
+            Some(doubt) => is_unknown(doubt).then_some(Marginal::UNKNOWN),
+            None => possible.peek().is_none().then_some(Marginal::Exact(Probability::IMPOSSIBLE)),
+        };
+        possible.chain(of_query.map(|marginal| (query.term, None, marginal)))
     }
 }
 
