@@ -44,6 +44,7 @@
 //! assert!((answer.to_f64() - 0.65).abs() < 1e-12);
 //! ```
 
+mod bits;
 pub mod budget;
 pub mod compile;
 pub mod estimate;

@@ -44,7 +44,7 @@ pub(crate) fn links(db: &dyn Db, file: FileId) -> Vec<Link> {
 /// A predicate's clauses, a variable's first place, a constant's first fact, or a consulted file.
 pub(crate) fn definitions(scope: &Scope<'_>, offset: TextSize) -> Vec<Span> {
     if let Some(link) = links(scope.db, scope.file).iter().find(|it| it.range.contains(offset)) {
-        return vec![Span { file: link.target, range: TextRange::default() }];
+        return vec![Span::start_of(link.target)];
     }
     at_name(scope, offset, |statement, mention| match &mention.meaning {
         Meaning::Predicate(predicate) => clauses(scope, predicate),

@@ -4,8 +4,8 @@ use problens_syntax::{SyntaxKind, Token, tokens};
 use serde::Serialize;
 
 use super::names::{Meaning, Mention, MentionKind, mentions};
-use super::text::{ChunkTree, chunks_in};
-use crate::source::{Db, Dialect, FileId, TextRange};
+use super::text::ChunkTree;
+use crate::source::{self, Db, Dialect, FileId, TextRange};
 
 /// A token, with what it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -49,7 +49,7 @@ pub(crate) fn semantic_tokens(db: &dyn Db, file: FileId, range: TextRange) -> Ve
     let dialect = file.dialect(db);
     let overlaps = |other: TextRange| other.start() < range.end() && range.start() < other.end();
     let mut found = Vec::new();
-    for &(own, chunk) in chunks_in(db, file, range) {
+    for &(own, chunk) in source::chunks_in(db, file, range) {
         let (tree, text) = (ChunkTree::new(db, own.start(), chunk), chunk.text(db));
         let statements = tree.statements().filter(|statement| overlaps(statement.range()));
         let mut mentions = statements.flat_map(mentions).peekable();

@@ -18,7 +18,7 @@ impl ChunkTree {
 
     /// The tree of the chunk that holds an offset.
     pub(super) fn at(db: &dyn Db, file: FileId, offset: TextSize) -> Option<Self> {
-        let &(range, chunk) = chunks_in(db, file, TextRange::empty(offset)).last()?;
+        let &(range, chunk) = source::chunks_in(db, file, TextRange::empty(offset)).last()?;
         Some(Self::new(db, range.start(), chunk))
     }
 
@@ -34,14 +34,6 @@ impl ChunkTree {
     pub(super) fn statement_at(&self, offset: TextSize) -> Option<Statement<'_>> {
         self.statements().filter(|it| it.range().contains_inclusive(offset)).last()
     }
-}
-
-pub(super) fn chunks_in(
-    db: &dyn Db,
-    file: FileId,
-    range: TextRange,
-) -> impl Iterator<Item = &(TextRange, Chunk)> {
-    source::chunks(db, file).iter().filter(move |(own, _)| own.intersect(range).is_some())
 }
 
 /// Whether `word` is in `text` other than as part of a longer word.

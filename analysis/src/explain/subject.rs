@@ -129,8 +129,7 @@ impl ExplainedGoal<'_> {
         let grounding = self.namer.grounding;
         let mut facts = Vec::new();
         for taken in &world.taken {
-            let outcomes = grounding.logic.outcomes(taken.choice);
-            let shown = outcomes.filter(|it| taken.outcome.is_none_or(|own| own == *it));
+            let shown = taken.heads(&grounding.logic);
             let (surprise, is_false) = (by_size(taken.surprise), taken.outcome.is_none());
             facts.extend(shown.map(|it| (surprise, is_false, self.namer.site(it), it)));
         }

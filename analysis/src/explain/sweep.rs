@@ -1,6 +1,7 @@
 //! The answer over a range of one weight.
 
 use problens_engine::budget::{Budget, Stop};
+use problens_engine::compile::Compiled;
 use problens_engine::explain::Influence;
 use problens_engine::real::Probability;
 use problens_engine::solver::Explainer;
@@ -17,8 +18,6 @@ const RARE: f64 = 0.01;
 const DECADES: i32 = 2;
 /// The steps from one end of a range to the other.
 const INTERVALS: i32 = 10;
-/// A count takes a step for about this many bytes of a compiled form.
-const BYTES_PER_STEP: usize = 16;
 
 /// Whether a weight is swept, and slid, by powers of ten.
 pub(super) fn is_rare(value: f64) -> bool {
@@ -43,7 +42,8 @@ pub(super) fn sweep(
     };
     values.iter_mut().for_each(|it| *it = it.min(max));
     values.dedup();
-    let steps = explainer.size().unwrap_or(0) / BYTES_PER_STEP + explainer.weights().outcomes.len();
+    let steps = explainer.size().unwrap_or(0) / Compiled::BYTES_PER_STEP
+        + explainer.weights().outcomes.len();
     let count = |value: f64| {
         budget.spend(steps)?;
         let mut weights = explainer.weights().clone();

@@ -8,7 +8,7 @@ use problens_engine::program::Term;
 use problens_engine::solver::{Explainer, Solver};
 
 use super::approximation::Estimated;
-use super::page::{Page, Section};
+use super::page::{LONGEST_ATOM, Page, Section};
 use crate::explain::{ExplainedGoal, Namer};
 use crate::inference::{self, Doubt, OWN_QUERIES};
 use crate::number;
@@ -16,7 +16,6 @@ use crate::phrase::{abridge, one_line};
 use crate::source::{self, AtomAt, Role};
 
 const MOST_INSTANCES: usize = 6;
-const LONGEST_ATOM: usize = 120;
 
 /// The atom under the cursor, grounded.
 struct GroundAtom {

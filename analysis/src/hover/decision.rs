@@ -5,7 +5,7 @@ use problens_engine::ground::{Goals, GroundQuery, GroundUtility, TermId};
 use problens_engine::logic::Outcome;
 use problens_engine::solver::Decided;
 
-use super::page::{Page, Section};
+use super::page::{LONGEST_ATOM, Page, Section};
 use crate::inference::{self, Doubt};
 use crate::number;
 use crate::phrase::abridge;
@@ -14,7 +14,6 @@ use crate::source::{self, TextRange};
 use crate::tasks::Choices;
 
 const MOST_INSTANCES: usize = 12;
-const LONGEST_ATOM: usize = 120;
 
 impl Page<'_> {
     pub(super) fn decision(&self) -> Option<Section> {

@@ -15,6 +15,8 @@ use crate::number;
 use crate::settings::Settings;
 use crate::source::{Db, FileId, Span, TextRange, TextSize};
 
+pub(super) const LONGEST_ATOM: usize = 120;
+
 /// What a section is about, and its text.
 pub(super) type Section = (TextRange, String);
 

@@ -16,7 +16,7 @@ use super::findings::by_query;
 use super::grounding::{Grounder, index, notation};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::phrase::quoted;
-use crate::source::{self, Span};
+use crate::source;
 
 /// Estimates use the same worlds every time, so that they do not change for no reason.
 const SEED: u64 = 0;
@@ -122,8 +122,7 @@ impl<'a> Approximating<'a> {
             }
         }
         let goal = quoted(grounding.display(query.term, notation(db, root)));
-        let start = Span { file: root, range: Default::default() };
-        let span = query.goal.map_or(start, |goal| source::span(db, root, goal));
+        let span = source::span_or_start(db, root, query.goal);
         if found.instances.iter().any(|it| it.1 == Marginal::Contradicted) {
             let message = format!("the observations that {goal} is given hold in no world");
             diagnostics.push(Diagnostic::new(Code::ContradictoryEvidence, span, message));

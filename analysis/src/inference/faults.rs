@@ -193,8 +193,7 @@ impl FaultReport<'_> {
 
     /// A goal of the request has no place in the file, so its faults go at the start.
     fn span(&self, site: Option<Site>) -> Span {
-        let start = Span { file: self.root, range: Default::default() };
-        site.map_or(start, |site| source::span(self.db, self.root, site))
+        source::span_or_start(self.db, self.root, site)
     }
 
     fn quote(&self, term: TermId) -> String {

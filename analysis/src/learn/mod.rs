@@ -25,7 +25,7 @@ use self::examples::{Examples, Observation};
 pub use self::report::Parameter;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::phrase::quoted;
-use crate::source::{self, Db, FileId, Span, TextRange};
+use crate::source::{self, Db, FileId, Span};
 
 /// Finding a minimal conflict takes several compilations, so only this many examples get one.
 const MOST_CONFLICTS: usize = 100;
@@ -130,7 +130,7 @@ impl Model<'_> {
             learning.mistakes.push(impossible_example(clash.collect(), options.skips_impossible));
         }
         if learning.examples == 0 {
-            let span = Span { file: learning.files[0], range: TextRange::default() };
+            let span = Span::start_of(learning.files[0]);
             let which = if examples.is_empty() { "" } else { " possible" };
             let message = format!("there is no{which} example to learn from");
             learning.mistakes.push(Diagnostic::new(Code::UnreadableFile, span, message));

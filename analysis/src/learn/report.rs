@@ -12,7 +12,7 @@ use super::rewrite::substituted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::number;
 use crate::phrase::{abridge, counted, one_line, quoted};
-use crate::source::{self, Db, FileId, Span, TextRange};
+use crate::source::{self, Db, FileId, Span};
 
 const ROWS_IN_LABEL: usize = 3;
 const ROWS_IN_TOOLTIP: usize = 20;
@@ -86,7 +86,7 @@ impl Learning {
             Some(_) => "the weights did not converge in time; raise the timeout",
         };
         let directive = source::links(db, root).iter().find(|it| self.files.contains(&it.1));
-        let span = directive.map_or(Span { file: root, range: TextRange::default() }, |it| it.0);
+        let span = directive.map_or(Span::start_of(root), |it| it.0);
         diagnostics.push(Diagnostic::new(Code::LimitExceeded, span, message));
         diagnostics
     }

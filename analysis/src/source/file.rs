@@ -91,6 +91,13 @@ pub struct Span {
     pub range: TextRange,
 }
 
+impl Span {
+    /// Where a message goes that is about no one place in a file.
+    pub(crate) fn start_of(file: FileId) -> Self {
+        Self { file, range: TextRange::default() }
+    }
+}
+
 impl FileId {
     /// As it was opened, or else first named. A library's is `library(lists)`.
     pub(crate) fn path(self, db: &dyn Db) -> &Path {
@@ -136,14 +143,22 @@ pub(crate) fn tree(db: &dyn salsa::Database, chunk: Chunk) -> Parse {
     parse(chunk.dialect(db), chunk.text(db))
 }
 
+/// The chunks that touch a range of a file.
+pub(crate) fn chunks_in(
+    db: &dyn Db,
+    file: FileId,
+    range: TextRange,
+) -> impl Iterator<Item = &(TextRange, Chunk)> {
+    chunks(db, file).iter().filter(move |(own, _)| own.intersect(range).is_some())
+}
+
 /// The trees that touch a range of a file, each with the offset at which it starts.
 pub(crate) fn trees(
     db: &dyn Db,
     file: FileId,
     range: TextRange,
 ) -> impl Iterator<Item = (TextSize, &Parse)> {
-    let touched = chunks(db, file).iter().filter(move |(own, _)| own.intersect(range).is_some());
-    touched.map(move |&(own, chunk)| (own.start(), tree(db, chunk)))
+    chunks_in(db, file, range).map(move |&(own, chunk)| (own.start(), tree(db, chunk)))
 }
 
 /// Turns offsets into lines and columns, and back.

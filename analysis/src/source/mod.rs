@@ -42,15 +42,15 @@ pub(crate) use database::Database;
 pub use disk::Disk;
 pub(crate) use file::{Chunk, Db, FileInput, line_index, positions};
 pub use file::{FileId, Span, is_network};
-pub(crate) use file::{chunks, trees};
+pub(crate) use file::{chunks, chunks_in, trees};
 pub use file_system::{FileSystem, MemoryFiles};
 pub(crate) use flaw::{Extension, Flaw, Malformation, UnboundIn};
 pub(crate) use library::Library;
 pub(crate) use lower::{Foreign, lower_argument, lower_goal, lower_program, lowered};
 pub(crate) use network::network_as_problog;
 pub(crate) use places::{
-    AtomAt, PlacedStatement, atom_at, declared_states, is_table, line, span, statement_span,
-    statements_in, weight_span,
+    AtomAt, PlacedStatement, atom_at, declared_states, is_table, line, span, span_or_start,
+    statement_span, statements_in, weight_span,
 };
 pub(crate) use problens_syntax::Role;
 pub use problens_syntax::{Dialect, TextRange, TextSize};

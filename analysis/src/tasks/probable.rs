@@ -61,9 +61,7 @@ pub(crate) fn most_probable_world(
         let world = setup.inference.solver.most_probable_world(&asked, setup.budget);
         let world = world.map_err(|_| Doubt::TooCostly)?.ok_or(Doubt::Contradicted)?;
         let heads = world.taken.iter().flat_map(|taken| {
-            let outcomes = setup.grounding().logic.outcomes(taken.choice);
-            let shown = outcomes.filter(|it| taken.outcome.is_none_or(|own| own == *it));
-            shown.map(|it| (it, taken.outcome.is_some()))
+            taken.heads(&setup.grounding().logic).map(|it| (it, taken.outcome.is_some()))
         });
         Ok(MostProbable::new(setup.heads(heads), world.probability, None))
     })

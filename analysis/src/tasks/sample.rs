@@ -255,7 +255,7 @@ impl ForwardRun<'_> {
     }
 
     fn refusal(&self, span: Option<Span>, message: String) -> Refusal {
-        let span = span.unwrap_or(Span { file: self.grounder.root, range: Default::default() });
+        let span = span.unwrap_or(Span::start_of(self.grounder.root));
         (Doubt::TooCostly, vec![Diagnostic::new(Code::LimitExceeded, span, message)])
     }
 }

@@ -1,23 +1,10 @@
 //! Long, deep and endless programs, and the shapes that planning and rewriting must tame.
 
 use problens_engine::budget::Budget;
-use problens_engine::ground::{
-    self, Detail, FaultKind, Goals, GroundRequest, Grounding, Index, Instance, Limit, Notation,
-};
+use problens_engine::ground::{Detail, FaultKind, Grounding, Instance, Limit, Notation};
 use problens_engine::logic::Literal;
 
-use crate::source::{self, Database, Dialect};
-
-pub(super) fn ground_text(text: &str, detail: Detail, budget: &Budget) -> (Grounding, Vec<f64>) {
-    let mut db = Database::default();
-    let root = db.open("/model.pl", Dialect::Problog, text);
-    let (index, weights) =
-        (Index::new(source::program(&db, root), &|| ()), source::weights(&db, root));
-    let request = GroundRequest { goals: Goals::Queries, observations: true, detail };
-    let grounding = ground::ground(&index.into(), &request, weights, budget);
-    let probabilities = grounding.weights(weights).outcomes.iter().map(|it| it.to_f64()).collect();
-    (grounding, probabilities)
-}
+use super::ground_text;
 
 fn simplified(text: &str) -> Grounding {
     let grounding = ground_text(text, Detail::Simplified, &Budget::untimed()).0;

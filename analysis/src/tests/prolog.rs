@@ -8,7 +8,7 @@ use problens_engine::ground::{Detail, Notation};
 use problens_engine::worlds;
 
 use self::Argument::{Constant, Variable};
-use super::large::ground_text;
+use super::ground_text;
 
 const PROGRAMS: u64 = 200;
 const CONSTANTS: usize = 3;

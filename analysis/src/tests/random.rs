@@ -8,7 +8,7 @@ use problens_engine::budget::Budget;
 use problens_engine::ground::{Detail, Instance, Notation};
 use problens_engine::worlds;
 
-use super::large::ground_text;
+use super::ground_text;
 
 const CONSTANTS: usize = 3;
 const VARIABLES: usize = 3;

@@ -8,7 +8,7 @@ use problens_engine::budget::Budget;
 use problens_engine::ground::{Detail, Grounding, Notation};
 use problens_engine::worlds::{self, World};
 
-use super::large::ground_text;
+use super::ground_text;
 
 /// A program with more is passed over.
 const MOST_WORLDS: usize = 1 << 8;

@@ -1,19 +1,11 @@
 //! The probabilities that leave the grounder, to every digit.
 
 use problens_engine::budget::Budget;
-use problens_engine::ground::{self, Detail, Goals, GroundRequest, Grounding, Index};
+use problens_engine::ground::{Detail, Grounding};
 use problens_engine::program::Weights;
 
-use crate::source::{self, Database, Dialect};
-
 fn ground(text: &str) -> (Grounding, Weights) {
-    let mut db = Database::default();
-    let root = db.open("/model.pl", Dialect::Problog, text);
-    let (program, weights) = (source::program(&db, root), source::weights(&db, root).clone());
-    let request =
-        GroundRequest { goals: Goals::Queries, observations: true, detail: Detail::Simplified };
-    let index = Index::new(program, &|| ()).into();
-    (ground::ground(&index, &request, &weights, &Budget::untimed()), weights)
+    super::ground_with_weights(text, Detail::Simplified, &Budget::untimed())
 }
 
 /// The weights of the only choice's outcomes, and then that of none.
@@ -47,7 +39,7 @@ fn a_weight_and_what_it_leaves_keep_their_digits() {
 #[test]
 fn a_changed_slot_leaves_the_right_rest() {
     let (grounding, mut weights) = ground("0.2::a; 0.3::b. query(a).");
-    weights.set(0, 1, 0.79997);
+    weights.blocks[0] = [0.2, 0.79997].into();
     assert_eq!(row(&grounding, &weights), "2e-1 7.9997e-1 3e-5");
 }
 

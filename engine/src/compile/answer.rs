@@ -1,4 +1,4 @@
-//! The whole way from logic to one number.
+//! The whole way from logic to numbers, for callers that keep no compiled form.
 
 use super::{CompiledForm, Question, compile, split};
 use crate::budget::{Budget, Stop};
@@ -13,16 +13,30 @@ pub fn answer(
     evidence: &[Literal],
     budget: &Budget,
 ) -> Result<Option<Probability>, Stop> {
-    let mut answer = None;
-    for group in split(logic, &[question], &evidence[..question.given]) {
+    let found = answers(logic, weights, &[question], &evidence[..question.given], budget)?;
+    Ok(found.map(|it| it[0]))
+}
+
+/// The answer to each question, or `None` if the evidence is impossible.
+pub(crate) fn answers(
+    logic: &Logic,
+    weights: &OutcomeWeights,
+    questions: &[Question],
+    evidence: &[Literal],
+    budget: &Budget,
+) -> Result<Option<Vec<Probability>>, Stop> {
+    let mut answers = vec![None; questions.len()];
+    for group in split(logic, questions, evidence) {
         let compiled = compile(&group.problem, budget)?;
         if !compiled.is_consistent() {
             return Ok(None);
         }
-        if !group.questions.is_empty() {
-            let weights = weights.select(&group.outcomes, &group.choices(logic));
-            answer = compiled.counts(&weights, &budget.checkpoint()).marginals[0];
+        if group.questions.is_empty() {
+            continue;
         }
+        let weights = weights.select(&group.outcomes, &group.choices(logic));
+        let marginals = compiled.counts(&weights, &budget.checkpoint()).marginals;
+        group.questions.iter().zip(marginals).for_each(|(at, marginal)| answers[*at] = marginal);
     }
-    Ok(answer)
+    Ok(answers.into_iter().collect())
 }

@@ -22,6 +22,9 @@ pub(super) enum Representation {
 }
 
 impl Compiled {
+    /// A pass takes a step for about this many of its [`Compiled::bytes`].
+    pub const BYTES_PER_STEP: usize = 16;
+
     /// Whether some world agrees with all the evidence. It is quickest after a count.
     pub fn is_consistent(&self) -> bool {
         match &self.0 {

@@ -5,6 +5,9 @@
 //! down gives the node of `b` the flow 0.7: the chance that a path comes by it. So with `b` sure to
 //! be true the count would be 0.7 × 1, and 0.3 more for the path that skips it. A descent follows
 //! one path from the root, choosing each edge by its weight times the value behind it.
+//!
+//! The pass down is that of Darwiche, "A differential approach to inference in Bayesian networks",
+//! 2003.
 
 use std::ops::Range;
 

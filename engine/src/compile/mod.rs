@@ -38,6 +38,7 @@ mod tests;
 mod worklist;
 
 pub use answer::answer;
+pub(crate) use answer::answers;
 pub use bdd::ENVIRONMENT;
 pub use circuit::{Chain, Circuit, CircuitNode, CircuitNodeId};
 pub use compilation::{Compilation, circuit, compile};

@@ -12,9 +12,9 @@ use super::interval::gap;
 use super::marginal::{Estimate, Marginal};
 use super::relaxation::{self, Modality};
 use crate::budget::{Budget, Stop};
-use crate::compile::{self, CompiledForm, Question};
+use crate::compile::{self, Question};
 use crate::ground::{Grounding, Host, Limit, TermId, Truncated, Unfolding};
-use crate::logic::{Dependents, Literal, Logic, OutcomeWeights};
+use crate::logic::{Dependents, Literal};
 use crate::program::Weights;
 use crate::real::{Probability, Real};
 
@@ -174,7 +174,7 @@ pub fn truncated_marginals(
             Question { literal, given: possible.len() }
         };
         let questions: Vec<_> = instances().map(ask).collect();
-        answers(&logic, weights, &questions, &possible, budget)
+        compile::answers(&logic, weights, &questions, &possible, budget)
     };
     let Some((holds, fails)) = surely(false)?.zip(surely(true)?) else {
         return Ok(instances().map(|_| Marginal::Contradicted).collect());
@@ -188,25 +188,4 @@ pub fn truncated_marginals(
         }
     };
     Ok(instances().zip(holds.into_iter().zip(fails)).map(known).collect())
-}
-
-/// `None` if the evidence is impossible.
-fn answers(
-    logic: &Logic,
-    weights: &OutcomeWeights,
-    questions: &[Question],
-    evidence: &[Literal],
-    budget: &Budget,
-) -> Result<Option<Vec<Probability>>, Stop> {
-    let mut answers = vec![None; questions.len()];
-    for group in compile::split(logic, questions, evidence) {
-        let compiled = compile::compile(&group.problem, budget)?;
-        if !compiled.is_consistent() {
-            return Ok(None);
-        }
-        let weights = weights.select(&group.outcomes, &group.choices(logic));
-        let marginals = compiled.counts(&weights, &budget.checkpoint()).marginals;
-        group.questions.iter().zip(marginals).for_each(|(at, marginal)| answers[*at] = marginal);
-    }
-    Ok(answers.into_iter().collect())
 }

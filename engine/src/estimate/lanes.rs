@@ -85,12 +85,6 @@ impl Lanes {
     }
 }
 
-/// The lanes whose bit is set.
-pub(super) fn members(word: u64) -> impl Iterator<Item = usize> {
-    let rests = std::iter::successors(Some(word), |it| Some(it & it.wrapping_sub(1)));
-    rests.take_while(|it| *it != 0).map(|it| it.trailing_zeros() as usize)
-}
-
 /// For each outcome, its chance given that no earlier one of its choice is taken.
 pub(super) fn chances(logic: &Logic, weights: &OutcomeWeights) -> Vec<f64> {
     let mut chances = vec![0.0; logic.outcome_count()];

@@ -12,7 +12,7 @@
 //! probability, if the steps are fixed beforehand. So a *pilot* run chooses them and is not counted
 //! (Del Moral, Doucet and Jasra, "Sequential Monte Carlo samplers", 2006).
 
-use super::lanes::{self, LANES, Lanes};
+use super::lanes::{LANES, Lanes};
 use super::likelihood::{Fitness, LikelihoodTable};
 use super::tilt::Tilt;
 use crate::budget::{Budget, Stop};
@@ -182,7 +182,7 @@ impl Particles {
             .iter_mut()
             .zip(&lanes.outcomes)
             .for_each(|(old, new)| *old = *old & !kept | new & kept);
-        Ok(lanes::members(kept).count() as f64 / LANES as f64)
+        Ok(f64::from(kept.count_ones()) / LANES as f64)
     }
 }
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::lanes::{self, LANES};
 use super::likelihood::natural_log;
+use crate::bits::set_bits;
 use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Real;
 
@@ -98,7 +99,7 @@ impl Tilt {
                 } else {
                     (word, extra)
                 };
-                lanes::members(word).for_each(|lane| boosts[lane] += extra);
+                set_bits(word).for_each(|lane| boosts[lane as usize] += extra);
             }
         }
         boosts.map(|it| it + common)

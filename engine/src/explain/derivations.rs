@@ -11,7 +11,7 @@ use crate::logic::{Atom, Literal, Logic, Rule};
 
 /// The last rule of each atom's cheapest derivation. Following them never leads in a circle.
 pub struct Derivations {
-    best: Vec<Option<(f64, Rule)>>,
+    best: Vec<Option<Rule>>,
 }
 
 impl Derivations {
@@ -50,7 +50,7 @@ impl Derivations {
             if best[head.index()].is_some() {
                 continue;
             }
-            best[head.index()] = Some((cost, rule));
+            best[head.index()] = Some(rule);
             budget.spend(1 + readers.rules(head).len())?;
             for &reader in readers.rules(head) {
                 let (total, missing) = &mut open[reader.index()];
@@ -63,14 +63,9 @@ impl Derivations {
         Ok(Self { best })
     }
 
-    /// What the cheapest derivation of `atom` costs, if it has one.
-    pub fn cost(&self, atom: Atom) -> Option<f64> {
-        self.best[atom.index()].map(|(cost, _)| cost)
-    }
-
     /// The rule that ends the cheapest derivation of `atom`, if it has one.
     pub fn rule(&self, atom: Atom) -> Option<Rule> {
-        self.best[atom.index()].map(|(_, rule)| rule)
+        self.best[atom.index()]
     }
 
     /// Every literal in the cheapest derivation of `goal`, once, from left to right.

@@ -3,6 +3,10 @@
 //! A marginal is `H / (H + F)`, where `H` weighs the worlds in which the goal and the evidence
 //! hold, and `F` those in which only the evidence does. Both are linear in the weights of any one
 //! choice, so the derivatives from one pass down for each give every influence at once.
+//!
+//! For `a or b`, with `a` at 0.3 and `b` at 0.5, the marginal is 1 if `a` is sure to hold and 0.5 if
+//! it is sure to fail. The difference, 0.5, is the derivative by `a` (Birnbaum, "On the importance
+//! of different components in a multicomponent system", 1969).
 
 use std::ops::Add;
 

@@ -52,7 +52,8 @@ impl Proof {
     }
 
     /// The rules and leaves of the proof.
-    pub fn derivations(&self) -> &Derivations {
+    #[cfg(test)]
+    pub(super) fn derivations(&self) -> &Derivations {
         &self.derivations
     }
 }

@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::fault::EvaluationError;
 use super::terms::{MAX_TERM_SIZE, TermId, Terms};
+use crate::bits::set_bits;
 
 /// A term whose variable `n` is the cell at `base + n`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -405,6 +406,5 @@ impl Bindings {
 /// The variables of a term, if they are known without a walk.
 fn listed_variables(terms: &Terms, term: TermId) -> Option<impl Iterator<Item = u32> + use<>> {
     let bits = terms.variable_bits(term);
-    let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
-    (bits >> 31 == 0).then(|| rests.take_while(|&rest| rest != 0).map(u32::trailing_zeros))
+    (bits >> 31 == 0).then(|| set_bits(bits.into()))
 }

@@ -59,6 +59,12 @@ pub struct GroundQuery {
     pub faults: Vec<usize>,
 }
 
+impl GroundQuery {
+    pub(super) fn literals_mut(&mut self) -> impl Iterator<Item = &mut Literal> {
+        self.instances.iter_mut().map(|it| &mut it.literal).chain([&mut self.any])
+    }
+}
+
 /// An answer to a goal, and the worlds in which it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instance {

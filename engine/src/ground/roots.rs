@@ -331,9 +331,7 @@ impl Assembler {
             (self.utilities.all, faults.union(self.utilities.faults, self.observed));
         let literals = queries
             .iter_mut()
-            .flat_map(|query| {
-                query.instances.iter_mut().map(|it| &mut it.literal).chain([&mut query.any])
-            })
+            .flat_map(GroundQuery::literals_mut)
             .chain(observations.iter_mut().map(|it| &mut it.literal))
             .chain(utilities.iter_mut().map(|it| &mut it.literal))
             .chain(reached.iter_mut().map(|it| &mut it.literal));

@@ -7,7 +7,7 @@
 //! everything else reads. With `b :- a, c` and `do(a)`, `a` and `b` are copied, and `c` is shared
 //! (Balke and Pearl, "Probabilistic evaluation of counterfactual queries", 1994).
 
-use super::grounding::Grounding;
+use super::grounding::{GroundQuery, Grounding};
 use crate::logic::{Atom, Dependents, Literal, Logic, Outcome, Subject};
 
 impl Grounding {
@@ -43,9 +43,7 @@ impl Grounding {
         self.observations
             .iter_mut()
             .for_each(|it| it.literal = twin.read(it.literal, TwinWorld::Actual));
-        let asked = self.queries.iter_mut().flat_map(|query| {
-            query.instances.iter_mut().map(|it| &mut it.literal).chain([&mut query.any])
-        });
+        let asked = self.queries.iter_mut().flat_map(GroundQuery::literals_mut);
         asked
             .chain(self.reached.iter_mut().map(|it| &mut it.literal))
             .chain(self.utilities.iter_mut().map(|it| &mut it.literal))

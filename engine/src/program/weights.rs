@@ -19,11 +19,6 @@ impl Weights {
     pub fn get(&self, block: u32, slot: u32) -> f64 {
         self.blocks[block as usize][slot as usize]
     }
-
-    /// Puts another probability, from 0 to 1, in a slot. Clones keep theirs.
-    pub fn set(&mut self, block: u32, slot: u32, probability: f64) {
-        Arc::make_mut(&mut self.blocks[block as usize])[slot as usize] = probability;
-    }
 }
 
 /// How far from 1, either way, the sum of a rounded table's row may be.

@@ -6,9 +6,6 @@ use crate::compile::{Compiled, CompiledForm, Event};
 use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Real;
 
-/// A pass takes a step for about this many bytes of a compiled form.
-const BYTES_PER_STEP: usize = 16;
-
 /// A choice with an outcome for each way of a variable, and a last one for leaving it free.
 #[derive(Clone, Copy)]
 pub(super) struct Variable {
@@ -68,7 +65,7 @@ pub(super) struct Pass {
 impl Pass {
     /// It is never given up: whoever asks for many looks at the budget between them.
     pub(super) fn over(compiled: &Compiled, weights: &OutcomeWeights, budget: &Budget) -> Self {
-        _ = budget.spend(compiled.bytes() / BYTES_PER_STEP + weights.outcomes.len());
+        _ = budget.spend(compiled.bytes() / Compiled::BYTES_PER_STEP + weights.outcomes.len());
         let (total, likelihoods) =
             compiled.likelihoods(Event::Evidence, weights, &budget.checkpoint());
         Self { total, likelihoods }

@@ -39,6 +39,13 @@ pub struct Taken {
     pub surprise: Real,
 }
 
+impl Taken {
+    /// The outcome that holds, or else all of the choice's, which do not.
+    pub fn heads(&self, logic: &Logic) -> impl Iterator<Item = Outcome> {
+        logic.outcomes(self.choice).filter(|it| self.outcome.is_none_or(|own| own == *it))
+    }
+}
+
 impl Solver {
     /// The most probable explanation of all the evidence, over the clauses that it or the `asked`
     /// literals reach. `None` if the evidence is impossible.

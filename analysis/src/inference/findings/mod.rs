@@ -142,9 +142,7 @@ impl Findings<'_> {
         let message = format!(
             "{atom} depends on {choices} random choices, and only bounds on it were found in {limit} to tighten them"
         );
-        let span = query.goal.map_or(Span { file: self.root, range: Default::default() }, |goal| {
-            source::span(self.db, self.root, goal)
-        });
+        let span = source::span_or_start(self.db, self.root, query.goal);
         Some(Diagnostic::new(Code::LimitExceeded, span, message))
     }
 

@@ -61,7 +61,7 @@ impl<'a> Loader<'a> {
     }
 
     fn root(&mut self, file: FileId) {
-        let at = Span { file, range: TextRange::default() };
+        let at = Span::start_of(file);
         if let Some(refusal) = file.refusal(self.db) {
             self.unreadable(at, &file.name(self.db), refusal.to_string(), None);
         } else if self.db.input(file).is_network(self.db) {

@@ -1,6 +1,11 @@
 //! Exact inference by variable elimination along a join tree, which is exponential only in the
 //! treewidth of a program, where one ordered diagram is so in its pathwidth.
 //!
+//! In a chain where `b` depends on `a` and `c` on `b`, the tables of `a` and `b` are joined and `a` is
+//! summed out, which leaves a table over `b` alone. Joining that with the table of `c` gives the
+//! marginal of `c`, and no table ever held all three (Dechter, "Bucket elimination: a unifying
+//! framework for reasoning", 1999).
+//!
 //! 1. `network` turns the ground program into tables over many-valued variables, and OR gates.
 //! 2. `evidence` strikes out values, and `factors` lists what is left.
 //! 3. `batches` cuts out the factors that the questions need, together or apart.

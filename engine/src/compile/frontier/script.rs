@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::columns::{LANES, MOST_COLUMNS, TRUTH};
+use crate::bits::set_bits;
 use crate::compile::sets::Lists;
 use crate::compile::steps::Steps;
 use crate::logic::{Atom, Literal, Logic};
@@ -20,9 +21,7 @@ pub(super) struct BitField {
 impl BitField {
     /// The number of each of its bits, counted through the whole state.
     pub(super) fn slots(self) -> impl Iterator<Item = u32> {
-        let masks =
-            std::iter::successors(Some(self.mask), |mask| Some(mask & mask.wrapping_sub(1)));
-        masks.take_while(|mask| *mask != 0).map(move |mask| self.word * 32 + mask.trailing_zeros())
+        set_bits(self.mask.into()).map(move |bit| self.word * 32 + bit)
     }
 }
 

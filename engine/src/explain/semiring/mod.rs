@@ -1,5 +1,9 @@
 //! Provenance: the sum over a goal's derivations of the product of their base facts.
 //!
+//! With `p :- a, b.  p :- c.` the provenance of `p` is `a × b + c`. Reading + as the greater of two
+//! probabilities gives its best derivation, and reading both + and × as union the facts that take
+//! part (Green, Karvounarakis and Tannen, "Provenance semirings", 2007).
+//!
 //! A new semiring is one implementation of [`Semiring`]; the evaluator needs no change.
 
 mod evaluation;

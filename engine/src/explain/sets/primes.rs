@@ -3,6 +3,13 @@
 //! A minimal set of a node is a condition on the node's choice together with a minimal set of the
 //! conjunction of the children that the condition allows, unless it does without part of the
 //! condition.
+//!
+//! The diagram of `a and b, or c` tests `a` first, with the children `b or c` and `c`. Doing without
+//! `a` allows both, and their conjunction has the one set `{c}`. Affirming `a` allows the first, which
+//! has `{b}` and `{c}`. The latter does without `a`, so the family is `{a, b}` and `{c}`.
+//!
+//! Coudert and Madre, "Implicit and incremental computation of primes and essential primes of
+//! Boolean functions", 1992.
 
 use std::borrow::Cow;
 

@@ -11,9 +11,6 @@ use crate::explain::{Evaluator, MinimalSets, SetEvidence, SetSearch};
 use crate::logic::Literal;
 use crate::solver::plan::Part;
 
-/// A count takes a step for about this many bytes of a compiled form.
-const BYTES_PER_STEP: usize = 16;
-
 impl Explainer {
     /// A search for all the witnesses if `holds`, or else for all the cuts.
     pub fn set_search(&self, holds: bool) -> SetSearch<'_> {
@@ -87,7 +84,7 @@ impl<'a> EvidenceOnSets<'a> {
             }
         }
         let Some((part, compiled, question)) = self.compiled() else { return false };
-        _ = budget.spend(compiled.bytes() / BYTES_PER_STEP);
+        _ = budget.spend(compiled.bytes() / Compiled::BYTES_PER_STEP);
         let mut weights = self.explainer.weights().clone();
         let is_possible = weights.assume(logic, literals);
         let counts = || compiled.counts(&part.select(&weights), &budget.checkpoint());
