@@ -23,6 +23,8 @@ use crate::real::{Probability, Real};
 
 const FAILS: usize = 0;
 const HOLDS: usize = 1;
+/// The search gets this many steps for each of a sweep that is unlikely to end.
+const ODDS_AGAINST_A_WIDE_SWEEP: u64 = 16;
 
 /// The likeliest truth of some literals that was found.
 #[derive(Clone, Debug)]
@@ -107,6 +109,7 @@ impl JointSearch<'_> {
         let searched = self.search.run(&budget.turn(steps));
         let (Err(_), Some(sweep)) = (searched, &mut self.sweep) else { return searched };
         let floor = self.search.best.as_ref().map_or(Real::ZERO, |it| it.value);
+        let steps = if sweep.seems_too_wide() { steps / ODDS_AGAINST_A_WIDE_SWEEP } else { steps };
         match sweep.run(&mut self.search.objective, floor, &budget.turn(steps)) {
             Err(Stop::Memory) => {
                 self.sweep = None;

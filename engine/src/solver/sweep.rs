@@ -70,6 +70,8 @@ pub(super) struct Sweep {
     pending: Vec<Prefix>,
     /// The best of the next layer.
     kept: BTreeMap<FrontierKey, Prefix>,
+    /// The number of prefixes in the largest layer so far.
+    largest_layer: usize,
 }
 
 struct Prefix {
@@ -112,7 +114,15 @@ impl Sweep {
         }
         let forgets = (1..variables).any(|fixed| frontiers[fixed - 1].len() < fixed);
         let pending = vec![Prefix { ways: Vec::new(), value: Real::ONE, next: Vec::new() }];
-        forgets.then(|| Self { order, frontiers, depth: 0, pending, kept: BTreeMap::new() })
+        let kept = BTreeMap::new();
+        forgets.then_some(Self { order, frontiers, depth: 0, pending, kept, largest_layer: 1 })
+    }
+
+    /// Whether it is going to be given up, if the layers grow with the frontier as they have so far.
+    pub(super) fn seems_too_wide(&self) -> bool {
+        let widest = |all: &[Vec<usize>]| all.iter().map(Vec::len).fold(1, usize::max) as f64;
+        let growth = widest(&self.frontiers) / widest(&self.frontiers[..self.depth]);
+        libm::pow(self.largest_layer as f64, growth) > MOST_PREFIXES as f64
     }
 
     /// The best ways, or `None` if none exceeds `floor`. It goes on where it stopped, but not after
@@ -134,6 +144,7 @@ impl Sweep {
             if self.kept.len() > MOST_PREFIXES {
                 return Err(Stop::Memory);
             }
+            self.largest_layer = self.largest_layer.max(self.kept.len());
             budget.hold(2 * self.kept.len() * self.depth)?;
             self.pending = std::mem::take(&mut self.kept).into_values().collect();
             self.depth += 1;
@@ -211,6 +222,30 @@ mod tests {
                 |at: usize, way| value(&[&fixed[..at], &[Some(way)], &fixed[at + 1..]].concat());
             let ways = (0..fixed.len()).map(|at| vec![with(at, 0), with(at, 1)]).collect();
             UpperBounds { value: value(fixed), ways }
+        }
+    }
+
+    /// Every assignment is possible, and each variable is a fair coin.
+    struct FairCoins;
+
+    impl Objective for FairCoins {
+        fn bounds(&mut self, fixed: &Partial, budget: &Budget) -> UpperBounds {
+            _ = budget.spend(1);
+            let value = 0.5_f64.powi(fixed.iter().flatten().count() as i32);
+            let ways = vec![vec![Some(Real::from(value / 2.0)); 2]; fixed.len()];
+            UpperBounds { value: Some(value.into()), ways }
+        }
+    }
+
+    #[test]
+    fn a_sweep_foresees_layers_that_are_too_large() {
+        for (reach, is_too_wide) in [(2, false), (8, false), (20, true)] {
+            let scopes: Vec<Vec<_>> = (reach..60).map(|it| (it - reach..=it).collect()).collect();
+            let mut sweep = Sweep::new(60, &scopes).unwrap();
+            let stopped = sweep.run(&mut FairCoins, Real::ZERO, &Budget::untimed().turn(20));
+            assert_eq!((stopped, sweep.seems_too_wide()), (Err(Stop::Steps), is_too_wide));
+            let ended = sweep.run(&mut FairCoins, Real::ZERO, &Budget::untimed());
+            assert_eq!(ended.is_err(), is_too_wide);
         }
     }
 
