@@ -14,6 +14,7 @@ use super::{Elimination, EvidenceStage};
 use crate::budget::{Budget, Stop};
 use crate::compile::problem::Problem;
 use crate::logic::Logic;
+use crate::real::Real;
 
 /// Planning another way is not worth it unless the price is this many times the effort so far.
 const PRICE_TO_LOOK_FURTHER: f64 = 3.0;
@@ -22,8 +23,6 @@ const PRICE_TO_LOOK_FURTHER: f64 = 3.0;
 const OVERLAP: f64 = 1.5;
 /// With more than one question the tables are passed down as well, which takes as long again.
 const UP_AND_DOWN: f64 = 2.0;
-/// An entry may have to be a `Real`.
-const BYTES_PER_ENTRY: f64 = 16.0;
 
 /// The trees for a problem.
 pub(in crate::compile) struct TreePlan {
@@ -87,10 +86,9 @@ impl TreePlan {
         self.network.bytes() + factors.map(NetworkFactors::bytes).chain(trees).sum::<usize>()
     }
 
-    /// The most memory that a pass needs.
+    /// The memory that a pass needs.
     pub(in crate::compile) fn peak_bytes(&self) -> f64 {
-        let entries = self.batches().map(|batch| batch.search.tree.entries());
-        BYTES_PER_ENTRY * entries.fold(0.0, f64::max)
+        self.batches().map(BatchPlan::peak_bytes).fold(0.0, f64::max)
     }
 
     /// Whether a further search is likely to gain more than it costs.
@@ -156,6 +154,14 @@ impl StagePlan {
 impl BatchPlan {
     fn price(&self) -> f64 {
         self.passes * self.search.price()
+    }
+
+    /// A descent keeps every table, as doubles. A count may need `Real`s, twice as large, but it
+    /// frees most tables on its way unless it has switches.
+    fn peak_bytes(&self) -> f64 {
+        let keeps_all = !self.batch.switches.is_empty();
+        let entry = if keeps_all { size_of::<Real>() } else { size_of::<f64>() };
+        entry as f64 * self.search.tree.entries()
     }
 }
 

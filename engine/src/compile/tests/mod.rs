@@ -7,7 +7,7 @@ mod scale;
 
 use super::part::CircuitPart;
 use super::*;
-use crate::budget::Budget;
+use crate::budget::{Budget, Stop};
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Probability;
 use crate::worlds::{self, World};
@@ -35,11 +35,15 @@ fn cases_by_each_form(count: u64) -> impl Iterator<Item = Case> {
 }
 
 fn compile_by(problem: &Problem, method: Option<Method>) -> Compiled {
-    let mut compilation = Compilation::new(problem.clone().into(), method);
-    std::iter::repeat_with(|| compilation.advance(&Budget::untimed()).unwrap())
-        .flatten()
-        .next()
-        .unwrap()
+    finish(&mut Compilation::new(problem.clone().into(), method), &Budget::untimed()).unwrap()
+}
+
+fn finish(compilation: &mut Compilation, budget: &Budget) -> Result<Compiled, Stop> {
+    loop {
+        if let Some(compiled) = compilation.advance(budget)? {
+            return Ok(compiled);
+        }
+    }
 }
 
 fn cases_of(

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 
-use super::compile_by;
-use crate::compile::{Compiled, CompiledForm, Event, Method, Pick, Problem, Question};
+use super::{compile_by, finish};
+use crate::budget::{Budget, Stop};
+use crate::compile::{Compilation, Compiled, CompiledForm, Event, Method, Pick, Problem, Question};
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Real;
 
@@ -333,4 +334,30 @@ fn a_head_that_many_clauses_share_and_that_is_only_denied_does_not_widen_the_tre
         writer.solve(vec![Question { literal: state, given: 1 }], vec![!bad]);
     assert_close(answers[0].into(), (1.0 / 3.0).into());
     assert!(size(&compiled, "entries") <= 4 * size(&compiled, "joins"));
+}
+
+#[test]
+fn a_tree_is_built_if_its_tables_fit_in_memory_as_doubles() {
+    let mut writer = Writer::default();
+    let facts: Vec<Literal> = (0..20).map(|_| writer.fact(0.5)).collect();
+    let mut evidence = Vec::new();
+    for (position, first) in facts.iter().enumerate() {
+        for second in &facts[..position] {
+            let seen = writer.atom();
+            writer.disjunction(&[(0.9, seen)], &[*first, *second]);
+            evidence.push(!seen);
+        }
+    }
+    let questions = vec![Question { literal: facts[0], given: evidence.len() }];
+    let problem = Problem { logic: writer.finish().0, questions, evidence };
+    let method = Some(Method::Elimination);
+    let entries = size(&compile_by(&problem, method), "entries");
+    let trees_within = |bytes_per_entry: usize| -> Result<usize, Stop> {
+        let all = Budget::untimed();
+        let budget = all.beside(all.memory() - bytes_per_entry * entries);
+        let compiled = finish(&mut Compilation::new(problem.clone().into(), method), &budget)?;
+        Ok(size(&compiled, "elimination"))
+    };
+    assert_eq!(trees_within(12), Ok(1));
+    assert_ne!(trees_within(7), Ok(1));
 }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::finish;
 use crate::budget::{Budget, Stop};
 use crate::compile::form::CompiledForm;
 use crate::compile::frontier::FrontierSweep;
@@ -13,7 +14,7 @@ use crate::compile::race::Race;
 use crate::compile::simplify::simplify;
 use crate::compile::steps::Steps;
 use crate::compile::{
-    Compilation, Compiled, Method, Problem, Question, compile, split, substitution, worklist,
+    Compilation, Method, Problem, Question, compile, split, substitution, worklist,
 };
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights};
 use crate::real::Real;
@@ -199,14 +200,6 @@ fn the_order_of_facts_changes_neither_the_steps_nor_the_answer() {
     };
     for seed in 1..4 {
         assert_eq!(run(seed), run(0));
-    }
-}
-
-fn finish(compilation: &mut Compilation, budget: &Budget) -> Result<Compiled, Stop> {
-    loop {
-        if let Some(compiled) = compilation.advance(budget)? {
-            return Ok(compiled);
-        }
     }
 }
 
