@@ -7,6 +7,7 @@ use std::time::Duration;
 use problens_engine::budget::{Budget, Stop};
 use problens_engine::solver::{Plan, Solver};
 
+use super::findings::Findings;
 use super::{Grounder, OWN_QUERIES, infer};
 use crate::clock;
 use crate::settings::Settings;
@@ -198,4 +199,26 @@ fn a_conflict_that_there_is_no_time_to_narrow_casts_doubt_from_its_first_observa
     assert!(rough.observations == [0, 1, 2] && rough.contradicts(1));
     let minimal = solver.conflict(&plenty).unwrap();
     assert!(minimal.observations == [0, 1] && minimal.contradicts(2) && !minimal.contradicts(1));
+
+    let grounded = &session.grounder().ground(&OWN_QUERIES, &plenty);
+    let findings = Findings {
+        db: &session.db,
+        root: session.root,
+        grounder: session.grounder(),
+        grounded,
+        grounding: &grounded.grounding,
+        solver: &solver,
+        marginals: &[],
+        limits: Settings::default().limits(),
+        is_final: false,
+        wants_hints: false,
+        budget: &plenty,
+    };
+    let [rough, minimal] =
+        [rough, minimal].map(|it| findings.diagnostics(Vec::new(), Some(&it)).remove(0));
+    assert_eq!(
+        rough.message,
+        "3 observations cannot all hold; raise the limits to find which of them clash"
+    );
+    assert_eq!([rough.fixes.len(), minimal.fixes.len()], [0, 2]);
 }

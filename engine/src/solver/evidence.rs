@@ -15,8 +15,10 @@ const MOST_CHECKED: usize = 24;
 
 /// Observations that together leave no world.
 pub struct Conflict {
-    /// In order, and minimal unless the budget ran out.
+    /// In order.
     pub observations: Vec<usize>,
+    /// Whether each of them is known to be needed, which the budget may not allow.
+    pub is_minimal: bool,
     /// The evidence is known to be possible only before this one.
     fatal: usize,
 }
@@ -78,10 +80,11 @@ impl Part {
             Some(subproblem.conflict.get_or_init(|| found))
         });
         let Some(minimal) = minimal else {
-            return Some(Conflict { observations: self.evidence.clone(), fatal: self.evidence[0] });
+            let (observations, is_minimal) = (self.evidence.clone(), self.evidence.len() == 1);
+            return Some(Conflict { observations, is_minimal, fatal: self.evidence[0] });
         };
         let observations: Vec<_> = minimal.iter().map(|local| self.evidence[*local]).collect();
-        Some(Conflict { fatal: *observations.last()?, observations })
+        Some(Conflict { fatal: *observations.last()?, observations, is_minimal: true })
     }
 }
 

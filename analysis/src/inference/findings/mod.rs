@@ -60,7 +60,7 @@ impl Findings<'_> {
         }
         found.extend(super::warnings::diagnostics(self.db, self.root, self.grounding));
         match conflict {
-            Some(conflict) => found.extend(self.contradiction(&conflict.observations)),
+            Some(conflict) => found.extend(self.contradiction(conflict)),
             None if self.is_final && self.wants_hints => {
                 found.extend(self.redundant_observations())
             }

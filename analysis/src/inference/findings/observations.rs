@@ -2,6 +2,7 @@
 
 use problens_engine::ground::GroundObservation;
 use problens_engine::logic::Literal;
+use problens_engine::solver::Conflict;
 use rustc_hash::FxHashSet;
 
 use super::{Findings, REMARK_STEPS};
@@ -13,7 +14,8 @@ use crate::{reasons, source};
 const MAX_REMOVALS: usize = 50;
 
 impl Findings<'_> {
-    pub(super) fn contradiction(&self, conflict: &[usize]) -> Option<Diagnostic> {
+    pub(super) fn contradiction(&self, conflict: &Conflict) -> Option<Diagnostic> {
+        let Conflict { observations: conflict, is_minimal, .. } = conflict;
         let clashing: Vec<_> =
             conflict.iter().map(|index| &self.grounding.observations[*index]).collect();
         // A statement that is left out might have made them possible.
@@ -22,6 +24,10 @@ impl Findings<'_> {
         }
         let (last, earlier) = clashing.split_last()?;
         let claim = match earlier {
+            _ if !is_minimal => format!(
+                "{} observations cannot all hold; raise the limits to find which of them clash",
+                clashing.len()
+            ),
             [] => format!("{} in no world", self.observed(last)),
             [_] => {
                 format!("observing that {} contradicts an earlier observation", self.observed(last))
@@ -32,8 +38,9 @@ impl Findings<'_> {
                 earlier.len()
             ),
         };
-        let reason =
-            reasons::contradiction_reason(self.grounding, conflict, notation(self.db, self.root));
+        let notation = notation(self.db, self.root);
+        let reason = || reasons::contradiction_reason(self.grounding, conflict, notation);
+        let reason = is_minimal.then(reason).flatten();
         let message = reason.map_or_else(|| claim.clone(), |reason| format!("{claim}: {reason}"));
         let mut diagnostic =
             Diagnostic::new(Code::ContradictoryEvidence, self.statement(last.goal), message);
@@ -42,6 +49,9 @@ impl Findings<'_> {
                 self.statement(observation.goal),
                 format!("observed here: {}", self.observed(observation)),
             );
+        }
+        if !is_minimal {
+            return Some(diagnostic);
         }
         let mut statements = FxHashSet::default();
         let removable = clashing.iter().rev().filter(|it| statements.insert(it.goal));
