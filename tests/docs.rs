@@ -41,11 +41,21 @@ fn links_in_the_manual_lead_somewhere() {
         let text = fs::read_to_string(&page).unwrap();
         let prose = text.split("```").step_by(2).flat_map(|it| it.split('`').step_by(2));
         for link in prose.flat_map(|it| it.split("](").skip(1)) {
-            let target = link.split([')', '#']).next().unwrap();
-            let exists = target.contains("://") || page.parent().unwrap().join(target).exists();
-            assert!(exists, "{} links to {target}", page.display());
+            let link = link.split(')').next().unwrap();
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let exists = target.exists() && (anchor.is_empty() || has_heading(&target, anchor));
+            assert!(exists || link.contains("://"), "{} links to {link}", page.display());
         }
     }
+}
+
+fn has_heading(page: &Path, anchor: &str) -> bool {
+    let text = fs::read_to_string(page).unwrap().to_lowercase();
+    let is_kept = |it: &char| it.is_alphanumeric() || "-_ ".contains(*it);
+    let mut headings = text.lines().filter(|line| line.starts_with('#'));
+    headings
+        .any(|it| it.chars().filter(is_kept).collect::<String>().trim().replace(' ', "-") == anchor)
 }
 
 /// The page with the output that each of its commands gives now.

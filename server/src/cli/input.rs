@@ -18,7 +18,7 @@ pub(super) struct DialectOption {
 
 #[derive(clap::Args)]
 pub(super) struct LimitOptions {
-    /// Give bounds instead of exact answers after this long
+    /// Stop after this long, with what is known by then, marked as not exact
     #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().timeout, value_parser = seconds)]
     timeout: f64,
     /// The memory that inference may use

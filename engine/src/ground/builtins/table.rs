@@ -187,7 +187,7 @@ pub static BUILTINS: &[Builtin] = builtins! {
     "clause"/3 "clause(Head, Body, P)" "Not supported." => Unsupported("reading a clause's probability");
     "subquery"/5 "subquery(Goal, P, Evidence, Semiring, Evaluator)" "Not supported." => Unsupported("choosing a subquery's semiring");
     "try_call"/1..=9 "try_call(Goal, ...)" "Not supported." => Unsupported("catching errors");
-    "sample_uniform1"/3 "sample_uniform1(Id, List, X)" "Not supported; see select_uniform/4." => Unsupported("sampling");
+    "sample_uniform1"/3 "sample_uniform1(Id, List, X)" "Not supported; see select_uniform/4." => Unsupported("this way to draw from a list");
     "seq"/1 "seq(N)" "Not supported." => Unsupported("global state");
     "set_state"/1 "set_state(State)" "Not supported." => Unsupported("global state");
     "check_state"/1 "check_state(State)" "Not supported." => Unsupported("global state");
