@@ -64,7 +64,7 @@ impl Analysis {
         let Ok((block, goal)) = source::lower_goal(self.dialect(root), goal) else {
             return Ok(None);
         };
-        self.with_db(|db| source::Vocabulary::of(db, root).foreign_name(block.term(goal)))
+        self.with_db(|db| source::KnownNames::of(db, root).foreign_name(block.term(goal)))
     }
 
     /// The answers that an inference has found.

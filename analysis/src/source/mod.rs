@@ -60,4 +60,4 @@ pub(crate) use table::{ColumnNames, rewrite_cell};
 pub(crate) use text::clamp;
 pub use text::{Encoding, LineEnds, Position, Positions};
 pub(crate) use usage::Usage;
-pub(crate) use vocabulary::Vocabulary;
+pub(crate) use vocabulary::KnownNames;

@@ -11,13 +11,13 @@ use super::file::{Db, FileId};
 use crate::phrase::quoted;
 
 /// The atoms and strings of a root's files and tables. They are collected when first needed.
-pub(crate) struct Vocabulary<'a> {
+pub(crate) struct KnownNames<'a> {
     db: &'a dyn Db,
     root: FileId,
     names: OnceCell<FxHashSet<&'a str>>,
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> KnownNames<'a> {
     pub(crate) fn of(db: &'a dyn Db, root: FileId) -> Self {
         Self { db, root, names: OnceCell::new() }
     }

@@ -1,4 +1,8 @@
 //! The cheapest derivation of every atom, by Knuth's generalisation of Dijkstra's algorithm.
+//!
+//! With `p :- a, b.  p :- q.  q :- p.` and leaves that cost 1, only the first rule is ready, so `p`
+//! is settled at 2. That readies the last, and `q` gets 2 as well. The second rule then comes too
+//! late, so no derivation runs in a circle (Knuth, "A generalization of Dijkstra's algorithm", 1977).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

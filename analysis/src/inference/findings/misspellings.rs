@@ -6,7 +6,7 @@ use problens_engine::program::{Site, Statement};
 
 use super::Findings;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::{self, Vocabulary};
+use crate::source::{self, KnownNames};
 
 impl Findings<'_> {
     pub(super) fn misspellings(&self) -> Vec<Diagnostic> {
@@ -27,7 +27,7 @@ impl Findings<'_> {
                 }
                 _ => None,
             });
-        let vocabulary = Vocabulary::of(db, root);
+        let vocabulary = KnownNames::of(db, root);
         let warning = |(site, is_intervention): (Site, bool)| {
             let atom = program.term(site);
             let name = vocabulary.foreign_name(atom)?;

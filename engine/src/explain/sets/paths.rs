@@ -1,4 +1,9 @@
 //! The paths through a decision diagram, cheapest first.
+//!
+//! In the diagram of the witnesses `{a, b}` and `{c}`, an edge that takes a fact costs `-ln p` and
+//! one that skips it costs nothing. So the cheapest path is the likeliest witness, and the next is
+//! the cheapest that turns off it somewhere (Lawler, "A procedure for computing the K best
+//! solutions to discrete optimization problems", 1972).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
