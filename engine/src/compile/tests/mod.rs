@@ -9,7 +9,7 @@ use super::part::CircuitPart;
 use super::*;
 use crate::budget::{Budget, Stop};
 use crate::logic::{Atom, Literal, Logic, Outcome, OutcomeWeights};
-use crate::real::Probability;
+use crate::real::{Probability, Real};
 use crate::worlds::{self, World};
 
 pub(super) struct Case {
@@ -145,6 +145,44 @@ fn marginals_and_the_evidence_match_the_worlds() {
         }
         case.assert_close(counts.evidence.to_f64(), worlds::weight(&case.worlds, evidence));
     }
+}
+
+#[test]
+fn weights_too_small_for_doubles_match_the_worlds() {
+    let mut underflows = 0;
+    for case in cases_by_each_form(200) {
+        let Problem { logic, questions, evidence } = &case.problem;
+        let (mut weights, rng) = (case.weights(), &mut fastrand::Rng::with_seed(case.seed));
+        for choice in logic.choices() {
+            let ways: Vec<_> = weights.ways(logic, choice).filter(|it| !it.1.is_zero()).collect();
+            let likely = rng.usize(..ways.len());
+            for (index, (way, weight)) in ways.into_iter().enumerate() {
+                let tiny = weight * Real::from(10f64.powi(-rng.i32(100..300)));
+                weights.set(choice, way, if index == likely { Real::ONE } else { tiny });
+            }
+        }
+        let weight = |literals: &[Literal]| {
+            let agreeing = case.worlds.iter().filter(|it| literals.iter().all(|l| it.holds(*l)));
+            let picks = agreeing.map(|world| logic.choices().zip(&world.picks));
+            let each = picks.map(|it| it.fold(Real::ONE, |all, it| all * weights.of(it.0, *it.1)));
+            each.fold(Real::ZERO, |sum, it| sum + it)
+        };
+        let marginals = case.compiled().counts(&weights, &|| ()).marginals;
+        for (question, marginal) in questions.iter().zip(marginals) {
+            let given = &evidence[..question.given];
+            assert_eq!(marginal.is_some(), !weight(given).is_zero(), "seed {}", case.seed);
+            let Some(Probability { holds, fails }) = marginal else { continue };
+            for (literal, actual) in [(question.literal, holds), (!question.literal, fails)] {
+                let joint = weight(&[given, &[literal]].concat());
+                assert_eq!(actual.is_zero(), joint.is_zero(), "seed {}", case.seed);
+                if !joint.is_zero() {
+                    case.assert_close((actual * weight(given) / joint).to_f64(), 1.0);
+                    underflows += usize::from(joint.to_f64() == 0.0);
+                }
+            }
+        }
+    }
+    assert!(underflows > 200, "{underflows}");
 }
 
 #[test]
