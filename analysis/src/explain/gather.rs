@@ -149,7 +149,7 @@ impl Gatherer<'_> {
         let (answer, prior) = (answer(marginal), prior.map(answer));
         (it.exact, it.log10) = (answer.exact, answer.log10.filter(|_| answer.exact));
         (it.probability, it.probability_text) = (answer.probability, Some(answer.display(digits)));
-        (it.lower, it.upper) = answer.bounds.map(|it| (it.lower, it.upper)).unzip();
+        (it.lower, it.upper) = answer.bounds.as_ref().map(|it| (it.lower, it.upper)).unzip();
         it.prior_text = prior.as_ref().map(|it| it.display(digits));
         it.prior = prior.and_then(|it| it.probability);
         it.evidence_count = self.subject.explainer.question().given;

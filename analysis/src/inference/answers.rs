@@ -45,11 +45,18 @@ pub struct Answer {
     pub exact: bool,
     /// What is known instead, if it is not `exact`.
     #[serde(flatten)]
-    pub bounds: Option<Bounds>,
+    pub bounds: Option<Box<Bounds>>,
     #[serde(skip)]
-    marginal: Marginal,
+    marginal: CompactMarginal,
     #[serde(skip)]
     is_ground: bool,
+}
+
+/// An estimate takes five times the room of an exact value, and there can be millions of those.
+#[derive(Clone, Debug)]
+enum CompactMarginal {
+    Exact(Probability),
+    Inexact(Box<Marginal>),
 }
 
 /// What is known of a probability that is out of reach.
@@ -122,8 +129,8 @@ impl Answers {
     /// Puts the likeliest first, and the impossible last.
     pub fn sort_by_probability(&mut self) {
         let (impossible, possible): (Vec<_>, Vec<_>) =
-            self.answers.drain(..).partition(|it| it.marginal.is_impossible());
-        let marginals: Vec<_> = possible.iter().map(|it| it.marginal).collect();
+            self.answers.drain(..).partition(|it| it.marginal().is_impossible());
+        let marginals: Vec<_> = possible.iter().map(Answer::marginal).collect();
         let ranked = Marginal::ranked(possible.into_iter().zip(marginals));
         self.answers.extend(ranked.into_iter().map(|it| it.0).chain(impossible));
     }
@@ -143,12 +150,12 @@ impl Likelihood {
 impl Answer {
     /// The probability for a reader. Only an exact one is a bare number.
     pub fn display(&self, digits: usize) -> String {
-        number::instance(self.marginal, self.is_ground, digits)
+        number::instance(self.marginal(), self.is_ground, digits)
     }
 
     /// What is known of its probability.
     pub fn value(&self) -> AnswerValue {
-        AnswerValue(self.marginal)
+        AnswerValue(self.marginal())
     }
 
     pub(crate) fn new(atom: String, line: Option<u32>, marginal: Marginal) -> Self {
@@ -167,9 +174,19 @@ impl Answer {
             probability,
             log10,
             exact: bounds.is_none(),
-            bounds,
-            marginal,
+            bounds: bounds.map(Box::new),
+            marginal: match marginal {
+                Marginal::Exact(exact) => CompactMarginal::Exact(exact),
+                _ => CompactMarginal::Inexact(Box::new(marginal)),
+            },
             is_ground: true,
+        }
+    }
+
+    fn marginal(&self) -> Marginal {
+        match &self.marginal {
+            CompactMarginal::Exact(exact) => Marginal::Exact(*exact),
+            CompactMarginal::Inexact(marginal) => **marginal,
         }
     }
 }
@@ -261,7 +278,7 @@ impl<'a> Listing<'a> {
                     None => listed.push(own()),
                     // Goals run left to right, so `p(X)` may find `p(2)` with another probability
                     // than the call `p(2)` has. The latter is the atom's own.
-                    Some(first) if query.is_ground && first.answer.marginal != marginal => {
+                    Some(first) if query.is_ground && first.answer.marginal() != marginal => {
                         *first = own()
                     }
                     Some(first) if query.is_ground => first.instance = instance,
