@@ -20,7 +20,7 @@ const CALL_REACH: usize = 30;
 
 pub(crate) fn table(filter: &str) {
     println!("\n| Workload | problens, ms | clingo, ms |\n|---|--:|--:|");
-    for (name, functions) in [("taint 100", 100), ("taint 400", 400)] {
+    for (name, functions) in [("taint 100", 100), ("taint 200", 200)] {
         if !name.contains(filter) {
             continue;
         }
