@@ -2,19 +2,6 @@
 
 import type { Change, Explanation, Location, WhatIf } from "../protocol";
 
-/** Each "Show more" multiplies the length of the lists, while the server will send that many. */
-export const entriesPerList = { first: 8, growth: 4, most: 512 };
-/** Ranking observations grounds the whole model, so that waits until it is asked for. */
-export const usualParts = [
-  "proofs",
-  "cuts",
-  "influence",
-  "importance",
-  "curves",
-  "why-not",
-  "world",
-];
-
 /** How many entries of a list to show. The explanation has one more if there are more. */
 export interface Listing {
   entries: number;

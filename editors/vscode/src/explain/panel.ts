@@ -5,7 +5,8 @@ import { isLive } from "../dialect";
 import { applyEdit, pending } from "../edits";
 import type { Change, ExplainParams, Explanation, WhatIf } from "../protocol";
 import type { Server } from "../server";
-import { entriesPerList, type FromPage, type ToPage, usualParts } from "./messages";
+import { ListOptions } from "./lists";
+import type { FromPage, ToPage } from "./messages";
 import { createPage } from "./page";
 import { Highlighter, reveal } from "./source";
 
@@ -16,9 +17,7 @@ export class ExplanationPanel {
   private readonly panel: vscode.WebviewPanel;
   private readonly highlighter = new Highlighter();
   private revision = 0;
-  private entries = entriesPerList.first;
-  private bySize = false;
-  private ranksObservations = false;
+  private readonly lists = new ListOptions();
   private request = new vscode.CancellationTokenSource();
   private timer: NodeJS.Timeout | undefined;
   /** "Save As" has no event of its own: it saves a copy of the model, and then closes the model. */
@@ -66,8 +65,7 @@ export class ExplanationPanel {
   show(subject: ExplainParams): void {
     this.subject = subject;
     this.copyUri = undefined;
-    this.entries = entriesPerList.first;
-    this.ranksObservations = false;
+    this.lists.reset();
     this.panel.reveal(undefined, true);
     this.refresh();
   }
@@ -102,15 +100,9 @@ export class ExplanationPanel {
         this.refresh();
         break;
       case "more":
-        this.entries *= entriesPerList.growth;
-        this.refresh();
-        break;
       case "order":
-        this.bySize = message.bySize;
-        this.refresh();
-        break;
       case "observe":
-        this.ranksObservations = true;
+        this.lists.apply(message);
         this.refresh();
         break;
       case "explain":
@@ -162,8 +154,7 @@ export class ExplanationPanel {
 
   private async explain(token: vscode.CancellationToken): Promise<void> {
     const client = await this.server.running();
-    const parts = this.ranksObservations ? [...usualParts, "observations"] : usualParts;
-    const params = { ...this.subject, top: this.entries + 1, parts, by_size: this.bySize };
+    const params = { ...this.subject, ...this.lists.request };
     const explanation = await client.sendRequest<Explanation | null>(
       "problens/explain",
       params,
@@ -177,7 +168,7 @@ export class ExplanationPanel {
     // Edits move a position, but the atom's name stays.
     this.subject = { uri: this.subject.uri, atom: explanation.atom };
     this.panel.title = `Explain ${explanation.atom}`;
-    const listing = { entries: this.entries, canGrow: this.entries < entriesPerList.most };
+    const { listing } = this.lists;
     this.post({ kind: "explanation", revision: this.revision, explanation, listing });
   }
 

@@ -1,7 +1,7 @@
 // Does for the panel's page, which is in a frame, what the VS Code extension does for it.
 
+import { ListOptions } from "../../../vscode/src/explain/lists";
 import type { FromPage, ToPage } from "../../../vscode/src/explain/messages";
-import { entriesPerList, usualParts } from "../../../vscode/src/explain/messages";
 import type { Change } from "../../../vscode/src/protocol";
 import type { Inference } from "../analysis/protocol";
 import { highlights } from "../editor/layers";
@@ -24,9 +24,7 @@ export class ExplanationView {
   /** Of the text as it is now, once it is final. */
   private inference: Inference | undefined;
   private revision = 0;
-  private entries = entriesPerList.first;
-  private bySize = false;
-  private ranksObservations = false;
+  private readonly lists = new ListOptions();
 
   constructor(private readonly session: Session) {
     session.onNews((news) => this.follow(news));
@@ -40,8 +38,7 @@ export class ExplanationView {
     const { model, revision, explainer } = this.session;
     explainer.cancel();
     this.chosen = { atom, model, revision };
-    this.entries = entriesPerList.first;
-    this.ranksObservations = false;
+    this.lists.reset();
     this.refresh();
     this.frame.scrollIntoView({ block: "nearest" });
   }
@@ -81,15 +78,9 @@ export class ExplanationView {
     const { files } = this.session;
     switch (message.kind) {
       case "more":
-        this.entries *= entriesPerList.growth;
-        this.refresh();
-        break;
       case "order":
-        this.bySize = message.bySize;
-        this.refresh();
-        break;
       case "observe":
-        this.ranksObservations = true;
+        this.lists.apply(message);
         this.refresh();
         break;
       case "loaded":
@@ -138,12 +129,10 @@ export class ExplanationView {
   }
 
   private async explain(model: string, atom: string): Promise<void> {
-    const { revision, entries } = this;
-    const parts = this.ranksObservations ? [...usualParts, "observations"] : usualParts;
-    const request = { top: entries + 1, parts, by_size: this.bySize };
+    const { revision } = this;
+    const { request, listing } = this.lists;
     const explanation = await this.session.explainer.ask(model, { kind: "explain", atom, request });
     if (revision !== this.revision) return;
-    const listing = { entries, canGrow: entries < entriesPerList.most };
     this.post({ kind: "explanation", revision, explanation, listing });
     if (this.chosen) this.chosen.isRefused = explanation.withheld !== null;
     this.dropLostChoice();
