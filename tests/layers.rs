@@ -45,7 +45,9 @@ fn no_crate_depends_on_what_it_must_not_know() {
         ("problens-engine", "99", [&below_analysis[..], &["problens-syntax", "rowan"]].concat()),
         ("problens-analysis", "99", FRONT_END_CRATES.to_vec()),
         ("problens", "1", vec!["salsa", "problens-engine"]),
+        ("problens-python", "1", vec!["salsa", "problens-engine"]),
         ("problens-web", "1", vec!["salsa", "problens-engine"]),
+        ("problens-web", "99", FRONT_END_CRATES.to_vec()),
     ] {
         let mut tree = Command::new(env!("CARGO"));
         tree.args(["tree", "--frozen", "--edges=normal", "--prefix=none", "--package", name]);

@@ -1,10 +1,10 @@
 //! Which terms of a statement name a predicate, as opposed to being data.
 
-use crate::{Element, Form, Statement, SyntaxKind};
+use crate::{Element, Form, StatementView, SyntaxKind};
 
 /// A term that names a predicate.
 #[derive(Clone, Copy, Debug)]
-pub struct Goal<'a> {
+pub struct GoalView<'a> {
     /// An atom, a compound or an operator's term.
     pub term: Element<'a>,
     /// The predicate's arity, which counts the arguments that `call` and its like add.
@@ -51,16 +51,16 @@ pub fn called_argument(name: &str, arity: usize, index: usize) -> Option<usize> 
     }
 }
 
-impl<'a> Statement<'a> {
+impl<'a> StatementView<'a> {
     /// Every term that names a predicate, builtins included, in the order written.
-    pub fn goals(self) -> Vec<Goal<'a>> {
+    pub fn goals(self) -> Vec<GoalView<'a>> {
         let mut goals = Vec::new();
         let body = match self.form() {
             Some(Form::Clause { heads, body }) => {
                 let role = if body.is_some() { Role::Head } else { Role::Fact };
                 let atoms = heads.heads().map(|head| head.atom);
                 let named = atoms.filter(|atom| atom.name_token().is_some());
-                goals.extend(named.map(|term| Goal {
+                goals.extend(named.map(|term| GoalView {
                     term,
                     arity: term.arity(),
                     role,
@@ -88,7 +88,7 @@ impl<'a> Statement<'a> {
 
 impl<'a> Element<'a> {
     /// Visits the goals of a body, or of what a query or an observation holds.
-    pub fn visit_goals(self, role: Role, visit: &mut impl FnMut(Goal<'a>)) {
+    pub fn visit_goals(self, role: Role, visit: &mut impl FnMut(GoalView<'a>)) {
         self.visit_closure(0, role, false, visit);
     }
 
@@ -97,7 +97,7 @@ impl<'a> Element<'a> {
         added: usize,
         role: Role,
         is_passed: bool,
-        visit: &mut impl FnMut(Goal<'a>),
+        visit: &mut impl FnMut(GoalView<'a>),
     ) {
         let term = self.without_parentheses();
         let Some(name) = term.name() else { return };
@@ -106,7 +106,7 @@ impl<'a> Element<'a> {
             || term.kind() == SyntaxKind::Weighted
             || is_connective(&name, arity);
         if !joins {
-            visit(Goal { term, arity, role, is_passed });
+            visit(GoalView { term, arity, role, is_passed });
         }
         let surely_calls = joins || matches!(&*name, "findall" | "forall" | "call" | "subquery");
         for (index, argument) in term.arguments().enumerate() {

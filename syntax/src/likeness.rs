@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::SyntaxKind::{Disjunction, WeightMark};
-use crate::{Dialect, Form, Statement, next_cut, parse};
+use crate::{Dialect, Form, StatementView, next_cut, parse};
 
 /// How much text is parsed at a time. Most files show what they are in their first lines.
 const STRIDE: usize = 4 << 10;
@@ -63,7 +63,7 @@ fn is_for_another_interpreter(text: &str) -> bool {
     text.starts_with("#!") && !text.lines().next().is_some_and(|line| line.contains("problens"))
 }
 
-fn is_probabilistic(statement: Statement<'_>) -> bool {
+fn is_probabilistic(statement: StatementView<'_>) -> bool {
     let mut kinds = statement.element().tokens().map(|token| token.kind());
     if kinds.next().is_some_and(|it| it.is_number()) && kinds.next() == Some(WeightMark) {
         return true;
@@ -80,7 +80,7 @@ fn is_probabilistic(statement: Statement<'_>) -> bool {
 }
 
 /// Perl's statements and documentation, and Racket's comments and forms.
-fn is_foreign(statement: Statement<'_>) -> bool {
+fn is_foreign(statement: StatementView<'_>) -> bool {
     let texts = || statement.element().tokens().map(|token| token.text());
     match statement.form() {
         _ if statement.is_broken() => {
@@ -95,7 +95,7 @@ fn is_foreign(statement: Statement<'_>) -> bool {
 }
 
 /// Perl leaves out the brackets of a call, as in `print "Rows: " . query("users")`.
-fn is_perl_call(statement: Statement<'_>) -> bool {
+fn is_perl_call(statement: StatementView<'_>) -> bool {
     let mut tokens = statement.element().tokens().map(|token| token.text());
     tokens.next().is_some_and(|it| it.chars().all(char::is_alphabetic))
         && tokens.next().is_some_and(|it| it.starts_with(['"', '\'']))

@@ -15,7 +15,7 @@ pub struct Element<'a> {
 
 /// What a full stop ends.
 #[derive(Clone, Copy, Debug)]
-pub struct Statement<'a>(pub(crate) Element<'a>);
+pub struct StatementView<'a>(pub(crate) Element<'a>);
 
 /// What a statement does, in either dialect. A broken statement may lack any part.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,7 @@ pub enum Form<'a> {
 
 /// One head of a clause.
 #[derive(Clone, Copy, Debug)]
-pub struct Head<'a> {
+pub struct HeadView<'a> {
     /// The head without its weight and negation.
     pub atom: Element<'a>,
     /// The probability, if one is written.
@@ -58,7 +58,7 @@ pub struct Head<'a> {
     pub negated: bool,
 }
 
-impl<'a> Statement<'a> {
+impl<'a> StatementView<'a> {
     /// The statement's own node.
     pub fn element(self) -> Element<'a> {
         self.0
@@ -245,7 +245,7 @@ impl<'a> Element<'a> {
     }
 
     /// The heads, if this is the `heads` of a [`Form::Clause`].
-    pub fn heads(self) -> impl Iterator<Item = Head<'a>> + use<'a> {
+    pub fn heads(self) -> impl Iterator<Item = HeadView<'a>> + use<'a> {
         let mut several = (self.kind() == SyntaxKind::Disjunction).then(|| self.arguments());
         let (mut only, is_choice) = (Some(self), several.is_some());
         std::iter::from_fn(move || {
@@ -254,7 +254,7 @@ impl<'a> Element<'a> {
         })
     }
 
-    fn head(self, is_choice: bool) -> Head<'a> {
+    fn head(self, is_choice: bool) -> HeadView<'a> {
         let (mut literal, mut weight) = (self, None);
         if self.kind() == SyntaxKind::Weighted {
             let mut parts = self.arguments();
@@ -271,7 +271,7 @@ impl<'a> Element<'a> {
             (literal, weight) = (atom, Some(after));
         }
         let negated = literal.negated_goal().map(Element::without_parentheses);
-        Head { atom: negated.unwrap_or(literal), weight, negated: negated.is_some() }
+        HeadView { atom: negated.unwrap_or(literal), weight, negated: negated.is_some() }
     }
 
     /// The sides of `atom:term`, which is how cplint writes a head and its weight.

@@ -3,7 +3,7 @@
 //! Some rules are right or wrong depending on how they are called. A check reports those with
 //! a [`Condition`], which is tested here.
 
-use problens_syntax::{Element, Goal, Role, Statement, SyntaxKind, parse};
+use problens_syntax::{Element, GoalView, Role, StatementView, SyntaxKind, parse};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::variables::variables;
@@ -90,7 +90,7 @@ fn seen_in(db: &dyn Db, chunk: Chunk) -> FxHashMap<(String, usize), Vec<Seen>> {
     predicates
 }
 
-fn evaluated_variables<'a>(goals: &[Goal<'a>]) -> FxHashSet<&'a str> {
+fn evaluated_variables<'a>(goals: &[GoalView<'a>]) -> FxHashSet<&'a str> {
     let expressions = goals.iter().flat_map(|goal| {
         let results = match goal.term.name().as_deref() {
             Some("is") => 1,
@@ -103,7 +103,7 @@ fn evaluated_variables<'a>(goals: &[Goal<'a>]) -> FxHashSet<&'a str> {
 }
 
 /// Where each variable first gets the chance to be bound. A query's body runs before its goal.
-fn first_occurrences(statement: Statement<'_>) -> FxHashMap<&str, source::TextSize> {
+fn first_occurrences(statement: StatementView<'_>) -> FxHashMap<&str, source::TextSize> {
     let mut goals = statement.goals();
     goals.sort_by_key(|goal| matches!(goal.role, Role::Query | Role::Observation));
     let mut firsts = FxHashMap::default();
@@ -114,7 +114,7 @@ fn first_occurrences(statement: Statement<'_>) -> FxHashMap<&str, source::TextSi
 }
 
 fn seen_at(
-    goal: Goal<'_>,
+    goal: GoalView<'_>,
     firsts: &FxHashMap<&str, source::TextSize>,
 ) -> impl Iterator<Item = Seen> {
     let is_head = matches!(goal.role, Role::Fact | Role::Head);

@@ -1,6 +1,6 @@
 //! What a check of one chunk reads, and where it reports.
 
-use problens_syntax::{Statement, SyntaxError, TextRange, TextSize};
+use problens_syntax::{StatementView, SyntaxError, TextRange, TextSize};
 
 use super::arguments::Condition;
 use crate::diagnostic::{Code, Diagnostic, Fix};
@@ -15,7 +15,7 @@ pub(super) struct ChunkContext<'a> {
     pub(super) errors: &'a [SyntaxError],
     pub(super) flaws: &'a [Flaw],
     /// The statements that parse. There are none if the chunk has only ground facts and rules.
-    statements: Vec<Statement<'a>>,
+    statements: Vec<StatementView<'a>>,
     file: FileId,
     suspicions: Vec<Suspicion>,
 }
@@ -45,7 +45,10 @@ impl<'a> ChunkContext<'a> {
         }
     }
 
-    pub(super) fn for_each_statement(&mut self, mut check: impl FnMut(&mut Self, Statement<'a>)) {
+    pub(super) fn for_each_statement(
+        &mut self,
+        mut check: impl FnMut(&mut Self, StatementView<'a>),
+    ) {
         for index in 0..self.statements.len() {
             check(self, self.statements[index]);
         }

@@ -1,6 +1,6 @@
 //! `not-portable`: our extensions to Probalog, in a file that is meant for Racket too.
 
-use problens_syntax::{Element, Form, Statement, SyntaxKind};
+use problens_syntax::{Element, Form, StatementView, SyntaxKind};
 
 use super::ChunkContext;
 use crate::diagnostic::{Code, Fix};
@@ -12,7 +12,7 @@ pub(super) fn check(context: &mut ChunkContext<'_>) {
     }
 }
 
-fn check_statement(context: &mut ChunkContext<'_>, statement: Statement<'_>) {
+fn check_statement(context: &mut ChunkContext<'_>, statement: StatementView<'_>) {
     let form = statement.form();
     if let Some(Form::Directive(load)) = form {
         return report(context, load, "loading files", None);

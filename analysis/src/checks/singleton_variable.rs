@@ -1,6 +1,6 @@
 //! `singleton-variable`: a variable that stands once, which is often a typo.
 
-use problens_syntax::{Element, Form, Statement, TextRange};
+use problens_syntax::{Element, Form, StatementView, TextRange};
 use rustc_hash::FxHashSet;
 
 use super::variables::{lone_variables, variables};
@@ -38,7 +38,7 @@ pub(super) fn check(context: &mut ChunkContext<'_>) {
 }
 
 /// In a query, and in `0.5::coin(C).`, a lone variable is the usual way to say "each".
-fn joins_variables(statement: Statement<'_>) -> bool {
+fn joins_variables(statement: StatementView<'_>) -> bool {
     match statement.form() {
         Some(Form::Clause { heads, body }) => {
             body.is_some() || heads.heads().all(|head| head.weight.is_none())

@@ -3,7 +3,7 @@
 //! Programs also use such terms on purpose, as pairs or formulas, so this reports only an
 //! argument that the rest of the program treats as a number.
 
-use problens_syntax::{Element, Form, Goal, Role, Statement, SyntaxKind, TextRange};
+use problens_syntax::{Element, Form, GoalView, Role, StatementView, SyntaxKind, TextRange};
 
 use super::arguments::{
     Condition, EVALUATED_IN_CALL, NUMBER_IN_CALL, NUMBER_IN_HEAD, STRUCTURE_IN_CALL,
@@ -30,7 +30,7 @@ pub(super) fn check(context: &mut ChunkContext<'_>) {
 
 fn report(
     context: &mut ChunkContext<'_>,
-    goal: Goal<'_>,
+    goal: GoalView<'_>,
     position: usize,
     argument: Element<'_>,
     fix: Option<Fix>,
@@ -82,14 +82,15 @@ fn is_increment(term: Element<'_>) -> bool {
 /// Names the value with `is`: at the end of the body for a head, or else just before the call.
 fn evaluation(
     context: &ChunkContext<'_>,
-    statement: Statement<'_>,
+    statement: StatementView<'_>,
     body: Element<'_>,
-    goals: &[Goal<'_>],
-    goal: Goal<'_>,
+    goals: &[GoalView<'_>],
+    goal: GoalView<'_>,
     argument: Element<'_>,
 ) -> Option<Fix> {
     const MAX_GOALS: usize = 100;
-    let is_own = |call: &Goal<'_>| call.role == Role::Body && call.term.name() == goal.term.name();
+    let is_own =
+        |call: &GoalView<'_>| call.role == Role::Body && call.term.name() == goal.term.name();
     // A recursive rule would count upwards for ever, so its mend is not clear.
     if goals.len() > MAX_GOALS || (goal.role == Role::Head && goals.iter().any(is_own)) {
         return None;
@@ -110,7 +111,7 @@ fn evaluation(
     Some(Fix { title: "Evaluate it with `is`".to_owned(), edits })
 }
 
-fn fresh_name(statement: Statement<'_>, argument: Element<'_>) -> Option<String> {
+fn fresh_name(statement: StatementView<'_>, argument: Element<'_>) -> Option<String> {
     let stem = variables(argument).next().map_or("Value", Element::text);
     let mut names = (1..100).map(|suffix| format!("{stem}{suffix}"));
     names.find(|name| variables(statement.element()).all(|taken| taken.text() != name))

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use problens_syntax::{Form, Statement};
+use problens_syntax::{Form, StatementView};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -117,7 +117,7 @@ fn symbol(scope: &Scope<'_>, predicate: &Predicate<'_>) -> Option<Symbol> {
 fn query_or_observation(
     scope: &Scope<'_>,
     file: FileId,
-    statement: Statement<'_>,
+    statement: StatementView<'_>,
 ) -> Option<Symbol> {
     let (kind, goal) = match statement.form()? {
         Form::Query { goal, .. } => (SymbolKind::Query, goal),

@@ -1,6 +1,6 @@
 //! A summary of each chunk, so that a request after an edit reads one chunk's text at most.
 
-use problens_syntax::{Element, Form, LINE_BREAKS, Role, Statement, SyntaxKind, parse, tokens};
+use problens_syntax::{Element, Form, LINE_BREAKS, Role, StatementView, SyntaxKind, parse, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Mention, MentionKind, Predicate, mentions};
@@ -118,7 +118,7 @@ struct IndexBuilder<'a> {
 }
 
 impl<'a> IndexBuilder<'a> {
-    fn statement(&mut self, statement: Statement<'a>) {
+    fn statement(&mut self, statement: StatementView<'a>) {
         let range = statement.range();
         let mut topic = match statement.form() {
             Some(Form::Query { goal, .. }) => Topic::Query(goal.range()),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use problens_engine::ground::{BUILTINS, Builtin};
 use problens_syntax::{
-    Element, Form, Role, Statement, SyntaxKind, atom_name, atom_spelling, string_text,
+    Element, Form, Role, StatementView, SyntaxKind, atom_name, atom_spelling, string_text,
 };
 
 use crate::source::{Dialect, TextRange};
@@ -104,7 +104,7 @@ pub(super) fn builtins(dialect: Dialect) -> impl Iterator<Item = &'static Builti
 }
 
 /// Every mention in a statement, in the order written.
-pub(super) fn mentions(statement: Statement<'_>) -> Vec<Mention<'_>> {
+pub(super) fn mentions(statement: StatementView<'_>) -> Vec<Mention<'_>> {
     let mut found: Vec<_> = statement.goals().into_iter().filter_map(goal).collect();
     match statement.form() {
         Some(Form::Directive(goal)) => directive(goal, &mut found),
@@ -122,7 +122,7 @@ pub(super) fn mentions(statement: Statement<'_>) -> Vec<Mention<'_>> {
 
 /// The atom that a `do`, a `utility` or a `decision` is about, with which of those it is.
 /// Only the whole program tells whether that is a goal or data.
-pub(super) fn task_atom(statement: Statement<'_>) -> Option<(Cow<'_, str>, Mention<'_>)> {
+pub(super) fn task_atom(statement: StatementView<'_>) -> Option<(Cow<'_, str>, Mention<'_>)> {
     let Form::Clause { heads, .. } = statement.form()? else { return None };
     let task = heads.name()?;
     if !matches!((&*task, heads.arity()), ("do", 1 | 2) | ("utility", 2) | ("decision", 1)) {
@@ -134,7 +134,7 @@ pub(super) fn task_atom(statement: Statement<'_>) -> Option<(Cow<'_, str>, Menti
     Some((task, predicate(atom.name_token().filter(|_| is_atom)?, atom, atom.arity(), usage)?))
 }
 
-fn goal(goal: problens_syntax::Goal<'_>) -> Option<Mention<'_>> {
+fn goal(goal: problens_syntax::GoalView<'_>) -> Option<Mention<'_>> {
     predicate(goal.term.name_token()?, goal.term, goal.arity, MentionKind::Goal(goal.role))
 }
 
@@ -204,7 +204,7 @@ fn data<'a>(term: Element<'a>, found: &mut Vec<Mention<'a>>) {
 
 /// Where words belong to the language: `query`, `evidence` and its truth value, and the
 /// names of files and libraries.
-fn keywords(statement: Statement<'_>) -> Vec<TextRange> {
+fn keywords(statement: StatementView<'_>) -> Vec<TextRange> {
     let mut keywords = Vec::new();
     match statement.form() {
         Some(Form::Query { goal, .. }) => keywords.push(before(statement, goal)),
@@ -218,7 +218,7 @@ fn keywords(statement: Statement<'_>) -> Vec<TextRange> {
     keywords
 }
 
-fn before(statement: Statement<'_>, part: Element<'_>) -> TextRange {
+fn before(statement: StatementView<'_>, part: Element<'_>) -> TextRange {
     TextRange::new(statement.range().start(), part.range().start())
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use problens_syntax::{Role, Statement};
+use problens_syntax::{Role, StatementView};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -73,7 +73,7 @@ pub(crate) fn highlights(scope: &Scope<'_>, offset: TextSize) -> Vec<Reference> 
 pub(super) fn at_name<T: Default>(
     scope: &Scope<'_>,
     offset: TextSize,
-    feature: impl FnOnce(Statement<'_>, &Mention<'_>) -> T,
+    feature: impl FnOnce(StatementView<'_>, &Mention<'_>) -> T,
 ) -> T {
     let tree = ChunkTree::at(scope.db, scope.file, offset);
     let statement = tree.as_ref().and_then(|tree| tree.statement_at(offset));
@@ -85,7 +85,7 @@ pub(super) fn at_name<T: Default>(
 /// The user's places that name the same as `mention`, which is in `statement`, in order.
 pub(super) fn places(
     scope: &Scope<'_>,
-    statement: Statement<'_>,
+    statement: StatementView<'_>,
     mention: &Mention<'_>,
 ) -> Vec<Reference> {
     match &mention.meaning {
@@ -135,7 +135,7 @@ fn constant_places(scope: &Scope<'_>, constant: &Meaning<'_>) -> Vec<Reference> 
 /// Each `_` is a variable of its own.
 fn variable_places(
     file: FileId,
-    statement: Statement<'_>,
+    statement: StatementView<'_>,
     variable: &Mention<'_>,
 ) -> Vec<Reference> {
     let is_same = |it: &Mention<'_>| match variable.meaning.name() {

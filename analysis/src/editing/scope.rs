@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use problens_engine::program::Block;
-use problens_syntax::Statement;
+use problens_syntax::StatementView;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{ChunkIndex, PredicateEntry, indexes};
@@ -132,14 +132,14 @@ impl<'db> Scope<'db> {
     }
 
     /// The atom of a `do`, a `utility` or a `decision`, if every program here obeys that.
-    pub(super) fn task_atom<'a>(&self, statement: Statement<'a>) -> Option<Mention<'a>> {
+    pub(super) fn task_atom<'a>(&self, statement: StatementView<'a>) -> Option<Mention<'a>> {
         let (task, atom) = task_atom(statement).filter(|_| !self.roots.is_empty())?;
         let mut programs = self.roots.iter().map(|root| source::assemble(self.db, *root));
         programs.all(|it| if task == "do" { it.obeys_do } else { it.has_utilities }).then_some(atom)
     }
 
     /// Every mention in a statement, with its [`Scope::task_atom`] as a predicate.
-    pub(super) fn mentions<'a>(&self, statement: Statement<'a>) -> Vec<Mention<'a>> {
+    pub(super) fn mentions<'a>(&self, statement: StatementView<'a>) -> Vec<Mention<'a>> {
         let mut all = mentions(statement);
         if let Some(atom) = self.task_atom(statement)
             && let Some(data) = all.iter_mut().find(|it| it.range() == atom.range())
@@ -154,7 +154,7 @@ impl<'db> Scope<'db> {
         &self,
         files: &[FileId],
         word: &str,
-        mut visit: impl FnMut(FileId, Statement<'_>) -> ControlFlow<T>,
+        mut visit: impl FnMut(FileId, StatementView<'_>) -> ControlFlow<T>,
     ) -> Option<T> {
         let in_file = |&file: &FileId| {
             let chunks = source::chunks(self.db, file).iter();

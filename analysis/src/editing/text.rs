@@ -1,6 +1,6 @@
 //! Reading a file a chunk at a time. Trees are not kept: they are large and quick to make again.
 
-use problens_syntax::{LINE_BREAKS, Parse, Statement, line_ends, parse};
+use problens_syntax::{LINE_BREAKS, Parse, StatementView, line_ends, parse};
 
 use crate::source::{self, Chunk, Db, FileId, TextRange, TextSize};
 
@@ -26,12 +26,12 @@ impl ChunkTree {
         self.start
     }
 
-    pub(super) fn statements(&self) -> impl Iterator<Item = Statement<'_>> {
+    pub(super) fn statements(&self) -> impl Iterator<Item = StatementView<'_>> {
         self.parse.statements_from(self.start)
     }
 
     /// The statement that an offset is in or at the edge of.
-    pub(super) fn statement_at(&self, offset: TextSize) -> Option<Statement<'_>> {
+    pub(super) fn statement_at(&self, offset: TextSize) -> Option<StatementView<'_>> {
         self.statements().filter(|it| it.range().contains_inclusive(offset)).last()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use problens_engine::budget::Budget;
 use problens_engine::ground::{self, Detail, FaultKind, Goals, GroundRequest, Index, Notation};
 use problens_engine::program::{Block, NodeId};
-use problens_syntax::{Element, Form, LINE_BREAKS, Statement, SyntaxKind, parse};
+use problens_syntax::{Element, Form, LINE_BREAKS, StatementView, SyntaxKind, parse};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -188,7 +188,7 @@ fn pieces(text: &str) -> Vec<TextRange> {
     pieces
 }
 
-fn evidence(statement: Statement<'_>) -> Option<Evidence<'_>> {
+fn evidence(statement: StatementView<'_>) -> Option<Evidence<'_>> {
     match statement.form()? {
         Form::Observation { goal, truth, body } => {
             Some(Evidence { goal, truth: truth.map(Element::without_parentheses), body })
@@ -205,7 +205,7 @@ fn evidence(statement: Statement<'_>) -> Option<Evidence<'_>> {
     }
 }
 
-fn is_intervention(statement: Statement<'_>) -> bool {
+fn is_intervention(statement: StatementView<'_>) -> bool {
     matches!(statement.form(), Some(Form::Clause { heads, .. })
         if heads.name().as_deref() == Some("do") && matches!(heads.arity(), 1 | 2))
 }

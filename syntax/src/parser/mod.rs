@@ -12,7 +12,7 @@ mod recovery;
 use rowan::{GreenNode, TextRange, TextSize};
 
 use self::builder::{Builder, Mark};
-use crate::{Dialect, Element, Statement, SyntaxKind, SyntaxNode, Token, tokens};
+use crate::{Dialect, Element, StatementView, SyntaxKind, SyntaxNode, Token, tokens};
 
 /// How deep terms may nest. Lists and bodies are flat, so their length does not count.
 pub const MAX_DEPTH: usize = 1000;
@@ -77,13 +77,13 @@ impl Parse {
     }
 
     /// The statements, in order.
-    pub fn statements(&self) -> impl Iterator<Item = Statement<'_>> {
+    pub fn statements(&self) -> impl Iterator<Item = StatementView<'_>> {
         self.statements_from(TextSize::new(0))
     }
 
     /// The statements, with the places they have if the text starts at `offset` in its file.
-    pub fn statements_from(&self, offset: TextSize) -> impl Iterator<Item = Statement<'_>> {
-        Element::root(&self.green, offset).children().map(Statement)
+    pub fn statements_from(&self, offset: TextSize) -> impl Iterator<Item = StatementView<'_>> {
+        Element::root(&self.green, offset).children().map(StatementView)
     }
 }
 

@@ -3,7 +3,7 @@
 mod safety;
 mod spelling;
 
-use problens_syntax::{Statement, SyntaxKind, atom_name, string_text};
+use problens_syntax::{StatementView, SyntaxKind, atom_name, string_text};
 
 use self::safety::{RESERVED_ATOMS, check_constant, check_predicate};
 use self::spelling::spelling;
@@ -33,7 +33,7 @@ pub(crate) fn rename(
 
 fn edits(
     scope: &Scope<'_>,
-    statement: Statement<'_>,
+    statement: StatementView<'_>,
     mention: &Mention<'_>,
     new_name: &str,
 ) -> Result<Vec<Edit>, String> {

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use problens_syntax::{Element, Form, Statement, SyntaxKind, called_argument, is_connective};
+use problens_syntax::{Element, Form, StatementView, SyntaxKind, called_argument, is_connective};
 
 use crate::editing::names::{Meaning, Mention, Predicate, builtins, mentions};
 use crate::editing::scope::Scope;
@@ -229,7 +229,7 @@ fn calls_data(scope: &Scope<'_>) -> bool {
             && trees.any(|tree| tree.statements().any(has_unknown_goal))
 }
 
-fn has_unknown_goal(statement: Statement<'_>) -> bool {
+fn has_unknown_goal(statement: StatementView<'_>) -> bool {
     let goals = match statement.form() {
         Some(Form::Clause { heads, body }) => heads.heads().map(|it| it.atom).chain(body).collect(),
         Some(Form::Query { goal, body } | Form::Observation { goal, body, .. }) => {

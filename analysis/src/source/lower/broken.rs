@@ -6,12 +6,12 @@
 
 use std::borrow::Cow;
 
-use problens_engine::program::{Leaf, Statement as Built};
+use problens_engine::program::{Leaf, Statement};
 use problens_syntax::SyntaxKind::{
     self, Aggregate, CloseBracket, CloseParenthesis, Comma, Compound, Invalid, Name, Neck,
     OpenBracket, OpenParenthesis, Operator, Semicolon, Skipped, Variable, WeightMark,
 };
-use problens_syntax::{Element, Form, Statement, atom_name};
+use problens_syntax::{Element, Form, StatementView, atom_name};
 
 use super::Lowering;
 use crate::source::Flaw;
@@ -21,7 +21,7 @@ const NOTHING: &str = "$query";
 
 impl<'a> Lowering<'a> {
     /// Leaves out a statement whose tree is complete, and whose flaws start at `first_flaw`.
-    pub(super) fn leave_out_flawed(&mut self, statement: Statement<'a>, first_flaw: usize) {
+    pub(super) fn leave_out_flawed(&mut self, statement: StatementView<'a>, first_flaw: usize) {
         self.is_mere_data = false;
         for goal in statement.goals() {
             self.mention(goal);
@@ -33,12 +33,12 @@ impl<'a> Lowering<'a> {
         for head in heads {
             let defines = Some(self.term(head));
             let at = self.builder.leaf(Leaf::Atom(""), range);
-            self.builder.statement(Built::Broken { at, defines }, range);
+            self.builder.statement(Statement::Broken { at, defines }, range);
         }
     }
 
     /// Leaves out a statement, going by its tokens alone.
-    pub(super) fn leave_out_unparsed(&mut self, statement: Statement<'a>) {
+    pub(super) fn leave_out_unparsed(&mut self, statement: StatementView<'a>) {
         let range = statement.range();
         let tokens: Vec<_> = statement.element().tokens().collect();
         let is_query = matches!(tokens[0].text(), "?" | "?-" | "query");
@@ -58,7 +58,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// The heads of a clause whose only flaws are in its numbers or its variables.
-fn known_heads<'a>(statement: Statement<'a>, flaws: &[Flaw]) -> Option<Vec<Element<'a>>> {
+fn known_heads<'a>(statement: StatementView<'a>, flaws: &[Flaw]) -> Option<Vec<Element<'a>>> {
     let Form::Clause { heads, .. } = statement.form()? else { return None };
     let heads: Vec<_> = heads.heads().map(|head| head.atom).collect();
     let is_plain = |head: &Element<'_>| {
@@ -73,7 +73,7 @@ fn known_heads<'a>(statement: Statement<'a>, flaws: &[Flaw]) -> Option<Vec<Eleme
     are_known.then_some(heads)
 }
 
-fn may_change_anything(statement: Statement<'_>, tokens: &[Element<'_>]) -> bool {
+fn may_change_anything(statement: StatementView<'_>, tokens: &[Element<'_>]) -> bool {
     // A stray full stop may have cut this off from the statement before.
     let is_fragment = matches!(tokens[0].kind(), Neck | WeightMark | Comma | Semicolon);
     is_fragment
@@ -106,7 +106,7 @@ fn has_damaged_name(tokens: &[Element<'_>]) -> bool {
 /// The names before the neck and past the point where parsing stopped. If a second neck or a
 /// weight follows the first neck, a statement may have been swallowed, and all names count.
 fn possible_heads<'a>(
-    statement: Statement<'a>,
+    statement: StatementView<'a>,
     tokens: &[Element<'a>],
     is_query: bool,
 ) -> Vec<Cow<'a, str>> {

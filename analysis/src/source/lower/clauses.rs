@@ -2,8 +2,8 @@
 
 use problens_engine::fraction::Fraction;
 use problens_engine::ground;
-use problens_engine::program::{self, Statement, Total, Weight};
-use problens_syntax::{Dialect, Element, Head, Role, SyntaxKind};
+use problens_engine::program::{self, Head, Statement, Total, Weight};
+use problens_syntax::{Dialect, Element, HeadView, Role, SyntaxKind};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -27,7 +27,7 @@ impl<'a> Lowering<'a> {
     /// Judges the probabilities, and builds the clause if they and the rest are sound.
     pub(super) fn clause(
         &mut self,
-        heads: &[Head<'a>],
+        heads: &[HeadView<'a>],
         body: Option<Element<'a>>,
         is_sound: bool,
     ) -> Option<Statement> {
@@ -66,7 +66,7 @@ impl<'a> Lowering<'a> {
             if let Some(written) = head.weight {
                 self.builder.place_weight(atom, written.range());
             }
-            built.push(program::Head { atom, negated: head.negated, weight });
+            built.push(Head { atom, negated: head.negated, weight });
         }
         if is_fact && matches!(built[0].weight, Weight::Slot(_)) {
             self.builder.coin(built[0].atom);
@@ -76,7 +76,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Most rows are plain numbers whose doubles tell their total, with no exact arithmetic.
-    fn plain_row(&mut self, heads: &[Head<'a>]) -> Option<HeadWeights> {
+    fn plain_row(&mut self, heads: &[HeadView<'a>]) -> Option<HeadWeights> {
         let mut slots = Doubles::new();
         for head in heads {
             slots.push(match head.weight.map(|weight| (weight.kind(), weight.text())) {
@@ -95,7 +95,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// `None` if a weight is flawed, or their sum is.
-    fn exact_row(&mut self, heads: &[Head<'a>], judges_sum: bool) -> Option<HeadWeights> {
+    fn exact_row(&mut self, heads: &[HeadView<'a>], judges_sum: bool) -> Option<HeadWeights> {
         let flaws = self.lowered.flaws.len();
         let known = heads.iter().filter_map(|head| {
             head.weight.map_or(Some((Fraction::ONE, 1.0)), |it| self.probability(it))

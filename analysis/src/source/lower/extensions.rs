@@ -2,7 +2,7 @@
 
 use problens_engine::ground::{self, EvaluationError};
 use problens_engine::program::{Block, Leaf};
-use problens_syntax::{Element, Head, SyntaxKind};
+use problens_syntax::{Element, HeadView, SyntaxKind};
 
 use super::Lowering;
 use crate::source::{Extension, Flaw};
@@ -28,7 +28,11 @@ const DISTRIBUTIONS: &[&str] = &[
 
 impl<'a> Lowering<'a> {
     /// Whether the heads are all plain ProbLog. `written` is the term that holds them.
-    pub(super) fn judge_extensions(&mut self, written: Element<'a>, heads: &[Head<'a>]) -> bool {
+    pub(super) fn judge_extensions(
+        &mut self,
+        written: Element<'a>,
+        heads: &[HeadView<'a>],
+    ) -> bool {
         if matches!(heads, [head] if has_distribution(head)) {
             return true;
         }
@@ -50,7 +54,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// Whether a head is like `normal(0, 1)::x`. cplint's `x(V):normal(V, 0)` is something else.
-pub(super) fn has_distribution(head: &Head<'_>) -> bool {
+pub(super) fn has_distribution(head: &HeadView<'_>) -> bool {
     let is_known = |it: Element<'_>| {
         it.kind() == SyntaxKind::Compound
             && it.range().start() < head.atom.range().start()

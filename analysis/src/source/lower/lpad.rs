@@ -4,14 +4,16 @@
 //! taken as cplint does only in a file with `:- begin_lpad.`: a weight that is a variable, 0 or 1,
 //! a utility written `a => 5`, and the questions in a comment.
 
-use problens_engine::program::{self, Leaf, NodeId, Statement, Weight};
-use problens_syntax::{Dialect, Element, Form, Head, Role, SyntaxKind, TextSize, parse, tokens};
+use problens_engine::program::{Head, Leaf, NodeId, Statement, Weight};
+use problens_syntax::{
+    Dialect, Element, Form, HeadView, Role, SyntaxKind, TextSize, parse, tokens,
+};
 
 use super::{Item, Lowering};
 
 /// A head such as `face(V):uniform(V, [1, 2, 3])`, which is a choice with a head for each item.
 pub(super) struct ListedChoice<'a> {
-    head: Head<'a>,
+    head: HeadView<'a>,
     variable: &'a str,
     /// Each value, with its weight unless all are equally likely.
     items: Vec<(Element<'a>, Option<Element<'a>>)>,
@@ -19,7 +21,7 @@ pub(super) struct ListedChoice<'a> {
 
 impl<'a> ListedChoice<'a> {
     /// `None` unless the list is written out.
-    pub(super) fn of(heads: &[Head<'a>]) -> Option<Self> {
+    pub(super) fn of(heads: &[HeadView<'a>]) -> Option<Self> {
         let &[head] = heads else { return None };
         let distribution = head.weight.filter(|it| it.kind() == SyntaxKind::Compound)?;
         let [variable, list] = distribution.arguments().collect::<Vec<_>>()[..] else {
@@ -58,7 +60,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn draw(&mut self, draw: &ListedChoice<'a>, body: Option<Element<'a>>) -> Statement {
-        let (Head { atom: written, negated, .. }, mut heads) = (draw.head, Vec::new());
+        let (HeadView { atom: written, negated, .. }, mut heads) = (draw.head, Vec::new());
         for &(value, weight) in &draw.items {
             self.substitution = Some((draw.variable, value));
             let atom = self.term(written);
@@ -69,7 +71,7 @@ impl<'a> Lowering<'a> {
                 Some(weight) => self.term(weight),
                 None => self.share(draw.items.len(), value),
             };
-            heads.push(program::Head { atom, negated, weight: Weight::Computed(weight) });
+            heads.push(Head { atom, negated, weight: Weight::Computed(weight) });
         }
         self.copied_blanks.clear();
         let heads = self.builder.block.push_heads(heads, false);
@@ -105,14 +107,14 @@ impl<'a> Lowering<'a> {
 }
 
 /// Reads `atom:P` and `atom:1` as a head with a weight.
-pub(super) fn with_weight_after(head: Head<'_>) -> Head<'_> {
+pub(super) fn with_weight_after(head: HeadView<'_>) -> HeadView<'_> {
     let is_weight = |term: Element<'_>| {
         matches!(term.text(), "0" | "1")
             || term.tokens().any(|it| it.kind() == SyntaxKind::Variable)
     };
     match head.atom.around_colon() {
         Some((atom, weight)) if head.weight.is_none() && is_weight(weight) => {
-            Head { atom, weight: Some(weight), negated: false }
+            HeadView { atom, weight: Some(weight), negated: false }
         }
         _ => head,
     }

@@ -15,10 +15,10 @@ mod validity;
 
 use std::sync::Arc;
 
-use problens_engine::program::{Block, NodeId, Program, Statement as Built, Weights};
+use problens_engine::program::{Block, NodeId, Program, Statement, Weights};
 use problens_syntax::{
-    Dialect, Element, Form, Goal, Head, Parse, Role, Statement, SyntaxError, SyntaxKind, TextRange,
-    TextSize, parse,
+    Dialect, Element, Form, GoalView, HeadView, Parse, Role, StatementView, SyntaxError,
+    SyntaxKind, TextRange, TextSize, parse,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -116,7 +116,7 @@ pub(crate) fn lower_goal(dialect: Dialect, text: &str) -> Result<(Block, NodeId)
     if let Some(error) = tree.errors().first() {
         return Err(error.message.replace(", found `.`", ""));
     }
-    let mut statements = tree.statements().map(Statement::form);
+    let mut statements = tree.statements().map(StatementView::form);
     let goal = match (statements.next().flatten(), statements.next()) {
         (Some(Form::Clause { heads: goal, body: None }), None) => Some(goal),
         (Some(Form::Query { goal, body: None }), None) => Some(goal),
@@ -188,7 +188,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn statement(&mut self, statement: Statement<'a>, arities: &Arities<'_>) {
+    fn statement(&mut self, statement: StatementView<'a>, arities: &Arities<'_>) {
         if std::mem::take(&mut self.variable_count) > 0 {
             self.variables = FxHashMap::default();
         }
@@ -209,7 +209,7 @@ impl<'a> Lowering<'a> {
 
     /// Builds a statement unless it is flawed.
     fn build(&mut self, form: Form<'a>, range: TextRange) -> bool {
-        let heads: SmallVec<[Head<'a>; 4]> = match form {
+        let heads: SmallVec<[HeadView<'a>; 4]> = match form {
             Form::Clause { heads, .. } if self.is_lpad => {
                 heads.heads().map(lpad::with_weight_after).collect()
             }
@@ -234,9 +234,9 @@ impl<'a> Lowering<'a> {
             Form::Clause { body, .. } => self.clause(&heads, body, is_sound),
             Form::Query { goal, body } if is_sound => {
                 let goal = self.goal(goal, Role::Query);
-                Some(Built::Query { goal, body: body.map(|body| self.body(body)) })
+                Some(Statement::Query { goal, body: body.map(|body| self.body(body)) })
             }
-            Form::Observation { goal, truth, body } if is_sound => Some(Built::Observation {
+            Form::Observation { goal, truth, body } if is_sound => Some(Statement::Observation {
                 goal: self.goal(goal, Role::Observation),
                 truth: truth.map(|truth| self.term(truth)),
                 body: body.map(|body| self.body(body)),
@@ -264,7 +264,7 @@ impl<'a> Lowering<'a> {
         term.visit_goals(role, &mut |goal| self.mention(goal));
     }
 
-    fn mention(&mut self, Goal { term, arity, role, is_passed }: Goal<'a>) {
+    fn mention(&mut self, GoalView { term, arity, role, is_passed }: GoalView<'a>) {
         let is_test = self.dialect == Dialect::Probalog && term.kind() != SyntaxKind::Compound;
         match term.name().filter(|_| !is_test) {
             Some(name) if is_passed => self.builder.pass(&name, arity, term.range()),

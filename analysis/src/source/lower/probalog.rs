@@ -2,7 +2,7 @@
 //! bind variables.
 
 use problens_engine::program::NodeId;
-use problens_syntax::{Element, Form, Head, Statement, SyntaxKind, TextRange};
+use problens_syntax::{Element, Form, HeadView, StatementView, SyntaxKind, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Arities, Lowering};
@@ -11,7 +11,7 @@ use crate::source::{Flaw, UnboundIn};
 impl<'a> Lowering<'a> {
     pub(super) fn judge_arities(
         &mut self,
-        statement: Statement<'a>,
+        statement: StatementView<'a>,
         arities: &Arities<'_>,
     ) -> bool {
         if arities.is_empty() {
@@ -31,7 +31,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn judge_safety(
         &mut self,
         form: Form<'a>,
-        heads: &[Head<'a>],
+        heads: &[HeadView<'a>],
         statement: TextRange,
     ) -> bool {
         let flaws = self.lowered.flaws.len();

@@ -2,7 +2,7 @@
 
 use problens_engine::ground::TUNABLE;
 use problens_engine::program::{Leaf, NodeId};
-use problens_syntax::{Element, Head, SyntaxKind};
+use problens_syntax::{Element, HeadView, SyntaxKind};
 
 use super::Lowering;
 
@@ -24,7 +24,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         weight: Element<'a>,
         start: Option<f64>,
-        heads: &[Head<'a>],
+        heads: &[HeadView<'a>],
     ) -> NodeId {
         let first = self.builder.block.next_node();
         self.builder.leaf(start.map_or(Leaf::Atom("random"), Leaf::Float), weight.range());

@@ -1,6 +1,6 @@
 //! ProbLog parses any term as a statement. This finds those that mean nothing.
 
-use problens_syntax::{Element, Form, Head, SyntaxKind, is_connective};
+use problens_syntax::{Element, Form, HeadView, SyntaxKind, is_connective};
 
 use super::Lowering;
 use crate::source::builtins::is_control;
@@ -8,7 +8,7 @@ use crate::source::{Flaw, Malformation};
 
 impl<'a> Lowering<'a> {
     /// Whether each part of a statement is the kind of term that belongs there.
-    pub(super) fn judge_shape(&mut self, form: Form<'a>, heads: &[Head<'a>]) -> bool {
+    pub(super) fn judge_shape(&mut self, form: Form<'a>, heads: &[HeadView<'a>]) -> bool {
         let (is_sound, body) = match form {
             Form::Clause { body, .. } => (self.judge_heads(heads, body.is_some()), body),
             Form::Query { goal, body } => (self.judge_goal(goal), body),
@@ -21,7 +21,7 @@ impl<'a> Lowering<'a> {
         body.is_none_or(|body| self.judge_goal(body)) && is_sound
     }
 
-    fn judge_heads(&mut self, heads: &[Head<'a>], has_body: bool) -> bool {
+    fn judge_heads(&mut self, heads: &[HeadView<'a>], has_body: bool) -> bool {
         let mut malformed = (heads.iter()).filter_map(|&head| {
             Some((head.atom, head_malformation(head, heads.len() > 1, has_body)?))
         });
@@ -62,8 +62,8 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn head_malformation(head: Head<'_>, is_choice: bool, has_body: bool) -> Option<Malformation> {
-    let Head { atom, weight, negated } = head;
+fn head_malformation(head: HeadView<'_>, is_choice: bool, has_body: bool) -> Option<Malformation> {
+    let HeadView { atom, weight, negated } = head;
     let Some(name) = atom.name() else { return Some(Malformation::HeadIsData) };
     let operand = |index| atom.arguments().nth(index);
     Some(match (atom.kind(), &*name) {

@@ -38,7 +38,7 @@ pub(super) enum BuiltinAction {
     /// Its outcome can change once its variables are bound.
     Inspects(BuiltinFunction),
     /// Takes goals, so the compiler of bodies handles it.
-    CompiledForm(SpecialForm),
+    Takes(SpecialForm),
     /// Gives the value that a distribution gave an atom.
     ReadsValue,
     /// Reaching it is a fault that names this feature.
@@ -70,7 +70,7 @@ pub(super) enum SpecialForm {
 impl Builtin {
     /// Whether a program's own clauses cannot replace it.
     pub fn is_control(&self) -> bool {
-        matches!(self.action, BuiltinAction::CompiledForm(SpecialForm::Control))
+        matches!(self.action, BuiltinAction::Takes(SpecialForm::Control))
             || matches!(self.name, "true" | "fail" | "false" | "=" | "call")
     }
 
@@ -90,7 +90,7 @@ impl Builtin {
 
     /// Whether it answers by itself, with no goals to solve.
     pub(super) fn is_direct(&self) -> bool {
-        !matches!(self.action, BuiltinAction::CompiledForm(_))
+        !matches!(self.action, BuiltinAction::Takes(_))
     }
 
     pub(super) fn compares_numbers(&self) -> bool {

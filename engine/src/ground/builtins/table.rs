@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::BuiltinAction::{CompiledForm as Takes, Inspects, Logical, Unsupported};
+use super::BuiltinAction::{Inspects, Logical, Takes, Unsupported};
 use super::atoms::Spelling::{Atom, Characters, Codes, String};
 use super::invocation::BuiltinReply;
 use super::{Builtin, SpecialForm, atoms, control, numbers, structure, text};

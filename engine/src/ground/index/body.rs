@@ -181,7 +181,7 @@ impl<'b, 'p> BodyCompiler<'b, 'p> {
         };
         let operation = match target {
             Some(Target::Builtin(builtin)) => match builtin.action {
-                BuiltinAction::CompiledForm(form) => return self.form(form, goal, later),
+                BuiltinAction::Takes(form) => return self.form(form, goal, later),
                 _ => {
                     let operation = Opcode::Builtin { builtin, negated: false };
                     let term = self.read_operands(goal).or(flat);

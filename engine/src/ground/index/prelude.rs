@@ -32,8 +32,7 @@ const AT_CUT: Pattern = Compound(",", &[B, Compound("!", &[]), C]);
 pub(super) fn prelude() -> Block {
     let mut block = Block::default();
     block.is_library = true;
-    for builtin in BUILTINS.iter().filter(|it| matches!(it.action, BuiltinAction::CompiledForm(_)))
-    {
+    for builtin in BUILTINS.iter().filter(|it| matches!(it.action, BuiltinAction::Takes(_))) {
         for arity in builtin.arity..=builtin.max_arity {
             let variables: Vec<_> = (0..arity as u32).map(Variable).collect();
             let goal = Compound(builtin.name, &variables);

@@ -227,7 +227,7 @@ impl<'a> Machine<'a> {
                 return Ok(false);
             }
             BuiltinAction::ReadsValue => return self.read_value(goal),
-            BuiltinAction::CompiledForm(_) => {
+            BuiltinAction::Takes(_) => {
                 unreachable!("forms are compiled, or called through the prelude")
             }
         };
