@@ -135,3 +135,20 @@ fn run_gives_no_exact_number_that_depends_on_a_decision() {
     assert!(problens("decide", text, &[]).stdout.contains("w under this strategy: 0.3\n"));
     assert_eq!(problens("check", text, &["--json"]).codes(), [""; 0]);
 }
+
+#[test]
+fn running_a_program_of_decisions_suggests_deciding() {
+    let note = |text| problens("run", text, &[]).stderr;
+    assert!(note("?::d. utility(d, 1).").contains("`problens decide`"));
+    assert!(note("?::d. utility(d, 1). query(d).").contains("`problens decide`"));
+    assert!(note("0.5::a.").contains("--query"));
+}
+
+#[test]
+fn an_open_decision_is_not_called_a_random_choice() {
+    let error = |text| problens("decide", text, &[]).stderr;
+    assert!(error("?::d(X). utility(d(X), 1).").contains("when this decision is reached"));
+    assert!(
+        error("?::d. 0.5::c(X). utility(c(X), 1).").contains("when this random choice is made")
+    );
+}

@@ -230,6 +230,11 @@ impl<'a> InferenceRun<'a> {
 }
 
 impl Inference {
+    /// Whether its queries or the program's utilities reach a decision.
+    pub fn has_decisions(&self) -> bool {
+        self.grounding().decisions().next().is_some()
+    }
+
     pub(crate) fn grounding(&self) -> &Arc<Grounding> {
         self.solver.grounding()
     }

@@ -30,9 +30,10 @@ pub enum FaultKind {
         name: String,
         arity: usize,
     },
-    /// A random choice was reached while this variable of its clause had no value.
+    /// A random choice or a decision was reached while this variable of its clause had no value.
     UnboundChoice {
         variable: String,
+        is_decision: bool,
     },
     /// `goal` needs a value that it did not get; `variable` is the one without, if it is known.
     UnboundArgument {

@@ -104,7 +104,8 @@ pub(super) fn run(arguments: &RunArguments) -> Result<Status, String> {
     let result = RunJson { answers: &answers, assertions: &verdicts };
     report::result(&analysis, *is_json, &result, &diagnostics, stats, || {
         print(|out| write_answers(out, &answers.answers, arguments.format, digits))?;
-        note_what_is_missing(&answers, status == Status::Fine && assertions.is_empty());
+        let expects_query = status == Status::Fine && assertions.is_empty();
+        note_what_is_missing(&answers, expects_query, inference.has_decisions());
         Ok(())
     })?;
     let is_exact = answers.answers.iter().all(|answer| answer.exact);
@@ -132,6 +133,7 @@ fn write_answers(
 fn note_what_is_missing(
     Answers { answers, withheld, is_undecided, .. }: &Answers,
     expects_query: bool,
+    has_decisions: bool,
 ) {
     if *is_undecided {
         report::note(
@@ -139,6 +141,9 @@ fn note_what_is_missing(
         );
     }
     match withheld {
+        0 if answers.is_empty() && expects_query && has_decisions => {
+            report::note("there is no query; `problens decide` finds the best decisions");
+        }
         0 if answers.is_empty() && expects_query => {
             report::note("there is no query; add one, or pass --query ATOM");
         }

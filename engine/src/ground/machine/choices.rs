@@ -132,7 +132,7 @@ impl Machine<'_> {
     fn add_choice(&mut self, rule: &CompiledRule, bindings: TermId) -> Flow {
         self.tick(rule.heads.len())?;
         if !bindings.is_ground() {
-            self.raise_unbound_choice(rule.heads[0].site.block, bindings);
+            self.raise_unbound_choice(&rule.heads[0], bindings);
             return Ok(false);
         }
         if self.terms.is_distribution(rule.heads[0].expression) {
@@ -281,14 +281,18 @@ impl Machine<'_> {
         Ok(None)
     }
 
-    fn raise_unbound_choice(&mut self, block: u32, bindings: TermId) {
+    fn raise_unbound_choice(&mut self, head: &RuleHead, bindings: TermId) {
         let mut pairs = self.terms.arguments(bindings).chunks_exact(2);
         let node =
             pairs.find(|pair| !pair[1].is_ground()).and_then(|pair| pair[0].as_small_integer());
-        let site = Site { block, node: NodeId(node.unwrap_or_default() as u32) };
+        let site = Site { node: NodeId(node.unwrap_or_default() as u32), ..head.site };
         let variable =
             super::faults::variable(self.index.program.term(site)).map_or("_", |it| it.1);
-        self.raise(FaultKind::UnboundChoice { variable: variable.to_owned() }, Some(site));
+        let is_decision = self.terms.name(head.expression) == Some("?");
+        self.raise(
+            FaultKind::UnboundChoice { variable: variable.to_owned(), is_decision },
+            Some(site),
+        );
     }
 }
 
