@@ -245,9 +245,9 @@ fn a_name_that_the_program_lacks_is_a_warning_where_it_has_no_effect() {
     ];
     expect![[r#"
         warning[unmatched-constant]: `pmup` is nowhere in the program, so observing this atom tells nothing
-         --> m.pl --evidence:1:10
+         --> m.pl <evidence>:1:10
         warning[unmatched-constant]: `'Pmup'` is nowhere in the program, so setting this atom changes no answer
-         --> m.pl --do:1:10
+         --> m.pl <do>:1:10
         warning: `pmup` is nowhere in the program, so the atom of `fails(pmup) < 0.01` never holds
         warning[unmatched-constant]: `pmup` is nowhere in the program, so observing this atom tells nothing
          --> rows.csv:1:1
@@ -275,6 +275,28 @@ fn each_atom_of_a_table_can_be_asked_as_it_is_printed() {
     for (atom, probability) in answers {
         run(&files, &["--json", "--query", &atom]).assert_answers(&[(&atom, probability)]);
     }
+}
+
+#[test]
+fn a_mistake_in_a_goal_of_the_command_line_is_shown_in_that_goal() {
+    let options = ["--query", "dry(1)", "--assert", "cold < 0.5"];
+    expect![[r#"
+        error[undefined-predicate]: `dry/1` is not defined
+         --> <goal>:1:1
+          |
+        1 | dry(1)
+          | ^^^^^^
+
+        error[undefined-predicate]: `cold/0` is not defined
+         --> <goal>:1:1
+          |
+        1 | cold
+          | ^^^^
+
+        1 query is not answered, since an error could change its answer
+        error: `cold < 0.5` is not proved: there is no answer
+    "#]]
+    .assert_eq(&run(&[("m.pl", WET)], &options).stderr);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::explain::{ExplainedGoal, Namer};
 use crate::inference::{self, Doubt, OWN_QUERIES};
 use crate::number;
 use crate::phrase::{abridge, one_line};
-use crate::source::{self, AtomAt, Role};
+use crate::source::{self, AtomAt, Role, Span};
 
 const MOST_INSTANCES: usize = 6;
 
@@ -146,9 +146,10 @@ impl Page<'_> {
     fn failure(&self, ground: &GroundAtom, role: Role, doubt: Doubt) -> String {
         let grounding = ground.solver.grounding();
         let faults = ground.faults.iter().map(|index| &grounding.faults[*index]);
-        let mut errors = faults
-            .filter(|it| !it.is_limit())
-            .filter_map(|it| inference::fault_diagnostic(self.db, self.root, grounding, it));
+        let start = || Span::start_of(self.root);
+        let mut errors = faults.filter(|it| !it.is_limit()).filter_map(|it| {
+            inference::fault_diagnostic(self.db, self.root, grounding, it, &start)
+        });
         match errors.next() {
             Some(error) => self.markup.message(&error.message),
             None if doubt == Doubt::TooCostly => match role {

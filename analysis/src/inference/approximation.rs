@@ -16,7 +16,6 @@ use super::findings::by_query;
 use super::grounding::{Grounder, index, notation};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::phrase::quoted;
-use crate::source;
 
 /// Estimates use the same worlds every time, so that they do not change for no reason.
 const SEED: u64 = 0;
@@ -113,19 +112,20 @@ impl<'a> Approximating<'a> {
         let (Grounder { db, root, .. }, grounding) = (self.grounder, self.grounding);
         // Only then is sampling the one way, and no warning of a limit is there already.
         let is_continuous = Doubt::of(grounding, &query.faults) == Some(Doubt::Continuous);
+        let span = || faults::query_span(db, root, grounding, query);
         if let Some(faulty) = &found.faulty {
             let told = faulty.faults.iter().filter(|it| it.is_mistake() || is_continuous);
             let count = diagnostics.len();
-            diagnostics.extend(told.filter_map(|it| faults::diagnostic(db, root, faulty, it)));
+            diagnostics
+                .extend(told.filter_map(|it| faults::diagnostic(db, root, faulty, it, &span)));
             if diagnostics.len() > count {
                 return Some(Doubt::Failed);
             }
         }
         let goal = quoted(grounding.display(query.term, notation(db, root)));
-        let span = source::span_or_start(db, root, query.goal);
         if found.instances.iter().any(|it| it.1 == Marginal::Contradicted) {
             let message = format!("the observations that {goal} is given hold in no world");
-            diagnostics.push(Diagnostic::new(Code::ContradictoryEvidence, span, message));
+            diagnostics.push(Diagnostic::new(Code::ContradictoryEvidence, span(), message));
             return Some(Doubt::Contradicted);
         }
         if is_continuous && found.instances.iter().all(|it| it.1 == Marginal::UNKNOWN) {
@@ -133,7 +133,7 @@ impl<'a> Approximating<'a> {
             let message = format!(
                 "{goal} reads a distribution, so it is sampled, but of {tried} worlds too few met the evidence and were run to their end"
             );
-            diagnostics.push(Diagnostic::new(Code::LimitExceeded, span, message));
+            diagnostics.push(Diagnostic::new(Code::LimitExceeded, span(), message));
         }
         found.is_doubtful.then_some(Doubt::LeftOut)
     }

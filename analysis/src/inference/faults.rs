@@ -1,8 +1,8 @@
 //! The grounder's faults, in the modeller's words.
 
 use problens_engine::ground::{
-    CycleStep, EvaluationError, Fault, FaultKind, Grounding, Limit, MAX_ANSWERS, MAX_DEPTH,
-    MAX_INTEGER_BITS, MAX_TERM_SIZE, TermId, Unfitted,
+    CycleStep, EvaluationError, Fault, FaultKind, GroundQuery, Grounding, Limit, MAX_ANSWERS,
+    MAX_DEPTH, MAX_INTEGER_BITS, MAX_TERM_SIZE, TermId, Unfitted,
 };
 use problens_engine::program::Site;
 
@@ -12,19 +12,34 @@ use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::learn::Learning;
 use crate::number;
 use crate::phrase::quoted;
-use crate::source::{self, Db, FileId, Span};
+use crate::source::{self, Db, FileId, Span, TextRange, TextSize};
 
 /// How many steps of a cycle a message lists.
 const LISTED_STEPS: usize = 200;
 
-/// `None` where a static check reports the fault already.
+/// Where a query is written. One from outside the program is shown in a text of its own.
+pub(crate) fn query_span(
+    db: &dyn Db,
+    root: FileId,
+    grounding: &Grounding,
+    query: &GroundQuery,
+) -> Span {
+    query.goal.map(|site| source::span(db, root, site)).unwrap_or_else(|| {
+        let text = grounding.display(query.term, notation(db, root)).to_string();
+        let range = TextRange::up_to(TextSize::of(&text));
+        Span { file: db.goal(text, root.dialect(db)), range }
+    })
+}
+
+/// `None` where a static check reports the fault already. One with no place goes to `asked`.
 pub(crate) fn diagnostic(
     db: &dyn Db,
     root: FileId,
     grounding: &Grounding,
     fault: &Fault,
+    asked: &dyn Fn() -> Span,
 ) -> Option<Diagnostic> {
-    let report = FaultReport { db, root, grounding, fault };
+    let report = FaultReport { db, root, grounding, fault, asked };
     let diagnostic = report.headline()?;
     let calls = fault.calls.iter().map(|call| (call.site, report.quote(call.goal)));
     Some(calls.fold(diagnostic, |diagnostic, (site, goal)| {
@@ -45,7 +60,8 @@ pub(crate) fn learning_diagnostics(
             FaultKind::ReadsValue => FaultKind::Unsupported("examples that read a distribution"),
             kind => kind.clone(),
         };
-        let found = diagnostic(db, root, grounding, &Fault { kind, ..fault.clone() })?;
+        let start = || Span::start_of(root);
+        let found = diagnostic(db, root, grounding, &Fault { kind, ..fault.clone() }, &start)?;
         Some(match observation {
             Some(span) if fault.site.is_none() => Diagnostic { span, ..found },
             Some(span) => found.with_related(span, "reached from this observation"),
@@ -60,6 +76,7 @@ struct FaultReport<'a> {
     root: FileId,
     grounding: &'a Grounding,
     fault: &'a Fault,
+    asked: &'a dyn Fn() -> Span,
 }
 
 impl FaultReport<'_> {
@@ -75,7 +92,13 @@ impl FaultReport<'_> {
                 Code::UndefinedPredicate,
                 format!("{} is not defined", quoted(format!("{name}/{arity}"))),
             ),
-            FaultKind::UnboundChoice { variable } => (
+            FaultKind::UnboundChoice { variable, is_decision: true } => (
+                Code::UnsafeRule,
+                format!(
+                    "`{variable}` has no value when this decision is reached; there is one decision for each value, so its body or the call must bind it"
+                ),
+            ),
+            FaultKind::UnboundChoice { variable, is_decision: false } => (
                 Code::UnsafeRule,
                 format!(
                     "`{variable}` has no value when this random choice is made; there is one choice for each value of a clause's variables, so the call or the body must bind them all"
@@ -191,9 +214,8 @@ impl FaultReport<'_> {
         })
     }
 
-    /// A goal of the request has no place in the file, so its faults go at the start.
     fn span(&self, site: Option<Site>) -> Span {
-        source::span_or_start(self.db, self.root, site)
+        site.map_or_else(self.asked, |site| source::span(self.db, self.root, site))
     }
 
     fn quote(&self, term: TermId) -> String {

@@ -26,7 +26,7 @@ pub use answers::{Answer, AnswerValue, Answers, Bounds, Likelihood};
 pub(crate) use answers::{Listed, Listing};
 pub(crate) use approximation::Approximating;
 pub use doubt::Doubt;
-pub(crate) use faults::{diagnostic as fault_diagnostic, learning_diagnostics};
+pub(crate) use faults::{diagnostic as fault_diagnostic, learning_diagnostics, query_span};
 pub(crate) use grounding::{Grounded, Grounder, OWN_QUERIES, budget, index, notation};
 pub use run::Inference;
 pub(crate) use run::{answer, conclude, forget, infer};

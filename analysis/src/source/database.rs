@@ -32,6 +32,7 @@ pub(crate) struct Database {
 struct Files {
     by_canonical_path: FxHashMap<PathBuf, FileId>,
     libraries: FxHashMap<Library, FileId>,
+    goals: FxHashMap<String, FileId>,
     open: FxHashSet<FileId>,
 }
 
@@ -84,9 +85,9 @@ impl Database {
     /// Gives a root more observations and interventions, each a text of observations if there are any.
     pub(crate) fn assume(&mut self, root: FileId, texts: [String; 2]) {
         let [evidence, interventions] = texts;
-        let files = [("--evidence", evidence), ("--do", interventions)].map(|(option, text)| {
+        let files = [("<evidence>", evidence), ("<do>", interventions)].map(|(label, text)| {
             let (path, dialect) =
-                (format!("{} {option}", root.path(self).display()), root.dialect(self));
+                (format!("{} {label}", root.path(self).display()), root.dialect(self));
             (!text.is_empty()).then(|| self.open(path, dialect, text))
         });
         self.input(root).set_assumptions(self).to(files);
@@ -217,6 +218,12 @@ impl Db for Database {
             let path = format!("library({})", library.name).into();
             self.create(path, true, (Dialect::Problog, Ok(library.text.to_owned())))
         })
+    }
+
+    fn goal(&self, text: String, dialect: Dialect) -> FileId {
+        let create =
+            |text: &String| self.create("<goal>".into(), false, (dialect, Ok(text.clone())));
+        *self.files().goals.entry(text).or_insert_with_key(create)
     }
 
     fn input(&self, file: FileId) -> FileInput {

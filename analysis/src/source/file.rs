@@ -24,6 +24,9 @@ pub(crate) trait Db: salsa::Database {
     /// The text of an embedded library.
     fn library(&self, library: Library) -> FileId;
 
+    /// A text that only shows a goal which is asked from outside the program.
+    fn goal(&self, text: String, dialect: Dialect) -> FileId;
+
     fn input(&self, file: FileId) -> FileInput;
 
     fn file_system(&self) -> &dyn FileSystem;

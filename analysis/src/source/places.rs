@@ -33,11 +33,6 @@ pub(crate) fn span(db: &dyn Db, root: FileId, site: Site) -> Span {
     placed.span(placed.lowered.map.term(site.node))
 }
 
-/// The same, or the start of the root for a goal that is written nowhere.
-pub(crate) fn span_or_start(db: &dyn Db, root: FileId, site: Option<Site>) -> Span {
-    site.map_or(Span::start_of(root), |site| span(db, root, site))
-}
-
 /// Where the statement that holds a term is written.
 pub(crate) fn statement_span(db: &dyn Db, root: FileId, site: Site) -> Span {
     let placed = block_of(db, root, site);

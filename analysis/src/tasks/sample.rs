@@ -192,6 +192,7 @@ impl ForwardRun<'_> {
             }
             let mut world = Holding::new();
             for (query, seen) in seen.into_iter().enumerate() {
+                let asked = || inference::query_span(db, root, self.grounding, &queries[query]);
                 match seen {
                     WorldReport::Instances { is_doubtful: true, .. } => {
                         return Err((Doubt::LeftOut, Vec::new()));
@@ -200,7 +201,7 @@ impl ForwardRun<'_> {
                         world.extend(holding.into_iter().map(|(atom, value)| (query, atom, value)));
                     }
                     WorldReport::Faulty(faulty) => {
-                        let told = |it| inference::fault_diagnostic(db, root, &faulty, it);
+                        let told = |it| inference::fault_diagnostic(db, root, &faulty, it, &asked);
                         return Err((
                             Doubt::Failed,
                             faulty.faults.iter().filter_map(told).collect(),
@@ -210,7 +211,7 @@ impl ForwardRun<'_> {
                         let kind = FaultKind::Limit { limit, root: queries[query].goal };
                         let fault = Fault { kind, site: None, calls: Vec::new() };
                         let mut told =
-                            inference::fault_diagnostic(db, root, self.grounding, &fault);
+                            inference::fault_diagnostic(db, root, self.grounding, &fault, &asked);
                         told.iter_mut()
                             .for_each(|it| it.message.insert_str(0, "in one sampled world, "));
                         return Err((Doubt::TooCostly, Vec::from_iter(told)));

@@ -104,11 +104,17 @@ impl Findings<'_> {
     }
 
     fn faults(&self) -> Vec<Diagnostic> {
-        let faults =
-            self.grounding.faults.iter().filter(|fault| self.is_final || !fault.is_limit());
-        faults
-            .filter_map(|fault| faults::diagnostic(self.db, self.root, self.grounding, fault))
-            .collect()
+        let Self { db, root, grounding, .. } = *self;
+        let report = |(index, fault)| {
+            let asked = || {
+                let is_cause = |it: &&GroundQuery| it.goal.is_none() && it.faults.contains(&index);
+                let query = grounding.queries.iter().find(is_cause);
+                query.map_or(Span::start_of(root), |it| faults::query_span(db, root, grounding, it))
+            };
+            faults::diagnostic(db, root, grounding, fault, &asked)
+        };
+        let all = grounding.faults.iter().enumerate();
+        all.filter(|(_, fault)| self.is_final || !fault.is_limit()).filter_map(report).collect()
     }
 
     fn out_of_reach(&self, part: &Unfinished) -> Option<Diagnostic> {
@@ -142,7 +148,7 @@ impl Findings<'_> {
         let message = format!(
             "{atom} depends on {choices} random choices, and only bounds on it were found in {limit} to tighten them"
         );
-        let span = source::span_or_start(self.db, self.root, query.goal);
+        let span = faults::query_span(self.db, self.root, self.grounding, query);
         Some(Diagnostic::new(Code::LimitExceeded, span, message))
     }
 
