@@ -136,7 +136,7 @@ def test_what_a_switch_cannot_do_is_run_by_itself() -> None:
 
 def test_facts_are_data_whatever_they_hold() -> None:
     names = ["O'Hara", "x). evil :- true. p(y", "back\\slash\\n", "007", "X", "", "é"]
-    names += ["$$", "...", ":-", "/*", "+", "\\+", "\\u{1b}"]
+    names += ["$$", "...", ":-", "/*", "+", "\\+", "\\u{1b}", "[]"]
     lines = 'two\n"lines"\x85\x1b'
     for model, predicate, goal, rows in [
         (Model("", facts={"p": [*names, lines]}), "p", "p(X)", [*names, lines]),
@@ -147,6 +147,14 @@ def test_facts_are_data_whatever_they_hold() -> None:
         assert found == [1] * len(rows) + [0]
     with pytest.raises(ValueError, match="does not suit Probalog"):
         Model("", facts={"P": [lines]}, dialect="probalog")
+
+
+def test_messages_name_no_option_of_the_command_line() -> None:
+    model = Model(WET)
+    with pytest.raises(ValueError, match=r"is no atom of the program; remove it$"):
+        model.batch("wet", cases={"day": ["Monday"]})
+    with pytest.raises(ModelError, match="<evidence>:1:10"):
+        model.query("wet", evidence={"damp": True})
 
 
 def test_facts_come_from_frames_arrays_and_empty_tables() -> None:

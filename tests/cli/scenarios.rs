@@ -203,7 +203,7 @@ fn a_mistake_in_the_cases_has_its_place() {
         1 | damp
           | ^^^^
 
-        1 error[unreadable-file]: column `day` is no atom of the program; remove it, or if it names the cases of `run`, say so with `--id`
+        1 error[unreadable-file]: column `day` is no atom of the program; remove it, or if it names the cases, say so with `--id`
          --> rows.csv:2:1
           |
         2 | Monday,true
@@ -275,6 +275,23 @@ fn each_atom_of_a_table_can_be_asked_as_it_is_printed() {
     for (atom, probability) in answers {
         run(&files, &["--json", "--query", &atom]).assert_answers(&[(&atom, probability)]);
     }
+}
+
+#[test]
+fn a_cell_of_a_case_means_what_it_does_in_a_table() {
+    let cells = ["C:\\src", "C:\\new", "C:\\src\\", "a\\'b", "a\tb", "it's", "[]"];
+    let rows = format!("up\n{}\n", cells.join("\n"));
+    let text = ":- csv_load('t.csv', t). 0.25::up(X) :- t(X).";
+    let files = [("m.pl", text), ("t.csv", &*rows)];
+    let output = run(&files, &["--cases", "t.csv"]);
+    let likelihoods: Vec<_> =
+        output.stdout.lines().skip(1).map(|it| it.rsplit(',').next()).collect();
+    assert_eq!(likelihoods, cells.map(|_| Some("0.25")), "{}", output.stderr);
+
+    let text = r"0.25::up('C:\src'); 0.5::up('D:\\src'); 0.125::up([]).";
+    let files = [("m.pl", text), ("t.csv", "up\nC:\\src\nD:\\src\n[]\n")];
+    let output = run(&files, &["--cases", "t.csv"]);
+    assert_eq!(output.stdout, "case,likelihood\n1,0.25\n2,0.5\n3,0.125\n", "{}", output.stderr);
 }
 
 #[test]

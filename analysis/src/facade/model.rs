@@ -148,11 +148,17 @@ impl CompiledModel {
         Ok(solved)
     }
 
-    /// The rows of a CSV file as cases. The column that is called `id` names them.
-    pub fn read_cases(&self, file: FileId, id: Option<&str>) -> Result<Result<Cases, Diagnostic>> {
+    /// The rows of a CSV file as cases. The column that is called `id` names them. `advice` ends
+    /// the message about a column that the program does not know, to tell how to give an `id`.
+    pub fn read_cases(
+        &self,
+        file: FileId,
+        id: Option<&str>,
+        advice: &str,
+    ) -> Result<Result<Cases, Diagnostic>> {
         self.analysis().with_db(|db| {
             let (program, dialect) = (source::program(db, self.root), self.root.dialect(db));
-            Cases::read(db, file, program, dialect, id).map_err(|error| {
+            Cases::read(db, file, program, dialect, id, advice).map_err(|error| {
                 Diagnostic::new(
                     Code::UnreadableFile,
                     Span { file, range: error.range },

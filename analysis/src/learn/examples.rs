@@ -74,7 +74,7 @@ impl Examples {
     }
 
     fn table(&mut self, db: &dyn Db, root: FileId, file: FileId) {
-        match source::Cases::read(db, file, source::program(db, root), Dialect::Problog, None) {
+        match source::Cases::read(db, file, source::program(db, root), Dialect::Problog, None, "") {
             Ok(cases) => {
                 for case in 0..cases.count() {
                     db.unwind_if_revision_cancelled();

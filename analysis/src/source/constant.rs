@@ -19,7 +19,8 @@ pub enum Constant {
     BigInteger(String),
     /// A finite float.
     Float(f64),
-    /// Any text, with no escapes: an atom of ProbLog, or a string of Probalog.
+    /// Any text, with no escapes: an atom of ProbLog, or a string of Probalog. The atom `'[]'` is
+    /// the empty list, so that text is a string in both.
     Text(String),
     /// A name with arguments.
     Compound(String, Vec<Constant>),
@@ -68,7 +69,7 @@ impl Constant {
             Self::Integer(value) => value.to_string(),
             Self::BigInteger(digits) => digits.clone(),
             Self::Float(value) => format!("{value:?}"),
-            Self::Text(text) if dialect == Dialect::Problog => name(text),
+            Self::Text(text) if is_atom(text, dialect) => name(text),
             // Probalog has no escapes. A quote is doubled, so that it is an error and never syntax.
             Self::Text(text) => format!("\"{}\"", text.replace('"', "\"\"")),
             Self::Compound(name, arguments) => Self::atom(name, arguments, dialect),
@@ -114,7 +115,7 @@ impl Constant {
             Self::Integer(value) => builder.leaf(Leaf::Integer(*value), range),
             Self::BigInteger(digits) => builder.leaf(Leaf::BigInteger(digits), range),
             Self::Float(value) => builder.leaf(Leaf::Float(*value), range),
-            Self::Text(text) if dialect == Dialect::Problog => {
+            Self::Text(text) if is_atom(text, dialect) => {
                 builder.leaf(Leaf::Atom(&escaped(text, '\'')), range)
             }
             Self::Text(text) => builder.leaf(Leaf::String(text), range),
@@ -152,6 +153,10 @@ fn with_control_characters(atom: &str) -> String {
         };
     }
     text + rest
+}
+
+fn is_atom(text: &str, dialect: Dialect) -> bool {
+    dialect == Dialect::Problog && text != "[]"
 }
 
 fn name(text: &str) -> String {

@@ -57,7 +57,8 @@ impl CasesRun<'_> {
         let mut model = ManuallyDrop::new(CompiledModel::new(host, root));
         let (mut json, mut status) = (CasesJson::default(), Status::Fine);
         let mut diagnostics = Vec::new();
-        match model.read_cases(table, self.id)? {
+        let advice = ", or if it names the cases, say so with `--id`";
+        match model.read_cases(table, self.id, advice)? {
             Err(mistake) => diagnostics.push(mistake),
             Ok(cases) => {
                 let scenario = self.program.scenario();

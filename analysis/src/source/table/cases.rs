@@ -5,9 +5,8 @@
 
 use std::sync::Arc;
 
-use problens_engine::ground::unescaped;
 use problens_engine::program::{Leaf, Program};
-use problens_syntax::{Dialect, LINE_BREAKS, TextRange};
+use problens_syntax::{Dialect, LINE_BREAKS, TextRange, atom_spelling};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{decimal, integer};
@@ -104,12 +103,14 @@ impl Cases {
     }
 
     /// Reads a CSV file. The column that is called `id` observes nothing, and names each case.
+    /// `advice` ends the message about a column that the program does not know.
     pub(crate) fn read(
         db: &dyn Db,
         file: FileId,
         program: &Program,
         dialect: Dialect,
         id: Option<&str>,
+        advice: &str,
     ) -> Result<Self, DataError> {
         let text = file.text(db);
         let TableLayout { header, has_decimal_commas, mut rows, .. } = layout(text, true)?;
@@ -146,7 +147,10 @@ impl Cases {
             for (position, reader, known) in &mut readers {
                 let cell = row.cell(*position);
                 if !cell.is_empty() && !known.contains_key(cell) {
-                    let observation = reader.written(cell, has_decimal_commas).map_err(error)?;
+                    let advice = if reader.is_foreign { advice } else { "" };
+                    let observation = reader
+                        .written(cell, has_decimal_commas)
+                        .map_err(|why| error(why + advice))?;
                     known.insert(cell.to_owned(), observation);
                 }
                 reader.column.cells.push(known.get(cell).copied());
@@ -206,8 +210,7 @@ impl Cell {
         let Some((predicate, values)) = ColumnReader::new(name, names)?.values else {
             return Ok(vec![own]);
         };
-        let predicate = Constant::atom(&predicate, &[], names.dialect);
-        let atom = |value| format!("{}({value})", predicate.trim_end_matches("()"));
+        let atom = |value| format!("{predicate}({value})");
         let mut others: Vec<_> = values.spellings.iter().map(|it| (atom(it), false)).collect();
         others.retain(|it| it.0 != own.0);
         others.sort();
@@ -232,24 +235,28 @@ fn either_way(atom: &str) -> Vec<(String, bool)> {
 }
 
 /// Turns the cells of one column into positions among its observations.
-struct ColumnReader {
+struct ColumnReader<'a> {
     column: CaseColumn,
-    dialect: Dialect,
+    names: &'a ColumnNames,
     /// Whether its name is a bare word that the program does not define.
     is_foreign: bool,
-    /// If the column holds values, their predicate and those of them that its heads have.
+    /// If the column holds values, their predicate as it is written, and those that its heads have.
     values: Option<(String, Arc<HeadValues>)>,
 }
 
-impl ColumnReader {
-    fn new(name: &str, names: &ColumnNames) -> Result<Self, String> {
+impl<'a> ColumnReader<'a> {
+    fn new(name: &str, names: &'a ColumnNames) -> Result<Self, String> {
         let bare = name.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or(name);
         let (dialect, is_atom) = (names.dialect, names.atoms.contains(bare));
         let takes_value = names.predicates.contains_key(bare);
+        let (written, no_arguments) = match dialect {
+            Dialect::Problog => (atom_spelling(bare), ""),
+            Dialect::Probalog => (bare.into(), "()"),
+        };
         let (observations, values) = match lower_argument(dialect, name.trim_end_matches('.')) {
-            _ if is_atom => (either_way(&Constant::atom(&unescaped(bare), &[], dialect)), None),
+            _ if is_atom => (either_way(&format!("{written}{no_arguments}")), None),
             _ if takes_value => {
-                (Vec::new(), Some((unescaped(bare), names.predicates[bare].clone())))
+                (Vec::new(), Some((written.into(), names.predicates[bare].clone())))
             }
             Ok(_) => (either_way(name), None),
             Err(_) => {
@@ -261,7 +268,7 @@ impl ColumnReader {
         };
         let column = CaseColumn { name: name.to_owned(), observations, cells: Vec::new() };
         let is_foreign = !is_atom && !takes_value && !name.contains('(');
-        Ok(Self { column, dialect, is_foreign, values })
+        Ok(Self { column, names, is_foreign, values })
     }
 
     fn written(&mut self, cell: &str, has_decimal_commas: bool) -> Result<u32, String> {
@@ -272,6 +279,9 @@ impl ColumnReader {
             (Constant::Text(cell.to_owned()), (integer(cell), decimal(cell, has_decimal_commas)));
         Ok(self.value(match number {
             _ if self.has_head(&text) => text,
+            _ if cell == "[]" && self.names.dialect == Dialect::Problog => {
+                Constant::List(Vec::new())
+            }
             (Some(Leaf::Integer(value)), _) => self.as_in_heads(Constant::Integer(value)),
             (Some(_), _) => Constant::BigInteger(cell.to_owned()),
             (None, Some(value)) => self.as_in_heads(Constant::Float(value)),
@@ -289,7 +299,7 @@ impl ColumnReader {
             }
             (Cell::Value(value), Some(_)) => Ok(self.value(self.as_in_heads(value.clone()))),
             (Cell::Value(Constant::Text(text)), None) => self.truth(text),
-            (Cell::Value(value), None) => self.truth(&value.spelling(self.dialect)),
+            (Cell::Value(value), None) => self.truth(&self.names.spelling(value)),
         }
     }
 
@@ -311,7 +321,7 @@ impl ColumnReader {
     }
 
     fn has_head(&self, value: &Constant) -> bool {
-        self.values.as_ref().is_some_and(|it| it.1.has(value, self.dialect))
+        self.values.as_ref().is_some_and(|it| it.1.spellings.contains(&self.names.spelling(value)))
     }
 
     fn truth(&self, cell: &str) -> Result<u32, String> {
@@ -320,7 +330,7 @@ impl ColumnReader {
         truth.map(|it| it as u32).ok_or_else(|| {
             let (cell, atom) = (quoted(cell), quoted(&self.column.name));
             if self.is_foreign {
-                return format!("column {atom} is no atom of the program; remove it, or if it names the cases of `run`, say so with `--id`");
+                return format!("column {atom} is no atom of the program; remove it");
             }
             format!("{cell} in column {atom} is not `true` or `false`; leave a missing value empty")
         })
@@ -328,7 +338,9 @@ impl ColumnReader {
 
     fn value(&mut self, value: Constant) -> u32 {
         let predicate = self.values.as_ref().map_or("", |it| &it.0);
-        self.column.observations.push((Constant::atom(predicate, &[value], self.dialect), true));
+        self.column
+            .observations
+            .push((format!("{predicate}({})", self.names.spelling(&value)), true));
         self.column.observations.len() as u32 - 1
     }
 }

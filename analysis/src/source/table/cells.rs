@@ -1,5 +1,7 @@
 //! Splits a table's text into rows and cells, and reads a cell as a number.
 
+use std::borrow::Cow;
+
 use csv::{ReaderBuilder, StringRecord};
 use problens_engine::program::Leaf;
 use problens_syntax::{LINE_BREAKS, TextRange, TextSize};
@@ -92,6 +94,16 @@ pub(super) fn check_row(text: &str, found: usize, wanted: usize) -> Result<(), S
         return Err(format!("this row has {found}, but the first row has {wanted}"));
     }
     Ok(())
+}
+
+/// A cell as the name of an atom. A program writes a quote within one as `\'`, and escapes stay as
+/// written. Backslashes are doubled only where they would take that quote or the closing one.
+pub(super) fn atom_name(cell: &str) -> Cow<'_, str> {
+    if !cell.contains('\'') && !cell.ends_with('\\') {
+        return cell.into();
+    }
+    let doubled = |part: &str| [part, &part[part.trim_end_matches('\\').len()..]].concat();
+    cell.split('\'').map(doubled).collect::<Vec<_>>().join("\\'").into()
 }
 
 /// A cell as an integer of any size.

@@ -14,7 +14,7 @@ use problens_engine::program::{Head, Leaf, NodeId, Statement, Weight};
 use problens_syntax::{Dialect, Role, TextRange};
 
 pub use self::cases::{Cases, Cell};
-use self::cells::{Record, check_row, decimal, integer};
+use self::cells::{Record, atom_name, check_row, decimal, integer};
 use self::layout::{TableLayout, layout};
 pub(crate) use self::names::ColumnNames;
 pub(crate) use self::rewrite::rewrite_cell;
@@ -134,13 +134,7 @@ impl Facts<'_> {
             self.builder.leaf(Leaf::String(cell), range);
             return;
         }
-        // A program writes a quote within an atom as `\'`, and escapes stay as written. Backslashes
-        // are doubled only where they would take that quote or the closing one.
-        let escaped = (cell.contains('\'') || cell.ends_with('\\')).then(|| {
-            let doubled = |part: &str| [part, &part[part.trim_end_matches('\\').len()..]].concat();
-            cell.split('\'').map(doubled).collect::<Vec<_>>().join("\\'")
-        });
-        self.builder.leaf(Leaf::Atom(escaped.as_deref().unwrap_or(cell)), range);
+        self.builder.leaf(Leaf::Atom(&atom_name(cell)), range);
     }
 
     fn cell(&mut self, index: usize, cell: &str, range: TextRange) -> Result<(), String> {
