@@ -3,6 +3,7 @@
 use problens_analysis::{AnalysisHost, Dialect, ExplainOptions, FactSet};
 
 use super::{explain, json, text};
+use crate::support::command::Folder;
 
 fn most_probable_world(program: &str, atom: &str) -> Option<FactSet> {
     let mut host = AnalysisHost::default();
@@ -31,9 +32,28 @@ fn a_nearly_certain_world_keeps_its_distance_from_one() {
 
 #[test]
 fn an_explanation_under_evidence_grounds_and_compiles_once() {
-    let stats = &explain(super::ALARM, &["burglary", "--json", "--stats"]).json()["stats"];
-    assert_eq!((&stats["ground"]["runs"], &stats["compile"]["runs"]), (&1.into(), &1.into()));
+    let without_sets = ["influence", "importance", "curves", "world"].map(|it| ["--only", it]);
+    let on_a_join_tree = [&["--method", "elimination"], without_sets.as_flattened()].concat();
+    for (options, size) in [(vec![], "nodes"), (on_a_join_tree, "joins")] {
+        let arguments = [&["burglary", "--json", "--stats"], &options[..]].concat();
+        let stats = &explain(super::ALARM, &arguments).json()["stats"];
+        assert_eq!([&stats["ground"]["runs"], &stats["compile"]["runs"]], [1, 1]);
+        assert!(stats["compile"][size].is_u64(), "{stats}");
+    }
     assert!(json(super::ALARM, "burglary").get("stats").is_none());
+}
+
+#[test]
+fn witnesses_and_observations_need_no_compiling_that_another_part_has_done() {
+    let runs = |options: &[&str]| {
+        let plant = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/fault-tree/plant.problog");
+        let arguments = [&["explain", plant, "no_cooling", "--json", "--stats"], options].concat();
+        let stats = &Folder::with(&[]).problens(&arguments).json()["stats"];
+        ["ground", "compile"].map(|stage| stats[stage]["runs"].as_u64().unwrap())
+    };
+    assert_eq!(runs(&[]), [1, 1]);
+    // The atoms that could be observed are beyond the goal's own grounding.
+    assert_eq!(runs(&["--observable", "basic(_)"]), [2, 2]);
 }
 
 /// A weighted rule over the atoms `a0`, `a1` and so on. It negates only atoms of a lower stratum.

@@ -135,7 +135,7 @@ impl Gatherer<'_> {
             self.cuts(prior);
         }
         if options.wants(&[ExplanationPart::Observations]) {
-            self.observations(observable)?;
+            self.observations(observable, marginal)?;
         }
         if options.wants(&[ExplanationPart::World]) {
             self.world();
@@ -364,8 +364,10 @@ impl Gatherer<'_> {
         }
     }
 
-    fn observations(&mut self, observable: &[Term]) -> Result<(), String> {
-        let (ExplainedGoal { goal, namer, .. }, top) = (self.subject, self.options.top);
+    fn observations(&mut self, observable: &[Term], marginal: Marginal) -> Result<(), String> {
+        let ExplainedGoal { goal, namer, .. } = self.subject;
+        let is_settled = marginal.exact().is_some_and(|it| it.is_certain() || it.is_impossible());
+        let top = if is_settled { 0 } else { self.options.top };
         let Some(ranked) = observations::most_telling(namer, goal, observable, top, self.budget)
         else {
             self.out_of_reach("The most telling observations");

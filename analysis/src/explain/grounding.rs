@@ -6,10 +6,11 @@ use problens_engine::budget::Budget;
 use problens_engine::ground::{Detail, Goals, GroundRequest, Grounding};
 use problens_engine::program::Term;
 use problens_engine::real::Real;
-use problens_engine::solver::Explainer;
+use problens_engine::solver::{Explainer, FormNeeds};
 
 use super::constants::with_computed_constants;
-use super::options::{ExplainOptions, ExplanationPart};
+use super::options::ExplainOptions;
+use super::options::ExplanationPart::{Cuts, Proofs, Witnesses, World};
 use crate::inference::{self, Doubt, Grounded, Grounder};
 use crate::source;
 
@@ -47,19 +48,22 @@ impl CompiledGoal {
             let start = budget.spent();
             (grounder.ground(&request(&[goal], detail), budget), budget.spent() - start)
         };
-        let with_world = options.wants(&[ExplanationPart::World]);
+        let needs = FormNeeds {
+            world: options.wants(&[World]),
+            sets: options.wants(&[Witnesses, Proofs, Cuts]),
+        };
         let is_non_linear = inference::index(db, db.input(root)).has_non_linear_closure();
         let is_brief = is_non_linear && options.semiring.is_none();
         let limit = if is_brief { NON_LINEAR_STEPS } else { u64::MAX };
         let (grounded, steps) = ground(Detail::AsWritten, &budget.share(2).turn(limit));
         let written = Some(grounded.grounding.clone()).filter(|it| is_whole(it));
-        let explainer = written.as_ref().map(|it| compile(grounder, it, with_world, budget));
+        let explainer = written.as_ref().map(|it| compile(grounder, it, needs, budget));
         if let Some(explainer) = explainer.filter(|it| !is_non_linear || it.is_compiled()) {
             return Self { grounded, explainer, written, detail: Detail::AsWritten, steps };
         }
         let (grounded, steps) =
             ground(Detail::Simplified, &budget.at_most(budget.time_left() / 4 * 3));
-        let explainer = compile(grounder, &grounded.grounding, with_world, budget);
+        let explainer = compile(grounder, &grounded.grounding, needs, budget);
         Self { grounded, explainer, written, detail: Detail::Simplified, steps }
     }
 
@@ -90,7 +94,7 @@ impl CompiledGoal {
         if !is_whole(&grounding) || coins(&grounding) == coins(&self.grounded.grounding) {
             return None;
         }
-        let explainer = compile(grounder, &grounding, false, budget);
+        let explainer = compile(grounder, &grounding, FormNeeds::default(), budget);
         // A cut or a `findall` can tell a coin that never falls from no coin.
         let gap = (explainer.marginal(budget).exact()?.holds - answer.holds).abs();
         (explainer.is_compiled() && gap <= answer.holds * Real::from(ROUNDING)).then_some(explainer)
@@ -108,9 +112,9 @@ fn is_whole(grounding: &Grounding) -> bool {
 fn compile(
     grounder: Grounder,
     grounding: &Arc<Grounding>,
-    with_world: bool,
+    needs: FormNeeds,
     budget: &Budget,
 ) -> Explainer {
     let weights = grounding.weights(source::weights(grounder.db, grounder.root));
-    Explainer::at_once(grounding, weights, grounder.compiler, with_world, budget)
+    Explainer::at_once(grounding, weights, grounder.compiler, needs, budget)
 }

@@ -77,7 +77,8 @@ pub(super) fn most_telling(
     let literals: Vec<_> = candidates.iter().map(|it| grounding.actual(it.literal)).collect();
     let question = Question { literal: own.any, given: own.given };
     let explainer = Explainer::new(solver.clone(), question);
-    let told = candidates.iter().zip(explainer.information(&literals, budget).ok()?);
+    let told = if top == 0 { Vec::new() } else { explainer.information(&literals, budget).ok()? };
+    let told = candidates.iter().zip(told);
     let mut told: Vec<_> = told.filter_map(|(it, told)| Some((it.term, told?))).collect();
     told.sort_by_cached_key(|(_, it)| by_size(it.bits));
     let name = |(term, it): (_, Information)| Telling {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::circuit::Circuit;
-use super::compiled::Compiled;
+use super::compiled::{Compiled, Representation};
+use super::groups::Groups;
 use super::method::Method;
 use super::problem::{Cutter, Problem, Question};
 use super::race::Race;
@@ -21,6 +22,16 @@ pub fn compile(problem: &Problem, budget: &Budget) -> Result<Compiled, Stop> {
     loop {
         if let Some(compiled) = selection.take_turn(problem, budget)? {
             return Ok(compiled);
+        }
+    }
+}
+
+/// The same as decision diagrams, even where a join tree would be cheaper.
+pub(crate) fn diagrams(problem: &Problem, budget: &Budget) -> Result<Compiled, Stop> {
+    let mut groups = Groups::of(problem, None, budget)?;
+    loop {
+        if let Some(diagrams) = groups.take_turn(budget)? {
+            return Ok(Compiled(Representation::Diagrams(diagrams)));
         }
     }
 }

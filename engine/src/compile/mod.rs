@@ -41,6 +41,7 @@ pub use answer::answer;
 pub(crate) use answer::answers;
 pub use bdd::ENVIRONMENT;
 pub use circuit::{Chain, Circuit, CircuitNode, CircuitNodeId};
+pub(crate) use compilation::diagrams;
 pub use compilation::{Compilation, circuit, compile};
 pub use compiled::Compiled;
 pub use conflict::conflict;

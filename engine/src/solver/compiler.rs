@@ -1,8 +1,8 @@
 //! Compiled forms and their counts, kept for as long as some solver uses them.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::Duration;
 
 use hashbrown::HashTable;
@@ -13,7 +13,7 @@ use crate::compile::{
     self, Circuit, Compilation, Compiled, CompiledForm, Counts, Event, Method, Problem,
 };
 use crate::estimate::{Estimator, Marginal};
-use crate::lock::lock;
+use crate::lock::{lock, try_lock};
 use crate::logic::OutcomeWeights;
 use crate::real::Probability;
 use crate::stats::StageLog;
@@ -94,6 +94,22 @@ pub(super) struct Numbers {
 impl Subproblem {
     pub(super) fn compiled(&self) -> Option<&Compiled> {
         self.compiled.get()
+    }
+
+    /// Compiles it as decision diagrams if nothing has started on it, and they fit in the budget.
+    pub(super) fn try_diagrams(&self, stats: &StageLog, budget: &Budget) {
+        let is_new = |it: &MutexGuard<Option<_>>| it.is_none() && self.compiled().is_none();
+        let Some(_progress) = try_lock(&self.progress).filter(is_new) else { return };
+        let (start, steps) = (budget.now(), budget.spent());
+        let result = compile::diagrams(&self.problem, budget);
+        let counts =
+            [("runs", result.is_ok().into()), ("steps", (budget.spent() - steps) as usize)];
+        stats.add("compile", budget.now() - start, counts);
+        if let Ok(compiled) = result {
+            stats.add("compile", Duration::ZERO, compiled.sizes());
+            self.bytes.store(compiled.bytes(), Ordering::Relaxed);
+            self.compiled.get_or_init(|| compiled);
+        }
     }
 
     /// A diagram of one question without its evidence, compiled by itself.

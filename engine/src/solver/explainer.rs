@@ -19,6 +19,18 @@ use crate::logic::OutcomeWeights;
 const STEPS_AT_ONCE: u64 = 1 << 21;
 /// Allowed on top for each rule, so that a large program is not taken for a hard one.
 const STEPS_PER_RULE: u64 = 64;
+/// Some milliseconds. A diagram that takes longer is so large that a join tree beside it is worth
+/// compiling, for the many passes of sweeps and sliders.
+const STEPS_FOR_DIAGRAMS: u64 = 1 << 18;
+
+/// The parts of an explanation that ask more of its compiled form than the numbers do.
+#[derive(Clone, Copy, Default)]
+pub struct FormNeeds {
+    /// The most probable world, which makes the form larger.
+    pub world: bool,
+    /// Witnesses or cuts, which only a decision diagram gives.
+    pub sets: bool,
+}
 
 /// Explains one goal under some evidence, compiling only what its solver lacks.
 pub struct Explainer {
@@ -40,12 +52,11 @@ impl Explainer {
 
     /// Compiles one form that serves every part of an explanation of the grounding's first query,
     /// unless that proves hard. The first questions of its solver are the query's instances.
-    /// The most probable world makes that form larger, so it is served only `with_world`.
     pub fn at_once(
         grounding: &Arc<Grounding>,
         weights: OutcomeWeights,
         compiler: &Arc<Compiler>,
-        with_world: bool,
+        needs: FormNeeds,
         budget: &Budget,
     ) -> Self {
         let (query, evidence) =
@@ -58,7 +69,7 @@ impl Explainer {
         }
         let steps = STEPS_AT_ONCE + STEPS_PER_RULE * grounding.logic.rule_count() as u64;
         let weights = Arc::new(weights);
-        let whole = with_world.then(|| {
+        let whole = needs.world.then(|| {
             let (weights, evidence) = (OutcomeWeights::clone(&weights), evidence.clone());
             Switched::new(grounding, weights, questions.clone(), evidence, &[], compiler)
         });
@@ -66,6 +77,11 @@ impl Explainer {
             let plan = Plan::new(grounding.clone(), questions, evidence.len(), compiler.clone());
             Solver::new(Arc::new(plan), weights.clone())
         });
+        if let Some((part, ..)) =
+            solver.place(prior).filter(|_| needs.sets && compiler.forced.is_none())
+        {
+            part.subproblem.try_diagrams(&compiler.stats, &budget.turn(STEPS_FOR_DIAGRAMS));
+        }
         solver.attempt(budget.time_left()).compile_all(&budget.turn(steps));
         if solver.is_answered() {
             return Self { whole, ..Self::new(solver, question) };

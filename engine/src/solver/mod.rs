@@ -29,7 +29,7 @@ pub use self::compiler::Compiler;
 use self::compiler::Numbers;
 pub use self::decide::{Decided, GroundStrategy};
 pub use self::evidence::Conflict;
-pub use self::explainer::Explainer;
+pub use self::explainer::{Explainer, FormNeeds};
 pub use self::learn::{Fit, FitProgress, FittedClause, FittedRow, Learner};
 pub use self::map::JointTruth;
 pub use self::open_weights::{OpenWeights, UnsoundSum};

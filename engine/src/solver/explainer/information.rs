@@ -12,35 +12,44 @@ use crate::solver::{Plan, Solver};
 
 impl Explainer {
     /// One entry for each of `candidates`: `None` if it would tell nothing. By Bayes' rule, two
-    /// passes serve any number of them: one where the goal holds, and one where it fails.
+    /// passes serve any number of them: one where the goal holds, and one where it fails. Each
+    /// side has a switch, so that they share a compiled form.
     pub fn information(
         &self,
         candidates: &[Literal],
         budget: &Budget,
     ) -> Result<Vec<Option<Information>>, Stop> {
-        let goal = self.marginal(&budget.share(3)).exact().ok_or(Stop::Time)?;
+        let (grounding, compiler) = (self.grounding(), self.solver.plan.compiler.clone());
+        let (mut logic, mut weights) = (grounding.logic.clone(), self.solver.own_weights());
+        let (goal, mut evidence) = (self.question.literal, grounding.evidence(self.question.given));
+        let switches = [goal, !goal].map(|side| {
+            let (switch, observed) = logic.push_switch(side);
+            weights.push_coin(Probability::IMPOSSIBLE);
+            evidence.push(observed);
+            switch
+        });
+        let ask = |&literal: &Literal| Question { literal, given: evidence.len() };
+        let questions = [goal].iter().chain(candidates).map(ask).collect();
+        let plan = Arc::new(Plan::over(&logic, &evidence, grounding.clone(), questions, compiler));
+        let solver = Solver::new(plan.clone(), Arc::new(weights.clone()));
+        solver.compile_all(budget)?;
+        let exact = |solver: &Solver| -> Result<Vec<_>, _> {
+            solver
+                .marginals(None, budget)
+                .into_iter()
+                .map(|it| it.exact().ok_or(Stop::Time))
+                .collect()
+        };
+        let goal = exact(&solver)?[0];
         if goal.is_certain() || goal.is_impossible() {
             return Ok(vec![None; candidates.len()]);
         }
-        let with = self.marginals_where(true, candidates, &budget.share(2))?;
-        let without = self.marginals_where(false, candidates, budget)?;
-        Ok(with.into_iter().zip(without).map(|it| Information::of(goal, it.into())).collect())
-    }
-
-    fn marginals_where(
-        &self,
-        goal_holds: bool,
-        literals: &[Literal],
-        budget: &Budget,
-    ) -> Result<Vec<Probability>, Stop> {
-        let (grounding, compiler) = (self.grounding(), self.solver.plan.compiler.clone());
-        let mut evidence = grounding.evidence(self.question.given);
-        evidence.push(self.question.literal.negated_if(!goal_holds));
-        let ask = |&literal: &Literal| Question { literal, given: evidence.len() };
-        let questions = literals.iter().map(ask).collect();
-        let plan = Plan::over(&grounding.logic, &evidence, grounding.clone(), questions, compiler);
-        let solver = Solver::new(Arc::new(plan), Arc::new(self.solver.own_weights()));
-        solver.compile_all(budget)?;
-        solver.marginals(None, budget).into_iter().map(|it| it.exact().ok_or(Stop::Time)).collect()
+        let [with, without] = switches.map(|switch| {
+            let mut weights = weights.clone();
+            weights.set_coin(&logic, switch, Probability::CERTAIN);
+            exact(&Solver::new(plan.clone(), Arc::new(weights)))
+        });
+        let sides = with?.into_iter().zip(without?).skip(1);
+        Ok(sides.map(|it| Information::of(goal, it.into())).collect())
     }
 }
