@@ -28,6 +28,7 @@
 (add-to-list 'eglot-server-programs '((problog-mode probalog-mode) "problens" "lsp"))
 
 ;; Eglot renews only the hints after an edit, but an edit changes numbers above it too.
+;; Restarting `eglot-inlay-hints-mode' is no way out: it skips the region last asked for.
 (defun problens--forget-hints (&rest _)
   "Remove every hint."
   (remove-overlays nil nil 'eglot--inlay-hint t))

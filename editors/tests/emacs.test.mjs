@@ -10,7 +10,7 @@ test("Emacs draws hints, hovers and diagnostics", async (t) => {
   // Eglot in Emacs 30 drops the diagnostics of a path with accents, whatever the server.
   const model = path.join(workspace.home, "my models", "paths.problog");
   workspace.write(model, workspace.read("paths.pl"));
-  terminal.start(t, "emacs", "-nw", "-Q", "-l", path.join(editors, "emacs", "problens.el"), model);
+  start(terminal, t, model);
   await terminal.shows(hint("0.86"));
 
   terminal.press("C-n", "C-n", "C-f", "C-f", "C-d", "1");
@@ -22,5 +22,27 @@ test("Emacs draws hints, hovers and diagnostics", async (t) => {
   terminal.press("M->", "evidence(edge(a, b)).");
   await terminal.shows(hint("0.82"));
   terminal.press("Enter", "evidence(edge(a, b), false).");
-  await terminal.shows(/\[1 \d/);
+  // Both of the observations that clash are marked.
+  await terminal.shows(/Flymake\[2 0\]/);
 });
+
+test("Emacs renews the hints after an edit out of sight", async (t) => {
+  const terminal = new Terminal();
+  const model = path.join(terminal.workspace.home, "long.problog");
+  terminal.workspace.write(model, terminal.workspace.read("paths.pl") + "%\n".repeat(1000));
+  start(terminal, t, model);
+  await terminal.shows(hint("0.86"));
+
+  const edit = '(save-excursion (goto-char (point-max)) (insert "evidence(edge(a, c), false)."))';
+  terminal.press("M-:", edit, "Enter");
+  await terminal.shows(hint("0.72"));
+});
+
+/**
+ * @param {Terminal} terminal
+ * @param {import("node:test").TestContext} t
+ * @param {string} model
+ */
+function start(terminal, t, model) {
+  terminal.start(t, "emacs", "-nw", "-Q", "-l", path.join(editors, "emacs", "problens.el"), model);
+}
