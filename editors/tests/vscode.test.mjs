@@ -1,6 +1,6 @@
 // One session in VS Code. The tests run in order, and the workspace starts out untrusted.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
 
@@ -37,6 +37,14 @@ before(async () => {
   await workbench.start();
 });
 after(() => workbench.stop());
+
+test("the extension carries the licences of its crates and scripts", () => {
+  const extensions = path.join(workspace.home, "extensions");
+  const installed = readdirSync(extensions).find((it) => it.includes("problens"));
+  const text = readFileSync(path.join(extensions, installed, "dist/LICENSE-THIRD-PARTY"), "utf8");
+  for (const expected of [/^tokio \d/m, /^vscode-languageclient \d/m, /Copyright.*Daan Leijen/])
+    assert.match(text, expected);
+});
 
 test("hints, hovers and diagnostics follow typing", async () => {
   const editor = await workbench.open("edit.pl");

@@ -39,6 +39,16 @@ test("the whole site is under 2 MB with gzip", (t) => {
   assert.ok(bytes < 2e6, `${bytes} bytes`);
 });
 
+test("the site shows the licences of its crates and scripts", async (t) => {
+  const tab = await visit(t);
+  const opened = tab.page.waitForEvent("popup");
+  await tab.choose("File", "Licences");
+  const text = await (await opened).locator("pre").textContent();
+  for (const expected of [/^salsa \d/m, /^@codemirror\/view \d/m, /Copyright.*Marijn Haverbeke/])
+    assert.match(text, expected);
+  assert.doesNotMatch(text, /^(oxidd|tokio|eslint)/m);
+});
+
 describe("answers", () => {
   test("hints, answers and the explanation follow an edit", async (t) => {
     const tab = await visit(t);

@@ -1,9 +1,11 @@
 // Builds the extension with the server inside:
 //   node package.mjs [--server BINARY] [--target PLATFORM] [--out FILE.vsix]
 import { execFileSync, execSync } from "node:child_process";
-import { chmodSync, copyFileSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
+
+import { notices } from "../notices.mjs";
 
 const extension = import.meta.dirname;
 const editors = path.dirname(extension);
@@ -22,9 +24,13 @@ if (!existsSync(path.join(editors, "node_modules"))) {
   execSync("npm ci --ignore-scripts", { cwd: editors, stdio: "inherit" });
 }
 rmSync(dist, { recursive: true, force: true });
-await bundle();
+const bundles = await bundle();
 addServer(options.server || buildServer());
 copyFileSync(path.join(repository, "LICENSE"), path.join(extension, "LICENSE"));
+writeFileSync(
+  path.join(dist, "LICENSE-THIRD-PARTY"),
+  notices("problens", rustTarget(), bundles, extension),
+);
 
 const { createVSIX } = await import("@vscode/vsce");
 await createVSIX({
@@ -35,16 +41,31 @@ await createVSIX({
   allowMissingRepository: true,
 });
 
+/** @returns {Promise<import("esbuild").Metafile[]>} */
 async function bundle() {
   const { build } = await import("esbuild");
-  const common = { absWorkingDir: extension, outdir: dist, bundle: true, minify: true };
-  await build({
+  const common = {
+    absWorkingDir: extension,
+    outdir: dist,
+    bundle: true,
+    minify: true,
+    metafile: true,
+  };
+  const main = await build({
     ...common,
     entryPoints: ["src/extension.ts"],
     platform: "node",
     external: ["vscode"],
   });
-  await build({ ...common, entryPoints: { panel: "src/webview/main.ts" } });
+  const panel = await build({ ...common, entryPoints: { panel: "src/webview/main.ts" } });
+  return [main.metafile, panel.metafile];
+}
+
+/** @returns {string} Rust's name for the platform, which decides the crates in the server. */
+function rustTarget() {
+  const [system, processor] = options.target.split("-");
+  const systems = { win32: "pc-windows-msvc", darwin: "apple-darwin" };
+  return `${processor === "arm64" ? "aarch64" : "x86_64"}-${systems[system] ?? "unknown-linux-gnu"}`;
 }
 
 /** @param {string} binary */

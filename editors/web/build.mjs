@@ -1,9 +1,11 @@
 // Builds the playground as a static site, and with --serve also serves it on this machine:
 //   [PROBLENS_WASM=MODULE] node editors/web/build.mjs [--serve] [--port NUMBER] [--out FOLDER]
 import { execFileSync, execSync } from "node:child_process";
-import { copyFileSync, existsSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
+
+import { notices } from "../notices.mjs";
 
 const web = import.meta.dirname;
 const editors = path.dirname(web);
@@ -27,8 +29,9 @@ if (!existsSync(path.join(editors, "node_modules", "@codemirror"))) {
 }
 
 const { build, context } = await import("esbuild");
-await build({
-  absWorkingDir: path.join(web, "src"),
+const source = path.join(web, "src");
+const { metafile } = await build({
+  absWorkingDir: source,
   entryPoints: [
     "main.ts",
     "panel.ts",
@@ -43,6 +46,7 @@ await build({
   outdir,
   bundle: true,
   minify: true,
+  metafile: true,
   loader: {
     ".html": "copy",
     ".svg": "copy",
@@ -50,6 +54,9 @@ await build({
   },
 });
 copyFileSync(module, path.join(outdir, "problens.wasm"));
+const ours = readFileSync(path.join(editors, "..", "LICENSE"), "utf8");
+const theirs = notices("problens-web", "wasm32-unknown-unknown", [metafile], source);
+writeFileSync(path.join(outdir, "licences.txt"), `${ours}\n${theirs}`);
 
 if (options.serve) {
   const host = "127.0.0.1";

@@ -1,6 +1,7 @@
 """The package among other things: the command, threads, signals, notebooks and the manual."""
 
 import doctest
+import importlib.metadata
 import json
 import re
 import signal
@@ -27,6 +28,12 @@ def test_the_wheel_carries_the_command() -> None:
     assert subprocess.run([*run, "--assert", "passes < 0.5"], check=False).returncode == 1
     version = subprocess.check_output([COMMAND, "--version"], text=True)
     assert version == f"problens {problens.__version__}\n"
+
+
+def test_the_wheel_carries_the_licences_of_its_libraries() -> None:
+    wheel = importlib.metadata.distribution("problens")
+    notices = wheel.read_text("licenses/LICENSE-THIRD-PARTY") or ""
+    assert re.search(r"^pyo3 \d", notices, re.MULTILINE) and "Daan Leijen" in notices
 
 
 def test_the_command_serves_an_editor() -> None:

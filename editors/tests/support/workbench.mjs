@@ -173,7 +173,9 @@ export class Workbench {
       "--extensions-dir",
       path.join(home, "extensions"),
     ];
-    execFileSync("node", [path.join(editors, "vscode", "package.mjs"), "--out", vsix], options);
+    // In the real home folder, where cargo finds the crates.
+    const packager = path.join(editors, "vscode", "package.mjs");
+    execFileSync("node", [packager, "--out", vsix], { stdio: "pipe" });
     execFileSync("code-server", [...folders, "--install-extension", vsix], options);
 
     const disabled = ["telemetry", "update-check", "getting-started-override", "proxy"].map(

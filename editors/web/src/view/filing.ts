@@ -48,6 +48,7 @@ export class Filing {
       { title: "Rename this file…", run: () => this.rename() },
       ...(files.names.length > 1 ? [{ title: "Remove this file…", run: () => this.remove() }] : []),
       ...(shelf.hasDraft ? [{ title: "Delete this work…", run: () => shelf.deleteDraft() }] : []),
+      { title: "Licences", run: () => void open("licences.txt") },
     ];
   }
 
