@@ -26,18 +26,17 @@ pub(crate) fn plain_probability(value: Probability, digits: usize) -> String {
 }
 
 /// Only an exact value is a bare number.
-pub(crate) fn marginal(value: Marginal, digits: usize) -> String {
+pub(crate) fn marginal(value: &Marginal, digits: usize) -> String {
     match value {
-        Marginal::Exact(exact) => probability(exact, digits),
-        Marginal::Estimate(bounds) => estimate(&bounds, digits),
+        Marginal::Exact(exact) => probability(*exact, digits),
+        Marginal::Estimate(bounds) => estimate(bounds, digits),
         Marginal::Contradicted => "no answer".to_owned(),
     }
 }
 
 /// That of an instance of a query. An estimate for one with variables is not of whether any holds.
-pub(crate) fn instance(value: Marginal, is_ground: bool, digits: usize) -> String {
-    let is_shared =
-        !is_ground && matches!(value, Marginal::Estimate(_)) && value != Marginal::UNKNOWN;
+pub(crate) fn instance(value: &Marginal, is_ground: bool, digits: usize) -> String {
+    let is_shared = !is_ground && matches!(value, Marginal::Estimate(_)) && !value.is_unknown();
     marginal(value, digits) + if is_shared { " for each instance not listed" } else { "" }
 }
 

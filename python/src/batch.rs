@@ -59,7 +59,7 @@ impl BatchArrays {
             if case.is_impossible() && all.reasons.len() < MOST_EXPLAINED {
                 all.reasons.push((all.exact.len(), batch.why_impossible(all.exact.len())?));
             }
-            let values = || case.values.iter().copied();
+            let values = || case.values.iter();
             push(&mut all.lower, values().map(|it| it.bounds().map(|it| it[0])));
             push(&mut all.upper, values().map(|it| it.bounds().map(|it| it[1])));
             push(&mut all.logarithms, values().map(AnswerValue::ln));

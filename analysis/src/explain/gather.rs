@@ -110,7 +110,7 @@ impl Gatherer<'_> {
         let (ExplainedGoal { explainer, namer, .. }, options) = (self.subject, self.options);
         let marginal = explainer.marginal(&self.budget.share(4));
         let prior = (query.given > 0).then(|| explainer.prior(&self.budget.share(4)));
-        self.headline(marginal, prior);
+        self.headline(&marginal, prior.as_ref());
         if !query.is_ground {
             self.instances(query, instances);
         }
@@ -119,7 +119,7 @@ impl Gatherer<'_> {
                 "This is given all the observations, but a query is given only those above it.",
             );
         }
-        let prior = prior.unwrap_or(marginal);
+        let prior = prior.as_ref().unwrap_or(&marginal);
         let varies =
             options.sweep.is_some() || options.wants(&[Influence, Importance, Weights, Curves]);
         let adjustable = varies.then(|| self.sensitivity()).transpose()?;
@@ -143,10 +143,10 @@ impl Gatherer<'_> {
         Ok(adjustable)
     }
 
-    fn headline(&mut self, marginal: Marginal, prior: Option<Marginal>) {
+    fn headline(&mut self, marginal: &Marginal, prior: Option<&Marginal>) {
         let (it, digits) = (&mut self.explanation, self.subject.namer.digits);
         let answer = |marginal| Answer::new(String::new(), None, marginal);
-        let (answer, prior) = (answer(marginal), prior.map(answer));
+        let (answer, prior) = (answer(marginal.clone()), prior.cloned().map(answer));
         (it.exact, it.log10) = (answer.exact, answer.log10.filter(|_| answer.exact));
         (it.probability, it.probability_text) = (answer.probability, Some(answer.display(digits)));
         (it.lower, it.upper) = answer.bounds.as_ref().map(|it| (it.lower, it.upper)).unzip();
@@ -160,15 +160,16 @@ impl Gatherer<'_> {
     fn instances(&mut self, query: &GroundQuery, marginals: &[Marginal]) {
         let namer = self.subject.namer;
         let terms = query.instances.iter().map(|it| it.term);
-        let ranked = Marginal::ranked(terms.zip(marginals.iter().copied()));
-        let instance = |&(term, marginal): &_| {
+        let ranked = Marginal::ranked(terms.zip(marginals.iter().cloned()));
+        let instance = |(term, marginal)| {
             let answer = Answer::new(namer.term(term), None, marginal);
             let (probability, probability_text) =
                 (answer.probability, answer.display(namer.digits));
             GoalInstance { atom: answer.atom, probability, probability_text }
         };
-        self.explanation.instances = ranked.iter().take(self.options.top).map(instance).collect();
         self.explanation.instance_count = Some(ranked.len());
+        self.explanation.instances =
+            ranked.into_iter().take(self.options.top).map(instance).collect();
     }
 
     /// All that tells how the answer moves with the weights.
@@ -262,7 +263,7 @@ impl Gatherer<'_> {
         Ok(())
     }
 
-    fn witnesses(&mut self, prior: Marginal) -> MinimalSets {
+    fn witnesses(&mut self, prior: &Marginal) -> MinimalSets {
         let found = self.minimal_sets(true, prior).unwrap_or_else(|| {
             self.out_of_reach("Witnesses that are sure to be minimal and the likeliest");
             self.note("These witnesses come from a search of the rules.");
@@ -274,12 +275,12 @@ impl Gatherer<'_> {
         found
     }
 
-    fn cuts(&mut self, prior: Marginal) {
+    fn cuts(&mut self, prior: &Marginal) {
         let found = self.minimal_sets(false, prior);
         if found.is_none() {
             self.out_of_reach("The cuts");
         }
-        self.explanation.cuts = self.fact_sets(&found.unwrap_or_default(), Marginal::UNKNOWN);
+        self.explanation.cuts = self.fact_sets(&found.unwrap_or_default(), &Marginal::unknown());
     }
 
     fn search<'e>(&self, explainer: &'e Explainer, holds: bool) -> SetSearch<'e> {
@@ -287,7 +288,7 @@ impl Gatherer<'_> {
         SetSearch { top, order, steps, counts_sizes: true, ..explainer.set_search(holds) }
     }
 
-    fn minimal_sets(&mut self, holds: bool, prior: Marginal) -> Option<MinimalSets> {
+    fn minimal_sets(&mut self, holds: bool, prior: &Marginal) -> Option<MinimalSets> {
         let (explainer, top) = (prior.exact().map(|_| self.subject.explainer)?, self.options.top);
         let budget =
             if self.options.parts.len() == 1 { self.budget } else { &self.budget.share(2) };
@@ -302,7 +303,7 @@ impl Gatherer<'_> {
         Some(found)
     }
 
-    fn fact_sets(&mut self, found: &MinimalSets, whole: Marginal) -> FactSets {
+    fn fact_sets(&mut self, found: &MinimalSets, whole: &Marginal) -> FactSets {
         let ExplainOptions { facts, count_bits, order, .. } = self.options;
         // The sets are held side by side, and once more as output.
         let budget = self.budget.share(2).beside(self.budget.memory() / 8 * 7);

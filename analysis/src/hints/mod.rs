@@ -166,27 +166,27 @@ impl Writer<'_> {
         asked: &[(&GroundQuery, &[Marginal])],
     ) -> (String, Option<String>) {
         let instances = asked.iter().flat_map(|(query, values)| {
-            query.instances.iter().map(|it| it.term).zip(values.iter().copied())
+            query.instances.iter().map(|it| it.term).zip(values.iter().cloned())
         });
         let instances = Marginal::ranked(instances);
         let pattern = source::program(self.db, self.root).term(goal);
         let display =
-            |term: TermId, value| match value == Marginal::UNKNOWN && !self.inference.is_final {
+            |term: TermId, value: &Marginal| match value.is_unknown() && !self.inference.is_final {
                 true => self.pending.to_owned(),
                 false => number::instance(value, term.is_ground(), self.settings.digits),
             };
-        match instances[..] {
+        match &instances[..] {
             [] => return ("= 0".to_owned(), None),
             [(term, value)] if !pattern.has_variables() => {
                 let sign = if matches!(value, Marginal::Exact(_)) { "= " } else { "" };
-                return (format!("{sign}{}", display(term, value)), None);
+                return (format!("{sign}{}", display(*term, value)), None);
             }
             _ => {}
         }
         let list = |most: usize, name: &dyn Fn(TermId) -> String, separator: &str| {
             let shown = instances.iter().take(most);
             let mut entries: Vec<_> = shown
-                .map(|(term, value)| format!("{}: {}", name(*term), display(*term, *value)))
+                .map(|(term, value)| format!("{}: {}", name(*term), display(*term, value)))
                 .collect();
             entries.extend(
                 (instances.len() > most).then(|| format!("{} more", instances.len() - most)),

@@ -38,7 +38,7 @@ impl Page<'_> {
 
 impl Estimated {
     fn of(names: &Arc<Grounding>, query: &GroundQuery, marginals: &[Marginal]) -> Option<Self> {
-        let instances = query.instances.iter().map(|it| it.term).zip(marginals.iter().copied());
+        let instances = query.instances.iter().map(|it| it.term).zip(marginals.iter().cloned());
         Some(Self { names: names.clone(), instances: instances.collect() })
             .filter(|it| !it.instances.is_empty())
     }

@@ -66,14 +66,14 @@ impl Page<'_> {
             let posterior = explainer.marginal(&self.budget.share(3));
             (posterior, (ground.given > 0).then(|| explainer.prior(&self.budget.share(3))))
         });
-        paragraphs.push(match marginals {
+        paragraphs.push(match &marginals {
             Some(marginals) => format!("{name} {}", self.headline(goal, atom.role, marginals)),
             None if ground.instances.is_empty() => {
                 format!("{name} needs values from its caller, and no query reaches an instance.")
             }
             None => format!("{name} as the queries reach it"),
         });
-        if let Some((done, _)) = marginals.filter(|it| it.0 != Marginal::Contradicted)
+        if let Some((done, _)) = marginals.as_ref().filter(|it| it.0 != Marginal::Contradicted)
             && atom.role != Role::Observation
         {
             paragraphs.extend(self.doing_and_seeing(goal, done));
@@ -81,13 +81,18 @@ impl Page<'_> {
         if goal.has_variables() {
             paragraphs.extend(self.instances(goal, &ground));
         }
-        if let Some((explainer, (posterior, prior))) = explainer.as_ref().zip(marginals)
-            && posterior != Marginal::Contradicted
+        if let Some((explainer, (posterior, prior))) = explainer.as_ref().zip(marginals.as_ref())
+            && *posterior != Marginal::Contradicted
         {
             let namer =
                 Namer::new(self.grounder, explainer.solver(), self.settings.digits, self.locate);
             let subject = ExplainedGoal { goal, explainer, namer };
-            paragraphs.extend(self.why(subject, atom.role, posterior, prior.unwrap_or(posterior)));
+            paragraphs.extend(self.why(
+                subject,
+                atom.role,
+                posterior,
+                prior.as_ref().unwrap_or(posterior),
+            ));
         }
         Some((atom.range, paragraphs.join("\n\n")))
     }
@@ -161,7 +166,7 @@ impl Page<'_> {
     }
 
     /// There is a prior if there is evidence.
-    fn headline(&self, goal: Term, role: Role, marginals: (Marginal, Option<Marginal>)) -> String {
+    fn headline(&self, goal: Term, role: Role, marginals: &(Marginal, Option<Marginal>)) -> String {
         let strong = |marginal| self.markup.strong(&self.number(marginal));
         let any = if goal.has_variables() { "any instance: " } else { "" };
         match marginals {
@@ -203,7 +208,7 @@ impl Page<'_> {
         Estimated { names, instances }: Estimated,
     ) -> String {
         let why = "It has no finite grounding within the limits, or reads a distribution, so it was only run in part.";
-        match instances[..] {
+        match &instances[..] {
             [(_, marginal)] if !goal.has_variables() => {
                 format!("{name} {}\n\n{why}", self.markup.strong(&self.number(marginal)))
             }
@@ -221,9 +226,9 @@ impl Page<'_> {
         instances: impl Iterator<Item = (TermId, Marginal)>,
     ) -> Option<String> {
         let ranked = Marginal::ranked(instances);
-        let line = |&(term, marginal): &(TermId, Marginal)| {
+        let line = |(term, marginal): &(TermId, Marginal)| {
             let number = number::instance(marginal, term.is_ground(), self.settings.digits);
-            format!("- {}: {number}", self.instance(goal, names, term))
+            format!("- {}: {number}", self.instance(goal, names, *term))
         };
         let mut lines: Vec<_> = ranked.iter().take(MOST_INSTANCES).map(line).collect();
         let more = ranked.len() - lines.len();

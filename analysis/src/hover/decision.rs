@@ -82,7 +82,7 @@ impl Page<'_> {
         let own = decided.queries().filter(|it| is_own(it.0) && decided.doubt(it.0).is_none());
         let answers = own.flat_map(|(query, marginals)| query.instances.iter().zip(marginals));
         let lines = answers.map(|(instance, marginal)| {
-            let number = self.markup.strong(&self.number(*marginal));
+            let number = self.markup.strong(&self.number(marginal));
             format!("{} {number} under {}", self.name(choices, instance.term), choices.title())
         });
         Some((atom.range, listed(lines.collect()))).filter(|it| !it.1.is_empty())

@@ -13,7 +13,7 @@ const LONGEST_ACTIONS: usize = 80;
 
 impl Page<'_> {
     /// `done` is the probability of `goal` under the interventions.
-    pub(super) fn doing_and_seeing(&self, goal: Term, done: Marginal) -> Option<String> {
+    pub(super) fn doing_and_seeing(&self, goal: Term, done: &Marginal) -> Option<String> {
         let blocks = source::program(self.db, self.root).blocks.iter();
         let actions: Vec<_> =
             blocks.filter(|it| it.is_intervention).filter_map(|it| action(it)).collect();
@@ -37,7 +37,7 @@ impl Page<'_> {
         let seeing = match is_sound.then(suppose) {
             None => String::new(),
             Some(Marginal::Contradicted) => " We could not see it instead.".to_owned(),
-            Some(seen) => format!(" If we see it instead: {}.", self.number(seen)),
+            Some(seen) => format!(" If we see it instead: {}.", self.number(&seen)),
         };
         let names = self.markup.code(&abridge(names.join(", "), LONGEST_ACTIONS));
         Some(format!("If we do {names}: {}.{seeing}", self.number(done)))

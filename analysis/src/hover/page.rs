@@ -35,7 +35,7 @@ pub(super) struct Page<'a> {
 }
 
 impl Page<'_> {
-    pub(super) fn number(&self, marginal: Marginal) -> String {
+    pub(super) fn number(&self, marginal: &Marginal) -> String {
         number::marginal(marginal, self.settings.digits)
     }
 

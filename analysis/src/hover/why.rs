@@ -32,8 +32,8 @@ impl Page<'_> {
         &self,
         subject: ExplainedGoal,
         role: Role,
-        posterior: Marginal,
-        prior: Marginal,
+        posterior: &Marginal,
+        prior: &Marginal,
     ) -> Vec<String> {
         if prior.is_impossible() {
             let obstacles = subject.obstacles(&self.extra());
@@ -76,7 +76,7 @@ impl Page<'_> {
         self.budget.share(2).at_most(EXTRA_TIME)
     }
 
-    fn witnesses(&self, subject: ExplainedGoal, prior: Marginal) -> Vec<String> {
+    fn witnesses(&self, subject: ExplainedGoal, prior: &Marginal) -> Vec<String> {
         let (explainer, top) = (subject.explainer, self.settings.witnesses);
         let search = SetSearch { top, steps: COUNTING_STEPS, ..explainer.set_search(true) };
         let exact = |_| explainer.minimal_sets(search, &self.budget.share(2)).ok();

@@ -47,16 +47,9 @@ pub struct Answer {
     #[serde(flatten)]
     pub bounds: Option<Box<Bounds>>,
     #[serde(skip)]
-    marginal: CompactMarginal,
+    value: AnswerValue,
     #[serde(skip)]
     is_ground: bool,
-}
-
-/// An estimate takes five times the room of an exact value, and there can be millions of those.
-#[derive(Clone, Debug)]
-enum CompactMarginal {
-    Exact(Probability),
-    Inexact(Box<Marginal>),
 }
 
 /// What is known of a probability that is out of reach.
@@ -82,17 +75,17 @@ pub struct Likelihood {
 }
 
 /// What is known of one probability.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct AnswerValue(pub(crate) Marginal);
 
 impl AnswerValue {
     /// The nearest double, unless a limit was reached or the evidence is impossible.
-    pub fn exact(self) -> Option<f64> {
+    pub fn exact(&self) -> Option<f64> {
         self.0.exact().map(Probability::to_f64)
     }
 
     /// The natural logarithm of that, which keeps values too small for a double.
-    pub fn ln(self) -> Option<f64> {
+    pub fn ln(&self) -> Option<f64> {
         self.0.exact().map(|it| match it.fails < it.holds {
             true => (-it.fails.to_f64()).ln_1p(),
             false => it.holds.log10() * std::f64::consts::LN_10,
@@ -100,8 +93,8 @@ impl AnswerValue {
     }
 
     /// What it is guaranteed to be between, unless the evidence is impossible.
-    pub fn bounds(self) -> Option<[f64; 2]> {
-        match self.0 {
+    pub fn bounds(&self) -> Option<[f64; 2]> {
+        match &self.0 {
             Marginal::Exact(exact) => Some([exact.to_f64(); 2]),
             Marginal::Estimate(estimate) => {
                 Some(Bounds::of(estimate)).map(|it| [it.lower, it.upper])
@@ -111,12 +104,12 @@ impl AnswerValue {
     }
 
     /// For a reader. Only an exact one is a bare number.
-    pub fn display(self, digits: usize) -> String {
-        number::marginal(self.0, digits)
+    pub fn display(&self, digits: usize) -> String {
+        number::marginal(&self.0, digits)
     }
 
     /// For a cell of a table: an exact one as a plain number, and nothing if there is no answer.
-    pub fn cell(self, digits: usize) -> String {
+    pub fn cell(&self, digits: usize) -> String {
         match self.0 {
             Marginal::Exact(exact) => number::plain_probability(exact, digits),
             Marginal::Estimate(_) => self.display(digits),
@@ -130,7 +123,7 @@ impl Answers {
     pub fn sort_by_probability(&mut self) {
         let (impossible, possible): (Vec<_>, Vec<_>) =
             self.answers.drain(..).partition(|it| it.marginal().is_impossible());
-        let marginals: Vec<_> = possible.iter().map(Answer::marginal).collect();
+        let marginals: Vec<_> = possible.iter().map(Answer::marginal).cloned().collect();
         let ranked = Marginal::ranked(possible.into_iter().zip(marginals));
         self.answers.extend(ranked.into_iter().map(|it| it.0).chain(impossible));
     }
@@ -154,15 +147,15 @@ impl Answer {
     }
 
     /// What is known of its probability.
-    pub fn value(&self) -> AnswerValue {
-        AnswerValue(self.marginal())
+    pub fn value(&self) -> &AnswerValue {
+        &self.value
     }
 
     pub(crate) fn new(atom: String, line: Option<u32>, marginal: Marginal) -> Self {
-        let (best, bounds) = match marginal {
+        let (best, bounds) = match &marginal {
             Marginal::Exact(exact) => (Some(exact.holds), None),
             Marginal::Estimate(it) => (it.sample.map(|it| it.mean.holds), Some(Bounds::of(it))),
-            Marginal::Contradicted => (None, Some(Bounds::of(Estimate::UNKNOWN))),
+            Marginal::Contradicted => (None, Some(Bounds::of(&Estimate::UNKNOWN))),
         };
         let (least, most) =
             if bounds.is_some() { (f64::MIN_POSITIVE, 1f64.next_down()) } else { (0.0, 1.0) };
@@ -175,24 +168,18 @@ impl Answer {
             log10,
             exact: bounds.is_none(),
             bounds: bounds.map(Box::new),
-            marginal: match marginal {
-                Marginal::Exact(exact) => CompactMarginal::Exact(exact),
-                _ => CompactMarginal::Inexact(Box::new(marginal)),
-            },
+            value: AnswerValue(marginal),
             is_ground: true,
         }
     }
 
-    fn marginal(&self) -> Marginal {
-        match &self.marginal {
-            CompactMarginal::Exact(exact) => Marginal::Exact(*exact),
-            CompactMarginal::Inexact(marginal) => **marginal,
-        }
+    fn marginal(&self) -> &Marginal {
+        &self.value.0
     }
 }
 
 impl Bounds {
-    fn of(Estimate { lower, upper, sample }: Estimate) -> Self {
+    fn of(&Estimate { lower, upper, sample }: &Estimate) -> Self {
         // What a double cannot tell from 0 or 1 must not become that.
         let at_least =
             |it: Probability| if it.is_certain() { 1.0 } else { it.to_f64().min(1f64.next_down()) };
@@ -270,7 +257,7 @@ impl<'a> Listing<'a> {
                     // A buffer that has grown once spares each answer its own growing.
                     atom.clear();
                     write!(atom, "{}", grounding.display(term, self.notation)).ok();
-                    let answer = Answer::new(atom.clone(), line, marginal);
+                    let answer = Answer::new(atom.clone(), line, marginal.clone());
                     Listed { answer: Answer { is_ground: term.is_ground(), ..answer }, instance }
                 };
                 let first = answers_once.then(|| *positions.entry(term).or_insert(listed.len()));
@@ -278,7 +265,7 @@ impl<'a> Listing<'a> {
                     None => listed.push(own()),
                     // Goals run left to right, so `p(X)` may find `p(2)` with another probability
                     // than the call `p(2)` has. The latter is the atom's own.
-                    Some(first) if query.is_ground && first.answer.marginal() != marginal => {
+                    Some(first) if query.is_ground && first.answer.marginal() != &marginal => {
                         *first = own()
                     }
                     Some(first) if query.is_ground => first.instance = instance,
@@ -298,10 +285,10 @@ impl<'a> Listing<'a> {
     ) -> impl Iterator<Item = (TermId, Option<usize>, Marginal)> {
         let doubt = self.inference.doubt(query);
         let shown = if doubt.is_none() { &query.instances[..] } else { &[] };
-        let all = (first..).zip(shown).map(|(at, it)| (it.term, Some(at), marginals[at]));
+        let all = (first..).zip(shown).map(|(at, it)| (it.term, Some(at), marginals[at].clone()));
         let mut possible = all.filter(|it| !it.2.is_impossible()).peekable();
         let of_query = match doubt {
-            Some(doubt) => is_unknown(doubt).then_some(Marginal::UNKNOWN),
+            Some(doubt) => is_unknown(doubt).then(Marginal::unknown),
             None => possible.peek().is_none().then_some(Marginal::Exact(Probability::IMPOSSIBLE)),
         };
         possible.chain(of_query.map(|marginal| (query.term, None, marginal)))

@@ -82,16 +82,16 @@ impl<'a> Approximating<'a> {
         let mut doubts = FxHashMap::default();
         for (position, (query, marginals)) in by_query(grounding, marginals).enumerate() {
             let mut query = query.clone();
-            all.extend(marginals);
+            all.extend_from_slice(marginals);
             if let Ok(number) = self.positions.binary_search(&position) {
                 let found = self.approximator.approximation(number);
                 let doubt = self.judge(&query, &found, &mut diagnostics);
                 doubts.extend(doubt.map(|it| ((query.goal, query.term), it)));
-                if found.instances.iter().any(|it| it.1 != Marginal::UNKNOWN) {
+                if found.instances.iter().any(|it| !it.1.is_unknown()) {
                     query.faults.retain(|it| !stops_grounding(&grounding.faults[*it]));
                     let instance = |it: &(_, _)| Instance { term: it.0, literal: Literal::FALSE };
                     query.instances = found.instances.iter().map(instance).collect();
-                    all.extend(found.instances.iter().map(|it| it.1));
+                    all.extend(found.instances.into_iter().map(|it| it.1));
                 }
             }
             queries.push(query);
@@ -128,7 +128,7 @@ impl<'a> Approximating<'a> {
             diagnostics.push(Diagnostic::new(Code::ContradictoryEvidence, span(), message));
             return Some(Doubt::Contradicted);
         }
-        if is_continuous && found.instances.iter().all(|it| it.1 == Marginal::UNKNOWN) {
+        if is_continuous && found.instances.iter().all(|it| it.1.is_unknown()) {
             let tried = self.approximator.worlds_tried();
             let message = format!(
                 "{goal} reads a distribution, so it is sampled, but of {tried} worlds too few met the evidence and were run to their end"

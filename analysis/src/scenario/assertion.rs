@@ -57,9 +57,9 @@ impl fmt::Display for Assertion {
 
 impl Assertion {
     /// Whether an exact answer or its guaranteed bounds prove it. An estimate proves nothing.
-    pub fn is_proved_by(&self, value: AnswerValue) -> bool {
-        let worst = match value.0 {
-            Marginal::Exact(exact) => exact,
+    pub fn is_proved_by(&self, value: &AnswerValue) -> bool {
+        let worst = match &value.0 {
+            Marginal::Exact(exact) => *exact,
             Marginal::Estimate(bounds) if self.side == Ordering::Less => bounds.upper,
             Marginal::Estimate(bounds) => bounds.lower,
             Marginal::Contradicted => return false,

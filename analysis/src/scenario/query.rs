@@ -178,7 +178,7 @@ impl CompiledQuery {
     /// Every answer that some case may have.
     pub(crate) fn columns(&self) -> Vec<Listed> {
         let queries = self.inference.grounding().queries.iter();
-        self.listing().list(&vec![Marginal::UNKNOWN; queries.map(|it| it.instances.len()).sum()])
+        self.listing().list(&vec![Marginal::unknown(); queries.map(|it| it.instances.len()).sum()])
     }
 
     /// The weights of a case in which the open ones, those of `atoms`, have `values`, or else are as
@@ -220,8 +220,8 @@ impl CompiledQuery {
         let is_impossible = likelihood.is_some_and(Real::is_zero);
         let value = |column: &Listed| match column.instance.and_then(|it| marginals.get(it)) {
             _ if is_impossible => AnswerValue(Marginal::Contradicted),
-            Some(marginal) => AnswerValue(*marginal),
-            None => column.answer.value(),
+            Some(marginal) => AnswerValue(marginal.clone()),
+            None => column.answer.value().clone(),
         };
         let values: Vec<_> = columns.iter().map(value).collect();
         let (posed, count) = (posed.filter(|_| !is_impossible), self.open.count());

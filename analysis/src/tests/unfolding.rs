@@ -154,7 +154,7 @@ fn what_lies_beyond_the_horizon_may_hold_with_any_outcome() {
     let budget = Budget::untimed();
     let truncated = unfolding.to_depth(0, 2, &weights, &budget).unwrap();
     let marginals = truncated_marginals(&truncated, &weights, &budget).unwrap();
-    let [Marginal::Estimate(bounds)] = marginals[..] else { panic!("{marginals:?}") };
+    let [Marginal::Estimate(bounds)] = &marginals[..] else { panic!("{marginals:?}") };
     assert_eq!([bounds.lower, bounds.upper].map(|it| it.to_f64()), [0.0, 0.5]);
 }
 

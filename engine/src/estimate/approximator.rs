@@ -95,7 +95,7 @@ impl Approximator {
 
 /// The instances that are worth listing, and the goals with variables for the others.
 fn listed(goals: &[TermId], bounds: &Deepening, tally: &Sightings) -> Vec<(TermId, Marginal)> {
-    let bounded: FxHashMap<_, _> = bounds.instances.iter().flatten().copied().collect();
+    let bounded: FxHashMap<_, _> = bounds.instances.iter().flatten().cloned().collect();
     let open = || goals.iter().copied().filter(|it| !it.is_ground());
     let rest =
         open().filter_map(|it| bounded.get(&it)).map(upper).fold(Probability::IMPOSSIBLE, higher);
@@ -104,7 +104,7 @@ fn listed(goals: &[TermId], bounds: &Deepening, tally: &Sightings) -> Vec<(TermI
     let known = |term| {
         let is_settled = bounds.instances.is_some() && goals.contains(&term);
         let unseen = at_most(if is_settled { Probability::IMPOSSIBLE } else { rest });
-        sampled(bounded.get(&term).copied().unwrap_or(unseen), tally.sample(count(term)))
+        sampled(bounded.get(&term).cloned().unwrap_or(unseen), tally.sample(count(term)))
     };
 
     let mut found: Vec<_> = bounded.keys().chain(tally.counts.keys()).copied().collect();
@@ -150,8 +150,8 @@ fn at_most(upper: Probability) -> Marginal {
 }
 
 fn upper(marginal: &Marginal) -> Probability {
-    match *marginal {
-        Marginal::Exact(exact) => exact,
+    match marginal {
+        Marginal::Exact(exact) => *exact,
         Marginal::Estimate(it) => it.upper,
         Marginal::Contradicted => Probability::CERTAIN,
     }

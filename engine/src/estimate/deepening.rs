@@ -124,7 +124,7 @@ impl Deepening {
 
         let before = self.width();
         let instances = self.instances.insert(named.collect());
-        let have_met = instances.iter().take(MOST_RARE_INSTANCES).all(|it| have_met(it.1));
+        let have_met = instances.iter().take(MOST_RARE_INSTANCES).all(|it| have_met(&it.1));
         let is_stalled = depth >= PATIENCE && self.width() >= before * (1.0 - PRECISION).into();
         (self.is_done, self.is_shallow) = (have_met || is_stalled, size == self.size);
         self.is_doubtful |= faults().next().is_some();
@@ -133,8 +133,9 @@ impl Deepening {
     }
 }
 
-fn have_met(marginal: Marginal) -> bool {
-    let Marginal::Estimate(Estimate { lower, upper, .. }) = marginal else { return true };
+fn have_met(marginal: &Marginal) -> bool {
+    let Marginal::Estimate(estimate) = marginal else { return true };
+    let Estimate { lower, upper, .. } = **estimate;
     gap(lower, upper) <= (lower.holds.min(upper.fails) * PRECISION.into()).max(NEGLIGIBLE.into())
 }
 
@@ -184,7 +185,7 @@ pub fn truncated_marginals(
         match !fails {
             _ if is_settled || lower.is_certain() => Marginal::Exact(lower),
             upper if upper.is_impossible() => Marginal::Exact(upper),
-            upper => Marginal::Estimate(Estimate { lower, upper, sample: None }),
+            upper => Estimate { lower, upper, sample: None }.into(),
         }
     };
     Ok(instances().zip(holds.into_iter().zip(fails)).map(known).collect())

@@ -26,31 +26,39 @@ impl Estimate {
 
 impl From<Estimate> for Marginal {
     fn from(estimate: Estimate) -> Self {
-        Self::Estimate(estimate)
+        Self::Estimate(Box::new(estimate))
     }
 }
 
 /// The probability of a question given its evidence, as far as it is known.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Marginal {
     Exact(Probability),
-    /// The exact value is out of reach, at least so far.
-    Estimate(Estimate),
+    /// The exact value is out of reach, at least so far. It is boxed because it takes five times
+    /// the room of an exact value, and there can be millions of those.
+    Estimate(Box<Estimate>),
     /// The evidence leaves no world, so there is no value.
     Contradicted,
 }
 
 impl Marginal {
-    pub const UNKNOWN: Self = Self::Estimate(Estimate::UNKNOWN);
+    /// Anything from 0 to 1.
+    pub fn unknown() -> Self {
+        Estimate::UNKNOWN.into()
+    }
 
-    pub fn exact(self) -> Option<Probability> {
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Estimate(it) if **it == Estimate::UNKNOWN)
+    }
+
+    pub fn exact(&self) -> Option<Probability> {
         match self {
-            Self::Exact(exact) => Some(exact),
+            Self::Exact(exact) => Some(*exact),
             _ => None,
         }
     }
 
-    pub fn is_impossible(self) -> bool {
+    pub fn is_impossible(&self) -> bool {
         self.exact().is_some_and(Probability::is_impossible)
     }
 
@@ -62,7 +70,7 @@ impl Marginal {
         ranked
     }
 
-    pub(super) fn best_guess(self) -> Real {
+    pub(super) fn best_guess(&self) -> Real {
         match self {
             Self::Exact(exact) => exact.holds,
             Self::Estimate(it) => it.sample.map_or(it.lower.holds, |sample| sample.mean.holds),

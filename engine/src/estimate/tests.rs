@@ -231,7 +231,7 @@ fn impossible_evidence_gives_no_answer() {
         let mut estimator = Estimator::new(case.problem, Arc::new(case.weights));
         estimator.refine(&Budget::untimed().turn(100_000));
         for known in estimator.marginals() {
-            assert!(matches!(known, Marginal::Estimate(Estimate { sample: None, .. })));
+            assert!(matches!(known, Marginal::Estimate(it) if it.sample.is_none()));
         }
     }
 }
@@ -242,7 +242,7 @@ fn refining_goes_from_knowing_nothing_to_the_exact_answer() {
     for case in (0..100).map(random_case) {
         let Some(answer) = case.answer(0) else { continue };
         let mut estimator = Estimator::new(case.problem, Arc::new(case.weights));
-        assert_eq!(estimator.marginals()[0], Marginal::UNKNOWN);
+        assert_eq!(estimator.marginals()[0], Marginal::unknown());
         estimator.refine(&Budget::untimed().turn(200_000));
         let exact = estimator.marginals()[0].exact().expect("a small problem is solved at once");
         assert!((exact.to_f64() - answer).abs() < 1e-12);

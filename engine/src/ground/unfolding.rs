@@ -256,7 +256,7 @@ impl Unfolding {
     }
 
     /// Puts items in the order in which their names are printed.
-    pub fn sort<T: Copy>(&self, items: &mut [T], name: impl Fn(&T) -> TermId) {
+    pub fn sort<T: Clone>(&self, items: &mut [T], name: impl Fn(&T) -> TermId) {
         self.names.sort(items, name);
     }
 

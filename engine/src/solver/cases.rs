@@ -139,7 +139,7 @@ fn after(more: usize, questions: &[Question]) -> Vec<Question> {
 impl PosedCase<'_> {
     /// The probability of all the evidence, if it is known, and the marginal of each question.
     pub fn count(&self, budget: &Budget) -> (Option<Real>, Vec<Marginal>) {
-        let mut marginals = vec![Marginal::UNKNOWN; self.solver.plan.questions.len()];
+        let mut marginals = vec![Marginal::unknown(); self.solver.plan.questions.len()];
         let (mut likelihood, mut is_known) = (Real::ONE, true);
         for (part, numbers) in self.solver.parts() {
             let Some(compiled) = part.subproblem.compiled() else {

@@ -173,7 +173,7 @@ impl Subproblem {
 
 impl Numbers {
     pub(super) fn estimate(&self, question: usize) -> Marginal {
-        lock(&self.estimates).0.get(question).copied().unwrap_or(Marginal::UNKNOWN)
+        lock(&self.estimates).0.get(question).cloned().unwrap_or_else(Marginal::unknown)
     }
 }
 

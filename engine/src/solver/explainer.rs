@@ -123,14 +123,14 @@ impl Explainer {
 
     /// The probability of the goal given its evidence.
     pub fn marginal(&self, budget: &Budget) -> Marginal {
-        let known = self.solver.marginal(self.question, None, budget) != Marginal::UNKNOWN;
+        let known = !self.solver.marginal(self.question, None, budget).is_unknown();
         let solver = if known { &self.solver } else { self.posterior_solver() };
-        solver.ask(&[self.question], budget)[0]
+        solver.ask(&[self.question], budget).remove(0)
     }
 
     /// The probability of the goal with no evidence.
     pub fn prior(&self, budget: &Budget) -> Marginal {
-        self.prior_solver().ask(&[self.prior_question()], budget)[0]
+        self.prior_solver().ask(&[self.prior_question()], budget).remove(0)
     }
 
     /// The marginal under other weights of the grounding, if it and all the evidence are compiled.

@@ -89,7 +89,7 @@ impl Solver {
 
     /// Answers any questions about the grounding, exactly or else with bounds.
     pub fn ask(&self, questions: &[Question], budget: &Budget) -> Vec<Marginal> {
-        let is_known = |it: &Question| self.marginal(*it, None, budget) != Marginal::UNKNOWN;
+        let is_known = |it: &Question| !self.marginal(*it, None, budget).is_unknown();
         let mut solver = self.clone();
         if !questions.iter().all(is_known) {
             solver = self.about(questions);
@@ -117,7 +117,8 @@ impl Solver {
 
     /// What is known so far of each question of the plan, given its [`Solver::conflict`].
     pub fn marginals(&self, conflict: Option<&Conflict>, budget: &Budget) -> Vec<Marginal> {
-        let mut marginals = vec![Marginal::UNKNOWN; self.plan.questions.len()];
+        // Each question is in one part.
+        let mut marginals = vec![Marginal::Contradicted; self.plan.questions.len()];
         for (part, numbers) in self.parts().filter(|(part, _)| !part.questions.is_empty()) {
             for (local, question) in part.questions.iter().enumerate() {
                 marginals[*question] = self.known(part, numbers, local, budget);
@@ -161,7 +162,7 @@ impl Solver {
                 Marginal::Contradicted
             }
             Some((part, numbers, local)) => self.known(part, numbers, local, budget),
-            None => Marginal::UNKNOWN,
+            None => Marginal::unknown(),
         }
     }
 

@@ -39,7 +39,7 @@ impl AssertionVerdict {
     pub(super) fn check(
         &mut self,
         assertion: &Assertion,
-        value: AnswerValue,
+        value: &AnswerValue,
         words: impl FnOnce() -> String,
     ) {
         if value.bounds().is_some_and(|[_, upper]| upper > 0.0) {

@@ -171,7 +171,7 @@ impl CasesRun<'_> {
         let mut verdict = AssertionVerdict::new(assertion, !atoms.is_empty(), foreign_name);
         for (case, answers) in batch.enumerate() {
             for (atom, value) in atoms.iter().zip(answers?.values) {
-                verdict.check(assertion, value, || {
+                verdict.check(assertion, &value, || {
                     format!("in case {}, {atom}: {}", name(cases, case), value.display(self.digits))
                 });
             }

@@ -59,7 +59,7 @@ impl Terms {
 
     /// Sorts in the standard order. Answers share most of their arguments, so the distinct ones
     /// are ranked first and the items compared by rank.
-    pub(in crate::ground) fn sort<T: Copy>(&self, items: &mut [T], term: impl Fn(&T) -> TermId) {
+    pub(in crate::ground) fn sort<T: Clone>(&self, items: &mut [T], term: impl Fn(&T) -> TermId) {
         if items.len() < 2 {
             return;
         }
@@ -73,7 +73,7 @@ impl Terms {
                     distinct.len() as u32 - 1
                 })
             }));
-            rows.push((0u64, start as u32, keys.len() as u32, *item));
+            rows.push((0u64, start as u32, keys.len() as u32, item.clone()));
         }
         distinct.sort_by(|a, b| self.compare(a.0, b.0));
         let mut ranks = vec![0; distinct.len()];
