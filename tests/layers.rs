@@ -7,7 +7,8 @@ use std::process::Command;
 
 use walkdir::WalkDir;
 
-const SOURCES: [&str; 3] = ["engine/src", "analysis/src", "server/src"];
+const SOURCES: [&str; 5] =
+    ["engine/src", "analysis/src", "server/src", "python/src", "editors/web/rust"];
 const FRONT_END_CRATES: &[&str] = &[
     "tokio",
     "clap",
@@ -64,7 +65,8 @@ fn no_crate_depends_on_what_it_must_not_know() {
 fn the_libraries_print_nothing_and_reach_the_disk_in_one_file() {
     let banned =
         ["std::fs", " fs::", ".canonicalize(", ".is_symlink(", ".exists(", "println!", "stdout("];
-    for (path, code) in ["syntax/src", "engine/src", "analysis/src"].into_iter().flat_map(sources) {
+    let folders = SOURCES.into_iter().filter(|it| *it != "server/src").chain(["syntax/src"]);
+    for (path, code) in folders.flat_map(sources) {
         let found = banned.iter().find(|word| code.contains(**word));
         assert!(found.is_none() || path.ends_with("disk.rs"), "{} has {found:?}", path.display());
     }

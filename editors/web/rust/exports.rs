@@ -7,7 +7,7 @@ use std::fmt::Display;
 
 use serde_json::json;
 
-use crate::Playground;
+use crate::requests::Playground;
 
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
