@@ -58,6 +58,10 @@ mod quarters {
 }
 
 /// The methods other than the sweep, the likeliest to win first.
+///
+/// Substitution is for narrow non-linear cycles, such as a contagion that takes two neighbours:
+/// they have no sweep, and it can be a hundred times as fast as the worklist or a join tree. Depth
+/// first, it gives the witnesses of a deep tree of 100,000 coins several times as fast as the sweep.
 fn ranked(logic: &Logic, steps: &Steps) -> Vec<Method> {
     use Method::{DepthFirstSubstitution, Enumeration, Substitution, Worklist};
     let mentions: usize = logic.atoms().map(|atom| logic.bodies(atom).len()).sum();
