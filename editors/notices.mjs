@@ -22,11 +22,10 @@ export function notices(crate, target, bundles = [], folder = ".") {
   };
 
   // Not every Rust is installed with its licences, so their terms come from elsewhere.
-  const mit = read(path.join(import.meta.dirname, "..", "LICENSE")).replace(
-    /^.*?(?=Permission)/s,
-    "",
-  );
+  const ours = read(path.join(import.meta.dirname, "..", "LICENSE"));
+  const mit = ours.slice(ours.indexOf("Permission"));
   const unicode = known.find((it) => it.name === "unicode-ident");
+  if (!unicode) throw new Error("No crate has the text of the Unicode licence.");
   add("Rust's standard library (MIT AND Unicode-3.0), copyright The Rust Project Developers", [
     mit,
     read(path.join(unicode.folder, "LICENSE-UNICODE")),
@@ -47,6 +46,7 @@ export function notices(crate, target, bundles = [], folder = ".") {
 
 /** @returns {Package[]} Other people's crates in the lock file, for any platform. */
 function allCrates() {
+  /** @type {{packages: (Package & {source: string | null, manifest_path: string})[]}} */
   const { packages } = JSON.parse(cargo("metadata", "--format-version=1"));
   return packages
     .filter((it) => it.source)
@@ -109,10 +109,12 @@ function read(file) {
  * @returns {string}
  */
 function cargo(...words) {
-  const options = { cwd: import.meta.dirname, encoding: "utf8", maxBuffer: Infinity };
-  return execFileSync("cargo", [...words, "--locked"], options);
+  const options = { cwd: import.meta.dirname, maxBuffer: Infinity };
+  return execFileSync("cargo", [...words, "--locked"], options).toString();
 }
 
-if (realpathSync(process.argv[1]) === import.meta.filename) {
-  process.stdout.write(notices(process.argv[2], process.argv[3]));
+const [, script, crate, target] = process.argv;
+if (script && realpathSync(script) === import.meta.filename) {
+  if (!crate || !target) throw new Error("Usage: node notices.mjs CRATE RUST_TARGET");
+  process.stdout.write(notices(crate, target));
 }

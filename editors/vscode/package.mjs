@@ -44,26 +44,26 @@ await createVSIX({
 /** @returns {Promise<import("esbuild").Metafile[]>} */
 async function bundle() {
   const { build } = await import("esbuild");
-  const common = {
-    absWorkingDir: extension,
-    outdir: dist,
-    bundle: true,
-    minify: true,
-    metafile: true,
-  };
+  const common = { absWorkingDir: extension, outdir: dist, bundle: true, minify: true };
   const main = await build({
     ...common,
+    metafile: true,
     entryPoints: ["src/extension.ts"],
     platform: "node",
     external: ["vscode"],
   });
-  const panel = await build({ ...common, entryPoints: { panel: "src/webview/main.ts" } });
+  const panel = await build({
+    ...common,
+    metafile: true,
+    entryPoints: { panel: "src/webview/main.ts" },
+  });
   return [main.metafile, panel.metafile];
 }
 
 /** @returns {string} Rust's name for the platform, which decides the crates in the server. */
 function rustTarget() {
-  const [system, processor] = options.target.split("-");
+  const [system = "", processor] = options.target.split("-");
+  /** @type {Record<string, string>} */
   const systems = { win32: "pc-windows-msvc", darwin: "apple-darwin" };
   return `${processor === "arm64" ? "aarch64" : "x86_64"}-${systems[system] ?? "unknown-linux-gnu"}`;
 }
