@@ -57,7 +57,10 @@ async function infer([file, text]) {
   const worker = new Worker("worker.js");
   const ask = (changes, kind) =>
     new Promise((resolve) => {
-      worker.onmessage = ({ data }) => data.progress || resolve(data.result);
+      worker.onmessage = ({ data }) => {
+        const { progress, result } = JSON.parse(data);
+        if (!progress) resolve(result);
+      };
       worker.postMessage({ changes, timeout: 60, file, query: { kind } });
     });
   worker.postMessage(globalThis.compiled);

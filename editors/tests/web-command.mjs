@@ -13,7 +13,8 @@ const changes = readdirSync(folder, { recursive: true, withFileTypes: true })
   .map((file) => [path.relative(folder, file), new TextDecoder().decode(readFileSync(file))]);
 
 const module = await WebAssembly.compile(readFileSync(process.env.PROBLENS_WASM));
-const serve = await instantiate(module, ({ progress, result, error, crash }) => {
+const serve = await instantiate(module, (json) => {
+  const { progress, result, error, crash } = JSON.parse(json);
   if (progress) return;
   if (!result) throw new Error(error ?? crash);
   for (const it of result.diagnostics) it.line = it.location.range.start.line + 1;

@@ -3,7 +3,6 @@
 #![expect(unsafe_code, reason = "pointers cross to JavaScript")]
 
 use std::cell::RefCell;
-use std::fmt::Display;
 
 use serde_json::json;
 
@@ -19,7 +18,7 @@ unsafe extern "C" {
 
 thread_local! {
     static PLAYGROUND: RefCell<Playground> = {
-        std::panic::set_hook(Box::new(|panic| post("crash", json!(panic.to_string()))));
+        std::panic::set_hook(Box::new(|panic| post("crash", &json!(panic.to_string()).to_string())));
         RefCell::default()
     };
 }
@@ -30,14 +29,15 @@ extern "C" fn serve(length: usize) {
     let mut request = vec![0; length];
     // SAFETY: the host writes `length` bytes.
     unsafe { receive(request.as_mut_ptr()) };
-    match PLAYGROUND.with_borrow_mut(|it| it.answer(&request, &|it| post("progress", it))) {
-        Ok(result) => post("result", result),
-        Err(error) => post("error", json!(error)),
+    match PLAYGROUND.with_borrow_mut(|it| it.answer(&request, &|it| post("progress", &it))) {
+        Ok(result) => post("result", &result),
+        Err(error) => post("error", &json!(error).to_string()),
     }
 }
 
-fn post(tag: &str, json: impl Display) {
-    let text = format!("{{\"{tag}\":{json}}}");
+fn post(tag: &str, json: &str) {
+    // Unlike `format!`, this copies a long reply only once.
+    let text = ["{\"", tag, "\":", json, "}"].concat();
     // SAFETY: the host only reads these bytes, and before it returns.
     unsafe { send(text.as_ptr(), text.len()) };
 }

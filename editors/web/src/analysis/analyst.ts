@@ -83,7 +83,8 @@ export class Analyst {
 
   private spawn(): Worker {
     const worker = new Worker("worker.js");
-    worker.onmessage = ({ data }: MessageEvent<Message>) => this.receive(data);
+    worker.onmessage = ({ data }: MessageEvent<string>) =>
+      this.receive(JSON.parse(data) as Message);
     worker.onerror = () => this.receive({ crash: "its worker could not be loaded" });
     this.module.then(
       (module) => worker.postMessage(module),

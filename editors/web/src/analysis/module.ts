@@ -1,16 +1,19 @@
 // The other side of `rust/exports.rs`, and of the clock in `analysis/src/browser.rs`.
 
-import type { Message, Request } from "./protocol";
+import type { Request } from "./protocol";
 
 interface Exports {
   memory: WebAssembly.Memory;
   serve(length: number): void;
 }
 
-/** Starts the module. The function returns when `post` has had the last message of a request. */
+/**
+ * Starts the module. The function returns when `post` has had the last `Message` of a request.
+ * Messages stay JSON text, which leaves a worker far more quickly than many small objects do.
+ */
 export async function instantiate(
   module: WebAssembly.Module,
-  post: (message: Message) => void,
+  post: (json: string) => void,
 ): Promise<(request: Request) => void> {
   let request = new Uint8Array();
   // An address beyond 2 GB arrives as a negative number.
@@ -19,8 +22,7 @@ export async function instantiate(
   const host = {
     milliseconds: () => performance.now(),
     receive: (start: number) => bytes(start, request.length).set(request),
-    send: (start: number, length: number) =>
-      post(JSON.parse(new TextDecoder().decode(bytes(start, length))) as Message),
+    send: (start: number, length: number) => post(new TextDecoder().decode(bytes(start, length))),
   };
   const exports = (await WebAssembly.instantiate(module, { host })).exports as unknown as Exports;
   return (next) => {
