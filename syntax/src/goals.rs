@@ -100,18 +100,23 @@ impl<'a> Element<'a> {
         visit: &mut impl FnMut(GoalView<'a>),
     ) {
         let term = self.without_parentheses();
+        if term.kind() == SyntaxKind::Conjunction {
+            return term.arguments().for_each(|it| it.visit_closure(0, role, is_passed, visit));
+        }
         let Some(name) = term.name() else { return };
         let arity = term.arity() + added;
-        let joins = matches!(term.kind(), SyntaxKind::Conjunction | SyntaxKind::Disjunction)
-            || term.kind() == SyntaxKind::Weighted
+        let joins = matches!(term.kind(), SyntaxKind::Disjunction | SyntaxKind::Weighted)
             || is_connective(&name, arity);
         if !joins {
             visit(GoalView { term, arity, role, is_passed });
         }
         let surely_calls = joins || matches!(&*name, "findall" | "forall" | "call" | "subquery");
+        let called = |index| if joins { Some(0) } else { called_argument(&name, arity, index) };
+        if (0..arity).all(|index| called(index).is_none()) {
+            return;
+        }
         for (index, argument) in term.arguments().enumerate() {
-            let added = if joins { Some(0) } else { called_argument(&name, arity, index) };
-            if let Some(added) = added {
+            if let Some(added) = called(index) {
                 argument.visit_closure(added, role, is_passed || !surely_calls, visit);
             }
         }

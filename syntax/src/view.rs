@@ -7,10 +7,13 @@ use rowan::{GreenNodeData, GreenTokenData, NodeOrToken, TextRange, TextSize};
 use crate::{SyntaxKind, names};
 
 /// A node or a token, with its place.
+// Two words travel in registers, and any more would be copied through memory at every call.
 #[derive(Clone, Copy, Debug)]
 pub struct Element<'a> {
-    green: NodeOrToken<&'a GreenNodeData, &'a GreenTokenData>,
-    start: TextSize,
+    /// The node itself, or the parent of a token.
+    node: &'a GreenNodeData,
+    /// The offset in the lower half. In the upper, a token's position in its parent, from 1.
+    place: u64,
 }
 
 /// What a full stop ends.
@@ -100,33 +103,44 @@ impl<'a> StatementView<'a> {
 }
 
 impl<'a> Element<'a> {
-    pub(crate) fn root(green: &'a GreenNodeData, start: TextSize) -> Self {
-        Self { green: NodeOrToken::Node(green), start }
+    #[inline]
+    pub(crate) fn of_node(node: &'a GreenNodeData, start: TextSize) -> Self {
+        Self { node, place: u32::from(start).into() }
+    }
+
+    #[inline]
+    fn start(self) -> TextSize {
+        TextSize::new(self.place as u32)
+    }
+
+    #[inline]
+    fn is_node(self) -> bool {
+        self.place >> 32 == 0
+    }
+
+    #[inline]
+    fn token(self) -> Option<&'a GreenTokenData> {
+        let position = (self.place >> 32).checked_sub(1)?;
+        self.node.children().nth(position as usize)?.into_token()
     }
 
     /// What this is.
     #[inline]
     pub fn kind(self) -> SyntaxKind {
-        match self.green {
-            NodeOrToken::Node(node) => node.kind().into(),
-            NodeOrToken::Token(token) => token.kind().into(),
-        }
+        self.token().map_or(self.node.kind(), GreenTokenData::kind).into()
     }
 
     /// Where this is.
     #[inline]
     pub fn range(self) -> TextRange {
-        let length = match self.green {
-            NodeOrToken::Node(node) => node.text_len(),
-            NodeOrToken::Token(token) => token.text_len(),
-        };
-        TextRange::at(self.start, length)
+        let length = self.token().map_or(self.node.text_len(), GreenTokenData::text_len);
+        TextRange::at(self.start(), length)
     }
 
     /// A token's text as written. It is empty for a node.
     #[inline]
     pub fn text(self) -> &'a str {
-        self.green.into_token().map_or("", GreenTokenData::text)
+        self.token().map_or("", GreenTokenData::text)
     }
 
     /// The direct parts, without white space and comments.
@@ -138,19 +152,26 @@ impl<'a> Element<'a> {
     #[inline(always)]
     fn children_where<F: Fn(SyntaxKind) -> bool>(
         self,
-        mut skipped: usize,
+        skipped: u64,
         is_wanted: F,
     ) -> impl Iterator<Item = Element<'a>> + use<'a, F> {
-        let mut rest = self.green.into_node().map(GreenNodeData::children);
-        let mut start = self.start;
+        let mut rest = self.is_node().then(|| self.node.children());
+        let (mut start, mut position) = (self.start(), 0);
         std::iter::from_fn(move || {
             let rest = rest.as_mut()?;
             loop {
-                let child = Element { green: rest.next()?, start };
-                start = child.range().end();
-                if skipped > 0 {
-                    skipped -= 1;
-                } else if is_wanted(child.kind()) {
+                position += 1;
+                let (child, kind, length) = match rest.next()? {
+                    NodeOrToken::Node(node) => {
+                        (Self::of_node(node, start), node.kind(), node.text_len())
+                    }
+                    NodeOrToken::Token(token) => {
+                        let place = position << 32 | u64::from(u32::from(start));
+                        (Self { place, ..self }, token.kind(), token.text_len())
+                    }
+                };
+                start += length;
+                if position > skipped && is_wanted(kind.into()) {
                     return Some(child);
                 }
             }
@@ -159,12 +180,12 @@ impl<'a> Element<'a> {
 
     /// Every token within, in order, without white space and comments.
     pub fn tokens(self) -> impl Iterator<Item = Element<'a>> + use<'a> {
-        let mut own = self.green.into_token().map(|_| self);
+        let mut own = self.token().map(|_| self);
         let mut open = vec![self.children()];
         std::iter::from_fn(move || {
             while own.is_none() {
                 match open.last_mut()?.next() {
-                    Some(child) if child.green.as_node().is_some() => open.push(child.children()),
+                    Some(child) if child.is_node() => open.push(child.children()),
                     Some(token) => return Some(token),
                     None => drop(open.pop()),
                 }
@@ -177,7 +198,7 @@ impl<'a> Element<'a> {
     #[inline]
     pub fn arguments(self) -> impl Iterator<Item = Element<'a>> + use<'a> {
         let is_named = matches!(self.kind(), SyntaxKind::Compound | SyntaxKind::Aggregate);
-        self.children_where(usize::from(is_named), SyntaxKind::is_term)
+        self.children_where(u64::from(is_named), SyntaxKind::is_term)
     }
 
     /// The number of [`Self::arguments`].
@@ -192,7 +213,7 @@ impl<'a> Element<'a> {
             SyntaxKind::Name => Some(self),
             SyntaxKind::Compound | SyntaxKind::Aggregate => self.children().next(),
             SyntaxKind::List | SyntaxKind::Parenthesized => None,
-            _ => self.children().find(|child| !child.kind().is_term()),
+            _ => self.children_where(0, |kind| !kind.is_trivia() && !kind.is_term()).next(),
         }
     }
 
@@ -204,7 +225,14 @@ impl<'a> Element<'a> {
 
     /// This term, or the one that its parentheses hold.
     #[inline]
-    pub fn without_parentheses(mut self) -> Element<'a> {
+    pub fn without_parentheses(self) -> Element<'a> {
+        // A token's parent may be parenthesized too, but then the loop ends at once.
+        let kind = SyntaxKind::from(self.node.kind());
+        if kind == SyntaxKind::Parenthesized { self.within_parentheses() } else { self }
+    }
+
+    #[cold]
+    fn within_parentheses(mut self) -> Element<'a> {
         while self.kind() == SyntaxKind::Parenthesized
             && let Some(inner) = self.arguments().next()
         {

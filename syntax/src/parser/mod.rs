@@ -83,7 +83,7 @@ impl Parse {
 
     /// The statements, with the places they have if the text starts at `offset` in its file.
     pub fn statements_from(&self, offset: TextSize) -> impl Iterator<Item = StatementView<'_>> {
-        Element::root(&self.green, offset).children().map(StatementView)
+        Element::of_node(&self.green, offset).children().map(StatementView)
     }
 }
 

@@ -34,7 +34,7 @@ impl Index {
         }
         indexer.name_targets();
         let mut heads = &std::mem::take(&mut indexer.heads)[..];
-        indexer.index.clauses.reserve(heads.len() + heads.len() / 8);
+        indexer.reserve(&sources, heads.len());
         for source in sources {
             checkpoint();
             for statement in source.block.statements() {
@@ -56,6 +56,23 @@ impl Index {
 }
 
 impl Indexer {
+    /// Makes room for about as much code as there will be, since growing would copy all of it.
+    fn reserve(&mut self, sources: &[SourceBlock<'_>], heads: usize) {
+        let (mut rules, mut goals) = (0, 0);
+        for SourceBlock { block, .. } in sources {
+            for statement in block.statements() {
+                if let Statement::Clause { body: Some(body), .. } = *statement {
+                    (rules, goals) = (rules + 1, goals + block.term(body).arity().max(1));
+                }
+            }
+        }
+        let roomy = |count: usize| count + count / 8;
+        self.index.clauses.reserve(roomy(heads));
+        self.index.rules.reserve(roomy(rules));
+        // A choice, an answer and a jump may follow the goals.
+        self.index.instructions.reserve(roomy(goals + 3 * rules));
+    }
+
     fn declare(&mut self, source: SourceBlock<'_>) {
         for statement in source.block.statements() {
             match *statement {
