@@ -227,6 +227,21 @@ impl Block {
         self.push_node(Node::List { has_tail, first })
     }
 
+    /// Adds a copy of a term, and gives the nodes that it copies.
+    pub fn repeat_term(&mut self, id: NodeId) -> std::ops::RangeInclusive<usize> {
+        let start = self.term(id).first_node();
+        let shift = self.next_node().0 - start;
+        let originals = start as usize..=id.0 as usize;
+        for position in originals.clone() {
+            let mut node = self.nodes[position];
+            if let Node::Compound { first, .. } | Node::List { first, .. } = &mut node {
+                first.0 += shift;
+            }
+            self.nodes.push(node);
+        }
+        originals
+    }
+
     /// Gives an atom or a compound another name.
     pub fn rename(&mut self, id: NodeId, name: &str) {
         let new = self.push_name(name);

@@ -137,6 +137,12 @@ impl<'a> Element<'a> {
         TextRange::at(self.start(), length)
     }
 
+    /// A number that two nodes of one tree only share if they are written alike. A token has none.
+    #[inline]
+    pub fn identity(self) -> Option<usize> {
+        self.is_node().then(|| std::ptr::from_ref(self.node).addr())
+    }
+
     /// A token's text as written. It is empty for a node.
     #[inline]
     pub fn text(self) -> &'a str {

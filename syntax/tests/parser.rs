@@ -24,6 +24,21 @@ fn trees(dialect: Dialect, text: &str) -> String {
 }
 
 #[test]
+fn a_statement_is_read_alike_after_one_that_starts_alike() {
+    let starts =
+        ["0.2::a(1); 0.8::a(2)", "0.5::a", "1 + (a", "1", "0.5::a(1) <- b", "1 --> x", "0.5::"];
+    let ends = [" :- b(1), c.", ":- b.", " :- .", " :- b :- c.", " :- b).", "."];
+    for start in starts {
+        for (first, second) in ends.iter().flat_map(|it| ends.map(|other| (it, other))) {
+            let (first, second) =
+                (format!("{start}{first}\nend(1).\n"), format!("{start}{second}\n"));
+            let apart = trees(Problog, &first) + &trees(Problog, &second);
+            assert_eq!(trees(Problog, &(first + &second)), apart);
+        }
+    }
+}
+
+#[test]
 fn reads_probalog() {
     let text = r#"#lang probalog
         Edge("a\", -1) :: 0.5. Rain().

@@ -3,9 +3,10 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use problens_engine::program::{Block, Leaf, NodeId, Shape, Statement, Term};
-use problens_syntax::{Role, TextRange};
-use rustc_hash::FxHasher;
+use problens_engine::program::{Block, Head, Heads, Leaf, NodeId, Shape, Statement, Term, Weight};
+use problens_syntax::{Element, Role, TextRange, TextSize};
+use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
 
 use super::usage::{Usage, Usages};
 
@@ -77,8 +78,19 @@ pub(super) struct BlockBuilder {
     map: SourceMap,
     usages: Usages,
     coins: Vec<(u64, u32)>,
+    /// By their [`Element::identity`].
+    rows: FxHashMap<usize, RowHeads>,
     pub(super) is_table: bool,
     pub(super) states: Vec<u64>,
+}
+
+/// The heads of a row of a probability table, which later rows often repeat.
+#[derive(Clone, Copy)]
+pub(super) struct RowHeads {
+    heads: Heads,
+    start: TextSize,
+    /// Where the map has their weights.
+    first_weight: usize,
 }
 
 impl BlockBuilder {
@@ -111,6 +123,45 @@ impl BlockBuilder {
             };
         }
         last
+    }
+
+    /// Lets [`Self::repeat_heads`] copy the ground heads of the rule that was added last.
+    pub(super) fn remember_heads(&mut self, written: Element<'_>) {
+        let Some(&Statement::Clause { heads, .. }) = self.block.statements().last() else { return };
+        let all = self.block.heads(heads);
+        let is_plain = |it: &Head| {
+            !matches!(it.weight, Weight::Computed(_)) && !self.block.term(it.atom).has_variables()
+        };
+        if let Some(identity) = written.identity()
+            && let Some(first_weight) = self.map.weights.len().checked_sub(all.len())
+            && self.map.weights[first_weight].0 == all[0].atom
+            && all.iter().all(is_plain)
+        {
+            let start = written.range().start();
+            self.rows.insert(identity, RowHeads { heads, start, first_weight });
+        }
+    }
+
+    /// Earlier heads that are written like these.
+    pub(super) fn heads_like(&self, written: Element<'_>) -> Option<RowHeads> {
+        self.rows.get(&written.identity()?).copied()
+    }
+
+    /// Adds a copy of earlier heads, with slots of its own, that is written from `start` on.
+    pub(super) fn repeat_heads(&mut self, earlier: RowHeads, start: TextSize) -> Heads {
+        let shift = start - earlier.start;
+        let mut heads = SmallVec::<[Head; 8]>::from_slice(self.block.heads(earlier.heads));
+        for (head, weight) in heads.iter_mut().zip(earlier.first_weight..) {
+            for original in self.block.repeat_term(head.atom) {
+                self.map.terms.push(self.map.terms[original] + shift);
+            }
+            head.atom = NodeId(self.block.next_node().0 - 1);
+            if let Weight::Slot(slot) = &mut head.weight {
+                *slot = self.slot(self.weights[*slot as usize]);
+            }
+            self.place_weight(head.atom, self.map.weights[weight].1 + shift);
+        }
+        self.block.push_heads(heads.iter().copied(), earlier.heads.exhaustive)
     }
 
     /// Adds `name(_, _, ...)`.

@@ -26,10 +26,16 @@ fn outline(db: &Database, root: FileId) -> Vec<String> {
             Statement::Clause { heads, body } => {
                 for head in block.heads(heads) {
                     nodes.push(head.atom);
-                    if let Weight::Slot(slot) = head.weight {
-                        probabilities
-                            .push(weights(db, root).blocks[placed.block as usize][slot as usize]);
-                    }
+                    let site = Site { block: placed.block, node: head.atom };
+                    let value = match head.weight {
+                        Weight::Slot(slot) => weights(db, root).blocks[placed.block as usize]
+                            [slot as usize]
+                            .to_string(),
+                        Weight::Computed(node) => format!("{:?}", block.term(node).shape()),
+                        weight => format!("{weight:?}"),
+                    };
+                    let place = weight_span(db, root, site).map(|it| it.range);
+                    probabilities.push((value, place, head.negated, heads.exhaustive));
                 }
                 nodes.extend(body);
             }
@@ -77,6 +83,35 @@ fn any_edits_give_what_a_fresh_start_gives() {
                 let mended = file.text(&db).replace('\0', "");
                 db.open("model", dialect, mended);
             }
+        }
+    }
+}
+
+#[test]
+fn a_row_means_the_same_after_one_with_its_heads() {
+    let all_heads = [
+        "0.2::f([g(1)]);0::h;0.8::k",
+        "1::f(1);0::f(2)",
+        "0.5::\\+f",
+        "0.5::f(X)",
+        "1/3::f",
+        "2::f",
+    ];
+    for heads in all_heads {
+        for body in ["c(X)", "0.5::c"] {
+            let second_row = |first: &str| {
+                let mut db = Database::default();
+                let file =
+                    db.open("model", Dialect::Problog, format!("{first}:-c(X).\n{heads}:-{body}."));
+                let start = TextSize::of(first) + TextSize::of(":-c(X).\n");
+                let is_second = |line: &String| {
+                    line.split("..").next().unwrap().parse::<u32>().unwrap() >= start.into()
+                };
+                let lines = outline(&db, file).into_iter().filter(is_second);
+                lines.filter(|line| !line.contains("is not defined")).collect::<Vec<_>>()
+            };
+            assert_ne!(second_row(heads), [""; 0]);
+            assert_eq!(second_row(heads), second_row(&heads.replace('f', "z")), "{heads}");
         }
     }
 }

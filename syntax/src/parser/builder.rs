@@ -1,5 +1,5 @@
 //! Builds green nodes bottom up. Rowan's own builder hashes every token and small node, which
-//! costs more than the parsing; this one only remembers recent short tokens and flat terms.
+//! costs more than the parsing; this one only remembers recent short tokens and terms.
 
 use std::hash::BuildHasher;
 
@@ -22,7 +22,7 @@ pub(super) struct Builder<'a> {
     heights: Vec<(usize, usize)>,
     /// Short tokens, keyed by their kind and bytes packed into a word.
     recent: [Option<(u64, GreenToken)>; CACHED_TOKENS],
-    /// Terms such as `rain(heavy)`, by their text. The rows of a table repeat a few of them.
+    /// Terms like `rain(heavy)` and heads, by their text. The rows of a table repeat a few of them.
     terms: Vec<Option<(&'a str, GreenNode)>>,
 }
 
@@ -69,7 +69,8 @@ impl<'a> Builder<'a> {
         height
     }
 
-    /// Adds the node of a term with no nodes inside it, if one with this text is remembered.
+    /// Adds the node with this text, if one is remembered. Its height counts as 1: it is flat, or it
+    /// is the heads of a rule that was not too deep.
     #[inline]
     pub(super) fn repeat_term(&mut self, text: &str) -> bool {
         let slot = self.terms.get(term_slot(text)).and_then(Option::as_ref);
@@ -81,9 +82,21 @@ impl<'a> Builder<'a> {
 
     /// Remembers the node that was added last, for [`Self::repeat_term`].
     pub(super) fn remember_term(&mut self, text: &'a str) {
+        self.remember(text, self.children.last().and_then(NodeOrToken::as_node).cloned());
+    }
+
+    /// Remembers the heads of the rule that was added last, if they are all of `text`.
+    pub(super) fn remember_heads(&mut self, text: &'a str) {
+        let last = self.children.last().and_then(NodeOrToken::as_node);
+        let rule = last.filter(|it| it.kind() == SyntaxKind::Rule.into());
+        let heads = rule.and_then(|it| it.children().next()?.into_node());
+        let whole = heads.filter(|it| usize::from(it.text_len()) == text.len());
+        self.remember(text, whole.map(ToOwned::to_owned));
+    }
+
+    fn remember(&mut self, text: &'a str, node: Option<GreenNode>) {
         self.terms.resize(CACHED_TERMS, None);
-        let node = self.children.last().and_then(NodeOrToken::as_node);
-        self.terms[term_slot(text)] = node.map(|node| (text, node.clone()));
+        self.terms[term_slot(text)] = node.map(|node| (text, node));
     }
 
     /// Drops everything since `mark`.

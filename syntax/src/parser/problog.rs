@@ -13,11 +13,51 @@ impl<'a> Parser<'a> {
         if self.peek_text() == ":-" {
             self.directive();
         } else if self.starts_term(self.position) {
-            self.term(STATEMENT);
+            self.problog_clause();
         } else {
             return self.fail(Expected::Statement);
         }
         self.expect(FullStop, Expected::FullStop);
+    }
+
+    /// The rows of a probability table often have the same heads, which then share one node.
+    fn problog_clause(&mut self) {
+        let Some(last) = self.last_of_weighted_heads() else { return self.term(STATEMENT) };
+        let (mark, text) = (self.mark(), self.text_through(last));
+        if self.repeat_through(last) {
+            self.depth += 1;
+            self.operation(mark, STATEMENT - 1);
+            self.depth -= 1;
+        } else {
+            self.term(STATEMENT);
+            if self.failure.is_none() {
+                self.builder.remember_heads(text);
+            }
+        }
+    }
+
+    /// The token before the neck, if the statement starts with a number and has one.
+    fn last_of_weighted_heads(&self) -> Option<usize> {
+        self.peek().filter(|kind| kind.is_number())?;
+        let rest = &self.tokens[self.position..self.limit];
+        let end = rest.iter().position(|token| matches!(token.kind, Neck | FullStop))?;
+        self.significant_before(self.position + end).filter(|_| rest[end].kind == Neck)
+    }
+
+    #[inline]
+    fn text_through(&self, last: usize) -> &'a str {
+        &self.text[self.tokens[self.position].range.cover(self.tokens[last].range)]
+    }
+
+    /// Takes the tokens through `last` as one node, if the builder remembers one with their text.
+    #[inline]
+    fn repeat_through(&mut self, last: usize) -> bool {
+        let is_repeated = self.builder.repeat_term(self.text_through(last));
+        if is_repeated {
+            self.added = last + 1;
+            self.position = self.significant_from(self.added);
+        }
+        is_repeated
     }
 
     fn directive(&mut self) {
@@ -119,12 +159,11 @@ impl<'a> Parser<'a> {
     }
 
     fn compound(&mut self, mark: Mark) {
-        let repeatable = self.unary_term();
-        if repeatable.is_some_and(|text| self.builder.repeat_term(text)) {
-            self.added = self.position + UNARY_TOKENS;
-            self.position = self.significant_from(self.added);
+        let last = self.last_of_unary_term();
+        if last.is_some_and(|last| self.repeat_through(last)) {
             return;
         }
+        let repeatable = last.map(|last| self.text_through(last));
         self.bump_as(Name);
         self.bump();
         self.arguments();
@@ -135,14 +174,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The text of the compound that comes next, if it has one token between its parentheses.
+    /// The end of the compound that comes next, if it has one token between its parentheses.
     /// Terms with more arguments seldom repeat, so remembering them would cost more than it saves.
-    fn unary_term(&self) -> Option<&'a str> {
+    fn last_of_unary_term(&self) -> Option<usize> {
         let last = self.position + UNARY_TOKENS - 1;
         let is_unary =
             self.kind_at(last)? == CloseParenthesis && self.tokens[last - 1].kind.is_leaf();
-        is_unary
-            .then(|| &self.text[self.tokens[self.position].range.cover(self.tokens[last].range)])
+        is_unary.then_some(last)
     }
 
     fn list(&mut self, mark: Mark) {

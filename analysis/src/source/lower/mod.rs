@@ -199,12 +199,37 @@ impl<'a> Lowering<'a> {
             Some(Form::Directive(goal)) => self.directive(goal, range),
             Some(form) => {
                 let flaws = self.lowered.flaws.len();
-                let is_built = self.judge_arities(statement, arities) && self.build(form, range);
+                let is_built =
+                    self.judge_arities(statement, arities) && self.build_sharing_heads(form, range);
                 if !is_built || self.lowered.flaws.len() > flaws {
                     self.leave_out_flawed(statement, flaws);
                 }
             }
         }
+    }
+
+    /// Like [`Self::build`], but heads that an earlier rule had need no second judging.
+    fn build_sharing_heads(&mut self, form: Form<'a>, range: TextRange) -> bool {
+        let (Dialect::Problog, Form::Clause { heads: written, body: Some(body) }) =
+            (self.dialect, form)
+        else {
+            return self.build(form, range);
+        };
+        let Some(earlier) = self.builder.heads_like(written) else {
+            let flaws = self.lowered.flaws.len();
+            let is_built = self.build(form, range);
+            if is_built && self.lowered.flaws.len() == flaws {
+                self.builder.remember_heads(written);
+            }
+            return is_built;
+        };
+        if !self.judge_goal(body) {
+            return false;
+        }
+        let heads = self.builder.repeat_heads(earlier, written.range().start());
+        let body = Some(self.body(body));
+        self.builder.statement(Statement::Clause { heads, body }, range);
+        true
     }
 
     /// Builds a statement unless it is flawed.
