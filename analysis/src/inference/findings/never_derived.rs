@@ -7,6 +7,7 @@ use problens_engine::budget::Budget;
 use problens_engine::ground::{Detail, GroundQuery};
 use problens_engine::logic::Literal;
 use problens_engine::program::{Shape, Site, Term};
+use rustc_hash::FxHashSet;
 
 use super::{Findings, REMARK_STEPS, by_query};
 use crate::diagnostic::{Code, Diagnostic};
@@ -74,7 +75,9 @@ impl Findings<'_> {
         let span = |site| source::span(self.db, self.root, site);
         let message = format!("{} holds in no world", self.quote(query.term));
         let mut diagnostic = Diagnostic::new(Code::NeverDerived, span(goal), message);
-        obstacles.dedup_by(|a, b| (a.site, &a.message) == (b.site, &b.message));
+        // Several rules may lead to the same one.
+        let mut seen = FxHashSet::default();
+        obstacles.retain(|it| seen.insert((it.site, it.message.clone())));
         for obstacle in obstacles {
             match obstacle.site {
                 Some(site) => diagnostic = diagnostic.with_related(span(site), obstacle.message),
