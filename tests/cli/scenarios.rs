@@ -296,7 +296,7 @@ fn a_cell_of_a_case_means_what_it_does_in_a_table() {
 
 #[test]
 fn a_mistake_in_a_goal_of_the_command_line_is_shown_in_that_goal() {
-    let options = ["--query", "dry(1)", "--assert", "cold < 0.5"];
+    let options = ["--query", "dry(1)", "--query", "damp", "--assert", "cold < 0.5"];
     expect![[r#"
         error[undefined-predicate]: `dry/1` is not defined
          --> <goal>:1:1
@@ -304,13 +304,19 @@ fn a_mistake_in_a_goal_of_the_command_line_is_shown_in_that_goal() {
         1 | dry(1)
           | ^^^^^^
 
+        error[undefined-predicate]: `damp/0` is not defined
+         --> <goal>:1:1
+          |
+        1 | damp
+          | ^^^^
+
         error[undefined-predicate]: `cold/0` is not defined
          --> <goal>:1:1
           |
         1 | cold
           | ^^^^
 
-        1 query is not answered, since an error could change its answer
+        2 queries are not answered, since an error could change their answers
         error: `cold < 0.5` is not proved: there is no answer
     "#]]
     .assert_eq(&run(&[("m.pl", WET)], &options).stderr);

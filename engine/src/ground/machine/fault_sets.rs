@@ -29,7 +29,9 @@ impl FaultSet {
 pub(in crate::ground) struct Faults {
     pub(in crate::ground) all: Vec<Fault>,
     /// One fault of a kind at a place stands for all that follow.
-    pub(super) by_place: FxHashMap<(Option<Site>, Discriminant<FaultKind>), FaultSet>,
+    by_place: FxHashMap<(Site, Discriminant<FaultKind>), FaultSet>,
+    /// The same for the goal from outside the program that is being grounded.
+    pub(super) placeless: FxHashMap<Discriminant<FaultKind>, FaultSet>,
     pub(super) by_broken_name: FxHashMap<TermId, FaultSet>,
     sets: Vec<Vec<usize>>,
     unions: FxHashMap<(FaultSet, FaultSet), FaultSet>,
@@ -37,13 +39,24 @@ pub(in crate::ground) struct Faults {
 
 impl Faults {
     pub(in crate::ground) fn add(&mut self, fault: Fault) -> FaultSet {
-        let place = (fault.site, discriminant(&fault.kind));
-        if let Some(&known) = self.by_place.get(&place) {
+        if let Some(known) = self.standing_for(fault.site, &fault.kind) {
             return known;
         }
+        let (site, kind) = (fault.site, discriminant(&fault.kind));
         let set = self.add_distinct([fault]);
-        self.by_place.insert(place, set);
+        match site {
+            Some(site) => self.by_place.insert((site, kind), set),
+            None => self.placeless.insert(kind, set),
+        };
         set
+    }
+
+    /// An earlier fault of this kind at this place.
+    pub(super) fn standing_for(&self, site: Option<Site>, kind: &FaultKind) -> Option<FaultSet> {
+        match site {
+            Some(site) => self.by_place.get(&(site, discriminant(kind))).copied(),
+            None => self.placeless.get(&discriminant(kind)).copied(),
+        }
     }
 
     /// Adds faults that no other stands for.

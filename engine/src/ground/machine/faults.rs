@@ -1,7 +1,5 @@
 //! Raises faults, and says where they are and what led to them.
 
-use std::mem::discriminant;
-
 use super::Machine;
 use super::fault_sets::FaultSet;
 use super::tables::{CallTable, TableId};
@@ -22,8 +20,8 @@ impl Machine<'_> {
     pub(super) fn raise(&mut self, kind: FaultKind, site: Option<Site>) {
         let site =
             self.own_site().map(|own| site.unwrap_or(own)).or(self.tables[self.frame.table].site);
-        let set = match self.faults.by_place.get(&(site, discriminant(&kind))) {
-            Some(&known) => known,
+        let set = match self.faults.standing_for(site, &kind) {
+            Some(known) => known,
             None => self.faults.add(Fault { kind, site, calls: self.calls(site) }),
         };
         self.add_faults(set);

@@ -18,6 +18,10 @@ impl<'a> Machine<'a> {
         let caller = &mut self.tables[TableId::default()];
         (caller.site, caller.faults) = (site, FaultSet::default());
         (self.budget, self.frame) = (budget, Frame::default());
+        if site.is_none() {
+            // Goals from outside the program have no place to tell their faults apart by.
+            self.faults.placeless.clear();
+        }
         self.samples.clear();
         self.printed_before = self.printed.len();
     }
