@@ -119,6 +119,19 @@ fn with_fair_coins(problem: &Problem, budget: &Budget) -> Vec<f64> {
     marginals.into_iter().map(|it| it.unwrap().to_f64()).collect()
 }
 
+#[test]
+fn two_choices_of_thousands_of_values_can_be_compared() {
+    const VALUES: u32 = 2100;
+    let mut logic = Logic::default();
+    (0..2).for_each(|_| _ = logic.push_choice(VALUES as usize, true));
+    (0..VALUES).for_each(|it| _ = logic.push_rule([it, VALUES + it].map(|it| Outcome(it).into())));
+    let same = logic.finish_atom();
+    let problem = ask(logic, same);
+    let weights = OutcomeWeights::filled(&problem.logic, (1.0 / f64::from(VALUES)).into());
+    let counts = super::compile_by(&problem, Some(Method::Elimination)).counts(&weights, &|| ());
+    assert!((counts.marginals[0].unwrap().to_f64() * f64::from(VALUES) - 1.0).abs() < 1e-9);
+}
+
 /// Paths between all of `count` nodes. With `doubles`, a path may join two others.
 fn complete_graph(count: u32, doubles: bool) -> Problem {
     let mut logic = Logic::default();

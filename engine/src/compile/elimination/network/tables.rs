@@ -14,6 +14,10 @@ use crate::logic::{Atom, Choice, Logic};
 
 /// Listing more rows than this takes a tenth of a second, and gates do better.
 const MOST_ROWS: f64 = (1 << 22) as f64;
+/// Gates for many clauses over the same two parents would join all their pairs for each clause.
+const MOST_ROWS_OF_A_PAIR: f64 = (1 << 26) as f64;
+/// The memory that a row takes while its table is listed.
+pub(super) const BYTES_PER_ROW: usize = 24;
 
 const NONE: u32 = u32::MAX;
 
@@ -46,8 +50,12 @@ impl Network {
     /// `parents`, which have a piece for each parent of each clause.
     pub(super) fn suits_a_table(&self, parents: &[VariableId], clauses: usize) -> bool {
         let values: f64 = parents.iter().map(|parent| f64::from(self.size(*parent))).sum();
-        let clauses = clauses + usize::from(parents.len() == 2);
-        parents.len() <= 1 || self.row_count(parents) < MOST_ROWS.min(2.0 * values * clauses as f64)
+        let (clauses, most) = match parents.len() {
+            0 | 1 => return true,
+            2 => (clauses + 1, MOST_ROWS_OF_A_PAIR),
+            _ => (clauses, MOST_ROWS),
+        };
+        self.row_count(parents) < most.min(2.0 * values * clauses as f64)
     }
 
     pub(super) fn may_list(&self, parents: &[VariableId]) -> bool {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::clauses::Clauses;
 use super::grouping::{self, Candidate};
-use super::tables::{TableClause, TableDraft};
+use super::tables::{BYTES_PER_ROW, TableClause, TableDraft};
 use super::{
     CONSTANT, Definition, Network, NetworkVariable, Parents, ValueCondition, VariableId, Way,
 };
@@ -168,6 +168,7 @@ impl NetworkBuilder<'_> {
         }
         let (mut candidates, mut rows) = (Vec::with_capacity(units.len()), Lists::default());
         let row_count = self.network.row_count(parents) as usize;
+        self.budget.hold(self.network.bytes() + BYTES_PER_ROW * row_count)?;
         let mut last_choosers = vec![usize::MAX; row_count];
         for (position, unit) in units.iter_mut().enumerate() {
             let (first, mut is_overlapping) = (rows.len(), false);
