@@ -41,7 +41,8 @@ fn fmt_rewrites_a_folder_and_check_only_reports() {
         ("c.pl", "c.\n"),
     ]);
     let checked = folder.problens(&["fmt", "--check", "."]);
-    assert_eq!((checked.status, &*checked.stdout), (1, "./a.pl\n./sub/b.probalog\n"));
+    let listed = "./a.pl\n./sub/b.probalog\n".replace('/', std::path::MAIN_SEPARATOR_STR);
+    assert_eq!((checked.status, checked.stdout), (1, listed));
     assert_eq!(read(&folder, "sub/b.probalog"), b"?B( ).");
 
     assert_eq!(folder.problens(&["fmt", "."]).status, 0);
