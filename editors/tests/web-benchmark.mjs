@@ -69,7 +69,7 @@ async function infer([file, text]) {
   const { answers } = await ask([[file, text]], "infer");
   const time = performance.now() - start;
   worker.terminate();
-  return { time, total: answers.reduce((sum, it) => sum + it.probability, 0) };
+  return { time, total: answers.reduce((sum, [, , probability]) => sum + probability, 0) };
 }
 
 /** From the start of the navigation, with nothing in the browser's cache. */

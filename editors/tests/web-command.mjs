@@ -18,6 +18,12 @@ const serve = await instantiate(module, (json) => {
   if (progress) return;
   if (!result) throw new Error(error ?? crash);
   for (const it of result.diagnostics) it.line = it.location.range.start.line + 1;
+  result.answers &&= result.answers.map(([atom, line, probability, exact]) => ({
+    atom,
+    line,
+    probability,
+    exact,
+  }));
   console.log(JSON.stringify(result));
   process.exitCode = Number(result.diagnostics.some(({ severity }) => severity === "error"));
 });

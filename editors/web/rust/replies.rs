@@ -23,14 +23,9 @@ struct InferenceReply<'a> {
     hints: Option<Value>,
 }
 
-#[derive(Serialize)]
-pub(crate) struct AnswerReply<'a> {
-    atom: &'a str,
-    line: Option<u32>,
-    probability: Option<f64>,
-    exact: bool,
-    text: String,
-}
+/// An atom, its line, its probability, whether that is exact, and its text. With very many answers,
+/// keys would be half of the reply.
+pub(crate) type AnswerReply<'a> = (&'a str, Option<u32>, Option<f64>, bool, String);
 
 /// Words the results about one file.
 pub(crate) struct Replies<'a> {
@@ -109,10 +104,8 @@ impl Replies<'_> {
 
     pub(crate) fn answers<'a>(&self, answers: &'a [Answer]) -> Vec<AnswerReply<'a>> {
         let digits = self.analysis.settings().digits;
-        let reply = |it: &'a Answer| {
-            let &Answer { ref atom, line, probability, exact, .. } = it;
-            AnswerReply { atom, line, probability, exact, text: it.display(digits) }
-        };
+        let reply =
+            |it: &'a Answer| (&*it.atom, it.line, it.probability, it.exact, it.display(digits));
         answers.iter().map(reply).collect()
     }
 

@@ -58,13 +58,13 @@ export interface Inference {
   diagnostics: Problem[];
 }
 
-export interface Answer {
-  atom: string;
-  line: number | null;
-  probability: number | null;
-  exact: boolean;
-  text: string;
-}
+export type Answer = [
+  atom: string,
+  line: number | null,
+  probability: number | null,
+  exact: boolean,
+  text: string,
+];
 
 export type Solution = { diagnostics: Problem[] } & (
   { refusal: string } | { text: string; exact: boolean; assignment: Assigned[]; answers?: Answer[] }

@@ -45,7 +45,7 @@ export class ExplanationView {
 
   /** An answer that ran into a limit would only do so again. */
   private get atom(): string | undefined {
-    return this.chosen?.atom ?? this.inference?.answers.find(({ exact }) => exact)?.atom;
+    return this.chosen?.atom ?? this.inference?.answers.find(([, , , exact]) => exact)?.[0];
   }
 
   private follow(news: News): void {
@@ -69,7 +69,7 @@ export class ExplanationView {
     const { chosen, inference, session } = this;
     if (!chosen?.isRefused || chosen.revision === session.revision || !inference) return;
     if (inference.diagnostics.some(({ severity }) => severity === "error")) return;
-    if (inference.answers.some(({ atom }) => atom === chosen.atom)) return;
+    if (inference.answers.some(([atom]) => atom === chosen.atom)) return;
     this.chosen = undefined;
     this.refresh();
   }

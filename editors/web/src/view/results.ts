@@ -109,8 +109,8 @@ export class Results {
 
   private answers(answers: Answer[], canExplain: boolean): Child {
     // Probalog may ask for one atom before an observation and after it.
-    const byAtom = Map.groupBy(answers, ({ atom }) => atom);
-    return table(answers, ({ atom, line, text, exact, probability }) => [
+    const byAtom = Map.groupBy(answers, ([atom]) => atom);
+    return table(answers, ([atom, line, probability, exact, text]) => [
       element(
         "span",
         "",
