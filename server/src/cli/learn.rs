@@ -160,7 +160,8 @@ fn write(
     let written = match fs::metadata(path) {
         Ok(metadata) if !metadata.is_file() => return Err(refusal(&"it is not a regular file")),
         Ok(_) => fmt::replace(path, bytes),
-        Err(_) => File::create_new(path).and_then(|_| fmt::replace(path, bytes)),
+        // Windows cannot replace a file that is still open.
+        Err(_) => File::create_new(path).map(drop).and_then(|()| fmt::replace(path, bytes)),
     };
     written.map_err(|error: io::Error| refusal(&error.kind()))
 }
