@@ -28,6 +28,16 @@ fn a_coin_counts_even_where_its_head_is_certain() {
 }
 
 #[test]
+fn a_head_with_the_weight_one_is_taken_where_its_body_holds() {
+    let text = "0.8::rain(yes); 0.2::rain(no). 1.0::lawn(wet); 0.0::lawn(dry) :- rain(yes).
+        0.1::lawn(wet); 0.9::lawn(dry) :- rain(no). 1::slip :- rain(no). plain :- lawn(wet).
+        query(plain). query(slip).";
+    assert_best("mpe", text, 0.8, &["rain(yes)", "lawn(wet)"]);
+    let text = "1.0::sky(grey). 0.6::rain :- sky(grey). P::wet :- rain, P is 2 - 1. query(wet).";
+    assert_best("mpe", text, 0.6, &["sky(grey)", "rain", "wet"]);
+}
+
+#[test]
 fn two_atoms_cannot_explain_each_other() {
     let text = "0.1::spark(barn). 0.04::spark(shed). fire(B) :- spark(B).
         0.6::fire(shed) :- fire(barn). 0.9::fire(barn) :- fire(shed), wind. 0.3::wind.

@@ -77,7 +77,7 @@ pub(crate) fn decide(db: &dyn Db, root: FileId, limits: Limits) -> Solved<Strate
             expected_utility: Some(best.expected_utility.to_f64()),
             exact: best.upper.is_none(),
             upper: best.upper.map(Real::to_f64),
-            assignment: setup.heads(heads),
+            assignment: setup.heads(heads, &[]),
             utilities: utilities.collect(),
             answers: setup.inference.under(best, setup.budget).answers(db, root, limits).answers,
             value: Some((best.expected_utility, best.upper)),

@@ -63,7 +63,7 @@ pub(crate) fn most_probable_world(
         let heads = world.taken.iter().flat_map(|taken| {
             taken.heads(&setup.grounding().logic).map(|it| (it, taken.outcome.is_some()))
         });
-        Ok(MostProbable::new(setup.heads(heads), world.probability, None))
+        Ok(MostProbable::new(setup.heads(heads, &world.derived), world.probability, None))
     })
 }
 

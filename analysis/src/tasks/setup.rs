@@ -5,6 +5,7 @@ use std::sync::Arc;
 use problens_engine::budget::Budget;
 use problens_engine::ground::{Detail, Goals, GroundRequest, Grounding, Instance, TermId};
 use problens_engine::logic::Outcome;
+use problens_engine::program::Site;
 use problens_engine::solver::Plan;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -121,15 +122,30 @@ impl Setup<'_> {
             .to_string()
     }
 
-    /// Heads with whether each is taken, in the order of the text.
-    pub(super) fn heads(&self, heads: impl Iterator<Item = (Outcome, bool)>) -> Vec<Assigned> {
+    /// Heads with whether each is taken, in the order of the text. Of the `derived` ones, those with
+    /// a weight are taken too: it is 1, so they have no outcome.
+    pub(super) fn heads(
+        &self,
+        heads: impl Iterator<Item = (Outcome, bool)>,
+        derived: &[(Site, TermId)],
+    ) -> Vec<Assigned> {
+        let Grounder { db, root, .. } = self.grounder;
         let namer = Namer::new(self.grounder, &self.inference.solver, 0, &|_| None);
         let assigned = |(outcome, holds)| {
             let Fact { atom, bindings, place, .. } = namer.fact(outcome, holds);
-            Assigned { atom, line: place.map(|it| it.line), holds, bindings }
+            let line = place.map(|it| it.line);
+            (self.grounding().origin(outcome).head, Assigned { atom, line, holds, bindings })
+        };
+        let certain = |&(head, atom): &(Site, TermId)| {
+            source::weight_span(db, root, head)?;
+            let line = Some(source::line(db, root, head));
+            Some((head, Assigned { atom: self.name(atom), line, holds: true, bindings: None }))
         };
         let mut heads = Vec::from_iter(heads);
         self.grounding().sort_heads(&mut heads, |it| it.0);
-        heads.into_iter().map(assigned).collect()
+        let mut all: Vec<_> =
+            heads.into_iter().map(assigned).chain(derived.iter().filter_map(certain)).collect();
+        all.sort_by_key(|it| it.0);
+        all.into_iter().map(|it| it.1).collect()
     }
 }

@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Solver;
 use super::compiler::Compiler;
@@ -15,8 +15,9 @@ use super::plan::Plan;
 use crate::budget::{Budget, Stop};
 use crate::compile::{CompiledForm, Event, Pick, Question};
 use crate::explain::Evaluator;
-use crate::ground::Grounding;
-use crate::logic::{Choice, Literal, Logic, Outcome, OutcomeWeights};
+use crate::ground::{Grounding, TermId};
+use crate::logic::{Atom, Choice, Literal, Logic, Outcome, OutcomeWeights};
+use crate::program::Site;
 use crate::real::{Probability, Real};
 
 /// Above this, 1 less the probability of a world has too few right digits, and is counted instead.
@@ -27,6 +28,8 @@ pub(super) const NEARLY_CERTAIN: f64 = 0.999;
 pub struct LikeliestWorld {
     /// One for each choice whose body holds.
     pub taken: Vec<Taken>,
+    /// The heads of the other clauses whose bodies hold, each with its atom.
+    pub derived: Vec<(Site, TermId)>,
     /// Given the evidence.
     pub probability: Probability,
 }
@@ -69,7 +72,9 @@ pub(super) struct Switched {
     logic: Logic,
     /// The choices that are reached, each with the truth of its body.
     bodies: Vec<(Choice, Literal)>,
-    /// The switch of each of those that has a body.
+    /// The atoms that are reached.
+    atoms: Vec<Atom>,
+    /// The switch of each of those choices that has a body.
     switches: Vec<(Choice, Choice)>,
 }
 
@@ -84,7 +89,9 @@ impl Switched {
         compiler: &Arc<Compiler>,
     ) -> Self {
         let (mut logic, mut bodies, mut switches) = (grounding.logic.clone(), vec![], vec![]);
-        for (choice, mut alternatives) in bodies_reached(grounding, &[&evidence, asked].concat()) {
+        let roots = [&evidence, asked].concat();
+        let atoms = logic.reached(&roots);
+        for (choice, mut alternatives) in bodies_reached(grounding, &roots, &atoms) {
             if alternatives.is_empty() || alternatives.iter().any(Vec::is_empty) {
                 bodies.push((choice, Literal::TRUE));
                 continue;
@@ -100,7 +107,13 @@ impl Switched {
             switches.push((choice, switch));
         }
         let plan = Plan::over(&logic, &evidence, grounding.clone(), questions, compiler.clone());
-        Self { solver: Solver::new(Arc::new(plan), Arc::new(weights)), logic, bodies, switches }
+        Self {
+            solver: Solver::new(Arc::new(plan), Arc::new(weights)),
+            logic,
+            bodies,
+            atoms,
+            switches,
+        }
     }
 
     /// `None` if the evidence is impossible. It must be compiled.
@@ -137,7 +150,22 @@ impl Switched {
             true => self.share(&taken, budget)?,
             false => Probability { holds, fails: Real::ONE - holds },
         };
-        Ok(Some(LikeliestWorld { taken, probability }))
+        Ok(Some(LikeliestWorld { taken, derived: self.derived(|it| model.holds(it)), probability }))
+    }
+
+    fn derived(&self, holds: impl Fn(Literal) -> bool) -> Vec<(Site, TermId)> {
+        let grounding = self.solver.grounding();
+        let rules =
+            self.atoms.iter().flat_map(|&atom| self.logic.rules(atom).map(move |it| (atom, it)));
+        let fired = rules.filter_map(|(atom, rule)| {
+            let (body, head) = (self.logic.body(rule), grounding.rule_site(rule)?);
+            let is_own =
+                |it: &Literal| it.outcome().is_some_and(|it| grounding.origin(it).head == head);
+            let has_fired = body.iter().all(|it| holds(*it) && !is_own(it));
+            Some(head).filter(|_| has_fired).zip(grounding.atom_term(atom))
+        });
+        let mut seen = FxHashSet::default();
+        fired.filter(|it| seen.insert(*it)).collect()
     }
 
     /// The probability of `taken` given the evidence, by the chain rule.
@@ -181,15 +209,19 @@ impl Switched {
     }
 }
 
-/// The choices that `roots` depend on, each with the bodies of its clause. A fact has an empty
-/// one, or none if the grounder wrote its outcome straight into the rules that need it.
-fn bodies_reached(grounding: &Grounding, roots: &[Literal]) -> Vec<(Choice, Vec<Vec<Literal>>)> {
+/// The choices in `roots` and in the rules of `atoms`, each with the bodies of its clause. A fact has
+/// an empty one, or none if the grounder wrote its outcome straight into the rules that need it.
+fn bodies_reached(
+    grounding: &Grounding,
+    roots: &[Literal],
+    atoms: &[Atom],
+) -> Vec<(Choice, Vec<Vec<Literal>>)> {
     let (logic, inhibitors) = (&grounding.logic, grounding.inhibitors());
     let mut bodies: Vec<Option<Vec<_>>> = vec![None; logic.choice_count()];
     for outcome in roots.iter().filter_map(|it| it.outcome()) {
         bodies[logic.choice_of(outcome).index()].get_or_insert_default();
     }
-    for rule in logic.reached(roots).into_iter().flat_map(|atom| logic.rules(atom)) {
+    for rule in atoms.iter().flat_map(|atom| logic.rules(*atom)) {
         let body = logic.body(rule);
         for outcome in body.iter().filter_map(|it| it.outcome()) {
             let own = bodies[logic.choice_of(outcome).index()].get_or_insert_default();
