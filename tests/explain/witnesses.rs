@@ -315,6 +315,16 @@ fn an_answer_that_an_error_could_change_is_withheld() {
 }
 
 #[test]
+fn an_option_may_stand_between_the_file_and_the_atom() {
+    let printed = |arguments| explain("0.25::a.", arguments).stdout;
+    assert!(printed(&["--digits", "4", "a"]).starts_with("a: 0.25"));
+    assert_eq!(
+        explain("0.25::a.", &[]).stderr,
+        "error: expected an atom to explain after the file\n"
+    );
+}
+
+#[test]
 fn bad_usage_is_status_two() {
     assert_eq!(explain(CITATIONS, &["reach(p3,"]).status, 2);
     assert_eq!(explain(CITATIONS, &["reach(p3,p1)", "--semiring", "tropical"]).status, 2);

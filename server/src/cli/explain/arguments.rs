@@ -11,12 +11,13 @@ use problens_analysis::{SemiringName, SetOrder, SweepValues};
 use crate::cli::input::ProgramOptions;
 
 #[derive(clap::Args)]
+#[command(override_usage = "problens explain [OPTIONS] <FILE>... <ATOM>")]
 pub(in crate::cli) struct ExplainArguments {
-    /// The program, in one file or several; - is standard input
+    /// The program, in one file or several; - is standard input. Last comes the atom to explain,
+    /// under all the evidence; with variables, any instance of it
+    // They are one list, since clap takes no option between a list and a last argument.
     #[arg(required = true, value_name = "FILE")]
-    pub(super) files: Vec<PathBuf>,
-    /// What to explain, under all the evidence; with variables, any instance of it
-    pub(super) atom: String,
+    files_and_atom: Vec<PathBuf>,
     /// Print the explanation and diagnostics as one JSON object
     #[arg(long, conflicts_with = "format")]
     pub(super) json: bool,
@@ -76,6 +77,17 @@ enum SweptWeights {
 }
 
 impl ExplainArguments {
+    pub(super) fn files(&self) -> &[PathBuf] {
+        self.files_and_atom.split_last().map_or(&[], |it| it.1)
+    }
+
+    pub(super) fn atom(&self) -> Result<&str, &'static str> {
+        match &self.files_and_atom[..] {
+            [_, .., atom] => atom.to_str().ok_or("the atom is not UTF-8"),
+            _ => Err("expected an atom to explain after the file"),
+        }
+    }
+
     /// Whoever asks for a sweep or for observations gets just that, except on a page.
     pub(super) fn parts(&self) -> Vec<ExplanationPart> {
         let is_specific = self.sweep.is_some() || !self.observable.is_empty();

@@ -26,13 +26,14 @@ pub(super) fn run(arguments: &ExplainArguments) -> Result<Status, String> {
     if arguments.format == Csv && table(&Explanation::default(), arguments, &parts).is_none() {
         return Err("a CSV file holds one table: the witnesses, cuts, influence, importance, weights or observations, or a sweep".to_owned());
     }
-    let (mut host, root) = arguments.program.open(&arguments.files)?;
+    let atom = arguments.atom()?;
+    let (mut host, root) = arguments.program.open(arguments.files())?;
     host.set_settings(Settings {
         digits: arguments.digits(),
         ..arguments.program.limits.settings()
     });
     let analysis = host.analysis();
-    let explain = || analysis.explain(root, &arguments.atom, options(arguments, &parts));
+    let explain = || analysis.explain(root, atom, options(arguments, &parts));
     let explained = ManuallyDrop::new(progress::watch(arguments.program.limits.limits(), explain)?);
     let (explanation, diagnostics) = (&explained.0, &explained.0.diagnostics);
     let stats = arguments.program.stats(&analysis, root)?;
@@ -138,7 +139,7 @@ fn write_csv(out: &mut dyn Write, table: ExplanationTable) -> io::Result<()> {
 /// given by its name alone, and the words are quoted as a shell needs them.
 fn command_line(arguments: &ExplainArguments) -> String {
     let words = std::env::args_os().skip(1).map(|word| {
-        let file = arguments.files.iter().find(|it| it.as_os_str() == word);
+        let file = arguments.files().iter().find(|it| it.as_os_str() == word);
         for_shell(&file.and_then(|it| it.file_name()).unwrap_or(&word).to_string_lossy())
     });
     format!("problens {}: {}", env!("CARGO_PKG_VERSION"), words.collect::<Vec<_>>().join(" "))
