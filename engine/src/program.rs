@@ -228,7 +228,7 @@ impl Block {
     }
 
     /// Adds a copy of a term, and gives the nodes that it copies.
-    pub fn repeat_term(&mut self, id: NodeId) -> std::ops::RangeInclusive<usize> {
+    pub fn copy_term(&mut self, id: NodeId) -> std::ops::RangeInclusive<usize> {
         let start = self.term(id).first_node();
         let shift = self.next_node().0 - start;
         let originals = start as usize..=id.0 as usize;

@@ -126,7 +126,7 @@ impl BlockBuilder {
     }
 
     /// Lets [`Self::repeat_heads`] copy the ground heads of the rule that was added last.
-    pub(super) fn remember_heads(&mut self, written: Element<'_>) {
+    pub(super) fn keep_row_heads(&mut self, written: Element<'_>) {
         let Some(&Statement::Clause { heads, .. }) = self.block.statements().last() else { return };
         let all = self.block.heads(heads);
         let is_plain = |it: &Head| {
@@ -148,11 +148,12 @@ impl BlockBuilder {
     }
 
     /// Adds a copy of earlier heads, with slots of its own, that is written from `start` on.
+    /// The earlier ones are in this block, so their predicates are mentioned already.
     pub(super) fn repeat_heads(&mut self, earlier: RowHeads, start: TextSize) -> Heads {
         let shift = start - earlier.start;
         let mut heads = SmallVec::<[Head; 8]>::from_slice(self.block.heads(earlier.heads));
         for (head, weight) in heads.iter_mut().zip(earlier.first_weight..) {
-            for original in self.block.repeat_term(head.atom) {
+            for original in self.block.copy_term(head.atom) {
                 self.map.terms.push(self.map.terms[original] + shift);
             }
             head.atom = NodeId(self.block.next_node().0 - 1);

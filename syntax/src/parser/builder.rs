@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
     /// Adds the node with this text, if one is remembered. Its height counts as 1: it is flat, or it
     /// is the heads of a rule that was not too deep.
     #[inline]
-    pub(super) fn repeat_term(&mut self, text: &str) -> bool {
+    pub(super) fn repeat(&mut self, text: &str) -> bool {
         let slot = self.terms.get(term_slot(text)).and_then(Option::as_ref);
         let Some((_, node)) = slot.filter(|(known, _)| *known == text) else { return false };
         self.heights.push((self.children.len(), 1));
@@ -80,7 +80,7 @@ impl<'a> Builder<'a> {
         true
     }
 
-    /// Remembers the node that was added last, for [`Self::repeat_term`].
+    /// Remembers the node that was added last, for [`Self::repeat`].
     pub(super) fn remember_term(&mut self, text: &'a str) {
         self.remember(text, self.children.last().and_then(NodeOrToken::as_node).cloned());
     }

@@ -52,7 +52,7 @@ impl<'a> Parser<'a> {
     /// Takes the tokens through `last` as one node, if the builder remembers one with their text.
     #[inline]
     fn repeat_through(&mut self, last: usize) -> bool {
-        let is_repeated = self.builder.repeat_term(self.text_through(last));
+        let is_repeated = self.builder.repeat(self.text_through(last));
         if is_repeated {
             self.added = last + 1;
             self.position = self.significant_from(self.added);

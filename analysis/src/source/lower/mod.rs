@@ -219,7 +219,7 @@ impl<'a> Lowering<'a> {
             let flaws = self.lowered.flaws.len();
             let is_built = self.build(form, range);
             if is_built && self.lowered.flaws.len() == flaws {
-                self.builder.remember_heads(written);
+                self.builder.keep_row_heads(written);
             }
             return is_built;
         };
