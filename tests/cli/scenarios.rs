@@ -236,10 +236,11 @@ fn a_name_that_the_program_lacks_is_a_warning_where_it_has_no_effect() {
         let lines = output.stderr.lines().filter(|it| it.contains("warning") || it.contains("-->"));
         lines.map(|it| format!("{it}\n")).collect::<String>()
     };
-    let slips: [&[&str]; 5] = [
+    let slips: [&[&str]; 6] = [
         &["--evidence", "\\+fails(pmup)"],
         &["--do", "fails('Pmup')"],
         &["--assert", "fails(pmup) < 0.01"],
+        &["--query", "fails(pmup)", "--query", "fails(valve)"],
         &["--cases", "rows.csv"],
         &["--cases", "rows.csv", "--assert", "fails(vlave) < 0.01"],
     ];
@@ -249,6 +250,7 @@ fn a_name_that_the_program_lacks_is_a_warning_where_it_has_no_effect() {
         warning[unmatched-constant]: `'Pmup'` is nowhere in the program, so setting this atom changes no answer
          --> m.pl <do>:1:10
         warning: `pmup` is nowhere in the program, so the atom of `fails(pmup) < 0.01` never holds
+        warning: `pmup` is nowhere in the program, so `fails(pmup)` never holds
         warning[unmatched-constant]: `pmup` is nowhere in the program, so observing this atom tells nothing
          --> rows.csv:1:1
         warning[unmatched-constant]: `pmup` is nowhere in the program, so observing this atom tells nothing
@@ -292,6 +294,16 @@ fn a_cell_of_a_case_means_what_it_does_in_a_table() {
     let files = [("m.pl", text), ("t.csv", "up\nC:\\src\nD:\\src\n[]\n")];
     let output = run(&files, &["--cases", "t.csv"]);
     assert_eq!(output.stdout, "case,likelihood\n1,0.25\n2,0.5\n3,0.125\n", "{}", output.stderr);
+}
+
+#[test]
+fn an_observation_written_as_an_equation_is_refused_with_its_atom() {
+    let output = run(&[("m.pl", WET)], &["--evidence", "Lawn=dry"]);
+    expect![[r#"
+        error: cannot assume `Lawn=dry`: a variable in a state is written `'Lawn'(dry)`
+    "#]]
+    .assert_eq(&output.stderr);
+    assert_eq!(output.stdout, "");
 }
 
 #[test]

@@ -33,7 +33,7 @@ use self::arguments::Conditions;
 use self::chunk_context::{ChunkContext, Suspicion};
 use self::program_context::ProgramContext;
 pub(crate) use self::unsupported::needed_source;
-pub(crate) use self::wording::line_end;
+pub(crate) use self::wording::{line_end, predicate};
 use crate::diagnostic::{Diagnostic, Fix};
 use crate::source::{self, Chunk, Db, Dialect, FileId, Span};
 

@@ -11,7 +11,7 @@ pub(super) fn brief(text: &str) -> String {
 }
 
 /// `edge/2` in ProbLog. In Probalog the name is enough.
-pub(super) fn predicate(dialect: Dialect, name: &str, arity: usize) -> String {
+pub(crate) fn predicate(dialect: Dialect, name: &str, arity: usize) -> String {
     match dialect {
         Dialect::Probalog => brief(name),
         Dialect::Problog => format!("{}/{arity}", brief(&atom_spelling(name))),

@@ -170,8 +170,11 @@ impl AnalysisHost {
         let dialect = root.dialect(&self.db);
         let observation = |literal: &str| {
             let (atom, holds) = scenario::signed(literal);
-            source::lower_argument(dialect, atom)
-                .map_err(|why| Error::Invalid(format!("cannot assume `{literal}`: {why}")))?;
+            let refusal = |why| Error::Invalid(format!("cannot assume `{literal}`: {why}"));
+            if let (Dialect::Problog, Some(meant)) = (dialect, scenario::state_as_atom(atom)) {
+                return Err(refusal(format!("a variable in a state is written `{meant}`")));
+            }
+            source::lower_argument(dialect, atom).map_err(refusal)?;
             Ok(match dialect {
                 Dialect::Problog => format!("evidence({atom}, {holds}).\n"),
                 Dialect::Probalog => format!("! {}{atom}.\n", if holds { "" } else { "~" }),

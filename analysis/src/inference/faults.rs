@@ -90,7 +90,7 @@ impl FaultReport<'_> {
             FaultKind::Limit { limit, root } => return Some(self.limit(*limit, *root)),
             FaultKind::Undefined { name, arity } => (
                 Code::UndefinedPredicate,
-                format!("{} is not defined", quoted(format!("{name}/{arity}"))),
+                format!("{} is not defined", quoted(checks::predicate(self.root.dialect(self.db), name, *arity))),
             ),
             FaultKind::UnboundChoice { variable, is_decision: true } => (
                 Code::UnsafeRule,

@@ -10,6 +10,7 @@ mod query;
 mod weights;
 
 use problens_engine::program::{Block, NodeId};
+use problens_syntax::atom_spelling;
 
 pub use self::assertion::Assertion;
 pub use self::query::{CaseAnswers, Derivatives};
@@ -34,6 +35,16 @@ pub(crate) fn signed(literal: &str) -> (&str, bool) {
     let written = literal.trim().trim_end_matches('.');
     let denied = written.strip_prefix("\\+").or_else(|| written.strip_prefix('~'));
     (denied.unwrap_or(written).trim(), denied.is_none())
+}
+
+/// `'Lawn'(dry)` for `Lawn=dry`, which is how tools for Bayesian networks write an observation. As a
+/// goal that would be a unification, which observes nothing.
+pub(crate) fn state_as_atom(text: &str) -> Option<String> {
+    let (variable, state) = text.split_once('=').map(|it| (it.0.trim(), it.1.trim()))?;
+    let is_word =
+        |it: &str| !it.is_empty() && it.chars().all(|it| it.is_alphanumeric() || it == '_');
+    let spelled = if state.parse::<u64>().is_ok() { state.into() } else { atom_spelling(state) };
+    (is_word(variable) && is_word(state)).then(|| format!("{}({spelled})", atom_spelling(variable)))
 }
 
 /// Lowers an atom that must have no variables. The error says that one cannot `verb` it.

@@ -84,6 +84,7 @@ impl CasesRun<'_> {
             }
         }
         let analysis = model.analysis();
+        super::run::warn_of_misspelt(&analysis, root, self.goals, self.program.limits.limits())?;
         let stats = self.program.stats(&analysis, root)?;
         report::result(&analysis, self.is_json, &json, &diagnostics, stats, || Ok(()))?;
         let asserted = assertions::conclude(&json.assertions, self.is_json);

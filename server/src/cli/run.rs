@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use problens_analysis::{Answer, Answers, Assertion};
+use problens_analysis::{Analysis, Answer, Answers, Assertion, FileId, Limits};
 use serde::Serialize;
 
 use super::assertions::{self, AssertionVerdict};
@@ -88,6 +88,9 @@ pub(super) fn run(arguments: &RunArguments) -> Result<Status, String> {
     if let Some(SortKey::Probability) = arguments.sort {
         answers.sort_by_probability();
     }
+    if answers.answers.iter().any(is_impossible) {
+        warn_of_misspelt(&analysis, root, goals, limits)?;
+    }
     let mut verdicts = Vec::new();
     for assertion in assertions {
         let inference = progress::watch(limits, || analysis.ask(root, &[&assertion.goal]))?;
@@ -111,6 +114,28 @@ pub(super) fn run(arguments: &RunArguments) -> Result<Status, String> {
     let is_exact = answers.answers.iter().all(|answer| answer.exact);
     let status = status.max(assertions::conclude(&verdicts, *is_json));
     Ok(status.max(if is_exact { Status::Fine } else { Status::Inexact }))
+}
+
+fn is_impossible(answer: &Answer) -> bool {
+    answer.value().bounds() == Some([0.0; 2]) && answer.log10.is_none()
+}
+
+/// Warns of each goal that never holds and has a name that the program lacks.
+pub(super) fn warn_of_misspelt(
+    analysis: &Analysis,
+    root: FileId,
+    goals: &[String],
+    limits: Limits,
+) -> Result<(), String> {
+    for goal in goals {
+        let Some(name) = analysis.foreign_name(root, goal)? else { continue };
+        let inference = progress::watch(limits, || analysis.ask(root, &[goal]))?;
+        if matches!(&analysis.answers(root, &inference)?.answers[..], [only] if is_impossible(only))
+        {
+            report::warning(&format!("{name} is nowhere in the program, so `{goal}` never holds"));
+        }
+    }
+    Ok(())
 }
 
 fn write_answers(
