@@ -155,3 +155,14 @@ fn a_network_that_is_cut_off_anywhere_is_refused() {
         assert_eq!(diagnostics[0].code, Code::UnreadableFile, "{}", &sound[..end]);
     }
 }
+
+#[test]
+fn the_likeliest_state_has_the_variables_whose_rows_are_certain() {
+    let network = "variable Rain { type discrete [ 2 ] { yes, no }; }
+        variable Lawn { type discrete [ 2 ] { wet, dry }; }
+        probability ( Rain ) { table 1.0, 0.0; }
+        probability ( Lawn | Rain ) { (yes) 0.0, 1.0; (no) 0.1, 0.9; }";
+    let output = Folder::with(&[("lawn.bif", network)]).problens(&["mpe", "lawn.bif"]);
+    let state = "'Rain'(yes): taken (line 3)\n'Lawn'(dry): taken (line 4)\n";
+    assert_eq!(output.stdout, format!("{state}probability given the evidence: 1\n"));
+}

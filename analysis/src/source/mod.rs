@@ -49,8 +49,8 @@ pub(crate) use library::Library;
 pub(crate) use lower::{Foreign, lower_argument, lower_goal, lower_program, lowered};
 pub(crate) use network::network_as_problog;
 pub(crate) use places::{
-    AtomAt, PlacedStatement, atom_at, declared_states, is_table, line, span, statement_span,
-    statements_in, weight_span,
+    AtomAt, PlacedStatement, atom_at, declared_states, has_weight, is_table, line, span,
+    statement_span, statements_in, weight_span,
 };
 pub(crate) use problens_syntax::Role;
 pub use problens_syntax::{Dialect, TextRange, TextSize};

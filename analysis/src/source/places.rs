@@ -45,6 +45,12 @@ pub(crate) fn weight_span(db: &dyn Db, root: FileId, head: Site) -> Option<Span>
     Some(placed.span(placed.lowered.map.weight(head.node)?))
 }
 
+/// Whether a head has a probability, be it 1. In a network all do, though no place is kept for it.
+pub(crate) fn has_weight(db: &dyn Db, root: FileId, head: Site) -> bool {
+    let lowered = &block_of(db, root, head).lowered;
+    !lowered.states.is_empty() || lowered.map.weight(head.node).is_some()
+}
+
 /// Whether a block of the program holds the rows of a table.
 pub(crate) fn is_table(db: &dyn Db, root: FileId, block: u32) -> bool {
     assemble(db, root).blocks[block as usize].lowered.is_table

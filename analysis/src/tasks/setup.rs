@@ -136,15 +136,15 @@ impl Setup<'_> {
             let line = place.map(|it| it.line);
             (self.grounding().origin(outcome).head, Assigned { atom, line, holds, bindings })
         };
+        let weighted = derived.iter().filter(|it| source::has_weight(db, root, it.0));
         let certain = |&(head, atom): &(Site, TermId)| {
-            source::weight_span(db, root, head)?;
             let line = Some(source::line(db, root, head));
-            Some((head, Assigned { atom: self.name(atom), line, holds: true, bindings: None }))
+            (head, Assigned { atom: self.name(atom), line, holds: true, bindings: None })
         };
         let mut heads = Vec::from_iter(heads);
         self.grounding().sort_heads(&mut heads, |it| it.0);
         let mut all: Vec<_> =
-            heads.into_iter().map(assigned).chain(derived.iter().filter_map(certain)).collect();
+            heads.into_iter().map(assigned).chain(weighted.map(certain)).collect();
         all.sort_by_key(|it| it.0);
         all.into_iter().map(|it| it.1).collect()
     }
