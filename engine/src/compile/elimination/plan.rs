@@ -20,7 +20,7 @@ use crate::real::Real;
 const PRICE_TO_LOOK_FURTHER: f64 = 3.0;
 /// Batches apart are planned first if they have no more than this many times the factors of one
 /// batch for all. They cannot be much dearer then, and it may be hopeless.
-const OVERLAP: f64 = 1.5;
+const OVERLAP: f64 = 3.0;
 /// With more than one question the tables are passed down as well, which takes as long again.
 const UP_AND_DOWN: f64 = 2.0;
 
