@@ -64,11 +64,12 @@ pub fn weight(worlds: &[World], literals: &[Literal]) -> f64 {
 }
 
 /// A small random program with its probabilities. It may have cycles, stratified negation,
-/// disjunctions and duplicate facts; some seeds give only positive or only linear rules.
+/// disjunctions and duplicate facts; some seeds give only positive or only linear rules, or no choice.
 pub fn random_logic(rng: &mut fastrand::Rng) -> (Logic, Vec<f64>) {
     let (mut logic, mut probabilities) = (Logic::default(), Vec::new());
     let (negates, linear, disjoins) = (rng.bool(), rng.u8(..3) == 0, rng.bool());
-    for _ in 0..rng.usize(1..=if disjoins { 5 } else { 8 }) {
+    let choices = rng.usize(0..=if disjoins { 5 } else { 8 });
+    for _ in 0..choices {
         let outcomes = if disjoins { rng.usize(1..=3) } else { 1 };
         let exhaustive = outcomes > 1 && rng.bool();
         let shares: Vec<f64> =
@@ -89,7 +90,8 @@ pub fn random_logic(rng: &mut fastrand::Rng) -> (Logic, Vec<f64>) {
                 body.push(Literal::from(other).negated_if(negated));
             }
             let needs_coin = body.is_empty() && rng.u8(..8) > 0;
-            for _ in 0..[0, 1, 1, 1, 2][rng.usize(usize::from(needs_coin)..5)] {
+            let coins = [0, 1, 1, 1, 2][rng.usize(usize::from(needs_coin)..5)];
+            for _ in 0..if choices == 0 { 0 } else { coins } {
                 let outcome = Outcome(rng.u32(..probabilities.len() as u32));
                 body.push(Literal::from(outcome).negated_if(negates && rng.u8(..6) == 0));
             }

@@ -1,6 +1,6 @@
 //! The whole way from logic to numbers, for callers that keep no compiled form.
 
-use super::{CompiledForm, Question, compile, split};
+use super::{CompiledForm, Counts, Question, compile, split};
 use crate::budget::{Budget, Stop};
 use crate::logic::{Literal, Logic, OutcomeWeights};
 use crate::real::Probability;
@@ -28,14 +28,11 @@ pub(crate) fn answers(
     let mut answers = vec![None; questions.len()];
     for group in split(logic, questions, evidence) {
         let compiled = compile(&group.problem, budget)?;
-        if !compiled.is_consistent() {
+        let weights = weights.select(&group.outcomes, &group.choices(logic));
+        let Counts { evidence, marginals } = compiled.counts(&weights, &budget.checkpoint());
+        if evidence.is_zero() {
             return Ok(None);
         }
-        if group.questions.is_empty() {
-            continue;
-        }
-        let weights = weights.select(&group.outcomes, &group.choices(logic));
-        let marginals = compiled.counts(&weights, &budget.checkpoint()).marginals;
         group.questions.iter().zip(marginals).for_each(|(at, marginal)| answers[*at] = marginal);
     }
     Ok(answers.into_iter().collect())

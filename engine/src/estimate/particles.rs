@@ -247,9 +247,9 @@ impl Pilot {
         match step {
             RunStep::Move(rate) => {
                 (self.refreshed, self.moves) = (self.refreshed + rate * changed, self.moves + 1);
-                // This aims at keeping two moves in five.
-                self.rate =
-                    (rate * libm::exp(changed - 0.4)).clamp(1.0 / after.outcomes.len() as f64, 1.0);
+                // This aims at keeping two moves in five, and at tossing something in each.
+                let least = 1.0 / after.outcomes.len().max(1) as f64;
+                self.rate = (rate * libm::exp(changed - 0.4)).clamp(least, 1.0);
             }
             RunStep::Advance(_) => {
                 self.blind_advances += usize::from(is_blind(after));

@@ -250,3 +250,42 @@ fn refining_goes_from_knowing_nothing_to_the_exact_answer() {
     }
     assert!(refined > 50);
 }
+
+/// The solver estimates even the easiest problem while another thread is compiling it.
+#[test]
+fn a_problem_that_leaves_nothing_to_chance_is_estimated_exactly() {
+    let mut logic = Logic::default();
+    logic.push_rule([]);
+    let [holds, fails] = [logic.finish_atom(), logic.finish_atom()].map(Literal::from);
+    let weights = Arc::new(OutcomeWeights::from_probabilities(&logic, &[]));
+    for (evidence, expected) in [
+        (vec![], [Some(1.0), Some(0.0)]),
+        (vec![holds, !fails], [Some(1.0), Some(0.0)]),
+        (vec![fails], [None, None]),
+    ] {
+        let questions = [holds, fails].map(|literal| Question { literal, given: evidence.len() });
+        let problem = Problem { logic: logic.clone(), questions: questions.into(), evidence };
+        let mut estimator = Estimator::new(Arc::new(problem), weights.clone());
+        estimator.refine(&Budget::untimed().turn(100_000));
+        let found = estimator.marginals().into_iter().map(|it| it.exact().map(|it| it.to_f64()));
+        assert_eq!(Vec::from_iter(found), expected);
+    }
+}
+
+#[test]
+fn estimating_and_compiling_agree_where_every_weight_is_0_or_1() {
+    for seed in 0..300 {
+        let (mut case, mut rng) = (random_case(seed), fastrand::Rng::with_seed(seed));
+        let logic = &case.problem.logic;
+        for choice in logic.choices() {
+            let sure = rng.usize(..logic.ways(choice).count());
+            for (position, way) in logic.ways(choice).enumerate() {
+                case.weights.set(choice, way, f64::from(position == sure).into());
+            }
+        }
+        let (case, answer) = with_exact_answer(case);
+        let mut estimator = Estimator::new(case.problem, Arc::new(case.weights));
+        estimator.refine(&Budget::untimed().turn(100_000));
+        assert_eq!(estimator.marginals()[0].exact(), answer, "seed {seed}");
+    }
+}

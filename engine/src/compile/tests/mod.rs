@@ -58,7 +58,9 @@ fn cases_of(
         let literal = |rng: &mut fastrand::Rng| {
             let subject = match rng.u8(..20) {
                 0 => Literal::TRUE,
-                1..4 => Outcome(rng.u32(..logic.outcome_count() as u32)).into(),
+                1..4 if logic.outcome_count() > 0 => {
+                    Outcome(rng.u32(..logic.outcome_count() as u32)).into()
+                }
                 _ => Atom(rng.u32(..logic.atom_count() as u32)).into(),
             };
             subject.negated_if(rng.u8(..3) == 0)

@@ -50,7 +50,9 @@ fn the_pieces_of_an_example_multiply_to_its_probability() {
             let world = &worlds[rng.usize(..worlds.len())];
             let mut observe = |_| {
                 let subject = match rng.u8(..8) {
-                    0 => Literal::from(Outcome(rng.u32(..logic.outcome_count() as u32))),
+                    0 if logic.outcome_count() > 0 => {
+                        Literal::from(Outcome(rng.u32(..logic.outcome_count() as u32)))
+                    }
                     _ => Atom(rng.u32(..logic.atom_count() as u32)).into(),
                 };
                 subject.negated_if(world.holds(subject) == (rng.u8(..12) == 0))
